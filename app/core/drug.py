@@ -1,0 +1,27 @@
+"""A drug is its set of ingredients."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+def drug_key(ingredients: Iterable[str]) -> str:
+    """How an ingredient set is written everywhere: "amlodipine + atorvastatin"."""
+    return " + ".join(sorted(set(ingredients)))
+
+
+@dataclass(frozen=True, slots=True)
+class Drug:
+    """What a name resolved to."""
+
+    name: str
+    # Sorted, in lower case, without salts.
+    ingredients: tuple[str, ...]
+    # Brands of exactly this ingredient set, best known first.
+    brands: tuple[str, ...] = ()
+    # The routes of the product that was named, in lower case; empty when the name doesn't tell.
+    routes: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> str:
+        return drug_key(self.ingredients)

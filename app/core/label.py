@@ -1,0 +1,84 @@
+"""A drug's label, and what it says about an effect."""
+
+import datetime
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class SectionKind(StrEnum):
+    """What a part of a label is for."""
+
+    BOXED_WARNING = "boxed warning"
+    WARNINGS = "warnings and precautions"
+    ADVERSE_REACTIONS = "adverse reactions"
+    PATIENT_TEXT = "patient information"
+    DRUG_FACTS = "drug facts"
+    POPULATIONS = "use in specific populations"
+    DEPENDENCE = "abuse and dependence"
+    OVERDOSE = "overdosage"
+    INTERACTIONS = "drug interactions"
+    CONTRAINDICATIONS = "contraindications"
+    INDICATIONS = "indications"
+    OTHER = "other"
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """Paragraphs, list items and table rows each have a line; tabs separate cells."""
+
+    kind: SectionKind
+    title: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """One version of one label."""
+
+    title: str
+    sections: tuple[Section, ...]
+    # Sorted, in lower case, without salts; empty when the file doesn't say.
+    ingredients: tuple[str, ...] = ()
+    routes: tuple[str, ...] = ()
+    maker: str | None = None
+    set_id: str | None = None
+    version: str | None = None
+    date: datetime.date | None = None
+    url: str | None = None
+    # An NDA or BLA holder's own label, not a generic's or a repackager's.
+    original: bool = False
+
+
+class Status(StrEnum):
+    """Whether the label names an effect. docs/verdicts.md defines each."""
+
+    LISTED = "listed"
+    RELATED = "related"
+    UNLISTED = "unlisted"
+    NO_LABEL = "no_label"
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """A label's own words."""
+
+    text: str
+    section: str
+    label: str
+    version: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """A status with its proof."""
+
+    status: Status
+    # One sentence for the pharmacist.
+    reason: str
+    match: Quote | None = None
+    # For `unlisted`: the nearest thing that the label does say.
+    nearest: Quote | None = None
+    # The effect is a graver form of what the label names, as liver failure is of raised enzymes.
+    graver: bool = False
+    # The label names the effect as what the drug treats.
+    indication: bool = False

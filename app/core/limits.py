@@ -1,0 +1,8 @@
+"""The stated limits on input."""
+
+MB = 1_000_000
+PAGE_BYTES = 10 * MB
+LABEL_BYTES = 50 * MB
+PDF_BYTES = 50 * MB
+PAGES_PER_SOURCE = 1_000
+NAME_CHARACTERS = 200

@@ -1,0 +1,49 @@
+"""Every setting, each read from a `LABELGAP_*` variable. docs/settings.md describes them."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from app.core.errors import BadInput
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="LABELGAP_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Field(default_factory=lambda: user_data_path("labelgap"))
+    offline: bool = False
+    workers: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8), ge=1)
+
+    timeout_seconds: float = Field(default=20, gt=0)
+    retry_wait_seconds: float = Field(default=0.5, ge=0)
+    contact_email: str | None = None
+
+    pubmed_url: str = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
+    pubmed_key: SecretStr | None = None
+    europepmc_url: str = "https://www.ebi.ac.uk/europepmc/webservices/rest"
+    openfda_url: str = "https://api.fda.gov"
+    openfda_key: SecretStr | None = None
+    dailymed_url: str = "https://dailymed.nlm.nih.gov/dailymed"
+    medlineplus_url: str = "https://connect.medlineplus.gov/service"
+    drugsatfda_url: str = "https://www.fda.gov/media/89850/download"
+    ndc_url: str = "https://www.accessdata.fda.gov/cder/ndctext.zip"
+
+    brave_url: str = "https://api.search.brave.com/res/v1"
+    brave_key: SecretStr | None = None
+    searxng_url: str | None = None
+    serpapi_url: str = "https://serpapi.com"
+    serpapi_key: SecretStr | None = None
+    ddgs: bool | None = None
+    # Comma-separated hosts that the fetcher may visit although their addresses are not public.
+    trusted_hosts: str = ""
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise BadInput(f"LABELGAP_{str(first['loc'][0]).upper()} is not valid: {first['msg']}.") from None

@@ -1,0 +1,1 @@
+"""One run: search, read, tally and rank."""

@@ -1,0 +1,1 @@
+"""Find, parse and search a drug's label."""

@@ -1,0 +1,1 @@
+"""Shipped model files and their loaders."""

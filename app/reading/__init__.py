@@ -1,0 +1,1 @@
+"""Text in, mentions out. No input or output happens here."""

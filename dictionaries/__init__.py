@@ -1,0 +1,1 @@
+"""Drugs, effects, cues and page features as plain data files."""

@@ -1,0 +1,32 @@
+"""The format that the dictionaries share: one entry a line, `|` between fields, `;` between values."""
+
+from collections.abc import Iterator
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+
+
+class DictionaryError(ValueError):
+    """A dictionary file is malformed."""
+
+
+def shipped(*path: str) -> Traversable:
+    """A file or folder inside this package."""
+    return files("dictionaries").joinpath(*path)
+
+
+def rows(file: Traversable, width: int) -> Iterator[list[str]]:
+    """The entries of a file, each with `width` fields. Blank lines and `#` comments are skipped."""
+    for number, line in enumerate(file.read_text(encoding="utf-8-sig").splitlines(), start=1):
+        if not line.strip() or line.lstrip().startswith("#"):
+            continue
+        fields = [field.strip() for field in line.split("|")]
+        if len(fields) != width:
+            raise DictionaryError(
+                f"{file.name}, line {number}: expected {width} fields separated by '|', found {len(fields)}."
+            )
+        yield fields
+
+
+def values(field: str) -> tuple[str, ...]:
+    """The values of a field that holds several."""
+    return tuple(filter(None, map(str.strip, field.split(";"))))

@@ -1,0 +1,30 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from app.core.settings import Settings
+
+DATA = Path(os.environ.get("LABELGAP_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+CLOSED_PORT = "http://127.0.0.1:9"
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public corpora and recorded replies. docs/development.md lists them."""
+    if not DATA.is_dir():
+        pytest.skip(f"needs the public data sets: set LABELGAP_TEST_DATA (looked in {DATA})")
+    return DATA
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path):
+    """Each test has its own home, and every outside service is a closed loopback port."""
+    for name in [name for name in os.environ if name.startswith("LABELGAP_")]:
+        monkeypatch.delenv(name)
+    for name, field in Settings.model_fields.items():
+        if name.endswith("_url") and field.default:
+            monkeypatch.setenv(f"LABELGAP_{name.upper()}", CLOSED_PORT)
+    monkeypatch.setenv("LABELGAP_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("LABELGAP_WORKERS", "1")
+    monkeypatch.setenv("LABELGAP_RETRY_WAIT_SECONDS", "0")
