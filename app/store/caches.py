@@ -1,0 +1,55 @@
+"""Results that are costly to make, each kept under the version of what made it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Generic, TypeVar
+
+from pydantic import TypeAdapter
+from sqlalchemy import select
+from sqlalchemy.dialects.sqlite import insert
+from sqlmodel import SQLModel
+
+from app.store.database import Database, chunks
+
+Value = TypeVar("Value")
+
+
+class Cache(Generic[Value]):
+    """Over a table with the columns `version`, `data` and a key."""
+
+    def __init__(self, database: Database, row: type[SQLModel], key: str, value: type[Value]) -> None:
+        self._database = database
+        self._table = SQLModel.metadata.tables[str(row.__tablename__)]
+        self._key = key
+        self._json = TypeAdapter(value)
+
+    def get(self, keys: Sequence[str], version: str) -> dict[str, Value]:
+        columns = self._table.c
+        query = select(columns[self._key], columns.data).where(columns.version == version)
+        with self._database.reading() as connection:
+            return {
+                key: self._json.validate_json(data)
+                for chunk in chunks(keys)
+                for key, data in connection.execute(query.where(columns[self._key].in_(chunk)))
+            }
+
+    def put(self, values: Mapping[str, Value], version: str) -> None:
+        rows = [
+            {
+                self._key: key,
+                "version": version,
+                "data": self._json.dump_json(v, exclude_defaults=True).decode(),
+            }
+            for key, v in values.items()
+        ]
+        if rows:
+            with self._database.writing() as connection:
+                connection.execute(insert(self._table).on_conflict_do_nothing(), rows)
+
+    def get_or_make(
+        self, keys: Sequence[str], version: str, make: Callable[[list[str]], Sequence[Value]]
+    ) -> dict[str, Value]:
+        known = self.get(keys, version)
+        missing = [key for key in keys if key not in known]
+        made = dict(zip(missing, make(missing), strict=True)) if missing else {}
+        self.put(made, version)
+        return known | made

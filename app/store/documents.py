@@ -1,0 +1,67 @@
+"""Stored documents."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from typing import Any
+
+from sqlalchemy import Row, func, select
+from sqlalchemy.dialects.sqlite import insert
+from sqlmodel import SQLModel
+
+from app.core.document import Document, Kind, Reporter
+from app.store.database import Database, chunks
+from app.store.tables import DocumentRow
+
+IMPORTED = "imported"
+
+_TABLE = SQLModel.metadata.tables[DocumentRow.__tablename__]
+_FIELDS = [field.name for field in fields(Document)]
+
+
+class Documents:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, documents: Sequence[Document], origin: str) -> int:
+        """Store the documents whose keys are new, in one transaction, and say how many were."""
+        rows = [{name: getattr(d, name) for name in _FIELDS} | {"origin": origin} for d in documents]
+        if not rows:
+            return 0
+        with self._database.writing() as connection:
+            return connection.execute(insert(_TABLE).on_conflict_do_nothing(), rows).rowcount
+
+    def get(self, keys: Sequence[str]) -> dict[str, Document]:
+        query = select(*(_TABLE.c[name] for name in _FIELDS))
+        with self._database.reading() as connection:
+            return {
+                row.key: _document(row)
+                for chunk in chunks(keys)
+                for row in connection.execute(query.where(_TABLE.c.key.in_(chunk)))
+            }
+
+    def scan(self, origins: Sequence[str]) -> Iterator[tuple[str, str, str | None, str]]:
+        """The key, origin, product and text of each document from these origins, streamed."""
+        query = select(_TABLE.c.key, _TABLE.c.origin, _TABLE.c.product, _TABLE.c.text)
+        with self._database.reading() as connection:
+            yield from connection.execute(query.where(_TABLE.c.origin.in_(origins))).yield_per(1_000)
+
+    def origins(self) -> list[str]:
+        with self._database.reading() as connection:
+            return sorted(connection.scalars(select(_TABLE.c.origin).distinct()))
+
+    def product_counts(self) -> dict[str, int]:
+        query = select(_TABLE.c.product, func.count()).where(_TABLE.c.product.is_not(None))
+        with self._database.reading() as connection:
+            return {product: count for product, count in connection.execute(query.group_by(_TABLE.c.product))}
+
+    def newest_id(self, origin: str | None = None) -> int:
+        """Grows whenever a document is added from this origin, or from any."""
+        query = select(func.max(_TABLE.c.id))
+        with self._database.reading() as connection:
+            return connection.scalar(query.where(_TABLE.c.origin == origin) if origin else query) or 0
+
+
+def _document(row: Row[Any]) -> Document:
+    values = dict(zip(_FIELDS, row, strict=True))
+    values.update(kind=Kind(row.kind), reporter=row.reporter and Reporter(row.reporter))
+    return Document(**values)

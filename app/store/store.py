@@ -1,0 +1,25 @@
+"""Everything that is kept in the database."""
+
+from pathlib import Path
+
+from app.core.mention import Effect, Reading
+from app.store.backgrounds import Backgrounds
+from app.store.caches import Cache
+from app.store.database import Database
+from app.store.documents import Documents
+from app.store.labels import Labels
+from app.store.runs import Runs
+from app.store.tables import ReadingRow, WordingRow
+
+
+class Store:
+    def __init__(self, home: Path) -> None:
+        # What people wrote about their health is for the owner's eyes only.
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.database = Database(home / "labelgap.db")
+        self.documents = Documents(self.database)
+        self.readings = Cache(self.database, ReadingRow, "document", Reading)
+        self.wordings = Cache(self.database, WordingRow, "wording", tuple[Effect, ...])
+        self.labels = Labels(self.database)
+        self.runs = Runs(self.database)
+        self.backgrounds = Backgrounds(self.database)
