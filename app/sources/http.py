@@ -1,0 +1,236 @@
+"""The one way out to the network, and the retrying client that each outside service uses."""
+
+import asyncio
+import logging
+import socket
+import ssl
+import time
+import zlib
+from collections.abc import AsyncIterator, Awaitable, Callable, Container, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
+from functools import cache
+from importlib.metadata import version
+from typing import Any, Self, TypedDict, TypeVar, Unpack
+from urllib.parse import quote_plus
+
+import httpx
+from pydantic import SecretStr
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type
+
+from app.core.errors import ServiceError
+from app.core.limits import LABEL_BYTES
+from app.core.settings import Settings
+from app.sources.pacing import wait_turn
+from app.sources.replies import Reply, TryAgain, failure, read_reply
+
+AGENT = "labelgap"
+CONNECT_SECONDS = 4
+LONGEST_RETRY_WAIT = 30
+MAX_REDIRECTS = 5
+
+Params = Mapping[str, str | int]
+Resolver = Callable[[str], Awaitable[list[str]]]
+Shared = TypeVar("Shared")
+
+
+async def resolve(host: str) -> list[str]:
+    found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    return list(dict.fromkeys(str(entry[4][0]) for entry in found))
+
+
+class Network:
+    """The connections of one run. Enter it with `async with`, and use it on that event loop only."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        transport: httpx.AsyncBaseTransport | None = None,
+        resolver: Resolver = resolve,
+    ) -> None:
+        self.settings = settings
+        self.resolver = resolver
+        self._transport = transport
+        self._clients: dict[bool, httpx.AsyncClient] = {}
+        self._shared: dict[object, Any] = {}
+
+    async def __aenter__(self) -> Self:
+        # These loggers write out whole URLs and headers, keys included.
+        for name in ("httpx", "httpcore"):
+            logging.getLogger(name).setLevel(logging.WARNING)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for client in self._clients.values():
+            await client.aclose()
+
+    def service(self, name: str, min_interval: float = 0) -> "Service":
+        """A client for a service that the operator configured, with `min_interval` seconds between calls."""
+        return Service(self, name, min_interval)
+
+    def shared(self, make: Callable[["Network"], Shared]) -> Shared:
+        """The one `make(self)` that every source in this run uses."""
+        if make not in self._shared:
+            self._shared[make] = make(self)
+        made: Shared = self._shared[make]
+        return made
+
+    def quote(self, said: object) -> str:
+        """A service's own words, made fit for an error message: short, printable and without keys."""
+        text = str(said)
+        for _, value in self.settings:
+            if isinstance(value, SecretStr) and (key := value.get_secret_value()):
+                text = text.replace(key, "[key]").replace(quote_plus(key), "[key]")
+        return " ".join("".join(c if c.isprintable() else " " for c in text[:160]).split())
+
+    def require_online(self) -> None:
+        if self.settings.offline:
+            raise ServiceError("was not asked, because labelgap is set to work offline")
+
+    @asynccontextmanager
+    async def open(
+        self, request: httpx.Request, *, seconds: float | None = None, direct: bool = False
+    ) -> AsyncIterator[httpx.Response]:
+        """Sends one request, which has `seconds` in all. A `direct` one has a connection of its own."""
+        self.require_online()
+        self._prepare(request)
+        with in_plain_words():
+            async with asyncio.timeout(seconds or self.settings.timeout_seconds):
+                response = await self._client(direct).send(request, stream=True)
+                try:
+                    yield response
+                finally:
+                    await response.aclose()
+
+    def _prepare(self, request: httpx.Request) -> None:
+        contact = f"; mailto:{quote_plus(email, '@+')}" if (email := self.settings.contact_email) else ""
+        request.headers["User-Agent"] = f"{AGENT}/{_version()} (drug safety research{contact})"
+        request.headers["Accept-Encoding"] = "gzip"
+        silence = self.settings.timeout_seconds / 2
+        timeout = httpx.Timeout(silence, connect=min(silence, CONNECT_SECONDS), pool=None)
+        request.extensions["timeout"] = timeout.as_dict()
+
+    def _client(self, direct: bool) -> httpx.AsyncClient:
+        if direct not in self._clients:
+            transport = self._transport
+            if direct and transport is None:
+                # Naming a transport turns proxies off. Connections are not kept, because direct requests
+                # go to an address, and two sites at one address must each show their own certificate.
+                limits = httpx.Limits(max_keepalive_connections=0)
+                transport = httpx.AsyncHTTPTransport(verify=_tls(), limits=limits)
+            self._clients[direct] = httpx.AsyncClient(transport=transport, verify=_tls())
+        return self._clients[direct]
+
+
+class Options(TypedDict, total=False):
+    """What a call to a service may set."""
+
+    params: Params
+    headers: Mapping[str, str]
+    # After decompression.
+    max_bytes: int
+    # For one attempt, from connecting to the last byte.
+    seconds: float
+    # Error statuses to return as replies.
+    accept: Container[int]
+    # Sees each reply first. It raises ServiceError for one not worth retrying, or TryAgain for one that is.
+    check: Callable[[Reply], object]
+
+
+@dataclass(frozen=True, slots=True)
+class Service:
+    """Spaced, retried calls. A ServiceError's message reads on from the service's name."""
+
+    network: Network
+    name: str
+    min_interval: float
+
+    async def get(self, url: str, **options: Unpack[Options]) -> Reply:
+        return await self._call(url, None, options)
+
+    async def post(self, url: str, data: Params, **options: Unpack[Options]) -> Reply:
+        """Posts `data` as a form."""
+        return await self._call(url, data, options)
+
+    async def _call(self, url: str, data: Params | None, options: Options) -> Reply:
+        self.network.require_online()
+        with in_plain_words():
+            method = "GET" if data is None else "POST"
+            headers = options.get("headers")
+            request = httpx.Request(method, url, params=options.get("params"), headers=headers, data=data)
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(TryAgain), stop=_given_up, wait=self._wait, reraise=True
+        )
+        return await retrying(self._attempt, request, options)
+
+    async def _attempt(self, request: httpx.Request, options: Options) -> Reply:
+        await wait_turn(f"{self.name} {request.url.netloc!r}", self.min_interval)
+        reply = await self._follow(request, options)
+        if check := options.get("check"):
+            check(reply)
+        if reply.status not in options.get("accept", ()):
+            require_success(reply)
+        return reply
+
+    async def _follow(self, request: httpx.Request, options: Options) -> Reply:
+        for _ in range(MAX_REDIRECTS + 1):
+            async with self.network.open(request, seconds=options.get("seconds")) as response:
+                if response.next_request is None or request.method != "GET":
+                    return await read_reply(response, options.get("max_bytes", LABEL_BYTES))
+                url = response.next_request.url
+            # A key in a header goes only to the host that it was meant for.
+            same_host = (url.scheme, url.netloc) == (request.url.scheme, request.url.netloc)
+            request = httpx.Request("GET", url, headers=request.headers if same_host else None)
+        raise ServiceError(f"redirected more than {MAX_REDIRECTS} times")
+
+    def _wait(self, state: RetryCallState) -> float:
+        backoff = self.network.settings.retry_wait_seconds * 2.0 ** (state.attempt_number - 1)
+        return max(backoff, _last_failure(state).wait)
+
+
+@contextmanager
+def in_plain_words() -> Iterator[None]:
+    """Turns whatever the network can raise into a ServiceError."""
+    try:
+        yield
+    except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError, zlib.error) as error:
+        raise failure(error) from None
+
+
+def require_success(reply: Reply) -> None:
+    if reply.status == 429:
+        raise TryAgain("refused further requests for now (HTTP 429)", wait=_retry_after(reply))
+    if reply.status >= 500:
+        raise TryAgain(f"had a server error (HTTP {reply.status})", wait=_retry_after(reply))
+    if not 200 <= reply.status < 300:
+        raise ServiceError(f"answered HTTP {reply.status} {httpx.codes.get_reason_phrase(reply.status)}")
+
+
+def _retry_after(reply: Reply) -> float:
+    value = reply.headers.get("retry-after", "")
+    if value.isdecimal():
+        return float(value)
+    date = parsedate_tz(value)
+    return mktime_tz(date) - time.time() if date and date[0] <= 9999 else 0
+
+
+def _given_up(state: RetryCallState) -> bool:
+    error = _last_failure(state)
+    return state.attempt_number >= error.attempts or error.wait > LONGEST_RETRY_WAIT
+
+
+def _last_failure(state: RetryCallState) -> TryAgain:
+    error = state.outcome and state.outcome.exception()
+    assert isinstance(error, TryAgain)
+    return error
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
+
+
+@cache
+def _version() -> str:
+    return version("labelgap")
