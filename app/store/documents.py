@@ -52,7 +52,7 @@ class Documents:
     def product_counts(self) -> dict[str, int]:
         query = select(_TABLE.c.product, func.count()).where(_TABLE.c.product.is_not(None))
         with self._database.reading() as connection:
-            return {product: count for product, count in connection.execute(query.group_by(_TABLE.c.product))}
+            return {row[0]: row[1] for row in connection.execute(query.group_by(_TABLE.c.product))}
 
     def newest_id(self, origin: str | None = None) -> int:
         """Grows whenever a document is added from this origin, or from any."""

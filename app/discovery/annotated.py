@@ -1,0 +1,50 @@
+"""A text together with what the reader and the normaliser made of it."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from app.core.mention import Effect, Mention, Reading, Text
+
+# A text with no stated drug is taken to be about one that has this share of its drug names.
+DOMINANT_SHARE = 0.6
+
+
+@dataclass(frozen=True)
+class Annotated:
+    text: Text
+    reading: Reading
+    # Effects by wording, for at least the wordings of this text.
+    meanings: Mapping[str, tuple[Effect, ...]]
+
+    def effects(self) -> Iterator[tuple[Mention, Effect]]:
+        """Each mention with each effect that it means. "Side effects" means none."""
+        for mention in self.reading.mentions:
+            for effect in self.meanings[wording(self.text, mention)]:
+                yield mention, effect
+
+    def treated(self) -> tuple[Effect, ...]:
+        """The condition that the document says the drug was taken for."""
+        return self.meanings[self.text.condition.lower()] if self.text.condition else ()
+
+    def drug_of(self, mention: Mention) -> str | None:
+        """The mention's own drug, or else the one that the whole text is about."""
+        return mention.drug or self.subject
+
+    @cached_property
+    def subject(self) -> str | None:
+        if self.text.drug or not self.reading.drugs:
+            return self.text.drug
+        [(drug, count)] = Counter(name.drug for name in self.reading.drugs).most_common(1)
+        return drug if count >= DOMINANT_SHARE * len(self.reading.drugs) else None
+
+
+def wording(text: Text, mention: Mention) -> str:
+    return text.text[mention.start : mention.end].lower()
+
+
+def wordings(text: Text, reading: Reading) -> set[str]:
+    """All that the normaliser must be asked for one text."""
+    found = {wording(text, mention) for mention in reading.mentions}
+    return found | {text.condition.lower()} if text.condition else found

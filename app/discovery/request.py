@@ -1,0 +1,22 @@
+"""What a run is asked to do."""
+
+import datetime
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from app.core import limits
+
+
+class RunRequest(BaseModel):
+    """Everything that changes a run's result. How the result is shown is not part of it."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    drug: str = Field(min_length=1, max_length=limits.NAME_CHARACTERS)
+    sources: tuple[str, ...] = Field(default=(), description="Every available source when empty.")
+    pages: int = Field(default=100, ge=1, le=limits.PAGES_PER_SOURCE, description="Hits to take per source.")
+    urls: tuple[str, ...] = Field(default=(), max_length=limits.PAGES_PER_SOURCE, description="More pages to read.")
+    offline: bool = Field(default=False, description="Use stored documents and labels only.")
+    route: str | None = Field(default=None, description="Leave out documents about products with another route.")
+    before: datetime.date | None = Field(default=None, description="Use only documents dated before this day.")
+    min_reports: int = Field(default=2, ge=1, description="The fewest independent reports that make a finding.")
