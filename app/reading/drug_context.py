@@ -1,0 +1,48 @@
+"""Whether a name that is also an ordinary word, a person or a body chemical is meant as a drug."""
+
+import re
+
+from dictionaries.drug_tables import name_key, word_lists
+
+_WINDOW = 40
+_TOPIC_WINDOW = 400
+_CLAUSE_END = re.compile(r"[.!?;,\n]")
+_ARTICLES = frozenset({"the", "a", "some", "my", "his", "her"})
+# A strength, but not a laboratory value such as "9 mg/dl".
+_DOSE = re.compile(r" ?\(?\d[\d.,]{0,6} ?(?:mg|mcg|meq|iu|units?)\b(?!/d?l)", re.IGNORECASE)
+
+
+def is_meant_as_drug(kind: str | None, text: str, start: int, end: int) -> bool:
+    """`kind` is the name's kind in the dictionary of ordinary names, if it is there."""
+    if kind is None:
+        return True
+    cues = word_lists("context")
+    before, after = _phrases_before(text, start), _phrases_after(text, end)
+    if after & cues["measured"] or before & cues["person"]:
+        return False
+    if _DOSE.match(text, end):
+        return True
+    taken = bool(before & cues["taking"] or after & cues["dosed"])
+    if kind == "word":
+        return taken and text[start].isupper()
+    if kind == "substance":
+        return taken
+    cued = taken or bool(before & cues["using"] or after & cues["acting"])
+    return cued or (text[start].isupper() and _is_about_medicines(text, start))
+
+
+def _phrases_before(text: str, start: int) -> set[str]:
+    words = name_key(_CLAUSE_END.split(text[max(0, start - _WINDOW) : start])[-1]).split()
+    if words and words[-1] in _ARTICLES:
+        words.pop()
+    return {" ".join(words[-length:]) for length in (1, 2, 3)}
+
+
+def _phrases_after(text: str, end: int) -> set[str]:
+    words = name_key(_CLAUSE_END.split(text[end : end + _WINDOW])[0]).split()
+    return {" ".join(words[:length]) for length in (1, 2, 3)}
+
+
+def _is_about_medicines(text: str, at: int) -> bool:
+    around = f" {name_key(text[max(0, at - _TOPIC_WINDOW) : at + _TOPIC_WINDOW])} "
+    return any(f" {cue} " in around for cue in word_lists("context")["topic"])
