@@ -39,6 +39,10 @@ class Unreachable(TryAgain):
     """No answer at all, so other requests to the same host are not worth making either."""
 
 
+class NoConnection(Unreachable):
+    """Not even a connection."""
+
+
 @dataclass(frozen=True, slots=True)
 class Reply:
     """A whole reply, decompressed."""
@@ -94,11 +98,11 @@ def failure(error: Exception) -> ServiceError:
     match error:
         case httpx.ConnectTimeout():
             # The system has already repeated its connection attempt.
-            return Unreachable("could not be reached (connection timed out)", attempts=1)
+            return NoConnection("could not be reached (connection timed out)", attempts=1)
         case httpx.ConnectError() | httpx.ProxyError() | socket.gaierror():
             causes = (_CAUSES[type(cause)] for cause in _chain(error) if type(cause) in _CAUSES)
             cause = next(causes, "no connection")
-            return Unreachable(f"could not be reached ({cause})", attempts=2 if "refused" in cause else 1)
+            return NoConnection(f"could not be reached ({cause})", attempts=2 if "refused" in cause else 1)
         case httpx.TimeoutException() | TimeoutError():
             return Unreachable("took too long to answer", attempts=2)
         case httpx.LocalProtocolError() | httpx.UnsupportedProtocol() | httpx.InvalidURL() | UnicodeError():

@@ -1,0 +1,170 @@
+"""Fetches strangers' links: politely, from public addresses only, and within caps."""
+
+import asyncio
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import httpx
+from protego import Protego
+
+from app.core.errors import ServiceError
+from app.core.limits import PAGE_BYTES, PDF_BYTES
+from app.sources.addresses import is_trusted, pinned_request, public_addresses
+from app.sources.http import AGENT, MAX_REDIRECTS, Network, require_success
+from app.sources.pacing import wait_turn
+from app.sources.replies import NoConnection, Reply, Unreachable, read_reply
+from app.sources.urls import canonical_url
+
+# Seconds between requests to a host, unless it is trusted or its robots.txt asks for more.
+INTERVAL = 1.0
+# A run spends no longer than this on one site's Crawl-delay.
+_CRAWL_DELAY_BUDGET = 60
+_SILENCES_ALLOWED = 2
+_CONNECTIONS = 16
+_ROBOTS_BYTES = 512 * 1024
+_REDIRECTS = (301, 302, 303, 307, 308)
+_PAGE_TYPES = ("", "text/html", "application/xhtml+xml", "text/plain")
+_PDF_TYPES = ("application/pdf", "application/x-pdf", "application/octet-stream", "binary/octet-stream")
+_ACCEPT = "text/html, application/xhtml+xml, application/pdf;q=0.8, text/plain;q=0.8"
+
+
+class Disallowed(ServiceError):
+    """The site's robots.txt does not let us in."""
+
+
+class Unreadable(ServiceError):
+    """A link to something that holds no text we can read."""
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """A body, with the address that it came from after any redirects."""
+
+    url: str
+    media_type: str
+    content: bytes
+
+
+@dataclass(slots=True)
+class _Site:
+    """What a run has learnt about one origin. Holding `turn` gives the right to ask it something."""
+
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    rules: Protego | None = None
+    # Why nothing more is asked of it.
+    closed: ServiceError | None = None
+    pages: int = 0
+    silences: int = 0
+
+
+class Fetcher:
+    """Many sites at a time, and one request at a time to each."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._sites: defaultdict[tuple[str, bytes], _Site] = defaultdict(_Site)
+        self._connections = asyncio.Semaphore(_CONNECTIONS)
+
+    async def fetch(self, link: str) -> Page:
+        """Raises ServiceError, with a message that reads on from the link."""
+        url = _web_url(link)
+        for _ in range(MAX_REDIRECTS + 1):
+            reply = await self._visit(url)
+            if reply.status not in _REDIRECTS:
+                require_success(reply)
+                return Page(canonical_url(str(url)) or link, _media_type(reply.headers), reply.content)
+            url = _redirect(url, reply)
+        raise ServiceError(f"redirected more than {MAX_REDIRECTS} times")
+
+    async def _visit(self, url: httpx.URL) -> Reply:
+        site = self._sites[url.scheme, url.netloc]
+        async with site.turn:
+            delay = await self._permission(site, url)
+            site.pages += 1
+            try:
+                reply = await self._get(url, delay)
+            except Unreachable as error:
+                site.silences += 1
+                site.closed = error if site.silences >= _SILENCES_ALLOWED else None
+                raise
+            site.silences = 0
+            if reply.status == 429:
+                site.closed = ServiceError("refused further requests for now (HTTP 429)")
+            return reply
+
+    async def _permission(self, site: _Site, url: httpx.URL) -> float:
+        """The Crawl-delay to keep before asking for `url`, if it may be asked for at all."""
+        if site.closed:
+            raise site.closed
+        if site.rules is None:
+            try:
+                site.rules = await self._rules(url.join("/robots.txt"))
+            except ServiceError as error:
+                site.closed = error
+                raise
+        if not site.rules.can_fetch(str(url), AGENT):
+            raise Disallowed("is disallowed by the site's robots.txt")
+        delay = float(site.rules.crawl_delay(AGENT) or 0) if site.pages else 0
+        if delay * site.pages > _CRAWL_DELAY_BUDGET:
+            raise Disallowed(f"was skipped, because robots.txt asks for {delay:g} s between pages")
+        return delay
+
+    async def _rules(self, url: httpx.URL) -> Protego:
+        """RFC 9309: a 4xx reply means no rules, and any other failure means that nothing is allowed."""
+        for _ in range(MAX_REDIRECTS + 1):
+            reply = await self._get(url, any_type=True)
+            if reply.status == 429 or reply.status >= 500:
+                raise Disallowed(f"was skipped, because the site's robots.txt gave HTTP {reply.status}")
+            if reply.status not in _REDIRECTS:
+                return Protego.parse(reply.content[:_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
+            url = _redirect(url, reply)
+        raise Disallowed("was skipped, because the site's robots.txt redirects without end")
+
+    async def _get(self, url: httpx.URL, delay: float = 0, *, any_type: bool = False) -> Reply:
+        trusted = is_trusted(self._network, url)
+        await wait_turn(url.host, delay if trusted else max(delay, INTERVAL))
+        async with self._connections:
+            if trusted:
+                return await self._send(httpx.Request("GET", url), any_type)
+            first, *others = await public_addresses(self._network, url)
+            try:
+                return await self._send(pinned_request(url, first), any_type)
+            except NoConnection:
+                if not others:
+                    raise
+            return await self._send(pinned_request(url, others[-1]), any_type)
+
+    async def _send(self, request: httpx.Request, any_type: bool) -> Reply:
+        request.headers["Accept"] = _ACCEPT
+        async with self._network.open(request, direct=True) as response:
+            if not response.is_success:
+                return Reply(response.status_code, response.headers, b"")
+            return await read_reply(response, PAGE_BYTES if any_type else _cap(response.headers))
+
+
+def _web_url(link: str) -> httpx.URL:
+    if not (url := canonical_url(link)):
+        raise ServiceError("is not an http or https address")
+    return httpx.URL(url)
+
+
+def _redirect(url: httpx.URL, reply: Reply) -> httpx.URL:
+    try:
+        target = url.join(reply.headers["location"])
+    except (KeyError, ValueError, httpx.InvalidURL):
+        raise ServiceError("redirected to nowhere") from None
+    if not canonical_url(str(target)):
+        raise ServiceError("redirected to something other than an http or https address")
+    # Its parameters stay, or a site that redirects in order to add one would do so for ever.
+    return target.copy_with(userinfo=b"", fragment=None)
+
+
+def _media_type(headers: httpx.Headers) -> str:
+    return str(headers.get("content-type", "")).partition(";")[0].strip().lower()
+
+
+def _cap(headers: httpx.Headers) -> int:
+    media_type = _media_type(headers)
+    if media_type not in _PAGE_TYPES + _PDF_TYPES:
+        raise Unreadable("is not HTML, PDF or plain text")
+    return PDF_BYTES if media_type in _PDF_TYPES else PAGE_BYTES

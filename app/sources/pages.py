@@ -1,0 +1,94 @@
+"""Links in, Documents out. A run fetches and reads each page once, however many sources name it."""
+
+import asyncio
+import codecs
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from charset_normalizer import from_bytes
+
+from app.core.document import Document, Kind
+from app.core.errors import BadInput, ServiceError
+from app.sources.addresses import NotPublic
+from app.sources.cleaning import clean
+from app.sources.fetcher import Disallowed, Fetcher, Page, Unreadable
+from app.sources.http import Network
+from app.sources.main_text import PageText, main_text
+from app.sources.pdf_text import pdf_text
+from app.sources.pubmed import gather_records
+from app.sources.results import Harvest
+from app.sources.urls import pmid_in
+
+_DROP_REASONS = {Disallowed: "robots", NotPublic: "not public", Unreadable: "unreadable"}
+_MARKUP = re.compile(rb"<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+
+
+class _Pages:
+    def __init__(self, network: Network) -> None:
+        self._fetcher = network.shared(Fetcher)
+        self._read: dict[str, Document | ServiceError] = {}
+        self._reading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def read(self, url: str) -> Document | ServiceError:
+        async with self._reading[url]:
+            if url not in self._read:
+                try:
+                    self._read[url] = await asyncio.to_thread(_document, await self._fetcher.fetch(url))
+                except ServiceError as error:
+                    # Its traceback would keep the whole body alive.
+                    self._read[url] = type(error)(str(error))
+            return self._read[url]
+
+
+async def gather_pages(network: Network, urls: Sequence[str], harvest: Harvest) -> dict[str, ServiceError]:
+    """Adds the pages to `harvest` in the order of their keys, and returns why the others were lost."""
+    lost: dict[str, ServiceError] = {}
+
+    async def add(url: str) -> None:
+        page = await network.shared(_Pages).read(url)
+        if isinstance(page, Document):
+            harvest.keep(page)
+        else:
+            lost[url] = page
+            harvest.drop(_DROP_REASONS.get(type(page), "fetch failed"))
+
+    # A paper's record is cleaner than its page, and says whether it was retracted.
+    pmids = sorted(set(filter(None, map(pmid_in, urls))))
+    pages = sorted(url for url in urls if not pmid_in(url))
+    await asyncio.gather(_add_papers(network, pmids, harvest), *map(add, pages))
+    # Neither an engine's ranking nor the speed of each site shows in the result.
+    harvest.documents = dict(sorted(harvest.documents.items()))
+    return dict(sorted(lost.items()))
+
+
+async def _add_papers(network: Network, pmids: list[str], harvest: Harvest) -> None:
+    before = len(harvest.problems)
+    await gather_records(network, pmids, harvest)
+    harvest.problems[before:] = [f"links to PubMed, which {why}" for why in harvest.problems[before:]]
+
+
+def _document(page: Page) -> Document:
+    try:
+        read = _page_text(page)
+    except BadInput as error:
+        raise Unreadable(f"could not be read ({str(error).rstrip('.')})") from None
+    title, text = clean(" ".join((read.title or "").split())), clean(read.text)
+    if not text:
+        raise Unreadable("holds no text")
+    if title and text.partition("\n")[0] != title:
+        text = f"{title}\n{text}"
+    return Document(f"url:{page.url}", Kind.PAGE, text, title=title or None, url=page.url, date=read.date)
+
+
+def _page_text(page: Page) -> PageText:
+    """Goes by what the body is, since servers mislabel it."""
+    start = page.content[:1024]
+    if start.lstrip().startswith(b"%PDF-"):
+        return pdf_text(page.content)
+    if len(_CONTROL_BYTE.findall(start)) > 2 and not start.startswith((codecs.BOM_LE, codecs.BOM_BE)):
+        raise Unreadable("is not HTML, PDF or plain text")
+    if "html" in page.media_type or _MARKUP.search(start):
+        return main_text(page.content)
+    return PageText(None, str(from_bytes(page.content).best() or ""))

@@ -1,0 +1,74 @@
+"""Ask one online source about a drug. A source that fails says so in its result and never raises."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from app.core.errors import BadInput, LimitExceeded
+from app.core.limits import PAGES_PER_SOURCE
+from app.core.settings import Settings
+from app.sources.engines import ENGINES, links
+from app.sources.europepmc import search_europepmc
+from app.sources.http import Network
+from app.sources.pages import gather_pages
+from app.sources.pubmed import search_pubmed
+from app.sources.query import Query, Question, questions
+from app.sources.results import Harvest, Progress, SourceResult, interleave
+from app.sources.urls import canonical_url
+
+__all__ = ["WEB_ENGINES", "Query", "SourceResult", "available_sources", "fetch_urls", "search"]
+
+WEB_ENGINES = tuple(ENGINES)
+_LITERATURE = {"pubmed": search_pubmed, "europepmc": search_europepmc}
+_LINKS_EXPLAINED = 3
+
+
+def available_sources(settings: Settings) -> list[str]:
+    """The literature, which needs no key, and the web engines that are set up."""
+    set_up = {
+        "brave": settings.brave_key,
+        "searxng": settings.searxng_url,
+        "serpapi": settings.serpapi_key,
+        "ddgs": settings.ddgs,
+    }
+    return [*_LITERATURE, *(engine for engine in WEB_ENGINES if set_up[engine])]
+
+
+async def search(network: Network, source: str, query: Query, pages: int, progress: Progress) -> SourceResult:
+    """Up to `pages` documents. `progress` is told how many hits have been dealt with so far."""
+    _check_size(pages)
+    harvest = Harvest(source, progress)
+    if source in _LITERATURE:
+        await _LITERATURE[source](network, questions(query), pages, harvest)
+    elif source in WEB_ENGINES:
+        await _search_web(network, questions(query), pages, harvest)
+    else:
+        known = ", ".join([*_LITERATURE, *WEB_ENGINES])
+        raise BadInput(f"There is no online source called {source!r}. Choose from {known}.")
+    return harvest.result()
+
+
+async def fetch_urls(network: Network, urls: Iterable[str], progress: Progress) -> SourceResult:
+    """The pages that the user named. The reason says which were lost and why."""
+    wanted = list(dict.fromkeys(canonical_url(url) or url for url in urls))
+    _check_size(len(wanted))
+    harvest = Harvest("url", progress)
+    lost = await gather_pages(network, wanted, harvest)
+    harvest.problems += [f"{network.quote(url)} {why}" for url, why in lost.items()][:_LINKS_EXPLAINED]
+    if len(lost) > _LINKS_EXPLAINED:
+        harvest.problems.append(f"and {len(lost) - _LINKS_EXPLAINED} more could not be read")
+    return harvest.result()
+
+
+async def _search_web(network: Network, asked: list[Question], pages: int, harvest: Harvest) -> None:
+    searches = (links(network, harvest.name, question, harvest) for question in asked)
+    urls = await interleave(searches, pages, harvest)
+    lost = await gather_pages(network, urls, harvest)
+    # Every web search has some dead links and closed sites; `dropped` counts them.
+    if len(lost) > len(harvest.documents):
+        commonest = Counter(map(str, lost.values())).most_common(1)[0][0]
+        harvest.problems.append(f"{len(lost)} of its {len(urls)} pages were lost (most often: {commonest})")
+
+
+def _check_size(pages: int) -> None:
+    if pages > PAGES_PER_SOURCE:
+        raise LimitExceeded(f"{pages:,} pages were asked for; the limit is {PAGES_PER_SOURCE:,} a source.")

@@ -1,0 +1,37 @@
+"""One spelling for each page's address."""
+
+import re
+
+import httpx
+
+_TRACKING = re.compile(
+    r"(?:utm_\w+|[fg]b?clid|gclsrc|[gw]braid|dclid|msclkid|yclid|srsltid|igshid|mc_[ce]id|_g[al]|_hs\w+"
+    r"|mkt_tok|ref_src|phpsessid|jsessionid)(?:=|$)",
+    re.IGNORECASE,
+)
+_PUBMED = re.compile(
+    r"https?://(?:pubmed\.ncbi\.nlm\.nih\.gov|(?:www\.)?ncbi\.nlm\.nih\.gov/(?:m/)?pubmed"
+    r"|(?:www\.)?europepmc\.org/(?:article|abstract)/med)/0*([1-9][0-9]{0,8})/?(?:\?|$)",
+    re.IGNORECASE,
+)
+
+
+def canonical_url(text: str) -> str | None:
+    """Without fragment, user name, default port or tracking parameters. None unless it is http(s)."""
+    try:
+        url = httpx.URL(text.strip())
+        if url.scheme not in ("http", "https") or not url.host or not 0 <= (url.port or 0) <= 65535:
+            return None
+        # The rest of the query keeps its order and escapes, which some sites depend on.
+        kept = [part for part in url.query.decode().split("&") if part and not _TRACKING.match(part)]
+        path = url.raw_path.partition(b"?")[0].decode()
+        origin = httpx.URL(scheme=url.scheme, host=url.host, port=url.port)
+    except (httpx.InvalidURL, UnicodeError):
+        return None
+    return f"{origin}{path}?{'&'.join(kept)}" if kept else f"{origin}{path}"
+
+
+def pmid_in(url: str) -> str | None:
+    """The paper that a link to PubMed or Europe PMC stands for."""
+    match = _PUBMED.match(url)
+    return match[1] if match else None
