@@ -3,19 +3,27 @@
 import os
 from pathlib import Path
 
+from dotenv import set_key
 from platformdirs import user_data_path
 from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from app.core.errors import BadInput
 
+# In the home. It holds answers that labelgap was asked to remember; the environment overrides it.
+SAVED_FILE = "settings.env"
+
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="LABELGAP_", env_ignore_empty=True, frozen=True)
+    model_config = SettingsConfigDict(env_prefix="LABELGAP_", env_ignore_empty=True, frozen=True, extra="ignore")
 
     home: Path = Field(default_factory=lambda: user_data_path("labelgap"))
     offline: bool = False
     workers: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8), ge=1)
+
+    fresh_hours: float = Field(default=24, ge=0)
+    wait_seconds: float = Field(default=60, ge=0)
+    medlineplus_compare: bool = False
 
     timeout_seconds: float = Field(default=20, gt=0)
     retry_wait_seconds: float = Field(default=0.5, ge=0)
@@ -43,7 +51,13 @@ class Settings(BaseSettings):
 
 def load_settings() -> Settings:
     try:
-        return Settings()
+        return Settings(_env_file=Settings().home / SAVED_FILE)
     except ValidationError as error:
         first = error.errors()[0]
         raise BadInput(f"LABELGAP_{str(first['loc'][0]).upper()} is not valid: {first['msg']}.") from None
+
+
+def remember(settings: Settings, name: str, value: str) -> None:
+    settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (settings.home / SAVED_FILE).touch(mode=0o600)
+    set_key(settings.home / SAVED_FILE, f"LABELGAP_{name.upper()}", value)

@@ -33,10 +33,13 @@ class Backgrounds:
         self._database = database
         self._json = TypeAdapter(dict[str, DrugCounts])
 
-    def add(self, basis: str, drugs: dict[str, DrugCounts]) -> None:
-        row = {"created": time.time(), "basis": basis, "data": self._json.dump_json(drugs).decode()}
+    def extend(self, basis: str, drugs: dict[str, DrugCounts]) -> Background:
+        """A new version: the newest one with these drugs' counts added or replaced."""
+        earlier, now = self.newest(basis), time.time()
+        drugs = (earlier.drugs if earlier else {}) | drugs
+        row = {"created": now, "basis": basis, "data": self._json.dump_json(drugs).decode()}
         with self._database.writing() as connection:
-            connection.execute(_TABLE.insert(), row)
+            return Background(connection.execute(_TABLE.insert().returning(_TABLE.c.id), row).scalar_one(), now, drugs)
 
     def newest_version(self, basis: str) -> int | None:
         with self._database.reading() as connection:

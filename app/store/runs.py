@@ -36,7 +36,6 @@ class Run:
     inputs_digest: str | None
     error_kind: str | None
     error: str | None
-    report: str | None
 
 
 class Runs:
@@ -73,6 +72,11 @@ class Runs:
     def get(self, run_id: str) -> Run | None:
         return self._newest(_TABLE.c.id == run_id)
 
+    def report(self, run_id: str) -> str:
+        with self._database.reading() as connection:
+            report: str = connection.execute(select(_TABLE.c.report).where(_TABLE.c.id == run_id)).scalar_one()
+        return report
+
     def live(self, request_digest: str) -> Run | None:
         return self._newest(_live(request_digest))
 
@@ -80,7 +84,8 @@ class Runs:
         return self._newest((_TABLE.c.request_digest == request_digest) & (_TABLE.c.status == RunStatus.DONE))
 
     def _newest(self, condition: ColumnElement[bool]) -> Run | None:
-        query = select(_TABLE).where(condition).order_by(_TABLE.c.created.desc()).limit(1)
+        columns = [column for column in _TABLE.c if column.name != "report"]
+        query = select(*columns).where(condition).order_by(_TABLE.c.created.desc()).limit(1)
         with self._database.reading() as connection:
             row = connection.execute(query).first()
         return _run(row) if row else None
@@ -106,5 +111,4 @@ def _run(row: Row[Any]) -> Run:
         inputs_digest=row.inputs_digest,
         error_kind=row.error_kind,
         error=_ABANDONED if abandoned else row.error,
-        report=row.report,
     )
