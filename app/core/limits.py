@@ -9,5 +9,7 @@ NAME_CHARACTERS = 200
 HTML_DEPTH = 5_000
 PDF_PAGES = 2_000
 ROW_CHARACTERS = 10 * MB
+JSON_ARRAY_BYTES = 100 * MB
+WORKBOOK_BYTES = 500 * MB
 # Unpacked. The larger FDA drug file, the NDC directory, is about 70 MB.
 DRUG_FILE_BYTES = 500 * MB

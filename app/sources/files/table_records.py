@@ -1,0 +1,131 @@
+"""Takes each row of a table as the record of one text."""
+
+import datetime
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from app.core.document import Kind
+from app.core.errors import BadInput
+from app.sources.files.columns import TEXT_FIELDS, ImportOptions
+from app.sources.files.dates import AmbiguousDate, day_comes_first, parse_date
+from app.sources.files.records import Record
+from app.sources.files.rows import BadRow, Row, as_text
+from app.sources.files.tables import table_rows
+from app.sources.main_text import PageText, main_text
+
+_ADVICE = "Say which one holds the text with --column text=NAME."
+_PLAIN_FIELDS = ("id", "pmid", "doi", "url", "drug", "condition", "author", "role")
+
+
+class _Unusable(Exception):
+    """A fault of one row."""
+
+
+class TableRecords:
+    """The records of one table, each with its row."""
+
+    def __init__(self, path: Path, options: ImportOptions) -> None:
+        self._path = path
+        self._options = options
+        self._wanted = options.wanted_columns()
+        further_texts = [name for name in self._wanted if name.startswith("text ")]
+        self._headings = TEXT_FIELDS | dict.fromkeys(further_texts, "")
+
+    def __iter__(self) -> Iterator[tuple[Row, Record] | BadRow]:
+        self._check_named_columns()
+        for row in self._rows():
+            try:
+                yield row if isinstance(row, BadRow) else (row, self._record(row))
+            except _Unusable as fault:
+                yield BadRow(row.file, row.number, str(fault))
+
+    def _rows(self) -> Iterator[Row | BadRow]:
+        return table_rows(self._path, self._wanted, self._options.text_fields(), _ADVICE)
+
+    def _check_named_columns(self) -> None:
+        """A misspelt name would otherwise import every row without its drug or date."""
+        for name in self._options.named_columns():
+            next(table_rows(self._path, self._wanted, [name], "Check the name given to --column."), None)
+
+    def _record(self, row: Row) -> Record:
+        text = self._text(row)
+        page = _page(row) if "html" in row.values and not text else None
+        title = row.text("title")
+        return Record(
+            kind=self._kind(row, page),
+            text=page.text if page else text,
+            title=title or (page and page.title) or "",
+            date=self._date(row) or (page.date if page else None),
+            excerpt=not title and "abstract" not in row.values,
+            rest=() if row.text("id").strip() else _rest(row),
+            **{name: as_text(row.values[name]) for name in _PLAIN_FIELDS if name in row.values},
+        )
+
+    def _text(self, row: Row) -> str:
+        parts = ((heading, row.text(name)) for name, heading in self._headings.items() if name in row.values)
+        return "\n".join([heading + text for heading, text in parts if text.strip()])
+
+    def _kind(self, row: Row, page: PageText | None) -> Kind:
+        if row.text("abstract") or row.text("pmid") or row.text("doi"):
+            return Kind.PAPER
+        if page:
+            return Kind.PAGE
+        if self._options.drug or row.text("drug").strip():
+            return Kind.REVIEW
+        if row.text("author"):
+            return Kind.POST
+        return Kind.PAGE if row.text("url") else Kind.NOTE
+
+    def _date(self, row: Row) -> datetime.date | None:
+        written = row.text("date") or row.text("year")
+        try:
+            try:
+                return parse_date(written, self._options.day_first)
+            except AmbiguousDate:
+                return parse_date(written, self._day_first)
+        except AmbiguousDate as error:
+            raise BadInput(
+                f"{row.file}, row {row.number}: the date {written!r} could be day first or month first, and "
+                "the file's other dates do not settle it. Add --day-first or --month-first."
+            ) from error
+        except ValueError as error:
+            raise _Unusable(
+                f"{written[:40]!r} is not a date. Write it as 2024-01-31, or leave it out."
+            ) from error
+
+    @cached_property
+    def _day_first(self) -> bool | None:
+        """A second pass over the file, made only when a date needs it."""
+        return day_comes_first(row.text("date") for row in self._rows() if isinstance(row, Row))
+
+
+def _page(row: Row) -> PageText:
+    try:
+        return main_text(row.text("html"))
+    except BadInput as error:
+        raise _Unusable(str(error)) from error
+
+
+def _rest(row: Row) -> list[str]:
+    return list(filter(None, map(_in_any_format, [row.values.get("role"), *row.others])))
+
+
+def _in_any_format(value: object) -> str:
+    """A value as it stays when a spreadsheet saves it again: 4.50 is 4,5, and a date is only its numbers."""
+    text = " ".join(as_text(value).casefold().split())
+    if len(text) > 40 or not any(map(str.isdigit, text)):
+        return text
+    with suppress(ValueError):
+        return repr(float(text.replace(",", ".")))
+    for day_first in (True, False):
+        with suppress(ValueError):
+            if date := parse_date(text, day_first):
+                return f"{date.year} {sorted((date.month, date.day))} {_time_of_day(text)}"
+    return text
+
+
+def _time_of_day(text: str) -> str:
+    """Minutes and seconds, which are the same on a 12-hour and a 24-hour clock."""
+    return "".join(part[:2] for part in text.split(":")[1:3]).rstrip("0")
