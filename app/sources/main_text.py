@@ -3,6 +3,7 @@
 import datetime
 from dataclasses import dataclass
 
+from app.sources.html_content import content_lines
 from app.sources.html_lines import block_text, lay_out
 from app.sources.html_metadata import title_and_date
 from app.sources.html_tree import parse_html
@@ -20,9 +21,18 @@ class PageText:
     date: datetime.date | None = None
 
 
-def main_text(html: str | bytes) -> PageText:
-    """Raises LimitExceeded for a page that is too large or too deeply nested."""
+def main_text(html: str | bytes, *, comments: bool = True) -> PageText:
+    """Readers' comments are kept by default, as that is where people report side effects.
+
+    Raises LimitExceeded for a page that is too large or too deeply nested.
+    """
     tree = parse_html(html)
     title, date = title_and_date(tree)
-    lines = lay_out(tree.body).lines if tree.body else []
-    return PageText(title, "\n".join(x.text for x in lines if x.linked * 2 < len(x.text)), date)
+    lines = content_lines(lay_out(tree.body), comments) if tree.body else []
+    return PageText(title, "\n".join(_below_headline(lines, title)), date)
+
+
+def _below_headline(lines: list[str], title: str | None) -> list[str]:
+    """The title often adds the site's name to the headline."""
+    repeats_title = len(lines) > 1 and title and lines[0] in title and 2 * len(lines[0]) > len(title)
+    return lines[1:] if repeats_title else lines
