@@ -31,6 +31,10 @@ class SourcesFailed(LabelgapError):
     """A run has nothing to read because every source failed."""
 
 
+class Busy(LabelgapError):
+    """Too many runs are waiting."""
+
+
 class StoreError(LabelgapError):
     """The database cannot be opened or written."""
 

@@ -13,3 +13,4 @@ JSON_ARRAY_BYTES = 100 * MB
 WORKBOOK_BYTES = 500 * MB
 # Unpacked. The larger FDA drug file, the NDC directory, is about 70 MB.
 DRUG_FILE_BYTES = 500 * MB
+TERM_CHARACTERS = 1_000
