@@ -107,7 +107,7 @@ async def _brave(network: Network, query: str, page: int) -> _Links:
 def _check_brave(reply: Reply) -> None:
     if reply.status >= 400 and b"SUBSCRIPTION_TOKEN_INVALID" in reply.content:
         raise ServiceError("refused the key; check LABELGAP_BRAVE_KEY")
-    # What is left of this second, then of this month.
+    # What is left of this second, then of this month. Only the first is worth waiting for.
     left = reply.headers.get("x-ratelimit-remaining", "").split(",")
     if reply.status == 429 and len(left) > 1 and left[0].strip() != "0" and left[-1].strip() == "0":
         raise ServiceError("has no searches left this month (HTTP 429)")

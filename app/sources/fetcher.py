@@ -42,6 +42,7 @@ class Page:
 
     url: str
     media_type: str
+    charset: str
     content: bytes
 
 
@@ -72,7 +73,8 @@ class Fetcher:
             reply = await self._visit(url)
             if reply.status not in _REDIRECTS:
                 require_success(reply)
-                return Page(canonical_url(str(url)) or link, _media_type(reply.headers), reply.content)
+                address = canonical_url(str(url)) or link
+                return Page(address, _media_type(reply.headers), _charset(reply.headers), reply.content)
             url = _redirect(url, reply)
         raise ServiceError(f"redirected more than {MAX_REDIRECTS} times")
 
@@ -161,6 +163,10 @@ def _redirect(url: httpx.URL, reply: Reply) -> httpx.URL:
 
 def _media_type(headers: httpx.Headers) -> str:
     return str(headers.get("content-type", "")).partition(";")[0].strip().lower()
+
+
+def _charset(headers: httpx.Headers) -> str:
+    return httpx.Response(200, headers=headers).charset_encoding or ""
 
 
 def _cap(headers: httpx.Headers) -> int:

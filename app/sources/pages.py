@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+import webencodings
 from charset_normalizer import from_bytes
 
 from app.core.document import Document, Kind
@@ -90,5 +91,7 @@ def _page_text(page: Page) -> PageText:
     if len(_CONTROL_BYTE.findall(start)) > 2 and not start.startswith((codecs.BOM_LE, codecs.BOM_BE)):
         raise Unreadable("is not HTML, PDF or plain text")
     if "html" in page.media_type or _MARKUP.search(start):
-        return main_text(page.content)
+        # As in a browser, the server's charset comes before the page's own, and an unknown one is ignored.
+        encoding = webencodings.lookup(page.charset)
+        return main_text(webencodings.decode(page.content, encoding)[0] if encoding else page.content)
     return PageText(None, str(from_bytes(page.content).best() or ""))

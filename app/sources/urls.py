@@ -20,7 +20,9 @@ def canonical_url(text: str) -> str | None:
     """Without fragment, user name, default port or tracking parameters. None unless it is http(s)."""
     try:
         url = httpx.URL(text.strip())
-        if url.scheme not in ("http", "https") or not url.host or not 0 <= (url.port or 0) <= 65535:
+        if url.scheme not in ("http", "https") or not url.host or "%" in url.host:
+            return None
+        if not 0 <= (url.port or 0) <= 65535:
             return None
         # The rest of the query keeps its order and escapes, which some sites depend on.
         kept = [part for part in url.query.decode().split("&") if part and not _TRACKING.match(part)]

@@ -1,0 +1,258 @@
+from dataclasses import replace
+
+import pytest
+
+from app.core.errors import BadInput, LimitExceeded
+from app.sources import europepmc, pubmed
+from app.sources.search import Query, search
+from tests.servers import Answer, EuropePmc, PubMed, Record, replay
+from tests.sources.online import ZORVA, found, keys, run
+
+RECORDS = [Record(str(number), f"Zorvatin study {number}", "Hiccups.") for number in range(1, 251)]
+DUO = Query("Duo", ("alphapine", "zorvatin"))
+
+
+@pytest.fixture(autouse=True)
+def no_spacing(monkeypatch):
+    monkeypatch.setattr(pubmed, "INTERVAL", 0)
+    monkeypatch.setattr(europepmc, "INTERVAL", 0)
+
+
+@pytest.fixture
+def ncbi(monkeypatch):
+    with PubMed(RECORDS) as server:
+        monkeypatch.setenv("LABELGAP_PUBMED_URL", server.url)
+        yield server
+
+
+@pytest.fixture
+def ebi(monkeypatch):
+    with EuropePmc(RECORDS) as server:
+        monkeypatch.setenv("LABELGAP_EUROPEPMC_URL", server.url)
+        yield server
+
+
+def ignoring(*phrases, ids=("1",), place=("errorlist", "phrasesnotfound")):
+    return {"esearchresult": {"count": str(len(ids)), "idlist": ids, place[0]: {place[1]: phrases}}}
+
+
+def plain(query):
+    return query.replace("[Title/Abstract]", "")
+
+
+@pytest.mark.parametrize(("source", "fake"), [("pubmed", PubMed), ("europepmc", EuropePmc)])
+class TestBothIndexes:
+    def ask(self, source, server, **options):
+        with server:
+            return found(source, **{f"{source}_url": server.url}, **options)
+
+    def test_the_two_searches_take_turns_without_repeats(self, source, fake):
+        server = fake(lambda query: [RECORDS[0], *RECORDS[100:]] if "adverse" in query else RECORDS)
+        result = self.ask(source, server, pages=5)
+        assert keys(result) == ["pmid:1", "pmid:101", "pmid:2", "pmid:102", "pmid:3"]
+        assert (result.status, len(result.queries)) == ("ok", 2)
+
+    def test_reading_to_the_end(self, source, fake):
+        result = self.ask(source, fake(RECORDS), pages=1000)
+        assert (result.status, len(set(keys(result)))) == ("ok", 250)
+
+    def test_none_is_not_a_failure(self, source, fake):
+        result = self.ask(source, fake([]))
+        assert (result.status, result.reason, result.documents) == ("ok", None, ())
+
+    def test_retracted_papers_are_dropped(self, source, fake):
+        result = self.ask(source, fake([RECORDS[0], replace(RECORDS[1], types=("Retracted Publication",))]))
+        assert (keys(result), result.dropped) == (["pmid:1"], {"retracted": 1})
+
+    def test_offline_is_a_failure(self, source, fake):
+        server = fake(RECORDS)
+        assert (self.ask(source, server, offline=True).status, server.requests) == ("failed", [])
+
+    def test_a_service_that_hangs_is_asked_only_the_first_query(self, source, fake):
+        server = fake()
+        server.routes = dict.fromkeys(server.routes, server.hang)
+        result = self.ask(source, server, timeout_seconds=0.2)
+        assert (result.status, len(result.queries)) == ("failed", 1)
+
+
+def test_one_paper_is_one_document_in_both_indexes():
+    record = Record(
+        "5", "Zorvatin & hiccups", "Write to a@example.org. Dose<max.", "10.1/A", types=("Review",)
+    )
+    with PubMed([record]) as ncbi, EuropePmc([record]) as ebi:
+        [document] = found("pubmed", pubmed_url=ncbi.url).documents
+        assert found("europepmc", europepmc_url=ebi.url).documents == (document,)
+    assert document.text == "Zorvatin & hiccups\nWrite to [email]. Dose<max."
+
+
+def test_progress_counts_up(ncbi):
+    counts = []
+    run(lambda network: search(network, "pubmed", ZORVA, 3, counts.append))
+    assert counts == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        (ZORVA, '"zorva" OR "zorvatin"'),
+        (Query("ZORVATIN", ("zorvatin",)), '"zorvatin"'),
+        (DUO, '"duo" OR ("alphapine" AND "zorvatin")'),
+        (Query('x"[au] OR (y*', ()), '"x au or y"'),
+        (
+            replace(ZORVA, brands=("Zed",), terms=("a b", "c")),
+            '("zorva" OR "zorvatin" OR "zed") AND ("a b" OR "c")',
+        ),
+    ],
+)
+def test_queries(ncbi, query, expected):
+    result = found("pubmed", query)
+    assert plain(result.queries[0]) == expected
+    assert tuple(request.params["term"] for request in ncbi.asked("/esearch.fcgi")) == result.queries
+    assert len(result.queries) == (1 if query.terms else 2)
+
+
+def test_bad_requests_are_the_callers_fault():
+    with pytest.raises(LimitExceeded, match="1,000"):
+        found("pubmed", pages=1001)
+    with pytest.raises(BadInput, match="Choose from pubmed"):
+        found("bing")
+    with pytest.raises(BadInput, match="no words"):
+        found("pubmed", Query('"*"', ()))
+
+
+def test_pubmed_is_told_who_asks_and_long_requests_are_posted(ncbi):
+    found("pubmed", replace(ZORVA, terms=tuple(f"term {n}" for n in range(50))), pubmed_key="k")
+    request = ncbi.requests[0]
+    assert request.method == "POST"
+    assert request.params.items() >= {"tool": "labelgap", "api_key": "k", "sort": "relevance"}.items()
+
+
+@pytest.mark.parametrize(
+    "place", [("errorlist", "phrasesnotfound"), ("warninglist", "quotedphrasesnotfound")]
+)
+def test_hits_are_discarded_when_pubmed_drops_the_drug(ncbi, place):
+    ncbi.route("/esearch.fcgi", ignoring("zorva", '"zorvatin"[Title/Abstract]', place=place))
+    result = found("pubmed")
+    assert (result.status, result.documents) == ("ok", ())
+
+
+def test_a_dropped_brand_leaves_the_ingredients_hits(ncbi):
+    ncbi.route("/esearch.fcgi", ignoring("zorva"))
+    assert keys(found("pubmed")) == ["pmid:1"]
+
+
+def test_half_a_combination_is_not_the_combination(ncbi):
+    ncbi.script("/esearch.fcgi", ignoring("alphapine", ids=["99"]))
+    result = found("pubmed", DUO, pages=1)
+    assert (keys(result), plain(result.queries[1])) == (["pmid:1"], '"duo"')
+
+
+def test_hits_are_discarded_when_pubmed_drops_every_term(ncbi):
+    ncbi.route("/esearch.fcgi", ignoring("wobbliness"))
+    assert found("pubmed", replace(ZORVA, terms=("wobbliness",))).documents == ()
+
+
+def test_a_dropped_word_that_is_not_ours_is_shown(ncbi):
+    ncbi.route("/esearch.fcgi", ignoring("mystery"))
+    result = found("pubmed")
+    assert result.status == "partial" and "mystery" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("path", "answer", "reason"),
+    [
+        ("esearch", b'{"esearchresult": {"ERROR": "Backend down:\nstart too big"}}', "down: start too big"),
+        ("esearch", {"esearchresult": {"count": "5", "idlist": []}}, "without its list"),
+        ("esearch", {"esearchresult": {}}, "without its list"),
+        ("esearch", [], "unexpected shape"),
+        ("esearch", "<html>Maintenance</html>", "web page"),
+        ("esearch", {"error": "API rate limit exceeded", "api-key": "caller"}, "further requests"),
+        ("esearch", Answer({"error": "API rate limit exceeded", "api-key": "caller"}, 429), "429"),
+        ("esearch", Answer({"error": "API key invalid", "api-key": "caller"}, 400), "LABELGAP_PUBMED_KEY"),
+        ("efetch", b"<eFetchResult><ERROR>No</ERROR></eFetchResult>", "other than its records"),
+        ("efetch", b"<PubmedArticleSet><Pubmed", "other than its records"),
+        ("efetch", b"<PubmedArticleSet/>", "none of the records"),
+        ("efetch", "<!DOCTYPE html><p>Oops", "web page"),
+    ],
+)
+def test_pubmed_failures_never_look_like_none(ncbi, path, answer, reason):
+    ncbi.route(f"/{path}.fcgi", answer)
+    result = found("pubmed")
+    assert result.status == "failed" and reason in result.reason and "caller" not in result.reason
+
+
+def test_a_failed_batch_loses_only_itself(ncbi):
+    ncbi.script("/efetch.fcgi", None, Answer(status=400))
+    result = found("pubmed", pages=250)
+    assert (result.status, len(result.documents), result.dropped) == ("partial", 150, {"fetch failed": 100})
+
+
+def test_records_are_matched_to_the_ids_asked_for(ncbi):
+    ncbi.route("/efetch.fcgi", f"<PubmedArticleSet>{RECORDS[99].xml()}{RECORDS[1].xml()}</PubmedArticleSet>")
+    result = found("pubmed", pages=2)
+    assert (keys(result), result.dropped) == (["pmid:2"], {"no record": 1})
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        ({"errCode": 404, "errMsg": "No such field"}, "No such field"),
+        ({"version": "6.9"}, "refused the search"),
+        ({"hitCount": 3}, "without its list"),
+        ("<html>", "other than JSON"),
+        (Answer(status=503), "503"),
+    ],
+)
+def test_europepmc_failures_never_look_like_none(ebi, answer, reason):
+    ebi.route("/search", answer)
+    result = found("europepmc")
+    assert result.status == "failed" and reason in result.reason
+
+
+@pytest.mark.parametrize("cursor", [lambda n: None, lambda n: "*", str])
+def test_europepmc_paging_ends_although_the_count_promises_more(ebi, cursor):
+    page = {"hitCount": 21_000, "resultList": {"result": [RECORDS[0].json()]}}
+    ebi.route("/search", lambda _: {**page, "nextCursorMark": cursor(len(ebi.requests))})
+    result = found("europepmc")
+    assert (result.status, keys(result)) == ("ok", ["pmid:1"])
+
+
+def test_europepmc_keeps_the_pages_before_a_failure(ebi):
+    ebi.script("/search", None, {"version": "6.9"})
+    result = found("europepmc", replace(ZORVA, terms=("hiccups",)), pages=200)
+    assert (result.status, len(result.documents)) == ("partial", 100)
+
+
+def test_europepmc_markup_preprints_and_retractions(ebi):
+    abstract = "<h4>Aim</h4>B<sub>12</sub> (<i>p</i><0.05).<h4>Results</h4>Dose<a limit, age>60."
+    preprint = {"id": "PPR1", "source": "PPR", "doi": "10.1/P", "title": "&lt;i&gt;In vivo&lt;/i&gt;"}
+    withdrawn = {
+        **RECORDS[0].json(),
+        "commentCorrectionList": {"commentCorrection": [{"type": "Retraction in"}]},
+    }
+    ebi.route(
+        "/search",
+        {"hitCount": 2, "resultList": {"result": [{**preprint, "abstractText": abstract}, withdrawn]}},
+    )
+    [document] = found("europepmc").documents
+    assert document.key == "doi:10.1/p"
+    assert document.text == "In vivo\nAim: B12 (p<0.05).\nResults: Dose<a limit, age>60."
+
+
+def test_recorded_pubmed_replies(ncbi, data):
+    folder = data / "services/pubmed"
+    ncbi.script("/esearch.fcgi", replay(folder / "rate_limit.json", 429))
+    ncbi.route("/esearch.fcgi", replay(folder / "esearch_3_hits.json"))
+    ncbi.route("/efetch.fcgi", replay(folder / "efetch_error_400.xml", 400))
+    assert found("pubmed").dropped == {"fetch failed": 3}
+    ncbi.route("/esearch.fcgi", replay(folder / "esearch_first_100_of_40362.json"))
+    result = found("pubmed", Query("p.E1317Q", ()))
+    assert (result.status, result.documents, result.dropped) == ("ok", (), {})
+
+
+@pytest.mark.parametrize(("name", "count"), [("search_core_page1", 25), ("search_empty", 0)])
+def test_recorded_europepmc_replies(ebi, data, name, count):
+    ebi.route("/search", replay(data / f"services/europepmc/{name}.json"))
+    result = found("europepmc", pages=100)
+    assert (result.status, len(result.documents)) == ("ok", count)
+    assert not any("</" in document.text for document in result.documents)
