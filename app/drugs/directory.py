@@ -1,16 +1,23 @@
 """One FDA file compiled for look-up, and the JSON file that keeps the compiled ones."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 from app.core.errors import LabelgapError
 
-_FORMAT = 1
+_FORMAT = 2
 
-# A name as it is shown, its drug key, its routes, and how many products bear it.
-Listing = tuple[str, str, list[str], int]
+
+class Listing(NamedTuple):
+    """The products that share a name and an ingredient set."""
+
+    name: str
+    key: str
+    routes: tuple[str, ...]
+    products: int
 
 
 class Directory(TypedDict):
@@ -18,14 +25,27 @@ class Directory(TypedDict):
 
     imported: str
     digest: str
-    # By product key. A name that stands for several drugs has a listing for each.
-    names: dict[str, list[Listing]]
+    # Packed listings by product key. A name that stands for several drugs has a listing for each.
+    names: dict[str, str]
     # Every ingredient by its name key, and those that running text may be searched for.
     ingredients: dict[str, str]
     medicines: list[str]
-    # By drug key. The brands are those of approved and prescription products, most listed first.
+    # By drug key. The brands are those of prescription and approved products, most listed first.
     brands: dict[str, list[str]]
     classes: dict[str, list[str]]
+
+
+def pack(listings: Iterable[Listing]) -> str:
+    """One string a name parses several times faster than nested lists, and few are ever unpacked."""
+    return "\n".join(f"{one.name}\t{one.key}\t{','.join(one.routes)}\t{one.products}" for one in listings)
+
+
+def unpack(packed: str) -> list[Listing]:
+    rows = (line.split("\t") for line in packed.split("\n") if line)
+    return [
+        Listing(name, key, tuple(filter(None, routes.split(","))), int(count))
+        for name, key, routes, count in rows
+    ]
 
 
 def read_directories(home: Path) -> dict[str, Directory]:

@@ -11,6 +11,7 @@ from app.drugs.products import Product
 
 DRUGS_AT_FDA = "Drugs@FDA"
 NDC_DIRECTORY = "NDC directory"
+_ALLERGEN = re.compile("ALLERGENIC|Allergenic|POLLEN")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +34,8 @@ def _approved_product(row: dict[str, str]) -> Product | None:
 def _listed_product(row: dict[str, str]) -> Product | None:
     """Homeopathic remedies and allergen extracts are left out: their names would shadow those of drugs."""
     kind, category = row["PRODUCTTYPENAME"].upper(), row.get("MARKETINGCATEGORYNAME", "").upper()
-    if "HOMEOPATHIC" in category or "ALLERGENIC" in kind:
+    if "HOMEOPATHIC" in category or _ALLERGEN.search(" ".join(row.values())):
         return None
-    # A kit, such as a month of contraceptive pills, lists no substances.
     if not (ingredients := _ingredients(row["SUBSTANCENAME"] or row["NONPROPRIETARYNAME"])):
         return None
     return Product(
@@ -44,8 +44,9 @@ def _listed_product(row: dict[str, str]) -> Product | None:
         ingredients=ingredients,
         routes=_routes(row.get("ROUTENAME", "")),
         classes=_classes(row.get("PHARMCLASSES", "")),
-        approved=bool(row["SUBSTANCENAME"]) and category.startswith(("NDA", "ANDA", "BLA")),
+        approved=category.startswith(("NDA", "ANDA")),
         prescription="OTC" not in kind,
+        kit=not row["SUBSTANCENAME"],
     )
 
 

@@ -10,7 +10,7 @@ _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|[®™]")
 _WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
 # The four meaningless letters that the FDA adds to a biologic's name: "adalimumab-atto".
 _BIOLOGIC_SUFFIX = re.compile(
-    r"(mab|cept|stim|alfa|beta|ase|gine|spro|aspart|pegol|tin|can|tox|toxin[ab]|cum|-2b)-[a-z]{4}\b"
+    r"(mab|cept|stim|alfa|beta|ase|gine|spro|aspart|pegol|tin|can|tox|toxin[ab]|cum|-2b|min|pin|tan|fusp)-[a-z]{4}\b"
 )
 _JOINERS = re.compile(r"[;+&]|\b(?:and|with)\b|(?<=[a-z]{3}) ?/ ?(?=[a-z]{3})")
 _LONGEST_SALT = 3
@@ -21,7 +21,7 @@ def base_ingredient(name: str) -> str:
     """The active part, in lower case: "ATORVASTATIN CALCIUM TRIHYDRATE" is "atorvastatin"."""
     lists = word_lists("salts")
     written = _WORD.findall(_BIOLOGIC_SUFFIX.sub(r"\1", _BRACKETS.sub(" ", name.lower())))
-    words = [word for word in written if word not in lists["grade"]] or written
+    words = [word for word in written if word.replace("-", " ") not in lists["grade"]] or written
     while words:
         if usual := _usual_name(name_key(" ".join(words))):
             return usual

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.core.drug import drug_key
-from app.drugs.directory import Directory, Listing
+from app.drugs.directory import Directory, Listing, unpack
 from app.drugs.forms import JOINERS, form_length, product_key, routes_in
 from app.drugs.ingredients import base_ingredient, other_names
 from dictionaries.drug_tables import name_key, starter_drugs, synonyms, word_lists
@@ -43,7 +43,7 @@ class NameIndex:
             self.ingredients.update((name_key(name), usual) for name in (usual, *other_names(usual)))
 
     def meanings(self, name: str) -> list[Meaning]:
-        """None for an unknown name, several for an ambiguous one. Every word must be accounted for."""
+        """Empty for an unknown name, several for an ambiguous one. Every word must be accounted for."""
         words = name_key(_JOINING_MARKS.sub(" and ", _without_biologic_suffix(name))).split()
         plain = [word for word in words if word not in JOINERS]
         if " ".join(plain) not in self.starter_brands and (generic := self._as_generic(words)):
@@ -54,7 +54,8 @@ class NameIndex:
         """What exactly this product key stands for."""
         if key in self.starter_brands:
             return self.starter_brands[key]
-        return _principal([listing for found in self._directories for listing in found["names"].get(key, ())])
+        packed = (found["names"].get(key, "") for found in self._directories)
+        return _principal([listing for listings in packed for listing in unpack(listings)])
 
     def _as_generic(self, words: list[str]) -> Meaning | None:
         parsed = self._parse(words)
@@ -66,12 +67,13 @@ class NameIndex:
     def _as_brand(self, words: list[str]) -> list[Meaning]:
         """The longest brand whose surroundings add nothing: "Children's Advil", "atorvastatin (Lipitor)"."""
         spans = [(start, end) for start in range(min(len(words), 5)) for end in range(len(words), start, -1)]
-        # "Baby" and "Extra Strength" are listed as brands too, and say nothing by themselves.
         for start, end in sorted(spans, key=lambda span: span[0] - span[1]):
             meanings = self.brand(" ".join(words[start:end]))
-            if meanings and self._parse(words[start:end]) != (set(), words[start:end]):
-                if fitting := self._fitting(meanings, words[:start] + words[end:], words[start + 1 : end]):
-                    return fitting
+            # "Baby" and "Extra Strength" are listed as brands too, and say nothing by themselves.
+            if not meanings or self._parse(words[start:end]) == (set(), words[start:end]):
+                continue
+            if fitting := self._fitting(meanings, words[:start] + words[end:], words[start + 1 : end]):
+                return fitting
         return []
 
     def _fitting(self, meanings: list[Meaning], around: list[str], inside: list[str]) -> list[Meaning]:
@@ -135,14 +137,14 @@ def _without_biologic_suffix(name: str) -> str:
 def _principal(listings: list[Listing]) -> list[Meaning]:
     """The one drug that a brand clearly means, or else all of them, most listed first."""
     counts: Counter[str] = Counter()
-    for _, key, _, products in listings:
-        counts[key] += products
+    for listing in listings:
+        counts[listing.key] += listing.products
     ranked = counts.most_common()
     if ranked and ranked[0][1] >= _CLEAR_MAJORITY * counts.total():
         del ranked[1:]
-    return [_merged([listing for listing in listings if listing[1] == key]) for key, _ in ranked]
+    return [_merged([listing for listing in listings if listing.key == key]) for key, _ in ranked]
 
 
 def _merged(listings: list[Listing]) -> Meaning:
-    routes = {route for listing in listings for route in listing[2]}
-    return Meaning(listings[-1][0], listings[0][1], tuple(sorted(routes)))
+    routes = {route for listing in listings for route in listing.routes}
+    return Meaning(listings[-1].name, listings[0].key, tuple(sorted(routes)))

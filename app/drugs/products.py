@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from app.core.drug import drug_key
-from app.drugs.directory import Directory, Listing
+from app.drugs.directory import Directory, Listing, pack
 from app.drugs.forms import form_length, product_key, without_forms
 from dictionaries.drug_tables import name_key, word_lists
 
 _ASIDE = re.compile(r"\([^()]*\)")
-_SHORTEST_BRAND = 3
+_SHORTEST_NAME = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,22 +25,30 @@ class Product:
     ingredients: tuple[str, ...]
     routes: tuple[str, ...]
     classes: tuple[str, ...] = ()
-    # Approved by the FDA, and by prescription. What is neither is mostly store brands and cosmetics.
+    # Running text is searched for the ingredients of approved products and for prescription brands.
+    # The rest is mostly store brands and cosmetics.
     approved: bool = True
     prescription: bool = True
+    # A kit lists no substances, so its ingredients were read from its free-text generic name.
+    kit: bool = False
 
 
-def compile_directory(products: Counter[Product]) -> Directory:
-    """`products` counts how often each is listed."""
+def compile_directory(listed: Counter[Product]) -> Directory:
+    """`listed` counts how often each product is in the file."""
+    substances = {name for product in listed if not product.kit for name in product.ingredients}
+    products = Counter(
+        {one: count for one, count in listed.items() if substances.issuperset(one.ingredients)}
+    )
     by_drug: dict[str, Counter[Product]] = defaultdict(Counter)
     for product, count in products.items():
         by_drug[drug_key(product.ingredients)][product] = count
+    approved = {name for product in products if product.approved for name in product.ingredients}
     directory = Directory(
         imported="",
         digest="",
         names=_names(products),
-        ingredients={name_key(name): name for product in products for name in product.ingredients},
-        medicines=sorted({name for product in products if product.approved for name in product.ingredients}),
+        ingredients={name_key(name): name for name in sorted(substances) if _is_a_name(name)},
+        medicines=sorted(filter(_is_a_name, approved)),
         brands={key: _brands(same) for key, same in by_drug.items() if any(one.prescription for one in same)},
         classes={key: classes for key, same in by_drug.items() if (classes := _classes(same))},
     )
@@ -49,7 +57,13 @@ def compile_directory(products: Counter[Product]) -> Directory:
     return directory
 
 
-def _names(products: Counter[Product]) -> dict[str, list[Listing]]:
+def _is_a_name(ingredient: str) -> bool:
+    """Not a scrap of a long chemical name, such as "2" or "oral", which would pass for an ingredient."""
+    words = name_key(ingredient).split()
+    return len(ingredient) >= _SHORTEST_NAME and not all(form_length(words, at) for at in range(len(words)))
+
+
+def _names(products: Counter[Product]) -> dict[str, str]:
     """Each name in full, and without its forms unless some product is called just that."""
     full: dict[str, list[Product]] = defaultdict(list)
     short: dict[str, list[Product]] = defaultdict(list)
@@ -57,7 +71,7 @@ def _names(products: Counter[Product]) -> dict[str, list[Listing]]:
         if key := product_key(_ASIDE.sub(" ", product.name)):
             full[key].append(product)
             short[without_forms(key)].append(product)
-    return {key: _listings(key, named, products) for key, named in (short | full).items()}
+    return {key: pack(_listings(key, named, products)) for key, named in (short | full).items()}
 
 
 def _listings(key: str, named: list[Product], counts: Counter[Product]) -> list[Listing]:
@@ -65,10 +79,10 @@ def _listings(key: str, named: list[Product], counts: Counter[Product]) -> list[
     for product in named:
         by_drug[drug_key(product.ingredients)].append(product)
     return [
-        (
+        Listing(
             _shown(same[0].name, key),
             drug,
-            sorted({route for product in same for route in product.routes}),
+            tuple(sorted({route for product in same for route in product.routes})),
             sum(counts[product] for product in same),
         )
         for drug, same in by_drug.items()
@@ -87,7 +101,7 @@ def _brands(products: Counter[Product]) -> list[str]:
 def _is_brand(key: str, product: Product) -> bool:
     """A coined name: it opens with a word that is no ingredient, salt or form."""
     words = key.split()
-    if not words or len(key) < _SHORTEST_BRAND or form_length(words, 0):
+    if not words or len(key) < _SHORTEST_NAME or form_length(words, 0):
         return False
     generic = name_key(" ".join((product.generic, *product.ingredients))).split()
     return words[0] not in generic and words[0] not in word_lists("salts")["salt"]
