@@ -1,0 +1,181 @@
+"""The estimator: sections of neurons, each neuron linked to every class."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import IO, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lamstar.sections import NONE, Floats, Indexes, Section, new_neurons, winners
+
+BATCH = 128
+
+
+@dataclass(slots=True)
+class _Layer:
+    """What one section has learnt."""
+
+    # The columns of the input that it reads. Pruning takes some away.
+    columns: Indexes
+    neurons: Floats
+    links: Floats
+    # How often each neuron has fired in training.
+    fired: Floats
+
+    def winners(self, inputs: Floats) -> Indexes:
+        return winners(self.neurons, inputs[:, self.columns])
+
+    def votes(self, winning: Indexes) -> Floats:
+        # NONE is -1, which picks the row of zeros.
+        return np.vstack([self.links, np.zeros(self.links.shape[1])])[winning]
+
+
+class Lamstar:
+    """Inputs have one column per feature, in the sections' order. A NaN makes its section missing."""
+
+    def __init__(self, sections: Sequence[Section], classes: Sequence[str], seed: int = 0) -> None:
+        self.sections = tuple(sections)
+        self.classes = tuple(classes)
+        self.features = tuple(feature for section in sections for feature in section.features)
+        self._seed = seed
+        self._layers = self._empty_layers()
+
+    def fit(
+        self, inputs: ArrayLike, labels: Sequence[str], weights: ArrayLike | None = None, epochs: int = 20
+    ) -> Self:
+        """Learn from nothing."""
+        self._layers = self._empty_layers()
+        return self.partial_fit(inputs, labels, weights, epochs)
+
+    def partial_fit(
+        self, inputs: ArrayLike, labels: Sequence[str], weights: ArrayLike | None = None, epochs: int = 1
+    ) -> Self:
+        """Learn more. The more a neuron has fired, the less one example moves its links."""
+        rows, wanted = self._rows(inputs), self._targets(labels)
+        if len(rows) != len(wanted):
+            raise ValueError(f"There are {len(rows)} inputs and {len(wanted)} labels.")
+        weight = np.ones(len(rows)) if weights is None else np.asarray(weights, dtype=np.float64)
+        self._grow(rows)
+        winning = np.stack([layer.winners(rows) for layer in self._layers], axis=1)
+        shuffler = np.random.default_rng(self._seed)
+        for _ in range(epochs if len(rows) else 0):
+            for batch in np.array_split(shuffler.permutation(len(rows)), -(-len(rows) // BATCH)):
+                self._reward_and_punish(winning[batch], wanted[batch], weight[batch])
+        return self
+
+    def predict(self, inputs: ArrayLike) -> list[str]:
+        return [self.classes[best] for best in self.contributions(inputs).sum(axis=1).argmax(axis=1)]
+
+    def predict_proba(self, inputs: ArrayLike) -> Floats:
+        return _softmax(self.contributions(inputs).sum(axis=1))
+
+    def confidence(self, inputs: ArrayLike) -> Floats:
+        """How far the winning class is ahead of the next, from 0 to 1."""
+        shares = np.sort(self.predict_proba(inputs), axis=1)
+        margin: Floats = shares[:, -1] - shares[:, -2]
+        return margin
+
+    def contributions(self, inputs: ArrayLike) -> Floats:
+        """The links of each winning neuron, by input, section and class. Their sums decide."""
+        rows = self._rows(inputs)
+        return np.stack([layer.votes(layer.winners(rows)) for layer in self._layers], axis=1)
+
+    def significance(self) -> dict[str, float]:
+        """For each feature, how much the links change on average when only its value is taken away."""
+        found = dict.fromkeys(self.features, 0.0)
+        for layer in self._layers:
+            for place, column in enumerate(layer.columns if layer.fired.any() else ()):
+                without = layer.neurons.copy()
+                without[:, place] = layer.neurons[layer.fired.argmax(), place]
+                change = np.ptp(layer.links - layer.votes(winners(layer.neurons, without)), axis=1)
+                found[self.features[column]] = float(np.average(change, weights=layer.fired))
+        return found
+
+    def prune(self, threshold: float) -> list[str]:
+        """Stop reading the features that are less significant than this, and return their names."""
+        significance = np.array(list(self.significance().values()))
+        dropped: list[str] = []
+        for index, layer in enumerate(self._layers):
+            kept = significance[layer.columns] >= threshold
+            dropped += [self.features[column] for column in layer.columns[~kept]]
+            self._layers[index] = _merged(layer, kept) if len(layer.neurons) and not kept.all() else layer
+        return dropped
+
+    def save(self, file: Path | IO[bytes]) -> None:
+        """As `.npz`, with nothing pickled."""
+        layout = {"sections": [asdict(s) for s in self.sections], "classes": self.classes, "seed": self._seed}
+        arrays = {
+            f"{i}.{name}": a for i, layer in enumerate(self._layers) for name, a in asdict(layer).items()
+        }
+        np.savez_compressed(file, allow_pickle=False, layout=np.array(json.dumps(layout)), **arrays)
+
+    @classmethod
+    def load(cls, file: Path | IO[bytes]) -> Self:
+        with np.load(file, allow_pickle=False) as saved:
+            layout = json.loads(str(saved["layout"]))
+            sections = [Section(**s | {"features": tuple(s["features"])}) for s in layout["sections"]]
+            network = cls(sections, layout["classes"], layout["seed"])
+            network._layers = [
+                _Layer(**{name: saved[f"{i}.{name}"] for name in _Layer.__slots__})
+                for i in range(len(sections))
+            ]
+        return network
+
+    def _empty_layers(self) -> list[_Layer]:
+        widths = [len(section.features) for section in self.sections]
+        columns = np.split(np.arange(len(self.features)), np.cumsum(widths)[:-1])
+        return [
+            _Layer(c, np.zeros((0, len(c))), np.zeros((0, len(self.classes))), np.zeros(0)) for c in columns
+        ]
+
+    def _grow(self, rows: Floats) -> None:
+        for section, layer in zip(self.sections, self._layers, strict=True):
+            new = new_neurons(section, layer.neurons, rows[:, layer.columns], self._seed)
+            # A new neuron starts with the links of the one that has answered for its inputs so far.
+            layer.links = np.vstack([layer.links, layer.votes(winners(layer.neurons, new))])
+            layer.neurons = np.vstack([layer.neurons, new])
+            layer.fired = np.concatenate([layer.fired, np.zeros(len(new))])
+
+    def _reward_and_punish(self, winning: Indexes, wanted: Floats, weight: Floats) -> None:
+        """The right class's links gain and the others lose, by as much as the network was wrong."""
+        sums = np.sum([layer.votes(winning[:, i]) for i, layer in enumerate(self._layers)], axis=0)
+        change = (wanted - _softmax(sums)) * weight[:, None]
+        for index, layer in enumerate(self._layers):
+            present = winning[:, index] != NONE
+            neurons = winning[present, index]
+            np.add.at(layer.fired, neurons, weight[present])
+            step = 1 / np.sqrt(len(self._layers) * (BATCH + layer.fired[neurons]))
+            np.add.at(layer.links, neurons, change[present] * step[:, None])
+
+    def _rows(self, inputs: ArrayLike) -> Floats:
+        rows = np.asarray(inputs, dtype=np.float64)
+        if rows.ndim != 2 or rows.shape[1] != len(self.features):
+            raise ValueError(
+                f"Inputs need {len(self.features)} columns, and these have the shape {rows.shape}."
+            )
+        return rows
+
+    def _targets(self, labels: Sequence[str]) -> Floats:
+        if unknown := set(labels) - set(self.classes):
+            raise ValueError(f"{min(unknown)!r} is not one of the classes {self.classes}.")
+        targets: Floats = (np.array(labels, dtype=str)[:, None] == np.array(self.classes)).astype(np.float64)
+        return targets
+
+
+def _merged(layer: _Layer, kept: NDArray[np.bool_]) -> _Layer:
+    """Neurons that differed only in dropped features become one, with their links averaged."""
+    patterns = np.hstack([layer.neurons[:, kept], np.zeros((len(layer.neurons), 1))])
+    neurons, owner = np.unique(patterns, axis=0, return_inverse=True)
+    fired, links = np.zeros(len(neurons)), np.zeros((len(neurons), layer.links.shape[1]))
+    np.add.at(fired, owner.ravel(), layer.fired)
+    np.add.at(links, owner.ravel(), layer.links * layer.fired[:, None])
+    return _Layer(layer.columns[kept], neurons[:, :-1], links / np.maximum(fired, 1e-9)[:, None], fired)
+
+
+def _softmax(sums: Floats) -> Floats:
+    raised = np.exp(sums - sums.max(axis=1, keepdims=True))
+    shares: Floats = raised / raised.sum(axis=1, keepdims=True)
+    return shares
