@@ -84,10 +84,10 @@ class Catalog:
 
     def search_names(self, drug: Drug) -> list[str]:
         """Every name by which a text may refer to exactly this ingredient set, the usual ones first."""
-        names = [*_generic_names(drug.ingredients), *self._brands(drug.key)]
+        names = dict.fromkeys([*_generic_names(drug.ingredients), *self._brands(drug.key)])
         ordinary = word_lists("ordinary")
         unusable = ordinary["never"] | ordinary["word"]
-        return [names[0], *(name for name in dict.fromkeys(names[1:]) if name_key(name) not in unusable)]
+        return [name for name in names if name_key(name) not in unusable] or list(names)[:1]
 
     def _drug(self, meaning: Meaning) -> Drug:
         starter = self._starter.get(meaning.key)
@@ -95,7 +95,8 @@ class Catalog:
         return Drug(
             name=meaning.name,
             ingredients=tuple(meaning.key.split(" + ")),
-            brands=self._brands(meaning.key),
+            # A name in lower case, such as "co-codamol", is a convention and no brand.
+            brands=tuple(name for name in self._brands(meaning.key) if not name.islower()),
             routes=meaning.routes,
             classes=starter.classes if starter else tuple(listed),
         )
@@ -103,16 +104,25 @@ class Catalog:
     def _find_brands(self, key: str) -> tuple[str, ...]:
         """The brands that mean this drug and no other."""
         starter = [brand.name for brand in self._starter[key].brands] if key in self._starter else []
+        listed = (name for found in self._directories for name in found["brands"].get(key, ()))
         brands: dict[str, str] = {}
-        for name in (
-            *starter,
-            *(name for found in self._directories for name in found["brands"].get(key, ())),
-        ):
+        for name in (*starter, *filter(self._is_coined, listed)):
             indexed = product_key(name)
             meanings = self._index.brand(indexed)
             if [meaning.key for meaning in meanings] == [key] and indexed not in self._index.ingredients:
                 brands.setdefault(indexed, meanings[0].name)
         return tuple(brands.values())
+
+    def _is_coined(self, brand: str) -> bool:
+        """One word, or a brand with an addition ("Pepcid Complete"); not a phrase such as "Next Choice"."""
+        first, *more = brand.split()
+        if name_key(first) in word_lists("ordinary")["never"]:
+            return False
+        return not more or product_key(first) in self._index.starter_brands or self._is_listed(first)
+
+    def _is_listed(self, word: str) -> bool:
+        keys = (meaning.key for meaning in self._index.brand(product_key(word)))
+        return any(word in found["brands"].get(key, ()) for key in keys for found in self._directories)
 
     def _near(self, key: str) -> list[str]:
         scorer = OSA.normalized_similarity

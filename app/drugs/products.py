@@ -64,14 +64,13 @@ def _is_a_name(ingredient: str) -> bool:
 
 
 def _names(products: Counter[Product]) -> dict[str, str]:
-    """Each name in full, and without its forms unless some product is called just that."""
-    full: dict[str, list[Product]] = defaultdict(list)
-    short: dict[str, list[Product]] = defaultdict(list)
+    """Each product under its full name, and under that name without its forms."""
+    named: dict[str, list[Product]] = defaultdict(list)
     for product in products:
-        if key := product_key(_ASIDE.sub(" ", product.name)):
-            full[key].append(product)
-            short[without_forms(key)].append(product)
-    return {key: pack(_listings(key, named, products)) for key, named in (short | full).items()}
+        full = product_key(_ASIDE.sub(" ", product.name))
+        for key in filter(None, dict.fromkeys((full, without_forms(full)))):
+            named[key].append(product)
+    return {key: pack(_listings(key, same, products)) for key, same in named.items()}
 
 
 def _listings(key: str, named: list[Product], counts: Counter[Product]) -> list[Listing]:
@@ -99,9 +98,9 @@ def _brands(products: Counter[Product]) -> list[str]:
 
 
 def _is_brand(key: str, product: Product) -> bool:
-    """A coined name: it opens with a word that is no ingredient, salt or form."""
+    """It opens with a word that is no ingredient, salt or form, and is not mere initials."""
     words = key.split()
-    if not words or len(key) < _SHORTEST_NAME or form_length(words, 0):
+    if not words or form_length(words, 0) or max(map(len, words)) < (5 if len(words) > 1 else 4):
         return False
     generic = name_key(" ".join((product.generic, *product.ingredients))).split()
     return words[0] not in generic and words[0] not in word_lists("salts")["salt"]

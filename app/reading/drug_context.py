@@ -17,24 +17,23 @@ def is_meant_as_drug(kind: str | None, text: str, start: int, end: int) -> bool:
     if kind is None:
         return True
     cues = word_lists("context")
-    before, after = _phrases_before(text, start), _phrases_after(text, end)
-    if after & cues["measured"] or before & cues["person"]:
+    words = name_key(_CLAUSE_END.split(text[max(0, start - _WINDOW) : start])[-1]).split()
+    before, after = _endings(words), _phrases_after(text, end)
+    if after & cues["measured"] or before & (cues["person"] | cues["amount"]):
         return False
     if _DOSE.match(text, end):
         return True
-    taken = bool(before & cues["taking"] or after & cues["dosed"])
+    # "Took my potassium" is a drug, while "hard on my potassium" is not.
+    past_article = _endings(words[:-1]) if before & _ARTICLES else before
+    taken = bool(past_article & cues["taking"] or after & cues["dosed"])
     if kind == "word":
         return taken and text[start].isupper()
-    if kind == "substance":
-        return taken
-    cued = taken or bool(before & cues["using"] or after & cues["acting"])
-    return cued or (text[start].isupper() and _is_about_medicines(text, start))
+    if taken or before & cues["using"] or after & cues["acting"]:
+        return True
+    return kind == "name" and text[start].isupper() and _is_about_medicines(text, start)
 
 
-def _phrases_before(text: str, start: int) -> set[str]:
-    words = name_key(_CLAUSE_END.split(text[max(0, start - _WINDOW) : start])[-1]).split()
-    if words and words[-1] in _ARTICLES:
-        words.pop()
+def _endings(words: list[str]) -> set[str]:
     return {" ".join(words[-length:]) for length in (1, 2, 3)}
 
 

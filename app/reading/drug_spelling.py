@@ -30,7 +30,8 @@ class Speller:
 
     def __init__(self, names: Mapping[str, str]) -> None:
         self._names = names
-        self._not_typos = frozenset().union(*word_lists("near_words").values())
+        near = frozenset().union(*word_lists("near_words").values())
+        self._not_typos = near | {f"{word}s" for word in near}
         self._by_initial: dict[str, list[str]] = defaultdict(list)
         for name in names:
             self._by_initial[name[0]].append(name)
