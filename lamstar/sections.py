@@ -23,7 +23,7 @@ class Section:
     map_size: int = 0
     # A growing section gets a new neuron for an input that is farther than this from all it has.
     radius: float = 0.0
-    # Patterns seen less often than this fire their nearest neuron, which keeps rare ones from being memorised.
+    # Rarer patterns fire their nearest neuron, which keeps them from being memorised.
     min_count: int = 1
 
 
