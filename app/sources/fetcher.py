@@ -1,6 +1,7 @@
 """Fetches strangers' links: politely, from public addresses only, and within caps."""
 
 import asyncio
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -25,6 +26,7 @@ _ROBOTS_BYTES = 512 * 1024
 _REDIRECTS = (301, 302, 303, 307, 308)
 _PAGE_TYPES = ("", "text/html", "application/xhtml+xml", "text/plain")
 _PDF_TYPES = ("application/pdf", "application/x-pdf", "application/octet-stream", "binary/octet-stream")
+_CHARSET = re.compile(r"""charset=["']?([\w-]+)""", re.IGNORECASE | re.ASCII)
 _ACCEPT = "text/html, application/xhtml+xml, application/pdf;q=0.8, text/plain;q=0.8"
 
 
@@ -166,7 +168,8 @@ def _media_type(headers: httpx.Headers) -> str:
 
 
 def _charset(headers: httpx.Headers) -> str:
-    return httpx.Response(200, headers=headers).charset_encoding or ""
+    match = _CHARSET.search(headers.get("content-type", ""))
+    return match[1] if match else ""
 
 
 def _cap(headers: httpx.Headers) -> int:

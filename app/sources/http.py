@@ -24,6 +24,7 @@ from app.core.limits import LABEL_BYTES
 from app.core.settings import Settings
 from app.sources.pacing import wait_turn
 from app.sources.replies import Reply, TryAgain, failure, read_reply
+from app.sources.urls import canonical_url
 
 AGENT = "labelgap"
 CONNECT_SECONDS = 4
@@ -94,6 +95,8 @@ class Network:
     ) -> AsyncIterator[httpx.Response]:
         """Sends one request, which has `seconds` in all. A `direct` one has a connection of its own."""
         self.require_online()
+        if not canonical_url(str(request.url)):
+            raise ServiceError("has an address that is not a valid http or https one")
         self._prepare(request)
         with in_plain_words():
             async with asyncio.timeout(seconds or self.settings.timeout_seconds):
@@ -194,7 +197,7 @@ def in_plain_words() -> Iterator[None]:
     """Turns whatever the network can raise into a ServiceError."""
     try:
         yield
-    except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError, zlib.error) as error:
+    except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, zlib.error) as error:
         raise failure(error) from None
 
 

@@ -105,8 +105,10 @@ def failure(error: Exception) -> ServiceError:
             return NoConnection(f"could not be reached ({cause})", attempts=2 if "refused" in cause else 1)
         case httpx.TimeoutException() | TimeoutError():
             return Unreachable("took too long to answer", attempts=2)
-        case httpx.LocalProtocolError() | httpx.UnsupportedProtocol() | httpx.InvalidURL() | UnicodeError():
+        case httpx.LocalProtocolError() | httpx.InvalidURL() | UnicodeError():
             return ServiceError("has an address or key that is not valid")
+        case ValueError():
+            return ServiceError("sent a malformed reply")
         case zlib.error():
             return ServiceError("sent damaged compressed data")
     return TryAgain("broke off its reply")

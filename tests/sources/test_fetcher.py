@@ -76,7 +76,8 @@ def test_charsets_and_wrong_types(site, answer):
     [
         (Answer(status=404), "404", "fetch failed"),
         (Answer(status=302), "nowhere", "fetch failed"),
-        (redirect("http://["), "", "fetch failed"),
+        (redirect("http://["), "redirected", "fetch failed"),
+        (redirect(":http://a]"), "malformed", "fetch failed"),
         (redirect("/bad"), "more than 5", "fetch failed"),
         (redirect("ftp://files.test/a"), "http or https", "fetch failed"),
         (Answer(repeat(b"a" * 65536), type="text/html"), "limit of 10 MB", "fetch failed"),

@@ -100,6 +100,12 @@ def test_a_closed_port_is_named_as_such():
             get(f"http://127.0.0.1:{closed.getsockname()[1]}")
 
 
+@pytest.mark.parametrize("url", ["service.test/search", "http://127.0.0.1:99999", "http://service.test:x"])
+def test_a_mistyped_address_is_named_as_such(url):
+    with pytest.raises(ServiceError, match="valid"):
+        get(url)
+
+
 def test_a_black_hole_gets_one_short_attempt():
     limits = []
 
