@@ -5,32 +5,20 @@ from collections.abc import Iterable
 
 from app.core.errors import BadInput, LimitExceeded
 from app.core.limits import PAGES_PER_SOURCE
-from app.core.settings import Settings
 from app.sources.engines import ENGINES, links
 from app.sources.europepmc import search_europepmc
 from app.sources.http import Network
+from app.sources.names import URL
 from app.sources.pages import gather_pages
 from app.sources.pubmed import search_pubmed
 from app.sources.query import Query, Question, questions
 from app.sources.results import Harvest, Progress, SourceResult, interleave
 from app.sources.urls import canonical_url
 
-__all__ = ["WEB_ENGINES", "Query", "SourceResult", "available_sources", "fetch_urls", "search"]
+__all__ = ["Query", "SourceResult", "fetch_urls", "search"]
 
-WEB_ENGINES = tuple(ENGINES)
 _LITERATURE = {"pubmed": search_pubmed, "europepmc": search_europepmc}
 _LINKS_EXPLAINED = 3
-
-
-def available_sources(settings: Settings) -> list[str]:
-    """The literature, which needs no key, and the web engines that are set up."""
-    set_up = {
-        "brave": settings.brave_key,
-        "searxng": settings.searxng_url,
-        "serpapi": settings.serpapi_key,
-        "ddgs": settings.ddgs,
-    }
-    return [*_LITERATURE, *(engine for engine in WEB_ENGINES if set_up[engine])]
 
 
 async def search(network: Network, source: str, query: Query, pages: int, progress: Progress) -> SourceResult:
@@ -39,10 +27,10 @@ async def search(network: Network, source: str, query: Query, pages: int, progre
     harvest = Harvest(source, progress)
     if source in _LITERATURE:
         await _LITERATURE[source](network, questions(query), pages, harvest)
-    elif source in WEB_ENGINES:
+    elif source in ENGINES:
         await _search_web(network, questions(query), pages, harvest)
     else:
-        known = ", ".join([*_LITERATURE, *WEB_ENGINES])
+        known = ", ".join([*_LITERATURE, *ENGINES])
         raise BadInput(f"There is no online source called {source!r}. Choose from {known}.")
     return harvest.result()
 
@@ -51,7 +39,7 @@ async def fetch_urls(network: Network, urls: Iterable[str], progress: Progress) 
     """The pages that the user named. The reason says which were lost and why."""
     wanted = list(dict.fromkeys(canonical_url(url) or url for url in urls))
     _check_size(len(wanted))
-    harvest = Harvest("url", progress)
+    harvest = Harvest(URL, progress)
     lost = await gather_pages(network, wanted, harvest)
     harvest.problems += [f"{network.quote(url)} {why}" for url, why in lost.items()][:_LINKS_EXPLAINED]
     if len(lost) > _LINKS_EXPLAINED:
