@@ -11,6 +11,7 @@ from app.drugs.products import Product
 
 DRUGS_AT_FDA = "Drugs@FDA"
 NDC_DIRECTORY = "NDC directory"
+_LONGEST_NAME = 1_000
 _ALLERGEN = re.compile("ALLERGENIC|Allergenic|POLLEN")
 
 
@@ -22,6 +23,9 @@ class Layout:
     columns: frozenset[str]
     name_column: str
     product: Callable[[dict[str, str]], Product | None]
+
+    def fits(self, row: dict[str, str]) -> bool:
+        return self.columns <= row.keys() and 0 < len(row[self.name_column]) <= _LONGEST_NAME
 
 
 def _approved_product(row: dict[str, str]) -> Product | None:
@@ -39,7 +43,7 @@ def _listed_product(row: dict[str, str]) -> Product | None:
     if not (ingredients := _ingredients(row["SUBSTANCENAME"] or row["NONPROPRIETARYNAME"])):
         return None
     return Product(
-        name=f"{row['PROPRIETARYNAME']} {row.get('PROPRIETARYNAMESUFFIX', '')}".strip(),
+        name=f"{row['PROPRIETARYNAME']} {row.get('PROPRIETARYNAMESUFFIX', '')[:_LONGEST_NAME]}".strip(),
         generic=f"{row['NONPROPRIETARYNAME']} {row['SUBSTANCENAME']}",
         ingredients=ingredients,
         routes=_routes(row.get("ROUTENAME", "")),

@@ -2,15 +2,16 @@
 
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from app.core.errors import BadInput, LabelgapError, LimitExceeded
 from app.core.limits import DRUG_FILE_BYTES, MB
@@ -18,6 +19,7 @@ from app.drugs.directory import Directory, read_directories, write_directories
 from app.drugs.drug_rows import LAYOUTS, Layout
 from app.drugs.products import Product, compile_directory
 
+_CONTROLS = re.compile(r"\x1b\[[\d;]{0,20}m|[\x00-\x08\x0b-\x1f\x7f]")
 _LONGEST_LINE = MB
 _LINES_ABOVE_HEADER = 10
 
@@ -78,8 +80,9 @@ def _tables_in(path: Path) -> list[_Table]:
 
 def _streams(path: Path) -> Iterator[IO[bytes]]:
     with path.open("rb") as file:
-        opener: Callable[..., IO[bytes]] = gzip.open if file.peek(2).startswith(b"\x1f\x8b") else open
-    with opener(path, "rb") as stream:
+        stream = (
+            cast(IO[bytes], gzip.GzipFile(fileobj=file)) if file.peek(2).startswith(b"\x1f\x8b") else file
+        )
         zipped = stream.read(4) == b"PK\x03\x04"
         stream.seek(0)
         if zipped:
@@ -98,37 +101,41 @@ def _members(path: Path, stream: IO[bytes]) -> Iterator[IO[bytes]]:
 
 
 def _lines(path: Path, stream: IO[bytes]) -> Iterator[str]:
-    # The FDA writes Windows-1252. Drug names are ASCII, so a copy saved as UTF-8 reads the same.
+    # The FDA writes Windows-1252, and a few of its bytes are not even that.
     text = io.TextIOWrapper(stream, encoding="cp1252", errors="replace")
     size = 0
     while line := text.readline(_LONGEST_LINE):
         size += len(line)
         if size > DRUG_FILE_BYTES:
             raise _too_large(path)
-        yield line
+        yield _CONTROLS.sub("", line)
 
 
 def _read_table(path: Path, lines: Iterator[str]) -> _Table | None:
     # The FDA doesn't quote its fields, and a stray quote must not swallow the rows after it.
     rows = enumerate(([cell.strip().strip('"') for cell in line.split("\t")] for line in lines), start=1)
     for _, cells in islice(rows, _LINES_ABOVE_HEADER):
-        header = ["".join(c for c in cell if c.isascii() and c.isalnum()).upper() for cell in cells]
         for layout in LAYOUTS:
-            if layout.columns <= set(header):
-                return _read_rows(path, layout, header, rows)
+            if layout.columns <= set(_column_names(cells)):
+                return _read_rows(path, layout, cells, rows)
     return None
+
+
+def _column_names(header: list[str]) -> list[str]:
+    return [re.sub("[^A-Z0-9]", "", cell.upper()) for cell in header]
 
 
 def _read_rows(
     path: Path, layout: Layout, header: list[str], rows: Iterable[tuple[int, list[str]]]
 ) -> _Table:
+    columns = _column_names(header)
     products: Counter[Product] = Counter()
     bad_rows = []
     for number, cells in rows:
-        if not any(cells) or [cell.upper() for cell in cells] == header:
+        if not any(cells) or cells == header:
             continue
-        row = dict(zip(header, cells, strict=False))
-        if any(cells[len(header) :]) or not layout.columns <= row.keys() or not row[layout.name_column]:
+        row = dict(zip(columns, cells, strict=False))
+        if any(cells[len(columns) :]) or not layout.fits(row):
             bad_rows.append(number)
         elif product := layout.product(row):
             products[product] += 1

@@ -14,6 +14,7 @@ _BIOLOGIC_SUFFIX = re.compile(
 )
 _JOINERS = re.compile(r"[;+&]|\b(?:and|with)\b|(?<=[a-z]{3}) ?/ ?(?=[a-z]{3})")
 _LONGEST_SALT = 3
+_MOST_SALTS = 6
 
 
 @lru_cache(maxsize=50_000)
@@ -22,10 +23,10 @@ def base_ingredient(name: str) -> str:
     lists = word_lists("salts")
     written = _WORD.findall(_BIOLOGIC_SUFFIX.sub(r"\1", _BRACKETS.sub(" ", name.lower())))
     words = [word for word in written if word.replace("-", " ") not in lists["grade"]] or written
-    while words:
+    for _ in range(_MOST_SALTS):
         if usual := _usual_name(name_key(" ".join(words))):
             return usual
-        if words[0] in lists["whole"] or not (salt := _salt_length(words)):
+        if not words or words[0] in lists["whole"] or not (salt := _salt_length(words)):
             break
         del words[-salt:]
     return " ".join(words)

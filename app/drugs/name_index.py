@@ -44,6 +44,9 @@ class NameIndex:
 
     def meanings(self, name: str) -> list[Meaning]:
         """Empty for an unknown name, several for an ambiguous one. Every word must be accounted for."""
+        if all(self.ingredients.get(name_key(part)) == part for part in name.split(" + ")):
+            key = drug_key(name.split(" + "))
+            return [Meaning(key, key)]
         words = name_key(_JOINING_MARKS.sub(" and ", _without_biologic_suffix(name))).split()
         plain = [word for word in words if word not in JOINERS]
         if " ".join(plain) not in self.starter_brands and (generic := self._as_generic(words)):

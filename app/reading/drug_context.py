@@ -28,9 +28,11 @@ def is_meant_as_drug(kind: str | None, text: str, start: int, end: int) -> bool:
     taken = bool(past_article & cues["taking"] or after & cues["dosed"])
     if kind == "word":
         return taken and text[start].isupper()
-    if taken or before & cues["using"] or after & cues["acting"]:
+    if taken or after & cues["acting"]:
         return True
-    return kind == "name" and text[start].isupper() and _is_about_medicines(text, start)
+    if kind == "substance":
+        return bool(before & cues["using"])
+    return bool(past_article & cues["using"]) or (text[start].isupper() and _is_about_medicines(text, start))
 
 
 def _endings(words: list[str]) -> set[str]:

@@ -15,13 +15,14 @@ _SOUNDS = (
     (re.compile(r"ph"), "f"),
     (re.compile(r"^x|z|c(?=[eiy])"), "s"),
     (re.compile(r"ck|c|q"), "k"),
+    (re.compile(r"(?<=[krt])h"), ""),
     (re.compile(r"(?<=...[^aeiou])e$"), ""),
     (re.compile(r"(?<=.)[aeiouy]"), "a"),
     (re.compile(r"(.)\1+"), r"\1"),
 )
+_SHORTEST = 5
 _SHORTEST_BY_SOUND = 6
 _SHORTEST_BY_SLIP = 7
-_LONG = 9
 _LONGEST = 30
 
 
@@ -48,11 +49,11 @@ class Speller:
         return self._nearest(word, near)
 
     def bold(self, word: str) -> str | None:
-        """For a word already believed to be a drug."""
-        if not 4 <= len(word) <= _LONGEST or word in self._not_typos:
+        """For a word already believed to be a drug. Two slips would turn nimodipine into nifedipine."""
+        if not _SHORTEST <= len(word) <= _LONGEST or word in self._not_typos:
             return None
-        slips = _within(word, self._by_initial.get(word[0], []), 2 if len(word) >= _LONG else 1)
-        sounds = _within(word, self._by_sound.get(_sound(word), []), min(3, len(word) // 2))
+        slips = _within(word, self._by_initial.get(word[0], []), 1)
+        sounds = _within(word, self._by_sound.get(_sound(word), []), min(3, (len(word) + 1) // 3))
         return self._nearest(word, slips + sounds)
 
     def _nearest(self, word: str, names: list[str]) -> str | None:
