@@ -12,7 +12,7 @@ _RESPELLINGS = (
     (re.compile(r"['’]s$|['’]"), ""),
     (re.compile(r"(?<=..)ies$"), "y"),
     (re.compile(r"(?<=..[^sui])s$"), ""),
-    (re.compile(r"[ao]e(?=..|a)"), "e"),
+    (re.compile(r"[ao]{1,2}e(?=..|a)"), "e"),
     (re.compile(r"(?<=..)our(?=$|ed|al|ation|less)"), "or"),
     (re.compile(r"(?<=...)is(?=ed$|ation|ing$)"), "iz"),
     # "rashes" has lost its "s" above; dropping every final "e" makes it meet "rash".
