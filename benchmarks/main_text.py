@@ -27,7 +27,9 @@ def load(path: Path) -> list[tuple[str, str]]:
     """Each page's HTML and its right text."""
     with gzip.open(path, "rt", encoding="utf-8") as file:
         rows = list(map(json.loads, file))
-    return [(row["html"], row.get("gold_text") or "\n".join(p["text"] for p in row["gold_posts"])) for row in rows]
+    return [
+        (row["html"], row.get("gold_text") or "\n".join(p["text"] for p in row["gold_posts"])) for row in rows
+    ]
 
 
 def four_grams(text: str) -> Counter[tuple[str, ...]]:

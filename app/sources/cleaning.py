@@ -3,11 +3,13 @@
 import hmac
 import html
 import re
+import unicodedata
 from html.entities import html5
 
 # Exports often escape text that a site had escaped already: "&amp;quot;". The semicolon is required,
 # or "pain&numbness" and "?a=1&copy=2" would be read as entities.
 _ENTITY = re.compile(r"&(?:amp;|#0{0,2}38;|#x26;)*+(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z]\w{1,31};)?")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 _LINE_BREAK = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
 _ODD_SPACE = re.compile(r"[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
 # Controls, soft hyphens, zero-width and direction marks, and halves of surrogate pairs.
@@ -61,8 +63,9 @@ def clean(text: str) -> str:
     if "&" in text:
         text = _ENTITY.sub(_character, text)
     if not text.isprintable():
-        text = _INVISIBLE.sub("", _ODD_SPACE.sub(" ", _LINE_BREAK.sub("\n", text)))
-    return _without_personal_details(_regular_spacing(text))
+        text = _LINE_BREAK.sub("\n", _COLOUR_CODE.sub("", text))
+        text = _INVISIBLE.sub("", _ODD_SPACE.sub(" ", text))
+    return _without_personal_details(_regular_spacing(unicodedata.normalize("NFC", text)))
 
 
 def author_hash(name: str, secret: bytes) -> str:

@@ -6,67 +6,59 @@ from collections import Counter
 from selectolax.lexbor import LexborHTMLParser
 
 from app.core.errors import LimitExceeded
-from app.core.limits import HTML_DEPTH, MB, PAGE_BYTES
+from app.core.limits import HTML_ATTRIBUTES, HTML_DEPTH, HTML_TAGS, MB, PAGE_BYTES
 
-_TAG = re.compile(r"<(/?)([a-z][^\s/<>]*+)")
-_VOID = frozenset(
-    [
-        "area",
-        "base",
-        "br",
-        "col",
-        "embed",
-        "hr",
-        "img",
-        "input",
-        "link",
-        "meta",
-        "param",
-        "path",
-        "source",
-        "track",
-        "use",
-        "wbr",
-    ]
+# Any tag but those that cannot pile up: they hold nothing, or the next one ends them.
+_NESTING_TAG = re.compile(
+    r"<(/?)(?!(?:a|br|col|hr|img|input|li|link|meta|option|p|path|source|td|th|tr|use|wbr)[\s/>])"
+    r"([a-z][^\s/<>]*+)"
 )
-# A start tag also ends these elements, whose end tags are optional.
-_ENDS = {
-    "p": {"p"},
-    "li": {"li", "p"},
-    "dd": {"dd", "dt", "p"},
-    "dt": {"dd", "dt", "p"},
-    "td": {"td", "th", "p"},
-    "th": {"td", "th", "p"},
-    "tr": {"tr", "td", "th", "p"},
-    "option": {"option"},
-}
+# XHTML may close these in their start tag. HTML may not, and would take the rest of the page as their text.
+_SELF_CLOSED = re.compile(r"<(?:iframe|script|style|textarea|title)\b[^<>]*+(?<=/)>")
+# The parser reopens every unclosed one of these in each later paragraph, so that 35 KB can fill 1 GB.
+_FORMATTING = re.compile(
+    r"(</?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.IGNORECASE
+)
+_LONG_TAG = re.compile(rf"<[A-Za-z][^<]{{{2 * HTML_ATTRIBUTES}}}")
+_ATTRIBUTES = re.compile(rf"""<(?:(?:[^\s<>"']|"[^"<]*+"|'[^'<]*+')++\s++){{{HTML_ATTRIBUTES}}}""")
 
 
-def parse_html(html: str | bytes, limit: int = PAGE_BYTES) -> LexborHTMLParser:
-    """The tree of a page. Bytes are read in the encoding that they declare, or else as UTF-8."""
-    if len(html) > limit:
-        raise LimitExceeded(f"The page is larger than the limit of {limit // MB} MB.")
-    markup = html if isinstance(html, str) else html.replace(b"\0", b"").decode("latin-1")
-    if markup.count("<") > 2 * HTML_DEPTH and _too_deep(markup):
+def parse_html(html: str | bytes) -> LexborHTMLParser:
+    """The tree of a page, with bold, italics and the like as plain spans.
+
+    Bytes are read in the encoding that they declare, or else as UTF-8.
+    """
+    if len(html) > PAGE_BYTES:
+        raise LimitExceeded(f"The page is larger than the limit of {PAGE_BYTES // MB} MB.")
+    # Latin-1 gives each byte a character and back, so the patterns serve bytes of any encoding.
+    markup = html if isinstance(html, str) else html.decode("latin-1")
+    _check_limits(markup.replace("\0", ""))
+    markup = _FORMATTING.sub(r"\1span", _SELF_CLOSED.sub("", markup))
+    source = markup if isinstance(html, str) else markup.encode("latin-1")
+    # With scripting, <noscript> is plain text, so a broken tag in it cannot swallow the rest of the page.
+    return LexborHTMLParser(source, encoding=True, scripting=True)
+
+
+def _check_limits(markup: str) -> None:
+    """Done before parsing, whose time grows with the square of the depth and of a tag's attributes."""
+    tags = markup.count("<")
+    if tags > HTML_DEPTH and _too_deep(markup):
         raise LimitExceeded(f"The page nests its elements deeper than the limit of {HTML_DEPTH:,}.")
-    return LexborHTMLParser(html, encoding=True)
+    if tags > HTML_TAGS:
+        raise LimitExceeded(f"The page has more tags than the limit of {HTML_TAGS:,}.")
+    if any(_ATTRIBUTES.match(markup, tag.start()) for tag in _LONG_TAG.finditer(markup)):
+        raise LimitExceeded(f"A tag of the page has more attributes than the limit of {HTML_ATTRIBUTES:,}.")
 
 
 def _too_deep(markup: str) -> bool:
-    """Estimated from the tags, because the parser's time grows with the square of the depth."""
-    stack: list[str] = []
+    """The depth is taken to be the number of tags left open."""
+    depth = 0
     opened: Counter[str] = Counter()
-    for match in _TAG.finditer(markup.lower()):
+    for match in _NESTING_TAG.finditer(markup.lower()):
         closing, tag = match.groups()
-        if closing:
-            remaining = opened[tag] - 1
-            while opened[tag] > remaining >= 0:
-                opened[stack.pop()] -= 1
-        elif tag not in _VOID:
-            while stack and stack[-1] in _ENDS.get(tag, ()):
-                opened[stack.pop()] -= 1
-            stack.append(tag)
-            opened[tag] += 1
-            if len(stack) > HTML_DEPTH:
-                return True
+        step = -min(opened[tag], 1) if closing else 1
+        opened[tag] += step
+        depth += step
+        if depth > HTML_DEPTH:
+            return True
     return False

@@ -5,7 +5,6 @@ import threading
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from statistics import quantiles
 
 from app.core.errors import BadInput, LimitExceeded
 from app.core.limits import MB, PDF_BYTES, PDF_PAGES
@@ -101,12 +100,12 @@ def _paragraphs(pages: list[list[str]]) -> Iterator[str]:
     yield " ".join(paragraph)
 
 
-def _column_width(page: list[str]) -> float:
+def _column_width(page: list[str]) -> int:
     """How many characters a full line holds. A page of short lines is a list, and none of them is full."""
-    return max(40, quantiles([0, *map(len, page)], n=4, method="inclusive")[2])
+    return max(40, sorted(map(len, page))[len(page) * 3 // 4])
 
 
-def _runs_on(before: str, line: str, width: float) -> bool:
+def _runs_on(before: str, line: str, width: int) -> bool:
     if _ITEM.match(line) or _is_table_row(before):
         return False
     # Lines that PDFium joined at a hyphen are about two widths long.

@@ -8,8 +8,8 @@ from app.core.errors import BadInput
 
 # For each field, the usual names of its column, the likeliest first.
 USUAL_NAMES = {
-    "text": "text, review text, review, full text, post text, post content, message, body, content, selftext, "
-    "narrative, post, report text, tweet, sentence, reviews",
+    "text": "text, review text, review, full text, post text, post content, message, body, content, "
+    "selftext, narrative, post, report text, tweet, sentence, reviews",
     "abstract": "abstract, abstract text, abstract note",
     "html": "html, raw html, page html",
     "benefits": "benefits, benefits review",
@@ -24,8 +24,8 @@ USUAL_NAMES = {
     "drug": "drug, drug name, medication, medication name, medicine, medicine name, product, product name, "
     "suspect drug, url drug name, brand name, generic name",
     "condition": "condition, indication, reason for taking, reason for use",
-    "date": "date, review date, post date, report date, date posted, date added, posted, posted at, created at, "
-    "created utc, created, published, published at, publication date, timestamp, datetime",
+    "date": "date, review date, post date, report date, date posted, date added, posted, posted at, "
+    "created at, created utc, created, published, published at, publication date, timestamp, datetime",
     "year": "year, publication year",
     "author": "author, username, user name, user, user id, author name, screen name, reviewer, poster",
     "role": "role, reporter, reporter type, reviewer type",

@@ -139,7 +139,7 @@ class _Table:
         line = self.lines.keep_first_only()
         if len(line) > ROW_CHARACTERS:
             return BadRow(self.file, number, TOO_LONG)
-        cells = line.removesuffix("\n").split(self.delimiter)
+        cells = line.rstrip("\r\n").split(self.delimiter)
         # Many TSV files quote nothing, so a value may simply begin with a quotation.
         if len(cells) == self.width and not any(cell.count('"') % 2 for cell in cells):
             return self.row(number, cells)

@@ -146,7 +146,7 @@ def _text(path: Path, options: ImportOptions) -> Iterator[_Found]:
 def _has_header(top: str, options: ImportOptions) -> bool:
     """Two known names in a row of cells: one alone could be a heading."""
     wanted = Wanted(options.wanted_columns(), options.text_fields(), "")
-    rows = [re.split(r"[\t|]|[,;](?! )", line) for line in top.split("\n")[:HEADER_SEARCH_ROWS]]
+    rows = [re.split(r"[\t|]|[,;](?! )", line) for line in top.splitlines()[:HEADER_SEARCH_ROWS]]
     found = wanted.find_header(rows)
     return found is not None and len(found[1].places) > 1
 

@@ -11,7 +11,7 @@ from typing import IO, AnyStr, cast
 from app.core.errors import BadInput, LimitExceeded
 from app.core.limits import MB, ROW_CHARACTERS
 
-# What spreadsheets and editors write for English text. A wider choice misreads short files.
+# What spreadsheets and editors write for English text, the strictest first.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAMPLE_BYTES = 256 * 1024
 
@@ -30,16 +30,16 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def open_text(path: Path) -> Iterator[IO[str]]:
-    """Every kind of line ending is read as a newline."""
+    """Line endings are left as they are, because offsets count the characters of a value as given."""
     encoding = _encoding(path)
-    with open_bytes(path) as file, io.TextIOWrapper(file, encoding, errors="replace") as text:
+    with open_bytes(path) as file, io.TextIOWrapper(file, encoding, errors="replace", newline="") as text:
         yield text
 
 
 def read_line(file: IO[str]) -> str:
     """The next line. One that is too long for a row is cut just past the limit, and its rest skipped."""
     line = part = file.readline(ROW_CHARACTERS + 1)
-    while len(part) > ROW_CHARACTERS and not part.endswith("\n"):
+    while len(part) > ROW_CHARACTERS and not part.endswith(("\n", "\r")):
         part = file.readline(ROW_CHARACTERS + 1)
     return line
 
@@ -72,12 +72,11 @@ def _within(limit: int, content: AnyStr, path: Path) -> AnyStr:
 def _encoding(path: Path) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(
-        _sample(path), cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    # Not the library's best guess: it reads a short UTF-8 file with one "£" as Windows-1252.
+    possible = from_bytes(_sample(path), cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    if not possible:
         raise BadInput(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it again as UTF-8.")
-    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+    return min((match.encoding for match in possible), key=_ENCODINGS.index).replace("utf_8", "utf_8_sig")
 
 
 def _sample(path: Path) -> bytes:

@@ -85,7 +85,7 @@ def _paper_key(record: Record) -> str | None:
     return f"doi:{doi}" if (doi := _doi(record)) else None
 
 
-def _row_key(record: Record, url: str | None, content: list[object], collection: str | None) -> str:
+def _row_key(record: Record, url: str | None, content: Sequence[object], collection: str | None) -> str:
     """An id or a URL is never the key by itself: two exports both count from 1, and posts share a page.
 
     Nor does the file's name or format have a part in it, so a moved or re-saved file adds nothing.

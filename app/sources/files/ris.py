@@ -13,7 +13,7 @@ from app.sources.files.dates import parse_date
 from app.sources.files.opening import open_text, read_line
 from app.sources.files.records import Record
 
-_TAGGED = re.compile(r"([A-Z][A-Z0-9]) {1,2}-(?: |$)")
+_TAGGED = re.compile(r"([A-Z][A-Z0-9])\s{1,2}[-–—](?:\s|$)")
 _FROM_PUBMED = re.compile(r"pubmed|medline|\bnlm\b", re.IGNORECASE)
 
 

@@ -1,6 +1,7 @@
 """Takes each row of a table as the record of one text."""
 
 import datetime
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -16,6 +17,10 @@ from app.sources.files.tables import table_rows
 from app.sources.main_text import PageText, main_text
 
 _ADVICE = "Say which one holds the text with --column text=NAME."
+_THOUSANDS = re.compile(r"(?<=\d)[,.' ](?=\d{3}\b)")
+# The markup that web forms leave in a text. Anything else in angle brackets is the writer's: "BP <90".
+_BREAK_TAG = re.compile(r"</?(?:br|p|div|li|ul|ol|h[1-6])(?: ?/| \w+=[^<>]*+)?>", re.IGNORECASE)
+_INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|font|sub|sup)(?: \w+=[^<>]*+)?>", re.IGNORECASE)
 _PLAIN_FIELDS = ("id", "pmid", "doi", "url", "drug", "condition", "author", "role")
 
 
@@ -65,7 +70,8 @@ class TableRecords:
 
     def _text(self, row: Row) -> str:
         parts = ((heading, row.text(name)) for name, heading in self._headings.items() if name in row.values)
-        return "\n".join([heading + text for heading, text in parts if text.strip()])
+        text = "\n".join([heading + text for heading, text in parts if text.strip()])
+        return _INLINE_TAG.sub("", _BREAK_TAG.sub("\n", text)) if "<" in text else text
 
     def _kind(self, row: Row, page: PageText | None) -> Kind:
         if row.text("abstract") or row.text("pmid") or row.text("doi"):
@@ -118,7 +124,7 @@ def _in_any_format(value: object) -> str:
     if len(text) > 40 or not any(map(str.isdigit, text)):
         return text
     with suppress(ValueError):
-        return repr(float(text.replace(",", ".")))
+        return repr(float(_THOUSANDS.sub("", text).replace(",", ".")))
     for day_first in (True, False):
         with suppress(ValueError):
             if date := parse_date(text, day_first):

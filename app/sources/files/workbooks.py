@@ -48,13 +48,15 @@ def _sheets(path: Path) -> Iterator[tuple[str, Iterator[_Cells]]]:
     try:
         with CalamineWorkbook.from_filelike(_content(path)) as workbook:
             for name in workbook.sheet_names:
-                sheet = workbook.get_sheet_by_name(name)
+                sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
                 if sheet.height:
                     yield name, ([_whole(cell) for cell in cells] for cells in sheet.iter_rows())
     except PasswordError as error:
         raise BadInput(f"{path} is protected by a password. Save a copy without it.") from error
     except (CalamineError, zipfile.BadZipFile) as error:
-        raise BadInput(f"{path} is damaged, or is not a workbook. Save it again, or as CSV.") from error
+        raise BadInput(
+            f"{path} is damaged, or is not a workbook that can be read. Save it as CSV."
+        ) from error
 
 
 def _content(path: Path) -> io.BytesIO:

@@ -1,0 +1,93 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from app.sources.cleaning import author_hash, clean
+
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
+words = st.lists(st.sampled_from(["I", "took", "it", "daily,", "dizzy.", "naïve", "(bad)"]), max_size=5)
+
+
+@pytest.mark.parametrize(
+    ("raw", "cleaned"),
+    [
+        ("a &quot;fog&quot; &amp; more", 'a "fog" & more'),
+        ("a &amp;quot;fog&amp;amp;quot; &amp;amp; it&amp;#39;s", 'a "fog" & it\'s'),
+        ("pain&numbness, this&nothing; ?a=1&copy=2", "pain&numbness, this&nothing; ?a=1&copy=2"),
+        ("it&#146;s&#160;bad&#0;", "it’s bad\ufffd"),
+        ("diz\0zy\x07 \x1b[31mred\x1b[0m nau\xadsea\u200b\ud83d", "dizzy red nausea"),
+        (" one  two \r\n\r\n three\rfour\u2028five ", "one two\nthree\nfour\nfive"),
+        ("Nausea \t 12%\t\t3%", "Nausea\t12%\t\t3%"),
+        ("cafe\u0301", "café"),
+        ("write to a.b+c@mail.example.org.", "write to [email]."),
+        ("me(at)example(dot)com or ME@EXAMPLE.COM", "[email] or [email]"),
+        ("(212) 555-0123, 1-800-555-0199 or 212.555.0123.", "[phone], [phone] or [phone]."),
+        ("+44 20 7946 0958 or 020 7946 0958", "[phone] or [phone]"),
+        ("PHONE#2125550123", "PHONE#[phone]"),
+        ("call me at 555-0123 or text 212 555 0123", "call me at [phone] or text [phone]"),
+        ("mine is 123-45-6789", "mine is [id]"),
+        ("MRN: 00123456, member ID XYZ1234567", "MRN: [id], member ID [id]"),
+        ("NHS number 999 123 4567", "NHS number [id]"),
+    ],
+)
+def test_cleaning(raw, cleaned):
+    assert clean(raw) == cleaned
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "50-325-40 mg, then 250-500-1000 mg, then 250 500 1000",
+        "1000-1500 calories from 2001-2002",
+        "on 11-17-2010, 2010-11-17 and 17.11.2010 at 10:30",
+        "I had to call on 11-17-2010",
+        "platelets 150,000-450,000, BP 120/80, CK 12000 U/L, p=0.00012",
+        "PMID: 28661438; PMID 10051933",
+        "doi:10.1000/212-555-0123 and 10.1016/S0140-6736(20)30183-5",
+        "NCT01234567, ISRCTN12345678, EudraCT 2004-001234-56",
+        "NDC 0071-0155-23, CAS 134523-00-5",
+        "one dose@5.30pm, 10mg@night",
+        "patient no 12 of 20000",
+    ],
+)
+def test_medical_numbers_stay(text):
+    assert clean(text) == text
+
+
+@seeded
+@given(st.text(st.characters(exclude_characters="&")))
+def test_cleaning_twice_changes_nothing(text):
+    assert clean(clean(text)) == clean(text)
+
+
+@seeded
+@given(st.text(st.characters(exclude_categories=())) | st.text(" \t\r\n\0\xa0a&#;10x"))
+def test_any_text_comes_out_storable(text):
+    cleaned = clean(text)
+    assert b"\0" not in cleaned.encode()
+    assert "  " not in cleaned
+    assert all(line and line == line.strip() for line in cleaned.splitlines())
+
+
+@seeded
+@given(words, st.from_regex(r"[a-z][a-z0-9_]{0,9}@[a-z]{1,9}\.(com|co\.uk)", fullmatch=True), words)
+def test_an_address_goes_and_its_neighbours_stay(before, address, after):
+    assert clean(" ".join([*before, address, *after])) == " ".join([*before, "[email]", *after])
+
+
+@seeded
+@given(words, st.integers(1, 99_999), st.integers(1, 99_999), st.dates(), words)
+def test_doses_and_dates_stay(before, low, high, date, after):
+    text = " ".join([*before, f"{low}-{high} mg since {date} ({date.month}-{date.day}-{date.year})", *after])
+    assert clean(text) == text
+
+
+@pytest.mark.parametrize("unit", ["a", "1", "a.", "a@", "1-", "call "])
+def test_long_runs_are_read(unit):
+    text = ("x@y 12345 " + unit * 100_000).strip()
+    assert clean(text) == text
+
+
+def test_an_author_hash_depends_on_the_secret_and_not_on_spelling():
+    assert author_hash(" Night  Owl", b"a") == author_hash("night owl", b"a")
+    assert len({author_hash("owl", b"a"), author_hash("owl", b"b"), author_hash("lark", b"a")}) == 3
