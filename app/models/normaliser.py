@@ -1,0 +1,93 @@
+"""The shipped encoder: its files, its version, and a normaliser made from it."""
+
+from functools import cache, partial
+from hashlib import sha256
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from io import BytesIO
+from typing import TYPE_CHECKING
+
+from app.core.errors import ModelError
+from dictionaries.tables import shipped
+
+if TYPE_CHECKING:
+    from app.reading.encoder import Encoder, Network, Vectors
+    from app.reading.normaliser import Normaliser
+    from app.reading.vocabulary import Vocabulary
+
+GRAPH, PIECES, CODES, WORDS, CHECKSUMS = "encoder.onnx", "pieces.txt", "codes.npz", "words.txt", "SHA256SUMS"
+_CUES = ("ambiguous", "no-effect", "wording-directions", "wording-forms", "wording-sites", "wording-words")
+# Raise this when a change to the code changes what wordings mean, so that stored meanings are made again.
+_LOGIC = 1
+
+
+@cache
+def encoder_version() -> str:
+    """Changes whenever a wording could mean something else with the same effects dictionary."""
+    contents = [
+        _read(_shipped(), CHECKSUMS),
+        *(shipped("cues", f"{name}.txt").read_bytes() for name in _CUES),
+    ]
+    return f"{_LOGIC}-{sha256(b''.join(contents)).hexdigest()[:12]}"
+
+
+def load_normaliser(vocabulary: "Vocabulary", folder: Traversable | None = None) -> "Normaliser":
+    """`folder` holds a rebuilt encoder to use in place of the shipped one. It is read on first need."""
+    # Imported here so that asking for the version costs no start-up time.
+    from app.reading.meanings import Thresholds
+    from app.reading.normaliser import Normaliser
+
+    folder = folder or _shipped()
+    return Normaliser(vocabulary, partial(load_encoder, folder), partial(_real_words, folder), Thresholds())
+
+
+def load_encoder(folder: Traversable) -> "Encoder":
+    import numpy as np
+
+    from app.reading.encoder import Encoder, word_pieces
+
+    with np.load(BytesIO(_checked(folder, CODES))) as arrays:
+        stored = dict(zip(arrays["texts"].tobytes().decode().splitlines(), arrays["codes"], strict=True))
+    pieces = _checked(folder, PIECES).decode().split("\n")
+    return Encoder(word_pieces(pieces), network(_checked(folder, GRAPH)), stored)
+
+
+def network(graph: bytes) -> "Network":
+    import numpy as np
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+    def encode(pieces: list[int]) -> "Vectors":
+        vector: Vectors = session.run(None, {"pieces": np.array([pieces], dtype=np.int64)})[0][0]
+        return vector
+
+    return encode
+
+
+def _real_words(folder: Traversable) -> frozenset[str]:
+    return frozenset(_checked(folder, WORDS).decode().split())
+
+
+def _checked(folder: Traversable, name: str) -> bytes:
+    content = _read(folder, name)
+    if f"{sha256(content).hexdigest()}  {name}\n".encode() not in _read(folder, CHECKSUMS):
+        raise ModelError(
+            f"The model file {folder / name} is damaged: its checksum differs. Reinstall labelgap."
+        )
+    return content
+
+
+def _read(folder: Traversable, name: str) -> bytes:
+    try:
+        return (folder / name).read_bytes()
+    except OSError as error:
+        raise ModelError(
+            f"The model file {folder / name} cannot be read ({error.strerror}). Reinstall labelgap."
+        ) from error
+
+
+def _shipped() -> Traversable:
+    return files("app.models") / "encoder"

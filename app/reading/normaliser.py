@@ -1,0 +1,149 @@
+"""From the words of a span to effects: the dictionary first, then spelling repair, then the encoder."""
+
+from collections import Counter
+from collections.abc import Callable, Container, Sequence
+from functools import cached_property
+
+from app.core.mention import Effect
+from app.reading.coordination import Coordination
+from app.reading.effect_spelling import EffectSpeller
+from app.reading.encoder import Encoder, Vectors
+from app.reading.lookup import NO_EFFECT, Lookup
+from app.reading.meanings import CANDIDATES, Meanings, Thresholds
+from app.reading.neighbours import Neighbours
+from app.reading.vocabulary import Vocabulary
+from app.reading.wordings import Grammar, Words, words_of
+from dictionaries.concepts import Concept
+from dictionaries.folding import phrase_key
+from dictionaries.tables import rows, shipped, values
+
+# More words than this are a passage, not the name of an effect, and only the first are read.
+MOST_WORDS = 60
+
+
+class Normaliser:
+    """The encoder, and the real words that are no misspellings, are loaded on first need."""
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        load_encoder: Callable[[], Encoder],
+        load_real_words: Callable[[], Container[str]],
+        least: Thresholds,
+    ) -> None:
+        self._vocabulary = vocabulary
+        self._load_encoder = load_encoder
+        self._load_real_words = load_real_words
+        self._least = least
+        self._grammar = Grammar()
+        self._lookup = Lookup(vocabulary, self._grammar)
+        self._coordination = Coordination(
+            self._grammar, lambda words: self._lookup.find(words) not in (None, NO_EFFECT)
+        )
+        self._meanings = Meanings(vocabulary, self._grammar, least)
+        table = rows(shipped("cues", "ambiguous.txt"), 2)
+        self._ambiguous = {
+            self._grammar.core(words_of(word)): id_ for id_, words in table for word in values(words)
+        }
+
+    def effects(self, wordings: Sequence[str], *, clinical: bool = False) -> list[tuple[Effect, ...]]:
+        """The effects that each wording names. With `clinical`, a bare "shock" means what it does on a label."""
+        members = {
+            wording: self._members(words_of(wording)[:MOST_WORDS]) for wording in dict.fromkeys(wordings)
+        }
+        distinct = list(dict.fromkeys(member for found in members.values() for member in found))
+        ids = self._ids(distinct, clinical)
+        return [
+            tuple(dict.fromkeys(self._effect(m, ids[m]) for m in members[wording] if ids[m] != NO_EFFECT))
+            for wording in wordings
+        ]
+
+    def group(self, effects: Sequence[Effect]) -> dict[Effect, Effect]:
+        """Maps each unknown effect to the commonest one that is like it."""
+        counts = Counter(effects)
+        ordered = sorted(counts, key=lambda effect: (-counts[effect], effect.id, effect.name))
+        if len(ordered) < 2:
+            return {effect: effect for effect in ordered}
+        vectors = self.vectors([effect.name for effect in ordered])
+        leaders: list[int] = []
+        groups = {}
+        for number, effect in enumerate(ordered):
+            similarities = vectors[leaders] @ vectors[number]
+            near = [ordered[leaders[n]] for n in (similarities >= self._least.alike).nonzero()[0]]
+            alike = (
+                other
+                for other in near
+                if not self._grammar.disagree(words_of(effect.name), words_of(other.name))
+            )
+            groups[effect] = next(alike, effect)
+            if groups[effect] is effect:
+                leaders.append(number)
+        return groups
+
+    def vectors(self, phrases: Sequence[str]) -> Vectors:
+        """A unit vector for each phrase."""
+        return self._encoder.vectors([" ".join(words_of(phrase)) for phrase in phrases])
+
+    def nearest(self, wordings: Sequence[str], k: int) -> list[list[tuple[Concept, float]]]:
+        """For each wording, the `k` nearest concepts with their similarities, however far they are."""
+        found = self._neighbours.of([words_of(wording) for wording in wordings], k + 1)
+        concepts = self._vocabulary.concepts
+        return [[(concepts[n.id], n.similarity) for n in near if n.id != NO_EFFECT][:k] for near in found]
+
+    def _members(self, words: Words) -> list[Words]:
+        """The wording of each effect in a span, spelt right."""
+        whole = self._lookup.exact(words)
+        if not whole:
+            words = self._speller.repaired(words)
+        members = self._coordination.members(words)
+        if len(members) < 2:
+            return [words]
+        whole = whole or self._lookup.find(words)
+        return [words] if whole and not self._only_a_list(whole, members) else members
+
+    def _only_a_list(self, whole: str, members: list[Words]) -> bool:
+        """True for "muscle and joint pain", false for "pins and needles", when the dictionary has both."""
+        concepts = [self._vocabulary.concepts.get(self._lookup.find(member) or "") for member in members]
+        specific = [concept for concept in concepts if concept and "vague" not in concept.flags]
+        if len(specific) < len(members) or self._vocabulary.has_flag(whole, "serious"):
+            return False
+        return any(whole == concept.id or whole in concept.parents for concept in specific)
+
+    def _ids(self, wordings: list[Words], clinical: bool) -> dict[Words, str | None]:
+        """Each wording's concept, NO_EFFECT, or None when it keeps its own words."""
+        ids: dict[Words, str | None] = {}
+        for words in wordings:
+            found, core = self._lookup.find(words), self._grammar.core(words)
+            if core in self._ambiguous and not (found and (clinical or self._named_by_details(words, found))):
+                ids[words] = (
+                    self._ambiguous[core] if self._ambiguous[core] in self._vocabulary.concepts else None
+                )
+            elif found or not self._grammar.without(core, "site"):
+                ids[words] = found or NO_EFFECT
+        if unsettled := [words for words in wordings if words not in ids]:
+            for words, near in zip(unsettled, self._neighbours.of(unsettled, CANDIDATES), strict=True):
+                ids[words] = self._meanings.choose(words, near)
+        return ids
+
+    def _named_by_details(self, words: Words, found: str) -> bool:
+        """Whether more than the ambiguous word led to the concept: "sudden death", "sleeping all day"."""
+        return found != self._lookup.exact(self._grammar.core(words))
+
+    def _effect(self, words: Words, id_: str | None) -> Effect:
+        if id_:
+            return self._vocabulary.effect(id_)
+        name = " ".join(self._grammar.trimmed(words))
+        return Effect(f"words:{phrase_key(name)}", name)
+
+    @cached_property
+    def _speller(self) -> EffectSpeller:
+        words = (word for wording, _ in self._lookup.entries for word in wording)
+        return EffectSpeller(words, self._load_real_words())
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        return self._load_encoder()
+
+    @cached_property
+    def _neighbours(self) -> Neighbours:
+        return Neighbours(self._encoder, self._lookup.entries)

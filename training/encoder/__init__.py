@@ -1,0 +1,1 @@
+"""Tune the encoder that maps unfamiliar wordings to effects."""
