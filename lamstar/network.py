@@ -83,6 +83,11 @@ class Lamstar:
         rows = self._rows(inputs)
         return np.stack([layer.votes(layer.winners(rows)) for layer in self._layers], axis=1)
 
+    def evidence(self, inputs: ArrayLike) -> Floats:
+        """The contributions, less what each section gave on average in training. They explain a decision."""
+        usual = [layer.fired @ layer.links / max(layer.fired.sum(), 1e-9) for layer in self._layers]
+        return self.contributions(inputs) - np.array(usual)
+
     def significance(self) -> dict[str, float]:
         """For each feature, how much the links change on average when only its value is taken away."""
         found = dict.fromkeys(self.features, 0.0)
