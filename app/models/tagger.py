@@ -1,0 +1,82 @@
+"""The shipped tagger: its files, its version, and a reader made from it."""
+
+from functools import cache
+from hashlib import sha256
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from typing import TYPE_CHECKING
+
+from app.core.errors import ModelError
+from dictionaries.tables import shipped
+
+if TYPE_CHECKING:
+    from app.reading.drug_names import DrugFinder
+    from app.reading.reader import Reader
+    from app.reading.tags import Network, Scores
+    from app.reading.windows import Window
+
+GRAPH, VOCABULARY, CHECKSUMS = "tagger.onnx", "vocabulary.txt", "SHA256SUMS"
+_CUES = ("abbreviations.txt", "course.txt", "negation.txt")
+# Raise this when a change to the code changes readings, so that stored ones are made again.
+_LOGIC = 1
+
+
+@cache
+def reader_version() -> str:
+    """Changes whenever the same text could be read differently."""
+    contents = [_read(_shipped(), CHECKSUMS), *(shipped("cues", name).read_bytes() for name in _CUES)]
+    return f"{_LOGIC}-{sha256(b''.join(contents)).hexdigest()[:12]}"
+
+
+def load_reader(drug_finder: "DrugFinder", folder: Traversable | None = None) -> "Reader":
+    """A reader that uses one thread. `folder` holds a rebuilt tagger to use in place of the shipped one."""
+    # Imported here so that asking for the version costs no start-up time.
+    from app.reading.reader import Reader, Thresholds
+    from app.reading.windows import Cutter
+
+    graph, vocabulary = (_checked(folder or _shipped(), name) for name in (GRAPH, VOCABULARY))
+    return Reader(Cutter(vocabulary.decode().split("\n")), _network(graph), drug_finder, Thresholds())
+
+
+def checksum_line(name: str, content: bytes) -> str:
+    return f"{sha256(content).hexdigest()}  {name}\n"
+
+
+def _network(graph: bytes) -> "Network":
+    import numpy as np
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    # The graph is fused already. Higher levels put in a layer normalisation that is ten times slower.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+    def score(window: "Window") -> "Scores":
+        inputs = {"pieces": window.pieces, "marks": window.marks, "places": np.arange(len(window.pieces))}
+        scores: Scores = session.run(None, {name: array[None] for name, array in inputs.items()})[0][0]
+        return scores
+
+    return score
+
+
+def _checked(folder: Traversable, name: str) -> bytes:
+    content = _read(folder, name)
+    if checksum_line(name, content).encode() not in _read(folder, CHECKSUMS):
+        raise ModelError(
+            f"The model file {folder / name} is damaged: its checksum differs. Reinstall labelgap."
+        )
+    return content
+
+
+def _read(folder: Traversable, name: str) -> bytes:
+    try:
+        return (folder / name).read_bytes()
+    except OSError as error:
+        raise ModelError(
+            f"The model file {folder / name} cannot be read ({error.strerror}). Reinstall labelgap."
+        ) from error
+
+
+def _shipped() -> Traversable:
+    return files("app.models") / "tagger"
