@@ -7,6 +7,8 @@ from functools import lru_cache
 # Punctuation that ends a phrase is a token, so that "weight, loss of hair" holds no "weight loss".
 TOKEN = re.compile(r"[^\W_]+(?:['’][^\W_]+)?|[.,;:!?()/\n\t•]")
 FILLERS = frozenset({"the", "my", "his", "her", "your", "their", "our", "its"})
+# Folding would make these meet another word: hives and HIV, AIDS and aid, scars and scare.
+_EXCEPTIONS = {"hive": "hive", "hives": "hive", "aids": "aids", "scare": "scare", "scares": "scare"}
 
 _RESPELLINGS = (
     (re.compile(r"['’]s$|['’]"), ""),
@@ -26,6 +28,8 @@ def fold(word: str) -> str:
     word = word.lower()
     if word in FILLERS:
         return ""
+    if word in _EXCEPTIONS:
+        return _EXCEPTIONS[word]
     if not word.isascii():
         word = "".join(c for c in unicodedata.normalize("NFKD", word) if not unicodedata.combining(c))
     for pattern, replacement in _RESPELLINGS:
