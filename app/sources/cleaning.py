@@ -21,8 +21,15 @@ _PADDED_TAB = re.compile(r" ?\t ?")
 
 _EMAIL = re.compile(
     r"""(?<![\w%+-])[\w%+-]{1,64}+(?:\.[\w%+-]{1,64}+){0,5}+
-    (?:@|[ ]?[(\[]at[)\]][ ]?)
-    (?:[^\W_][\w-]{0,62}+(?:\.|[ ]?[(\[]dot[)\]][ ]?)){1,5}(?:[a-z]{2,24}|[A-Z]{2,24}|Com|Net|Org)\b""",
+    (?:
+        (?:@|[ ]?[(\[]at[)\]][ ]?)(?:[^\W_][\w-]{0,62}+(?:\.|[ ]?[(\[]dot[)\]][ ]?)){1,5}
+        # Exports that drop line breaks glue the next word on: "aol.comThanks".
+        (?:(?i:com|net|org|edu|gov)|[a-z]{2,24}(?![a-z])|[A-Z]{2,24}\b)
+        # With spaces, "@" may only mean "at", so the host must be one for mail.
+      | [ ]?@[ ]?
+        (?i:(?:aol|comcast|[gy]mail|hotmail|icloud|live|msn|netzero|outlook|yahoo)(?:[ ]?\.[ ]?|[ ]dot[ ])
+        (?:com|net|co\.uk))
+    )""",
     re.VERBOSE,
 )
 # A run of digits is not a phone number when it is part of a longer code or an amount.
@@ -31,14 +38,16 @@ _ALONE_AFTER = r"(?![\d/_]|[.,-]\d|[ ]?(?i:mg|mcg|[µμu]g|ml|iu|units?|k?cal|ca
 _PHONE = re.compile(
     rf"""{_ALONE_BEFORE}(?:
         (?:\+?1[-. ]?)?(?:\([2-9]\d\d\)[-. ]?|[2-9]\d\d[-.])[2-9]\d\d[-. ]\d{{4}}    # North America
-      | (?:\+?1[ ])?[2-9]\d\d[ /][2-9]\d\d-\d{{4}}
+      | (?:\+?1[ ])?[2-9]\d\d[ /]?[2-9]\d\d-\d{{4}}
+      | (?:\+?1[ *])?[2-9]\d\d[ *][2-9]\d\d[ *](?!\d\d[05]0)\d{{4}}    # round numbers are a row of doses
+      | (?<![\w#])(?:1?[2-9]\d\d[2-9]\d{{6}}|07\d{{9}})\b    # a PMID has at most eight digits
       | (?<![\w+])\+[1-9]\d{{0,2}}[-. ]?(?:\(\d{{1,4}}\)[ ]?)?\d(?:[- ]?\d){{7,11}}  # with a country code
       | \b0[1-37]\d{{1,3}}[ ]\d{{3,4}}[ ]?\d{{3,4}}                                  # Britain
     ){_ALONE_AFTER}""",
     re.VERBOSE,
 )
 _SOCIAL_SECURITY = re.compile(rf"{_ALONE_BEFORE}(?<![A-Za-z-])\d{{3}}-\d\d-\d{{4}}{_ALONE_AFTER}")
-# Bare digits could be a PMID or a count, so they go only after words that say what they are.
+# Other digits could be a PMID or a count, so they go only after words that say what they are.
 _CALLED = r"(?:[ ]?(?:number|num|no|id|is|was|me|us|at|on)\b|[ ]?[#:.=]){0,5}+[ ]?"
 _NAMED_PHONE = re.compile(
     rf"""(\b(?:(?:tele|cell)?phone|tel|mobile|fax|call|text|whatsapp|my[ ](?:cell|number)){_CALLED})
@@ -55,7 +64,7 @@ _NAMED_ID = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 # Few texts pass this test, which spares the rest all the patterns above.
-_MANY_DIGITS = re.compile(r"\d(?:[-.() A-Z]{0,2}\d){4}")
+_MANY_DIGITS = re.compile(r"\d(?:[-.()* A-Z]{0,2}\d){4}")
 
 
 def clean(text: str) -> str:

@@ -6,7 +6,7 @@ lines are worth the most together, with the elements that are built like it (the
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, compress
 
 from app.sources.html_lines import Block, Layout, Line
 from app.sources.html_roles import Role, role_of
@@ -46,17 +46,22 @@ def content_lines(layout: Layout, comments: bool) -> list[str]:
 class _Page:
     def __init__(self, layout: Layout) -> None:
         self.lines, self.blocks = layout.lines, layout.blocks
-        self.prose = _running_total(map(_prose, self.lines))
+        self.line_prose = list(map(_prose, self.lines))
+        self.prose = _running_total(self.line_prose)
+        self.links = list(map(_is_link, self.lines))
         self.lists = [b for b in self.blocks if b.tag in _LIST_TAGS and _length(b) < _LONGEST_LIST]
         self.listed = set(self.list_items())
         self.roles = self.line_roles()
 
     def line_roles(self) -> list[Role]:
-        named = [(block, role) for block in self.blocks[1:] if (role := role_of(block)) is not Role.CONTENT]
+        # Half of a page's blocks hold only links, which are dropped whatever their role unless listed.
+        wanted = _running_total(not link or at in self.listed for at, link in enumerate(self.links))
+        blocks = [block for block in self.blocks[1:] if wanted[block.end] > wanted[block.start]]
+        named = [(block, role) for block in blocks if (role := role_of(block)) is not Role.CONTENT]
         comments = (b for b, role in named if role is Role.COMMENTS and self.share(b) < _WHOLE_PAGE_SHARE)
         roles = [Role.CONTENT] * len(self.lines)
         _mark(roles, comments, Role.COMMENTS)
-        own = _running_total(_prose(x) * (r is Role.CONTENT) for x, r in zip(self.lines, roles, strict=True))
+        own = _running_total(p * (r is Role.CONTENT) for p, r in zip(self.line_prose, roles, strict=True))
         furniture = (b for b, role in named if self.is_furniture(b, role) and not self.is_wrapper(b, own))
         _mark(roles, furniture, Role.FURNITURE)
         return roles
@@ -102,7 +107,7 @@ class _Page:
             return -_FURNITURE_COST * len(line.text) if role is Role.FURNITURE else 0
         if place in self.listed:
             return len(line.text) / 4
-        if _is_link(line):
+        if self.links[place]:
             return -_LINK_COST * len(line.text)
         if "\t" in line.text:
             return len(line.text) / 2
@@ -112,10 +117,11 @@ class _Page:
         worth = _running_total(map(self.worth, range(len(self.lines))))
         # One paragraph is seldom all the text, though the scraps beside it are worth nothing.
         holders = [block for block in self.blocks if block.tag != "p" or _length(block) > 1]
-        most = max(_sum(worth, block) for block in holders)
+        totals = [worth[block.end] - worth[block.start] for block in holders]
+        most = max(totals)
         if most <= 0:
             return set(self.readable(self.blocks[0]))
-        best = min((block for block in holders if _sum(worth, block) >= _TIGHTNESS * most), key=_length)
+        best = min(compress(holders, [total >= _TIGHTNESS * most for total in totals]), key=_length)
         return {place for block in self.with_its_like(best) for place in self.readable(block)}
 
     def with_its_like(self, best: Block) -> list[Block]:
@@ -129,9 +135,7 @@ class _Page:
 
     def readable(self, block: Block) -> Iterator[int]:
         for place in range(block.start, block.end):
-            if self.roles[place] is Role.CONTENT and (
-                place in self.listed or not _is_link(self.lines[place])
-            ):
+            if self.roles[place] is Role.CONTENT and (place in self.listed or not self.links[place]):
                 yield place
 
     def comments(self) -> set[int]:

@@ -133,35 +133,37 @@ class _Writer:
 
     def write(self, root: LexborNode) -> Layout:
         """Walks with a stack of its own, as pages nest deeper than Python recurses."""
-        node = self.enter(root)
+        if root.is_text_node:
+            self.add_text(root.text_content or "")
+        node = None if root.tag in _UNSEEN else self.enter(root, root.tag or "")
         while self.open:
             if node is None:
                 node = self.leave().next
-            else:
-                depth = len(self.open)
-                child = self.enter(node)
-                node = child if len(self.open) > depth else node.next
+                continue
+            tag = node.tag or ""
+            if tag == "-text":
+                self.add_text(node.text_content or "")
+            elif tag == "br":
+                self.end_line()
+            elif tag not in _UNSEEN:
+                node = self.enter(node, tag)
+                continue
+            node = node.next
         self.end_line()
         return Layout(self.lines, self.blocks)
 
-    def enter(self, node: LexborNode) -> LexborNode | None:
-        """Opens an element and gives its first child. Text and empty elements are only written."""
-        tag = node.tag or ""
-        if tag == "-text":
-            self.add_text(node.text_content or "")
-        elif tag == "br":
-            self.end_line()
-        elif tag not in _UNSEEN:
-            self.open.append((node, tag, len(self.blocks)))
-            if tag in _BLOCKS:
-                self.open_block(node, tag)
-            elif tag == "a" and "href" in node.attrs:
-                self.open_links = self.open_links or len(self.open)
-            return node.first_child
-        return None
+    def enter(self, node: LexborNode, tag: str) -> LexborNode | None:
+        """Opens an element and gives its first child."""
+        self.open.append((node, tag, len(self.blocks)))
+        if tag in _BLOCKS:
+            self.open_block(node, tag)
+        elif tag == "a" and "href" in node.attrs:
+            self.open_links = self.open_links or len(self.open)
+        return node.first_child
 
     def open_block(self, node: LexborNode, tag: str) -> None:
-        self.end_line()
+        if self.pieces:
+            self.end_line()
         self.blocks.append(Block(node, tag, len(self.lines)))
         if tag == "tr":
             self.open_rows.append([])
@@ -175,7 +177,8 @@ class _Writer:
             self.open_links = 0
         node, tag, place = self.open.pop()
         if tag in _BLOCKS:
-            self.end_line()
+            if self.pieces:
+                self.end_line()
             if tag == "tr":
                 self.join_cells(self.open_rows.pop(), place)
             elif tag == "pre":
@@ -187,6 +190,9 @@ class _Writer:
         return node
 
     def add_text(self, text: str) -> None:
+        # Most text nodes are the indentation between tags.
+        if not self.pieces and text.isspace():
+            return
         if self.open_preformatted:
             *whole_lines, text = text.split("\n")
             for line in whole_lines:
@@ -197,11 +203,10 @@ class _Writer:
             self.linked += len(" ".join(text.split()))
 
     def end_line(self) -> None:
-        if self.pieces:
-            if text := " ".join("".join(self.pieces).split()):
-                self.lines.append(Line(text, self.linked))
-            self.pieces.clear()
-            self.linked = 0
+        if text := " ".join("".join(self.pieces).split()):
+            self.lines.append(Line(text, self.linked))
+        self.pieces.clear()
+        self.linked = 0
 
     def join_cells(self, cells: list[Block], place: int) -> None:
         start = self.blocks[place].start

@@ -13,11 +13,15 @@ _NESTING_TAG = re.compile(
     r"<(/?)(?!(?:a|br|col|hr|img|input|li|link|meta|option|p|path|source|td|th|tr|use|wbr)[\s/>])"
     r"([a-z][^\s/<>]*+)"
 )
-# XHTML may close these in their start tag. HTML may not, and would take the rest of the page as their text.
-_SELF_CLOSED = re.compile(r"<(?:iframe|script|style|textarea|title)\b[^<>]*+(?<=/)>")
-# The parser reopens every unclosed one of these in each later paragraph, so that 35 KB can fill 1 GB.
-_FORMATTING = re.compile(
-    r"(</?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.IGNORECASE
+# The first test only saves time, by passing over the commonest tags.
+_TROUBLESOME_TAG = re.compile(
+    r"""<(?!/?[adlp])(?:
+        # The parser reopens every unclosed one of these in each later paragraph, so 35 KB can fill 1 GB.
+        (/?+)(?i:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])
+        # XHTML may close these in their start tag. HTML would take the rest of the page as their text.
+      | (?:iframe|script|style|textarea|title)\b[^<>]*+(?<=/)>
+    )""",
+    re.VERBOSE,
 )
 _LONG_TAG = re.compile(rf"<[A-Za-z][^<]{{{2 * HTML_ATTRIBUTES}}}")
 _ATTRIBUTES = re.compile(rf"""<(?:(?:[^\s<>"']|"[^"<]*+"|'[^'<]*+')++\s++){{{HTML_ATTRIBUTES}}}""")
@@ -33,7 +37,7 @@ def parse_html(html: str | bytes) -> LexborHTMLParser:
     # Latin-1 gives each byte a character and back, so the patterns serve bytes of any encoding.
     markup = html if isinstance(html, str) else html.decode("latin-1")
     _check_limits(markup.replace("\0", ""))
-    markup = _FORMATTING.sub(r"\1span", _SELF_CLOSED.sub("", markup))
+    markup = _TROUBLESOME_TAG.sub(lambda tag: "" if tag[1] is None else f"<{tag[1]}span", markup)
     source = markup if isinstance(html, str) else markup.encode("latin-1")
     # With scripting, <noscript> is plain text, so a broken tag in it cannot swallow the rest of the page.
     return LexborHTMLParser(source, encoding=True, scripting=True)

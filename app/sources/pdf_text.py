@@ -108,11 +108,11 @@ def _column_width(page: list[str]) -> int:
 def _runs_on(before: str, line: str, width: int) -> bool:
     if _ITEM.match(line) or _is_table_row(before):
         return False
-    # Lines that PDFium joined at a hyphen are about two widths long.
-    last_part = len(before) if len(before) < 1.3 * width else len(before) - width
     if _SENTENCE_END.search(before[-2:]):
+        # Lines that PDFium joined at a hyphen are about two widths long.
+        last_part = len(before) if len(before) < 1.3 * width else len(before) - width
         return line[0].islower() or last_part > 0.9 * width
-    return last_part > (0.45 if line[0].islower() else 0.75) * width or before.endswith(",")
+    return len(before) > (0.45 if line[0].islower() else 0.75) * width or before.endswith(",")
 
 
 def _is_table_row(line: str) -> bool:

@@ -23,6 +23,8 @@ words = st.lists(st.sampled_from(["I", "took", "it", "daily,", "dizzy.", "naïve
         ("me(at)example(dot)com or ME@EXAMPLE.COM", "[email] or [email]"),
         ("(212) 555-0123, 1-800-555-0199 or 212.555.0123.", "[phone], [phone] or [phone]."),
         ("+44 20 7946 0958 or 020 7946 0958", "[phone] or [phone]"),
+        ("me@example.comThanks, or owl @ yahoo.com", "[email]Thanks, or [email]"),
+        ("212 555 0123, 2125550123 or 07700900123.", "[phone], [phone] or [phone]."),
         ("PHONE#2125550123", "PHONE#[phone]"),
         ("call me at 555-0123 or text 212 555 0123", "call me at [phone] or text [phone]"),
         ("mine is 123-45-6789", "mine is [id]"),
@@ -47,6 +49,7 @@ def test_cleaning(raw, cleaned):
         "NCT01234567, ISRCTN12345678, EudraCT 2004-001234-56",
         "NDC 0071-0155-23, CAS 134523-00-5",
         "one dose@5.30pm, 10mg@night",
+        "look @ example.com",
         "patient no 12 of 20000",
     ],
 )
