@@ -23,6 +23,7 @@ class Settings(BaseSettings):
 
     fresh_hours: float = Field(default=24, ge=0)
     wait_seconds: float = Field(default=60, ge=0)
+    label_days: float = Field(default=30, ge=0)
     medlineplus_compare: bool = False
 
     timeout_seconds: float = Field(default=20, gt=0)
