@@ -1,0 +1,167 @@
+"""The stored labels: adding them, keeping them current and choosing those to consult."""
+
+import asyncio
+import datetime
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from app.core.digest import digest
+from app.core.drug import Drug, drug_key
+from app.core.errors import BadInput
+from app.core.label import Label
+from app.drugs.catalog import Catalog, normal_route
+from app.labels.choice import GIVEN, IMPORTED, cautions, distinct, is_fetched, ranked
+from app.labels.consulted import Consulted
+from app.labels.deferrals import deferred_to
+from app.store.labels import Labels
+
+if TYPE_CHECKING:
+    from app.sources.http import Network
+
+_DAY_SECONDS = 86_400
+_REFUSALS_PER_FILE = 10
+
+
+@dataclass(slots=True)
+class LabelImport:
+    added: int = 0
+    known: int = 0
+    refused: list[str] = field(default_factory=list)
+
+
+class Shelf:
+    def __init__(self, labels: Labels, catalog: Catalog) -> None:
+        self._labels = labels
+        self._catalog = catalog
+
+    def add_for(self, drug: Drug, path: Path) -> None:
+        """Stores a file as the drug's leading label. Raises BadInput, and stores nothing, if it is none."""
+        from app.labels.files import read_labels
+
+        found = list(read_labels(path, self._catalog, drug))
+        for label in found:
+            self._labels.add(drug.key, label, GIVEN if len(found) == 1 else IMPORTED)
+
+    def add_files(self, paths: Iterable[Path], drug: Drug | None = None) -> LabelImport:
+        """Stores the labels in these files and folders. A bad file or record spoils no other."""
+        from app.sources.files.documents import _files
+
+        result = LabelImport()
+        for path in paths:
+            try:
+                for file in _files(path):
+                    refused = self._add_file(file, drug, result)
+                    result.refused += _shortened(refused, file)
+            except BadInput as error:
+                result.refused.append(str(error))
+        return result
+
+    def consult(self, drug: Drug, route: str | None = None) -> Consulted:
+        routes = (normal_route(route) or route,) if route else drug.routes
+        current = ranked(self._labels.of(drug.key), routes)
+        labels = distinct([item.label for item in current])
+        notes = list(cautions(current, routes, datetime.date.today()))
+        borrowed = []
+        for lender in self._lenders(drug, labels):
+            if best := self._best(lender.key, routes or labels[0].routes):
+                borrowed.append(best)
+            else:
+                notes.append(_missing(lender, drug))
+        return Consulted(tuple(labels), tuple(borrowed), tuple(notes))
+
+    def class_mates(self, drug: Drug) -> dict[str, Consulted]:
+        """The best stored label of each other drug that shares a class with this one."""
+        best = {key: self._best(key, drug.routes) for key in self._mates(drug)}
+        return {key: Consulted.of([label]) for key, label in best.items() if label}
+
+    def version(self, drug: Drug) -> str:
+        """Changes when `consult` or `class_mates` may give something else."""
+        current = ranked(self._labels.of(drug.key))
+        lenders = self._lenders(drug, [item.label for item in current])
+        others = [lender.key for lender in lenders] + self._mates(drug)
+        return digest(
+            self._labels.newest_id([drug.key]),
+            self._labels.newest_id(others),
+            # Giving a stored label again adds no row, but makes it lead.
+            [item.label for item in current[:1]],
+            list(cautions(current, (), datetime.date.today())),
+        )
+
+    async def refresh(self, network: "Network", drug: Drug) -> None:
+        """Fetches the labels that `consult` reads, unless they are fresh. Raises ServiceError."""
+        labels = await self._refreshed(network, drug)
+        for lender in await asyncio.to_thread(self._lenders, drug, labels):
+            await self._refreshed(network, lender)
+
+    async def _refreshed(self, network: "Network", drug: Drug) -> list[Label]:
+        stored = await asyncio.to_thread(self._labels.of, drug.key)
+        fresh_since = time.time() - network.settings.label_days * _DAY_SECONDS
+        if not any(is_fetched(item) and item.checked > fresh_since for item in stored):
+            from app.labels.online import fetch_labels
+
+            service, fetched = await fetch_labels(network, drug, self._catalog)
+            for label in fetched:
+                await asyncio.to_thread(self._labels.add, drug.key, label, service)
+            stored = await asyncio.to_thread(self._labels.of, drug.key)
+        return [item.label for item in ranked(stored)]
+
+    def _add_file(self, file: Path, drug: Drug | None, result: LabelImport) -> list[str]:
+        """Counts the file's labels in `result`, and gives the reasons for those that it refused."""
+        from app.labels.files import read_each
+
+        refused = []
+        try:
+            for found in read_each(file, self._catalog, drug):
+                if isinstance(found, BadInput):
+                    refused.append(str(found))
+                elif not found.ingredients:
+                    refused.append(f"{file}: Nothing in {found.title!r} tells its drug. Name it with --drug.")
+                elif self._labels.add(drug_key(found.ingredients), found, GIVEN if drug else IMPORTED):
+                    result.added += 1
+                else:
+                    result.known += 1
+        except BadInput as error:
+            refused.insert(0, str(error))
+        return refused
+
+    def _lenders(self, drug: Drug, labels: Sequence[Label]) -> list[Drug]:
+        """A borrowed label only adds to the drug's own: alone, it could not make anything unlisted."""
+        if not labels:
+            return []
+        parts = [self._catalog.lookup(name) or Drug(name, (name,)) for name in drug.ingredients]
+        return (parts if len(parts) > 1 else []) + deferred_to(labels, drug, self._catalog)
+
+    def _best(self, key: str, routes: Sequence[str]) -> Label | None:
+        return next((item.label for item in ranked(self._labels.of(key), routes)), None)
+
+    def _mates(self, drug: Drug) -> list[str]:
+        """Combinations are left out, as their labels list the effects of other classes too."""
+        singles = (key for key in self._labels.drugs() if " + " not in key and key not in drug.ingredients)
+        return [key for key in singles if not _classes(self._catalog, key).isdisjoint(drug.classes)]
+
+
+@lru_cache(maxsize=20_000)
+def _classes(catalog: Catalog, key: str) -> frozenset[str]:
+    drug = catalog.lookup(key)
+    return frozenset(drug.classes if drug else ())
+
+
+def _missing(lender: Drug, drug: Drug) -> str:
+    if lender.key in drug.ingredients:
+        return f"No label of {lender.key} alone is stored, so only the combination's label speaks for it."
+    return (
+        f"The label refers to that of {lender.key} for more adverse reactions, and none is stored, so an "
+        "unlisted effect may be listed there. Run online, or load it with `labelgap import labels`."
+    )
+
+
+def _shortened(refused: list[str], file: Path) -> list[str]:
+    """A bulk file has thousands of records that are no use, such as bulk ingredients."""
+    more = len(refused) - _REFUSALS_PER_FILE
+    return refused[:_REFUSALS_PER_FILE] + (
+        [f"{file}: {more:,} more records were refused."] if more > 0 else []
+    )
