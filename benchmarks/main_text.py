@@ -57,11 +57,20 @@ def extractors() -> dict[str, Extractor]:
     return found
 
 
-def report(name: str, extract: Extractor, pages: list[tuple[str, str]]) -> None:
-    started = time.process_time()
-    taken = [extract(html) for html, _ in pages]
-    milliseconds = 1000 * (time.process_time() - started) / len(pages)
-    right = [text for _, text in pages]
+def run(pages: list[tuple[str, str]]) -> dict[str, list[tuple[str, float]]]:
+    """Each extractor's text and CPU seconds for each page. They take turns, so all meet the same load."""
+    found = extractors()
+    results: dict[str, list[tuple[str, float]]] = {name: [] for name in found}
+    for html, _ in pages:
+        for name, extract in found.items():
+            started = time.process_time()
+            results[name].append((extract(html), time.process_time() - started))
+    return results
+
+
+def report(name: str, results: list[tuple[str, float]], right: list[str]) -> None:
+    taken = [text for text, _ in results]
+    milliseconds = 1000 * fmean(seconds for _, seconds in results)
     tuned, (precision, recall, f1) = score(taken[::2], right[::2]), score(taken[1::2], right[1::2])
     print(
         f"  {name:26} held out: P {precision:.3f} R {recall:.3f} F1 {f1:.3f}"
@@ -75,8 +84,8 @@ def main() -> None:
     for path in parser.parse_args().files:
         pages = load(path)
         print(f"{path.name}: {len(pages)} pages")
-        for name, extract in extractors().items():
-            report(name, extract, pages)
+        for name, results in run(pages).items():
+            report(name, results, [text for _, text in pages])
 
 
 if __name__ == "__main__":

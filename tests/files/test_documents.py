@@ -123,6 +123,11 @@ def test_several_text_columns_are_joined(save):
     assert review.text == "Benefits: slept\nSide effects: rash\nWould not repeat"
 
 
+@pytest.mark.parametrize("content", ["abstract,review\nA rash.,Statins\n", "body,comments\nA rash.,12\n"])
+def test_columns_that_only_sound_like_text_stay_out_of_it(save, content):
+    assert [each.text for each in imported(save(content))] == ["A rash."]
+
+
 def test_options_name_the_columns(save):
     path = save("a,b,comments,when\nx,y,z,2024-01-31\n")
     [post] = imported(path, columns={"text": ["B", "a"], "date": ["when"]}, drug="Otherol", kind=Kind.POST)

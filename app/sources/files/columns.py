@@ -8,8 +8,9 @@ from app.core.errors import BadInput
 
 # For each field, the usual names of its column, the likeliest first.
 USUAL_NAMES = {
-    "text": "text, review text, review, full text, post text, post content, message, body, content, "
-    "selftext, narrative, post, report text, tweet, sentence, reviews",
+    "text": "text, review text, full text, post text, post content, message, body, content, "
+    "selftext, narrative, post, report text, tweet, sentence",
+    "review": "review, reviews",
     "abstract": "abstract, abstract text, abstract note",
     "html": "html, raw html, page html",
     "benefits": "benefits, benefits review",
@@ -33,6 +34,7 @@ USUAL_NAMES = {
 # The fields whose values make up the text, in order, with the heading that says what each one holds.
 TEXT_FIELDS = {
     "text": "",
+    "review": "",
     "abstract": "",
     "benefits": "Benefits: ",
     "side_effects": "Side effects: ",

@@ -69,8 +69,17 @@ class TableRecords:
         )
 
     def _text(self, row: Row) -> str:
-        parts = ((heading, row.text(name)) for name, heading in self._headings.items() if name in row.values)
-        text = "\n".join([heading + text for heading, text in parts if text.strip()])
+        parts = {name: row.text(name) for name in self._headings if name in row.values}
+        if "abstract" in parts or "text" in parts:
+            # Beside those, this column names the systematic review that screened the paper, or holds a score.
+            parts.pop("review", None)
+        # A column of comments or reactions may hold only their number.
+        written = {
+            name: text
+            for name, text in parts.items()
+            if text.strip() and not (text.isdigit() and len(parts) > 1)
+        }
+        text = "\n".join([self._headings[name] + text for name, text in written.items()])
         return _INLINE_TAG.sub("", _BREAK_TAG.sub("\n", text)) if "<" in text else text
 
     def _kind(self, row: Row, page: PageText | None) -> Kind:
