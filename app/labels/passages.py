@@ -1,0 +1,135 @@
+"""A label's sentences, each with what its headings and the text before it say of it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from app.core.label import Section, SectionKind
+from app.labels.context import Context, Cues, announced
+from app.labels.phrasing import Member, Phrasing
+from app.labels.standing import OF_SECTION, Standing
+from app.labels.terms import Term, TermFinder
+from app.reading.phrases import Tokens
+from app.reading.sentences import sentences
+
+# A list of reactions can be one very long sentence. Past this it is read in pieces.
+_LONGEST = 2_000
+_LONGEST_HEADING = 110
+_BULLET = re.compile(r"[•*·▪●◦-]")
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A sentence, a list item or a table's row."""
+
+    section: Section
+    text: str
+    members: list[Member]
+    context: Context
+    # What its section, heading or topic makes of any effect in it.
+    setting: Standing
+    # What the line that opens its list makes of it.
+    lead: Standing | None
+
+    def standing(self, start: int, end: int) -> Standing:
+        local = self.context.standing(start, end) or self.lead
+        if local in (Standing.DENIED, Standing.IGNORED):
+            return local
+        if self.setting is not Standing.REACTION:
+            return self.setting
+        # A list of reactions often groups them under a syndrome.
+        if local is Standing.SIGN and self.section.kind is SectionKind.ADVERSE_REACTIONS:
+            return Standing.REACTION
+        return local or Standing.REACTION
+
+    def is_item(self, term: Term) -> bool:
+        """Whether the effect stands by itself in a list or a table, not in running text."""
+        for member in self.members:
+            if member.words[0].start < term.end and term.start < member.words[-1].end:
+                return all(word.detail or term.start <= word.start < term.end for word in member.words)
+        return False
+
+
+class PassageReader:
+    def __init__(self, phrasing: Phrasing, finder: TermFinder, cues: Cues) -> None:
+        self._phrasing = phrasing
+        self._finder = finder
+        self._cues = cues
+
+    def passages(self, section: Section) -> Iterator[Passage]:
+        """The section's own title comes first: "5.4 Cataracts" is a warning in itself."""
+        base = part = self._of_title(section)
+        lead: Standing | None = None
+        opener = ""
+        lines = [line.strip() for line in section.text.split("\n") if line.strip()]
+        yield from self._line(section, section.title.rpartition(" > ")[2], base, None)
+        for previous, line in zip(["", *lines], lines, strict=False):
+            if section.kind is SectionKind.PATIENT_TEXT and _is_question(line):
+                part, lead = self._of_question(line) or base, None
+            if previous.endswith(":"):
+                opener = line
+            if not _continues_list(opener, line):
+                lead = None
+            read = list(self._line(section, line, part, lead))
+            yield from read
+            if line.endswith(":"):
+                lead = _opened(read[-1])
+
+    def _line(self, section: Section, line: str, base: Standing, lead: Standing | None) -> Iterator[Passage]:
+        setting = base
+        for text in _sentences(line):
+            tokens = Tokens.of(text)
+            members = self._phrasing.members(text)
+            setting = self._of_topic(tokens, base) or setting
+            context = Context(self._cues, tokens, self._finder.find(tokens, members))
+            yield Passage(section, text, members, context, setting, lead)
+
+    def _of_title(self, section: Section) -> Standing:
+        found = announced(self._cues.heading, Tokens.of(section.title.partition(" > ")[2] or section.title))
+        standing = OF_SECTION[section.kind]
+        return found[-1] if found and standing is Standing.REACTION else standing
+
+    def _of_question(self, line: str) -> Standing | None:
+        return next(reversed(announced(self._cues.question, Tokens.of(line))), None)
+
+    def _of_topic(self, tokens: Tokens, base: Standing) -> Standing | None:
+        """A word for people ends a passage about animals, even in a sentence that names both."""
+        found = announced(self._cues.topic, tokens)
+        if Standing.ANIMAL in found and found[0] is not Standing.REACTION:
+            return Standing.ANIMAL
+        special = [standing for standing in found if standing not in (Standing.REACTION, Standing.ANIMAL)]
+        if special and base is Standing.REACTION:
+            return special[0]
+        return base if found else None
+
+
+def _opened(passage: Passage) -> Standing:
+    """What a line that ends in a colon makes of the list under it."""
+    end = len(passage.text) - 1
+    return passage.standing(end, end)
+
+
+def _is_question(line: str) -> bool:
+    titled = line.istitle() or all(word[0].isupper() for word in line.split() if len(word) > 3)
+    return len(line) <= _LONGEST_HEADING * 2 and (
+        line.endswith("?") or (titled and line.lower().startswith("before"))
+    )
+
+
+def _continues_list(opener: str, line: str) -> bool:
+    """Items look like the first of them: bulleted, in lower case, or short and without a full stop."""
+    if _BULLET.match(opener):
+        return _BULLET.match(line) is not None
+    if not opener[:1].isupper():
+        return not line[0].isupper() or line.split()[0].isupper() and not line.endswith((".", ":"))
+    return len(line) <= _LONGEST_HEADING and not line.endswith((".", ":"))
+
+
+def _sentences(line: str) -> Iterator[str]:
+    """`sentences` cuts a long list at a comma. This joins the pieces again."""
+    start = None
+    for first, last in sentences(line):
+        start = first if start is None else start
+        if line[last - 1] in ".!?)]" or last == len(line) or last - start > _LONGEST:
+            yield line[start:last]
+            start = None

@@ -1,0 +1,56 @@
+"""The sentence that explains a verdict."""
+
+from app.core.label import Label
+from app.labels.consulted import Consulted
+from app.labels.matching import Match
+from app.labels.relations import Relation
+from app.labels.standing import WORDING, Standing
+
+NO_LABEL = "No label could be had."
+NO_SAFETY_SECTION = "No label with a safety section could be had."
+NO_EFFECT = "These words name no particular effect, so the label can't be said to lack it."
+TOO_VAGUE = "These words are too general to say that the label lacks them."
+
+_RELATIONS = {
+    Relation.NARROWER: "a narrower effect",
+    Relation.CLOSE: "a close effect",
+    Relation.BROADER: "a broader effect",
+}
+
+
+def found(match: Match, label: Label, consulted: Consulted, graver: bool) -> str:
+    """Why an effect is listed or related."""
+    statement = match.statement
+    subject, words = _whose(label, consulted), f"“{statement.words}”"
+    capacity = WORDING.get(statement.standing, "")
+    if match.listed:
+        when = " on stopping the drug" if statement.standing is Standing.WITHDRAWAL else ""
+        return f"{subject} lists {words}{when}."
+    if match.relation <= Relation.VARIANT:
+        return f"{subject} names {words} {capacity}."
+    kind = "a milder effect" if graver else _RELATIONS[match.relation]
+    return f"{subject} names {kind}, {words}{capacity and ', '}{capacity}."
+
+
+def absent(match: Match | None, count: int) -> str:
+    """Why an effect is unlisted."""
+    if match:
+        return f"The label names “{match.statement.words}” {WORDING[match.statement.standing]}."
+    subject = "The label names neither" if count == 1 else f"The {count} labels consulted name neither"
+    return f"{subject} this effect nor anything close to it."
+
+
+def _whose(label: Label, consulted: Consulted) -> str:
+    main = consulted.labels[0] if consulted.labels else None
+    if label is main:
+        return "The label"
+    if not any(label is own for own in consulted.labels):
+        name = " + ".join(label.ingredients) or label.title
+        if main and not set(label.ingredients) < set(main.ingredients):
+            return f"Only the label of {name}, to which this label defers,"
+        return f"Only the label of the ingredient {name}"
+    if main and label.routes and set(label.routes) != set(main.routes):
+        return f"Only the label of another form ({', '.join(label.routes).lower()})"
+    if main and label.maker and label.maker != main.maker:
+        return f"Only another maker's label ({label.maker})"
+    return f"Only another label of the drug ({label.title})"
