@@ -1,6 +1,7 @@
 """Labels from the user's files, whose content tells their format."""
 
 import codecs
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -26,6 +27,7 @@ _HEAD_BYTES = 4096
 # Labels shrink about tenfold.
 _MOST_SHRINKAGE = 200
 _ZIP_FAILURES = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
+_JSON = re.compile(rb"\{|\[\s*[^A-Za-z\s]")
 _PAGE_MARKS = (b"<!doctype html", b"<html", b"<body", b"<head")
 
 # Where in its file a label is, and how to parse it.
@@ -70,7 +72,7 @@ def _entries(path: Path) -> Iterator[_Entry]:
     if head.startswith(b"PK"):
         with open_bytes(path) as file:
             yield from _zipped(file, nested=False)
-    elif head.startswith((b"{", b"[{", b"[\n", b"[\r", b"[ ", b"[]")):
+    elif _JSON.match(head):
         with open_bytes(path) as file:
             yield from _records(file)
     elif head.startswith(b"%PDF"):

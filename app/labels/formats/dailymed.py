@@ -54,7 +54,7 @@ def _described(tree: LexborHTMLParser, title: str) -> Draft:
         routes=tuple(
             route for routes in _values(tree, "route of administration") for route in routes.split(",")
         ),
-        maker=next(_beside(tree, "Packager:"), None),
+        maker=_packager(tree),
         set_id=set_id[1] if set_id else None,
         version=version[1] if version else None,
         date=_date(_text(tree.css_first("#drug-information p.date, p.EffectiveDate"))),
@@ -113,12 +113,12 @@ def _code(heading: Block) -> str | None:
 
 def _substances(tree: LexborHTMLParser) -> Iterator[str]:
     """Newer pages have a table of active ingredients; older ones mark them "Active" in one table of all."""
-    for name in tree.css("td.formItem > strong"):
-        row = name.parent and name.parent.parent
-        if row and row.parent:
-            in_active_table = _text(row.parent.css_first("td")).startswith("Active Ingredient")
-            if in_active_table or "Active" in map(_text, row.css("td")):
-                yield _text(name)
+    for table in tree.css("table.formTablePetite, table.formTable"):
+        heading, *rows = [line.split("\t") for line in block_text(table).split("\n")]
+        if heading[0].startswith("Active Ingredient"):
+            yield from (row[0].partition("(")[0] for row in rows if row[0] != "Ingredient Name")
+        elif heading == ["INGREDIENTS"]:
+            yield from (row[0].partition("(")[0] for row in rows if "Active" in row)
 
 
 def _values(tree: LexborHTMLParser, name: str) -> Iterator[str]:
@@ -130,10 +130,9 @@ def _values(tree: LexborHTMLParser, name: str) -> Iterator[str]:
             yield _text(cell)
 
 
-def _beside(tree: LexborHTMLParser, name: str) -> Iterator[str]:
-    for label in tree.css("li > strong"):
-        if _text(label) == name:
-            yield _text(label.parent).removeprefix(name).strip()
+def _packager(tree: LexborHTMLParser) -> str | None:
+    items = (_text(item) for item in tree.css("ul.drug-information li"))
+    return next((item.partition(":")[2].strip() for item in items if item.startswith("Packager:")), None)
 
 
 def _date(written: str) -> datetime.date | None:

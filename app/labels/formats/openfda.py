@@ -116,7 +116,10 @@ def _unfolded(run: Part, inner: list[Part]) -> Iterator[Part]:
 def _titled(run: Part) -> Part:
     """A run begins with its heading. Drug Facts headings stay in it, as they begin its sentence."""
     match = None if run.code in _DRUG_FACTS else _opening().match(run.text)
-    return replace(run, title=match["title"], text=run.text[match.end() :]) if match else run
+    # A list of recent changes begins with the heading of the section that changed.
+    if match and run.code != "recent_major_changes":
+        return replace(run, title=match["title"], text=run.text[match.end() :])
+    return run
 
 
 @cache

@@ -32,12 +32,17 @@ class _Place:
     # In a numbered label each topic has its own section, so a subsection is of its parent's kind.
     numbered: bool = False
 
+    @property
+    def in_precautions(self) -> bool:
+        """An old label keeps interactions, pregnancy and advice for patients there, nested at will."""
+        return bool(self.path) and self.path[0].upper() == "PRECAUTIONS"
+
 
 def sections(draft: Draft) -> tuple[Section, ...]:
     """One section for each part that has text. The Highlights come last, as they only repeat the rest."""
     found = [
         Section(_final_kind(place.kind, text, draft), " > ".join(place.path) or "Untitled section", text)
-        for place, text in _placed([piece for part in draft.parts for piece in _at_run_in_headings(part)])
+        for place, text in _placed(list(_with_run_in_headings(draft.parts)))
         if text
     ]
     return tuple(sorted(dict.fromkeys(found), key=in_highlights))
@@ -81,8 +86,10 @@ def _overrules(heading: Heading, part: Part, parent: _Place) -> bool:
         # "Clinical Studies" under ADVERSE REACTIONS heads the reactions that were seen in them.
         of_animals = heading.name.startswith(("Animal", "Carcinogenesis"))
         return of_animals and not (parent.numbered and parent.kind in SAFETY)
-    if parent.kind in (SectionKind.WARNINGS, SectionKind.DRUG_FACTS):
+    if parent.kind in (SectionKind.WARNINGS, SectionKind.DRUG_FACTS) or parent.in_precautions:
         return not parent.numbered and heading.kind is not SectionKind.INDICATIONS
+    if parent.kind is SectionKind.DEPENDENCE and heading.kind is SectionKind.OVERDOSE:
+        return True
     is_certain = by_code(part.code) is not None or heading.kind is SectionKind.PATIENT_TEXT
     return parent.kind not in SAFETY and heading.kind in SAFETY and is_certain
 
@@ -112,20 +119,33 @@ def _text(part: Part, *, is_leaf: bool) -> str:
 def _final_kind(kind: SectionKind | None, text: str, draft: Draft) -> SectionKind:
     if kind in (None, SectionKind.OTHER) and _leaflet().search(text.lower()):
         return SectionKind.PATIENT_TEXT
+    # A boxed warning that lacks its code and heading still sends the reader on to the full warning.
+    if kind is None and "see warnings" in text.lower():
+        return SectionKind.WARNINGS
     if kind is SectionKind.WARNINGS and draft.over_the_counter:
         return SectionKind.DRUG_FACTS
     return kind or SectionKind.OTHER
 
 
-def _at_run_in_headings(part: Part) -> Iterable[Part]:
-    """An old label's PRECAUTIONS may be one block, with "Drug Interactions:" and the like in its text."""
-    heading = _heading(part)
-    if not heading or heading.name != "Precautions":
-        return [part]
+def _with_run_in_headings(parts: Iterable[Part]) -> Iterator[Part]:
+    """An old label's PRECAUTIONS may have "Drug Interactions:" and the like in its running text."""
+    precautions: Part | None = None
+    for part in parts:
+        heading = _heading(part)
+        if not precautions or part.depth <= precautions.depth:
+            precautions = part if heading and heading.name == "Precautions" else None
+        # Advice for patients has a "Pregnancy" paragraph of its own, and goes on after it.
+        if precautions and not (heading and heading.kind is SectionKind.PATIENT_TEXT):
+            yield from _split(part, max(part.depth, precautions.depth + 1))
+        else:
+            yield part
+
+
+def _split(part: Part, depth: int) -> list[Part]:
     found = [match for match in _run_in().finditer(part.text) if match["title"][0].isupper()]
     edges = [*(match.start() for match in found), len(part.text)]
     inner = [
-        Part(part.depth + 1, match["title"], part.text[match.end() : end].strip())
+        Part(depth, match["title"], part.text[match.end() : end].strip())
         for match, end in zip(found, edges[1:], strict=True)
     ]
     return [replace(part, text=part.text[: edges[0]].strip()), *inner]
@@ -136,7 +156,8 @@ def _run_in() -> re.Pattern[str]:
     # A lone word such as "Use" or "Warning" begins too many sentences.
     titles = "|".join(re.escape(title) for title in wordings() if " " in title or title == "Pregnancy")
     return re.compile(
-        rf"(?:^|(?<=[.)\]] ))(?P<title>(?i:{titles}))(?:[:.]?$|[:.]? (?=[A-Z(])|: )", re.MULTILINE
+        rf"(?:^|(?<=[.)\]] ))(?P<title>(?i:{titles}))(?:[:.]?$|[:.]? (?=[A-Z(])|: | ?[–—] ?| - )",
+        re.MULTILINE,
     )
 
 

@@ -36,7 +36,9 @@ def spl_draft(data: bytes) -> Draft:
         )
         or _found(root, ".//s:activeIngredientSubstance/s:name"),
         names=(*generics, *brands, heading),
-        routes=_found(root, ".//s:routeCode/@displayName"),
+        # A kit's parts include swabs, whose route is not the drug's.
+        routes=_found(root, f"{_PRODUCT}/s:consumedIn//s:routeCode/@displayName")
+        or _found(root, ".//s:routeCode/@displayName"),
         maker=_first(root, "s:author//s:representedOrganization/s:name"),
         set_id=_first(root, "s:setId/@root"),
         version=_first(root, "s:versionNumber/@value"),
@@ -86,7 +88,17 @@ def _html(element: Element) -> str:
     if name == "sup":
         # A footnote's letter must not join the word before it.
         return f" {inner}" if inner[:1].isalnum() else inner
-    return f"<{tag}>{inner}</{tag}>" if (tag := _HTML_TAGS.get(name)) else inner
+    if tag := _HTML_TAGS.get(name):
+        return f"<{tag}>{inner}</{tag}>"
+    return f"{inner} " if _lost_its_space(element) else inner
+
+
+def _lost_its_space(element: Element) -> bool:
+    """Some tools indent each bold or italic phrase on a line of its own, and drop the space after it."""
+    previous, parent = element.getprevious(), element.getparent()
+    before = previous.tail if previous is not None else parent.text if parent is not None else None
+    is_indented = (before or "").rstrip(" \t").endswith("\n")
+    return is_indented and len(element.text or "") > 1 and (element.tail or "")[:1].isalnum()
 
 
 def _parts(parent: Element | None, depth: int) -> Iterator[Part]:

@@ -10,7 +10,7 @@ from app.labels.formats.headings import HIGHLIGHTS, by_title, cues, wordings
 from app.labels.formats.runs import numbered_parts, tidy
 
 _DECORATION = " #*=_-–—:"
-_HEADING = re.compile(r"(?:\d{1,2}\.?\s)?[A-Z][^\t.;\[\]]{1,90}")
+_HEADING = re.compile(r"(?:\d{1,2}\.?\s?)?[A-Z][^\t.;\[\]]{1,90}")
 _BOXED = re.compile(r"WARNINGS?: [^a-z]+")
 _CONTENTS = re.compile(r"FULL PRESCRIBING INFORMATION")
 _LEADS_ON = re.compile(r"(?:\b(?:[Ss]ee|and|under|also)|[(\[,])$")
