@@ -2,9 +2,10 @@
 
 import datetime
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from app.core import limits
+from app.core.errors import BadInput
 
 
 class RunRequest(BaseModel):
@@ -15,8 +16,24 @@ class RunRequest(BaseModel):
     drug: str = Field(min_length=1, max_length=limits.NAME_CHARACTERS)
     sources: tuple[str, ...] = Field(default=(), description="Every available source when empty.")
     pages: int = Field(default=100, ge=1, le=limits.PAGES_PER_SOURCE, description="Hits to take per source.")
-    urls: tuple[str, ...] = Field(default=(), max_length=limits.PAGES_PER_SOURCE, description="More pages to read.")
+    urls: tuple[str, ...] = Field(
+        default=(), max_length=limits.PAGES_PER_SOURCE, description="More pages to read."
+    )
     offline: bool = Field(default=False, description="Use stored documents and labels only.")
-    route: str | None = Field(default=None, description="Leave out documents about products with another route.")
-    before: datetime.date | None = Field(default=None, description="Use only documents dated before this day.")
-    min_reports: int = Field(default=2, ge=1, description="The fewest independent reports that make a finding.")
+    route: str | None = Field(
+        default=None, description="Leave out documents about products with another route."
+    )
+    before: datetime.date | None = Field(
+        default=None, description="Use only documents dated before this day."
+    )
+    min_reports: int = Field(
+        default=2, ge=1, description="The fewest independent reports that make a finding."
+    )
+
+
+def checked_request(**values: object) -> RunRequest:
+    try:
+        return RunRequest.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise BadInput(f"The {first['loc'][0]} cannot be used: {first['msg']}.") from None

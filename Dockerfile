@@ -1,0 +1,16 @@
+FROM python:3.11-slim AS build
+COPY . /source
+RUN python -m venv /opt/labelgap \
+    && /opt/labelgap/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source
+
+FROM python:3.11-slim
+COPY --from=build /opt/labelgap /opt/labelgap
+RUN useradd --uid 10001 --create-home labelgap && install -d -o labelgap -m 700 /data
+ENV PATH=/opt/labelgap/bin:$PATH LABELGAP_HOME=/data
+USER labelgap
+VOLUME /data
+EXPOSE 8000
+HEALTHCHECK --interval=30s --timeout=5s --start-period=20s \
+    CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/health', timeout=4)"]
+ENTRYPOINT ["labelgap"]
+CMD ["serve"]

@@ -1,0 +1,79 @@
+"""`labelgap find`."""
+
+import datetime
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from app.cli.terminal import Json, Offline, open_workspace, print_json, progress_display
+from app.cli.web_search import offer_once
+from app.core import limits
+
+Before = Annotated[
+    datetime.datetime | None,
+    typer.Option(formats=["%Y-%m-%d"], help="Use only documents dated before this day."),
+]
+MinReports = Annotated[int, typer.Option(min=1, help="The fewest independent reports that make a finding.")]
+Top = Annotated[int, typer.Option(min=1, help="Findings to show in the table.")]
+
+
+def find(
+    drug: Annotated[str, typer.Argument(help="A brand, generic or combination name.")],
+    source: Annotated[list[str] | None, typer.Option(help="Use only this source. Repeat for more.")] = None,
+    pages: Annotated[int, typer.Option(min=1, max=limits.PAGES_PER_SOURCE, help="Hits per source.")] = 100,
+    url: Annotated[list[str] | None, typer.Option(help="Also read this page. Repeat for more.")] = None,
+    label: Annotated[
+        list[Path] | None, typer.Option(help="Store this label for the drug, and use it.")
+    ] = None,
+    offline: Offline = False,
+    route: Annotated[str | None, typer.Option(help="Leave out products with another route.")] = None,
+    before: Before = None,
+    min_reports: MinReports = 2,
+    listed: Annotated[bool, typer.Option("--all", help="Add the effects that the label lists.")] = False,
+    set_aside: Annotated[bool, typer.Option("--set-aside", help="Show what was left out, and why.")] = False,
+    sort: Annotated[
+        Literal["score", "reports"], typer.Option(help="The order within each verdict.")
+    ] = "score",
+    top: Top = 25,
+    evidence: Annotated[
+        int | None, typer.Option(min=0, help="Passages per finding: 2, or 10 in JSON.")
+    ] = None,
+    refresh: Annotated[
+        bool, typer.Option("--refresh", help="Run again even if a stored run is fresh.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Rank the side effects that are reported for a drug and missing from its label."""
+    from app.discovery.request import checked_request
+    from app.discovery.runner import Runner
+    from app.discovery.views import Order, View, viewed
+    from app.labels.shelf import Shelf
+
+    request = checked_request(
+        drug=drug,
+        sources=source or (),
+        pages=pages,
+        urls=url or (),
+        offline=offline,
+        route=route,
+        before=before and before.date(),
+        min_reports=min_reports,
+    )
+    if not (offline or source or as_json):
+        offer_once()
+    workspace = open_workspace()
+    runner = Runner(workspace)
+    with progress_display() as progress:
+        plan = runner.plan(request, progress)
+        for path in label or ():
+            Shelf(workspace.store.labels, plan.toolkit.catalog).add_for(plan.drug, path)
+        report = runner.find(plan, progress, refresh=refresh)
+    passages = evidence if evidence is not None else View().evidence if as_json else 2
+    shown = viewed(report, View(listed, Order(sort), passages, set_aside), workspace.store.documents)
+    if as_json:
+        print_json(shown.model_dump(mode="json"))
+    else:
+        from app.cli.report_text import print_report
+
+        print_report(shown, top, set_aside)

@@ -1,0 +1,28 @@
+"""The `labelgap` command. Each command imports what it needs when it runs, so `--help` is quick."""
+
+import typer
+
+from app.cli import check, demo, find, imports, read, screen, serve, web_search
+from app.cli.terminal import run_command
+
+cli = typer.Typer(
+    help="Find side effects that people report for a drug and that its FDA label does not mention.",
+    no_args_is_help=True,
+    add_completion=False,
+    # A traceback's local variables could hold an API key.
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+cli.command()(demo.demo)
+cli.command()(find.find)
+cli.command()(screen.screen)
+cli.command()(check.check)
+cli.command()(read.read)
+cli.add_typer(imports.cli, name="import")
+cli.command()(imports.update)
+cli.command()(web_search.web)
+cli.command()(serve.serve)
+
+
+def main() -> None:
+    run_command(cli)

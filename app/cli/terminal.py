@@ -1,0 +1,102 @@
+"""What every command shares: exit codes, JSON output, progress, and outside text made harmless."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.core.errors import BadInput, LabelgapError
+from app.discovery.progress import Progress
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from app.discovery.workspace import Workspace
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
+Offline = Annotated[bool, typer.Option("--offline", help="Use only what is stored.")]
+
+# Escape sequences would drive the terminal, and direction marks would reorder what it shows.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def run_command(cli: Callable[[], object]) -> None:
+    try:
+        cli()
+    except (LabelgapError, OSError) as error:
+        warn(f"Error: {error}")
+        sys.exit(2 if isinstance(error, BadInput) else 1)
+
+
+def open_workspace() -> "Workspace":
+    from app.core.settings import load_settings
+    from app.discovery.workspace import Workspace
+
+    return Workspace(load_settings())
+
+
+def plain(text: object) -> str:
+    """The same length as the text, so offsets into it still hold."""
+    return _CONTROLS.sub("\ufffd", str(text))
+
+
+def say(text: object) -> None:
+    typer.echo(plain(text))
+
+
+def warn(text: object) -> None:
+    typer.echo(plain(text), err=True)
+
+
+def print_json(value: object) -> None:
+    sys.stdout.write(json.dumps(value, default=str) + "\n")
+
+
+def console() -> "Console":
+    from rich.console import Console
+
+    width = None if sys.stdout.isatty() else 110
+    return Console(markup=False, emoji=False, highlight=False, width=width)
+
+
+@contextmanager
+def progress_display() -> Iterator[Progress]:
+    """On standard error: bars in a terminal, and elsewhere one line as each step begins."""
+    if not sys.stderr.isatty():
+        yield _step_lines()
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (
+        bars.SpinnerColumn(),
+        bars.TextColumn("{task.description}"),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+    )
+    with bars.Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as display:
+        tasks: dict[str, bars.TaskID] = {}
+
+        def show(step: str, done: int, total: int | None) -> None:
+            if step not in tasks:
+                tasks[step] = display.add_task(step, total=total)
+            display.update(tasks[step], completed=done, total=total)
+
+        yield show
+
+
+def _step_lines() -> Progress:
+    begun: set[str] = set()
+
+    def show(step: str, _done: int, _total: int | None) -> None:
+        if step not in begun:
+            begun.add(step)
+            warn(f"{step}...")
+
+    return show

@@ -1,0 +1,172 @@
+"""The offline half of a run: from a drug's documents to its unranked report."""
+
+import datetime
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+
+from app.core.document import Document, Kind
+from app.core.drug import Drug
+from app.core.label import Label, Status
+from app.discovery import copies, findings, notes
+from app.discovery.circumstances import circumstances
+from app.discovery.item import Item
+from app.discovery.passages import best_passage
+from app.discovery.progress import Progress
+from app.discovery.report import (
+    DocumentCounts,
+    DrugSummary,
+    Finding,
+    LabelSummary,
+    RankedPassage,
+    Report,
+    SourceSummary,
+)
+from app.discovery.request import RunRequest
+from app.discovery.selection import excluded
+from app.discovery.stored_reading import annotate_stored
+from app.discovery.tally import Tally, tally
+from app.discovery.toolkit import Toolkit
+from app.labels.shelf import Shelf
+from app.store.backgrounds import DrugCounts
+from app.store.store import Store
+
+PASSAGES_SHOWN = 20
+
+
+class Analysis:
+    def __init__(self, store: Store, toolkit: Toolkit, drug: Drug, request: RunRequest) -> None:
+        self._store = store
+        self._toolkit = toolkit
+        self._drug = drug
+        self._request = request
+        self._shelf = Shelf(store.labels, toolkit.catalog)
+        self._consulted = self._shelf.consult(drug, request.route)
+
+    def report(
+        self, found: Mapping[str, str], sources: Sequence[SourceSummary], progress: Progress
+    ) -> tuple[Report, DrugCounts]:
+        """`found` gives each document key its source. The counts are the drug's share of a background."""
+        documents, dropped = self._select(found)
+        items = self._items(documents, found, progress)
+        progress("comparing with the label", 0, 1)
+        tallied = self._tally(items)
+        counts, result = tallied.counts(), self._sort_out(tallied, items)
+        progress("comparing with the label", 1, 1)
+        independent = len({item.group for item in items})
+        report = Report(
+            created=datetime.datetime.now(datetime.UTC).replace(microsecond=0),
+            request=self._request,
+            drug=self._drug_summary(items),
+            labels=[_label_summary(label) for label in self._consulted.labels],
+            sources=[_counted(source, items, dropped) for source in sources],
+            models=self._toolkit.versions,
+            documents=DocumentCounts(
+                found=len(items),
+                merged=len(items) - independent,
+                independent=independent,
+                reporting=counts.reporting,
+            ),
+            notes=[
+                *notes.about_documents(self._drug, items),
+                *notes.about_labels(self._drug, self._consulted.labels, items, self._toolkit),
+                *self._consulted.notes,
+            ],
+            findings=result.findings,
+            lone_serious=result.lone_serious,
+            groups=sorted(result.groups, key=lambda group: (-group.documents, group.effect)),
+            set_aside=result.set_aside,
+            passages=self._passages([item for item in items if item.judgement.relevant]),
+            rejected=self._passages([item for item in items if not item.judgement.relevant]),
+        )
+        return report, counts
+
+    def _select(self, found: Mapping[str, str]) -> tuple[list[Document], Counter[tuple[str, str]]]:
+        """The documents to read, oldest first, and a count of the others by source and reason."""
+        kept: list[Document] = []
+        dropped: Counter[tuple[str, str]] = Counter()
+        for key, document in self._store.documents.get(list(found)).items():
+            if reason := excluded(document, self._drug, self._request, self._toolkit):
+                dropped[found[key], reason] += 1
+            else:
+                kept.append(document)
+        return sorted(kept, key=lambda d: (d.date or datetime.date.max, d.key)), dropped
+
+    def _items(
+        self, documents: Sequence[Document], found: Mapping[str, str], progress: Progress
+    ) -> list[Item]:
+        annotated = annotate_stored(documents, self._store, self._toolkit, progress)
+        judgements = self._toolkit.relevance.judge([(text, self._drug.key) for text in annotated])
+        parts = zip(documents, annotated, judgements, copies.group_copies(documents), strict=True)
+        return [Item(d, found[d.key], text, judgement, group) for d, text, judgement, group in parts]
+
+    def _tally(self, items: Sequence[Item]) -> Tally:
+        unknown = [effect for item in items for _, effect in item.annotated.effects() if not effect.known]
+        aliases = self._toolkit.normaliser.group(unknown)
+        return tally(items, self._drug.key, self._toolkit.vocabulary, aliases, self._label_phrases(items))
+
+    def _label_phrases(self, items: Sequence[Item]) -> Collection[str]:
+        if not any(item.document.kind is Kind.PAGE for item in items):
+            return ()
+        sections = (section for label in self._consulted.labels for section in label.sections)
+        return {phrase for section in sections for phrase in copies.phrases_of(section.text)}
+
+    def _sort_out(self, tallied: Tally, items: Sequence[Item]) -> findings.Sorted:
+        effects = list(tallied.reports)
+        on_withdrawal = {effect for effect in effects if findings.mostly_withdrawal(tallied.reports[effect])}
+        verdicts = dict(
+            zip(effects, self._toolkit.judge.verdicts(self._consulted, effects, on_withdrawal), strict=True)
+        )
+        result = findings.sort_out(tallied, verdicts, self._drug.key, self._request.min_reports)
+        for effect, claims in circumstances(items, self._drug.key, self._toolkit.vocabulary).items():
+            group = findings.set_aside(
+                effect, effect.name, claims, self._drug.key, findings.PASSAGES_PER_GROUP
+            )
+            result.groups.append(group)
+        self._note_class([*result.findings, *result.lone_serious], tallied)
+        return result
+
+    def _note_class(self, found: Sequence[Finding], tallied: Tally) -> None:
+        by_id = {effect.id: effect for effect in tallied.reports}
+        open_findings = [finding for finding in found if finding.status is not Status.LISTED]
+        effects = [by_id[finding.effect_id] for finding in open_findings]
+        for mate, consulted in self._shelf.class_mates(self._drug).items() if effects else ():
+            for finding, verdict in zip(
+                open_findings, self._toolkit.judge.verdicts(consulted, effects), strict=True
+            ):
+                if verdict.status is Status.LISTED:
+                    finding.listed_in_class.append(mate)
+
+    def _drug_summary(self, items: Sequence[Item]) -> DrugSummary:
+        own = (item.document.product for item in items if item.annotated.text.drug == self._drug.key)
+        products = dict(Counter(filter(None, own)).most_common())
+        return DrugSummary(name=self._drug.name, ingredients=list(self._drug.ingredients), products=products)
+
+    def _passages(self, items: Sequence[Item]) -> list[RankedPassage]:
+        originals = {item.group: item for item in reversed(items)}.values()
+        best = [(best_passage(item.annotated, self._drug.key), item) for item in originals]
+        best.sort(key=lambda pair: (-pair[0].weight, pair[1].document.key))
+        return [
+            RankedPassage(
+                **item.reference(passage.start, passage.end),
+                weight=round(passage.weight, 2),
+                severity=item.judgement.severity,
+                confidence=round(item.judgement.confidence, 3),
+                reasons=list(item.judgement.reasons),
+            )
+            for passage, item in best[:PASSAGES_SHOWN]
+        ]
+
+
+def _counted(
+    source: SourceSummary, items: Sequence[Item], dropped: Counter[tuple[str, str]]
+) -> SourceSummary:
+    own = [item for item in items if item.source == source.name]
+    left_out = {reason: count for (name, reason), count in dropped.items() if name == source.name}
+    relevant = sum(item.judgement.relevant for item in own)
+    return source.model_copy(
+        update={"documents": len(own), "relevant": relevant, "dropped": source.dropped | left_out}
+    )
+
+
+def _label_summary(label: Label) -> LabelSummary:
+    return LabelSummary.model_validate(label, from_attributes=True)

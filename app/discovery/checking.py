@@ -1,0 +1,129 @@
+"""Is this event on the label? For `labelgap check`."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from app.core import limits
+from app.core.drug import Drug
+from app.core.errors import BadInput, ServiceError
+from app.core.label import Status, Verdict
+from app.core.mention import Effect
+from app.core.settings import Settings
+from app.discovery.toolkit import Toolkit
+from app.labels.consulted import Consulted
+from app.labels.files import read_labels
+from app.labels.shelf import Shelf
+from app.sources.files import BadRow, table_rows
+from app.store.store import Store
+
+COLUMNS = {
+    "term": ("term", "event", "effect", "side effect", "adverse event", "reaction"),
+    "drug": ("drug", "drug name", "product", "medication"),
+    "label": ("label", "label path", "label file"),
+}
+
+_EMPTY_TERM: dict[str, Any] = {"status": None, "label_match": None, "reason": "The term is empty."}
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    term: str
+    drug: str | None = None
+    label: Path | None = None
+    # Why the row that held this question cannot be answered.
+    error: str | None = None
+
+
+def read_questions(table: Path, default_label: Path | None) -> list[Question]:
+    """One for each row, good or bad. A label's path counts from the table's folder, or else from here."""
+    questions = []
+    for row in table_rows(table, COLUMNS, required=["term"]):
+        if isinstance(row, BadRow):
+            questions.append(Question("", error=str(row)))
+            continue
+        drug, path = row.text("drug").strip() or None, row.text("label").strip()
+        label = (
+            (table.parent / path if (table.parent / path).exists() else Path(path)) if path else default_label
+        )
+        error = (
+            None if drug or label else f"{row.file}, row {row.number}: it names neither a drug nor a label."
+        )
+        questions.append(Question(row.text("term"), drug, label, error))
+    return questions
+
+
+class Checker:
+    def __init__(self, settings: Settings, offline: bool) -> None:
+        self._settings = settings
+        self._offline = offline or settings.offline
+        self._toolkit = Toolkit(settings)
+
+    def answers(self, questions: Sequence[Question]) -> list[dict[str, Any]]:
+        """In the order asked. A question that cannot be answered has an `error`, and spoils no other."""
+        places: dict[tuple[str | None, Path | None, str | None], list[int]] = defaultdict(list)
+        for place, question in enumerate(questions):
+            places[question.drug, question.label, question.error or _too_long(question.term)].append(place)
+        answers: dict[int, dict[str, Any]] = {}
+        for (drug, label, error), group in places.items():
+            terms = [questions[place].term for place in group]
+            try:
+                found = [_failure(error)] * len(terms) if error else self.check(drug, label, terms)
+            except BadInput as refusal:
+                found = [_failure(str(refusal))] * len(terms)
+            answers.update(zip(group, found, strict=True))
+        return [{"term": q.term, "drug": q.drug} | answers[place] for place, q in enumerate(questions)]
+
+    def check(self, name: str | None, label: Path | None, terms: Sequence[str]) -> list[dict[str, Any]]:
+        consulted, notes = self._consult(name, label)
+        asked = [term for term in dict.fromkeys(terms) if term.strip()]
+        checked = dict(zip(asked, self._toolkit.judge.check(consulted, asked), strict=True))
+        noted = {"notes": [*notes, *consulted.notes]}
+        return [_answer(*checked[term]) | noted if term in checked else _EMPTY_TERM for term in terms]
+
+    def _consult(self, name: str | None, label: Path | None) -> tuple[Consulted, list[str]]:
+        catalog = self._toolkit.catalog
+        if label:
+            # A label is enough, even for a drug that the tables lack.
+            return Consulted.of(list(read_labels(label, catalog, catalog.lookup(name or "")))), []
+        drug = catalog.resolve(name or "")
+        notes = [] if self._offline else asyncio.run(self._refresh(drug))
+        return self._shelf.consult(drug), notes
+
+    async def _refresh(self, drug: Drug) -> list[str]:
+        from app.sources.http import Network
+
+        try:
+            async with Network(self._settings) as network:
+                await self._shelf.refresh(network, drug)
+        except ServiceError as error:
+            return [f"The current label could not be fetched: {error}"]
+        return []
+
+    @cached_property
+    def _shelf(self) -> Shelf:
+        return Shelf(Store(self._settings.home).labels, self._toolkit.catalog)
+
+
+def _too_long(term: str) -> str | None:
+    limit = limits.TERM_CHARACTERS
+    return f"A term has at most {limit:,} characters." if len(term) > limit else None
+
+
+def _answer(effects: Sequence[Effect], verdict: Verdict) -> dict[str, Any]:
+    return {
+        "status": verdict.status,
+        "effects": [effect.name for effect in effects],
+        "reason": verdict.reason,
+        "graver": verdict.graver,
+        "label_match": verdict.match and asdict(verdict.match),
+        "label_nearest": verdict.nearest and asdict(verdict.nearest),
+    }
+
+
+def _failure(error: str) -> dict[str, Any]:
+    return {"status": Status.NO_LABEL, "label_match": None, "reason": error, "error": error}

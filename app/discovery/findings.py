@@ -1,0 +1,91 @@
+"""From a tally and the label's verdicts to findings, and to what is set aside."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from app.core.label import Status, Verdict
+from app.core.mention import Effect
+from app.discovery import ranking
+from app.discovery.item import Claim
+from app.discovery.report import Evidence, Finding, SetAside
+from app.discovery.tally import Reason, Tally, Testimony
+
+PASSAGES_SET_ASIDE = 3
+PASSAGES_PER_GROUP = 25
+
+
+@dataclass
+class Sorted:
+    findings: list[Finding] = field(default_factory=list)
+    lone_serious: list[Finding] = field(default_factory=list)
+    groups: list[SetAside] = field(default_factory=list)
+    set_aside: list[SetAside] = field(default_factory=list)
+
+
+def sort_out(tally: Tally, verdicts: dict[Effect, Verdict], drug: str, floor: int) -> Sorted:
+    result = Sorted()
+    aside = {key: list(claims) for key, claims in tally.aside.items()}
+    for effect, reports in tally.reports.items():
+        verdict = verdicts[effect]
+        claims = [claim for report in reports for claim in report.claims]
+        if _is_the_illness(len(reports), tally.treated.get(effect, 0), verdict):
+            aside.setdefault((effect, Reason.ILLNESS), []).extend(claims)
+        elif len(reports) >= floor:
+            result.findings.append(_finding(effect, reports, verdict, drug))
+        elif effect.serious and verdict.status is not Status.LISTED:
+            result.lone_serious.append(_finding(effect, reports, verdict, drug))
+        else:
+            aside[effect, Reason.BELOW_FLOOR] = claims
+    for (effect, reason), claims in aside.items():
+        if reason is Reason.ILLNESS:
+            result.groups.append(set_aside(effect, reason, claims, drug, PASSAGES_PER_GROUP))
+        else:
+            result.set_aside.append(set_aside(effect, reason, claims, drug, PASSAGES_SET_ASIDE))
+    result.set_aside.sort(key=lambda entry: (entry.reason, -entry.documents, entry.effect))
+    return result
+
+
+def set_aside(effect: Effect, reason: str, claims: Iterable[Claim], drug: str, passages: int) -> SetAside:
+    firsts: dict[int, Claim] = {}
+    for claim in claims:
+        firsts.setdefault(claim.item.group, claim)
+    shown = sorted(firsts.values(), key=lambda claim: -claim.mention.confidence)[:passages]
+    evidence = [claim.evidence(drug) for claim in shown]
+    return SetAside(
+        effect=effect.name, effect_id=effect.id, reason=reason, documents=len(firsts), evidence=evidence
+    )
+
+
+def mostly_withdrawal(reports: Sequence[Testimony]) -> bool:
+    return 2 * sum(any(claim.mention.withdrawal for claim in report.claims) for report in reports) > len(
+        reports
+    )
+
+
+def _is_the_illness(blamed: int, treated: int, verdict: Verdict) -> bool:
+    """Whether the drug's takers mostly name this as what they take it for, on the label or off it."""
+    if verdict.status is Status.LISTED:
+        return treated > 2 * blamed
+    return 2 * treated >= blamed if verdict.indication else treated > max(blamed, 2)
+
+
+def _finding(effect: Effect, reports: Sequence[Testimony], verdict: Verdict, drug: str) -> Finding:
+    evidence = sorted((_most_telling(report, drug) for report in reports), key=ranking.weight, reverse=True)
+    return Finding(
+        effect=effect.name,
+        effect_id=effect.id,
+        system=effect.system,
+        status=verdict.status,
+        reason=verdict.reason,
+        graver=verdict.graver,
+        serious=effect.serious,
+        reports=len(evidence),
+        counts=ranking.count(evidence),
+        label_match=verdict.match,
+        label_nearest=verdict.nearest,
+        evidence=evidence,
+    )
+
+
+def _most_telling(report: Testimony, drug: str) -> Evidence:
+    return max((claim.evidence(drug, report.copies) for claim in report.claims), key=ranking.weight)

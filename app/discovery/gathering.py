@@ -1,0 +1,126 @@
+"""The online half of a run: search, fetch, refresh the label, and store what came."""
+
+import asyncio
+from collections.abc import Awaitable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from app.core.digest import digest
+from app.core.document import Document, Kind
+from app.core.drug import Drug
+from app.core.errors import ServiceError
+from app.discovery.progress import Progress
+from app.discovery.report import SourceSummary
+from app.discovery.request import RunRequest
+from app.discovery.selection import names_drug
+from app.discovery.toolkit import Toolkit
+from app.discovery.workspace import Workspace
+from app.labels.shelf import Shelf
+from app.sources import medlineplus
+from app.sources.faers import FaersCounts, faers_counts
+from app.sources.http import Network
+from app.sources.search import Query, SourceResult, fetch_urls, search
+
+Answer = TypeVar("Answer")
+
+
+@dataclass
+class Gathered:
+    sources: list[SourceSummary] = field(default_factory=list)
+    # Each document's key, with the first source that brought it.
+    documents: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    faers: FaersCounts | None = None
+    medlineplus: list[str] = field(default_factory=list)
+    # Licensed text. It is compared and then forgotten.
+    medlineplus_text: str = ""
+
+
+class Gatherer:
+    def __init__(self, workspace: Workspace, toolkit: Toolkit, drug: Drug, progress: Progress) -> None:
+        self._workspace = workspace
+        self._toolkit = toolkit
+        self._drug = drug
+        self._progress = progress
+        self._gathered = Gathered()
+
+    def gather(self, request: RunRequest, sources: Sequence[str]) -> Gathered:
+        for result in asyncio.run(self._ask_all(request, sources)):
+            self._keep(result)
+        self._gathered.notes.sort()
+        return self._gathered
+
+    async def _ask_all(self, request: RunRequest, sources: Sequence[str]) -> list[SourceResult]:
+        async with Network(self._workspace.settings) as network:
+            searches = [self._search(network, source, request.pages) for source in sources]
+            if request.urls:
+                total = len(request.urls)
+                searches.append(
+                    fetch_urls(network, request.urls, lambda done: self._progress("url", done, total))
+                )
+            results, *_ = await asyncio.gather(
+                asyncio.gather(*searches),
+                self._label(network),
+                self._faers(network),
+                self._medlineplus(network),
+            )
+        return results
+
+    async def _search(self, network: Network, source: str, pages: int) -> SourceResult:
+        query = Query(self._drug.name, self._drug.ingredients, self._drug.brands)
+        self._progress(source, 0, pages)
+        result = await search(network, source, query, pages, lambda done: self._progress(source, done, pages))
+        self._progress(source, len(result.documents), len(result.documents))
+        return result
+
+    async def _label(self, network: Network) -> None:
+        shelf = Shelf(self._workspace.store.labels, self._toolkit.catalog)
+        await self._or_note("The current label could not be fetched:", shelf.refresh(network, self._drug))
+
+    async def _faers(self, network: Network) -> None:
+        self._gathered.faers = await self._or_note(
+            "No FAERS counts: openFDA", faers_counts(network, self._drug)
+        )
+
+    async def _medlineplus(self, network: Network) -> None:
+        failed = "MedlinePlus"
+        self._gathered.medlineplus = (
+            await self._or_note(failed, medlineplus.drug_pages(network, self._drug)) or []
+        )
+        for url in self._gathered.medlineplus if self._workspace.settings.medlineplus_compare else ():
+            text = await self._or_note(failed, medlineplus.side_effects_text(network, url))
+            self._gathered.medlineplus_text += f"{text or ''}\n"
+
+    async def _or_note(self, lead: str, asking: Awaitable[Answer]) -> Answer | None:
+        try:
+            return await asking
+        except ServiceError as error:
+            self._gathered.notes.append(f"{lead} {str(error).rstrip('.')}.")
+            return None
+
+    def _keep(self, result: SourceResult) -> None:
+        named = [_versioned(d) for d in result.documents if names_drug(d, self._drug, self._toolkit)]
+        self._workspace.store.documents.add(named, result.name)
+        fresh = [document.key for document in named if document.key not in self._gathered.documents]
+        self._gathered.documents.update(dict.fromkeys(fresh, result.name))
+        dropped = {
+            **result.dropped,
+            "never names the drug": len(result.documents) - len(named),
+            "also found by another source": len(named) - len(fresh),
+        }
+        self._gathered.sources.append(
+            SourceSummary(
+                name=result.name,
+                status=result.status,
+                reason=result.reason,
+                queries=list(result.queries),
+                dropped={reason: count for reason, count in dropped.items() if count},
+            )
+        )
+
+
+def _versioned(document: Document) -> Document:
+    """Stored text never changes but pages do, so each state of a page is a document. They count as one."""
+    if document.kind is not Kind.PAGE:
+        return document
+    return replace(document, key=f"{document.key}#{digest(document.text)}")

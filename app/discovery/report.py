@@ -1,0 +1,181 @@
+"""The result of a run: what `find --json` prints and the HTTP API returns."""
+
+import datetime
+from collections.abc import Iterator
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from app.core.document import Kind, Reporter
+from app.core.label import Quote, Status
+from app.discovery.disproportion import Disproportion
+from app.discovery.request import RunRequest
+
+
+class Excerpt(BaseModel):
+    """A stretch of a stored document. Runs keep only the reference; `views` fills in the rest."""
+
+    document: str
+    source: str
+    kind: Kind
+    offset: int = Field(description="Where the passage starts in the document's text.")
+    length: int
+    passage: str = ""
+    url: str | None = None
+    title: str | None = None
+    date: datetime.date | None = None
+    product: str | None = None
+    study_type: str | None = None
+
+
+class Evidence(Excerpt):
+    start: int = Field(description="Where the effect starts in `passage`.")
+    end: int
+    reporter: Reporter
+    form: str = Field(description="The effect with its body site, intensity or timing.")
+    confidence: float
+    copies: int = Field(default=0, description="Further documents that only repeat this report.")
+    withdrawal: bool = False
+    dose: str | None = None
+    onset: str | None = None
+    dechallenge: bool = False
+    rechallenge: bool = False
+    also_blamed: list[str] = []
+    other_drugs: list[str] = Field(default=[], description="Other drugs that the document names.")
+
+
+class RankedPassage(Excerpt):
+    """A document's most important passage, with the network's judgement of the document."""
+
+    weight: float
+    severity: str
+    confidence: float
+    reasons: list[str]
+
+
+class Counts(BaseModel):
+    """A finding's independent reports, broken down."""
+
+    merged: int = Field(description="Further documents that only repeat a report.")
+    weight: float = Field(description="The reports, each weighted by how telling it is.")
+    forms: dict[str, int] = Field(description="Reports by body site, intensity or timing.")
+    by_source: dict[str, int]
+    by_kind: dict[str, int]
+    by_reporter: dict[str, int]
+    by_product: dict[str, int]
+    by_study_type: dict[str, int]
+    by_year: dict[int, int]
+    with_onset: int
+    with_dechallenge: int
+    with_rechallenge: int
+    on_withdrawal: int
+    shared_blame: int
+    other_drugs: dict[str, int] = Field(description="Other drugs that the reports name.")
+
+
+class Finding(BaseModel):
+    effect: str
+    effect_id: str
+    system: str | None = Field(description="Null for an effect that no dictionary knows.")
+    status: Status
+    reason: str
+    graver: bool = Field(description="A graver form of a listed effect, which ranks with the unlisted.")
+    serious: bool
+    reports: int = Field(description="Independent reports.")
+    score: float = 0
+    why: str = ""
+    label_match: Quote | None
+    label_nearest: Quote | None
+    counts: Counts
+    listed_in_class: list[str] = Field(
+        default=[], description="Drugs of the same class whose labels list it."
+    )
+    disproportion: Disproportion | None = None
+    faers: dict[str, int] | None = Field(
+        default=None, description="FAERS reports by term; null when unknown."
+    )
+    meddra: list[str] = Field(default=[], description="Preferred-term codes, for licence holders.")
+    evidence: list[Evidence] = Field(description="One passage per independent report, most telling first.")
+
+
+class SetAside(BaseModel):
+    """Mentions of one effect that are kept out of the ranking for one reason."""
+
+    effect: str
+    effect_id: str
+    reason: str
+    documents: int
+    evidence: list[Evidence]
+
+
+class DrugSummary(BaseModel):
+    name: str
+    ingredients: list[str]
+    products: dict[str, int] = Field(description="Documents per product name.")
+    medlineplus: list[str] = []
+    faers_reports: int | None = Field(default=None, description="FAERS reports that name the drug.")
+
+
+class LabelSummary(BaseModel):
+    title: str
+    set_id: str | None
+    version: str | None
+    date: datetime.date | None
+    url: str | None
+    maker: str | None
+    ingredients: list[str]
+    routes: list[str]
+
+
+class SourceSummary(BaseModel):
+    name: str
+    status: Literal["ok", "partial", "failed"] = "ok"
+    reason: str | None = None
+    queries: list[str] = []
+    documents: int = 0
+    relevant: int = 0
+    dropped: dict[str, int] = {}
+
+
+class DocumentCounts(BaseModel):
+    found: int
+    merged: int
+    independent: int
+    reporting: int = Field(description="Independent documents that blame any effect on the drug.")
+
+
+class BackgroundSummary(BaseModel):
+    version: int
+    date: datetime.date
+    other_drugs: int
+
+
+class Report(BaseModel):
+    run: str = ""
+    created: datetime.datetime
+    request: RunRequest
+    drug: DrugSummary
+    labels: list[LabelSummary]
+    sources: list[SourceSummary]
+    models: dict[str, str]
+    documents: DocumentCounts
+    background: BackgroundSummary | None = None
+    notes: list[str] = Field(description="What limits this result. Show them beside the findings.")
+    findings: list[Finding]
+    lone_serious: list[Finding] = Field(description="Serious effects below the floor that are not listed.")
+    groups: list[SetAside] = Field(description="Lack of effect, worsening of the illness and the like.")
+    set_aside: list[SetAside]
+    passages: list[RankedPassage] = Field(description="The best passages of relevant documents.")
+    rejected: list[RankedPassage] = Field(description="The rejected documents that came closest.")
+
+    def excerpts(self) -> Iterator[Excerpt]:
+        holders: list[Finding | SetAside] = [
+            *self.findings,
+            *self.lone_serious,
+            *self.groups,
+            *self.set_aside,
+        ]
+        for holder in holders:
+            yield from holder.evidence
+        yield from self.passages
+        yield from self.rejected

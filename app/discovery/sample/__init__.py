@@ -1,0 +1,32 @@
+"""A sample about an invented drug, loaded through the same importers as a user's files."""
+
+from importlib.resources import as_file, files
+from pathlib import Path
+
+from app.core.errors import LabelgapError
+from app.core.settings import Settings
+from app.discovery.importing import import_documents
+from app.discovery.request import RunRequest
+from app.discovery.workspace import Workspace
+from app.drugs.fda_files import import_drug_files
+from app.labels.shelf import Shelf
+from app.sources.files import BadRow, ImportOptions
+
+REQUEST = RunRequest(drug="Fictivex", offline=True)
+INVENTED = "Fictivex, its label and every report here are INVENTED for this demonstration."
+
+
+def sample_workspace(home: Path) -> Workspace:
+    workspace = Workspace(Settings(home=home, offline=True, workers=1))
+    with as_file(files(__name__)) as folder:
+        import_drug_files([folder / "products.txt"], home)
+        import_documents(
+            workspace, [folder / "reviews.csv", folder / "papers.jsonl"], ImportOptions(), _damaged
+        )
+        catalog = workspace.toolkit().catalog
+        Shelf(workspace.store.labels, catalog).add_for(catalog.resolve(REQUEST.drug), folder / "label.xml")
+    return workspace
+
+
+def _damaged(row: BadRow) -> None:
+    raise LabelgapError(f"The sample is damaged: {row} Install labelgap again.")

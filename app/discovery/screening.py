@@ -1,0 +1,112 @@
+"""Run many drugs over the stored documents, build the background from them, and rank across them."""
+
+import datetime
+from collections import Counter
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from app.core.drug import Drug
+from app.core.errors import BadInput
+from app.core.label import Status
+from app.discovery import ranking
+from app.discovery.analysis import Analysis
+from app.discovery.background import Comparison, ranked
+from app.discovery.freshness import background_basis
+from app.discovery.progress import Progress, silent
+from app.discovery.report import Finding, Report, SourceSummary
+from app.discovery.request import RunRequest
+from app.discovery.selection import stored_about
+from app.discovery.stored_reading import stored_readings
+from app.discovery.views import fill
+from app.discovery.workspace import Workspace
+from app.store.backgrounds import DrugCounts
+from app.store.database import chunks
+
+PASSAGES_PER_FINDING = 3
+
+
+class DrugFinding(Finding):
+    drug: str
+
+
+class Screening(BaseModel):
+    drugs: int
+    without_label: list[str]
+    background: int
+    findings: list[DrugFinding]
+
+
+def screen(
+    workspace: Workspace,
+    names: Sequence[str] = (),
+    *,
+    before: datetime.date | None = None,
+    min_reports: int = 2,
+    top: int | None = None,
+    progress: Progress = silent,
+) -> Screening:
+    """With no names, every drug that the store has reviews or a label of."""
+    store, toolkit = workspace.store, workspace.toolkit()
+    drugs = {
+        drug.key: drug for drug in [toolkit.catalog.resolve(n) for n in names] or _stored_drugs(workspace)
+    }
+    origins = store.documents.origins()
+    about = stored_about(list(drugs.values()), origins, store.documents, toolkit)
+    if not about:
+        raise BadInput("No stored document is about these drugs. Load some with `labelgap import documents`.")
+    _read_all(sorted({key for found in about.values() for key in found}), workspace, progress)
+    request = RunRequest(drug="all", offline=True, before=before, min_reports=min_reports)
+    sources = [SourceSummary(name=origin) for origin in origins]
+    reports: dict[str, Report] = {}
+    counts: dict[str, DrugCounts] = {}
+    for key, found in about.items():
+        report, counts[key] = Analysis(store, toolkit, drugs[key], request).report(found, sources, silent)
+        reports[key] = _slimmed(report)
+        progress("drugs", len(reports), len(about))
+    background = store.backgrounds.extend(background_basis(toolkit, request), counts)
+    findings = _across(reports, Comparison(background))[:top]
+    fill([evidence for finding in findings for evidence in finding.evidence], store.documents)
+    unlabelled = sorted(key for key, report in reports.items() if not report.labels)
+    return Screening(
+        drugs=len(reports), without_label=unlabelled, background=background.version, findings=findings
+    )
+
+
+def _stored_drugs(workspace: Workspace) -> list[Drug]:
+    catalog, store = workspace.toolkit().catalog, workspace.store
+    # Last in the list wins the name, so a drug goes by its most reviewed product.
+    products = [name for name, _ in reversed(Counter(store.documents.product_counts()).most_common())]
+    return [drug for name in (*store.labels.drugs(), *products) if (drug := catalog.lookup(name))]
+
+
+def _read_all(keys: Sequence[str], workspace: Workspace, progress: Progress) -> None:
+    """Most drugs have too few documents to keep the workers busy, so all are read together first."""
+    toolkit, done = workspace.toolkit(), 0
+    for chunk in chunks(keys):
+        documents = workspace.store.documents.get(chunk).values()
+        texts = {d.key: toolkit.text(d.text, d.product, d.condition) for d in documents}
+        stored_readings(texts, workspace.store, toolkit, silent)
+        done += len(chunk)
+        progress("reading", done, len(keys))
+
+
+def _slimmed(report: Report) -> Report:
+    """Only what the ranking across drugs shows, since every drug's report is held until the end."""
+    findings = [finding for finding in report.findings if finding.status is not Status.LISTED]
+    for finding in findings:
+        del finding.evidence[PASSAGES_PER_FINDING:]
+    emptied: dict[str, list[object]] = {
+        name: [] for name in ("lone_serious", "groups", "set_aside", "passages", "rejected")
+    }
+    return report.model_copy(update={"findings": findings, **emptied})
+
+
+def _across(reports: dict[str, Report], comparison: Comparison) -> list[DrugFinding]:
+    findings = [
+        DrugFinding(drug=key, **dict(finding))
+        for key, report in reports.items()
+        for finding in ranked(report, key, comparison).findings
+    ]
+    # Without a label, a drug's best-known effects would crowd out every other drug's unlisted ones.
+    return sorted(findings, key=lambda f: (f.status is Status.NO_LABEL, ranking.by_score(f), f.drug))

@@ -1,0 +1,93 @@
+"""The tables and models of one home, pinned together and each loaded when first needed."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+
+from app.core.digest import digest
+from app.core.errors import BadInput
+from app.core.mention import Text
+from app.core.settings import Settings
+from app.discovery.annotated import Annotated, wordings
+from app.discovery.relevance import Relevance
+from app.discovery.workers import Readers
+from app.drugs.catalog import Catalog, load_catalog
+from app.labels.verdict import Judge
+from app.models.network import load_network, network_version
+from app.models.normaliser import encoder_version, load_normaliser
+from app.models.tagger import reader_version
+from app.reading.normaliser import Normaliser
+from app.reading.vocabulary import Vocabulary
+from dictionaries.concepts import load_concepts
+from dictionaries.tables import DictionaryError, shipped
+
+
+class Toolkit:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return load_catalog(self._settings.home)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        try:
+            return Vocabulary(load_concepts(*self._own_effects))
+        except DictionaryError as error:
+            raise BadInput(str(error)) from error
+
+    @cached_property
+    def readers(self) -> Readers:
+        return Readers(self.catalog.text_names(), self._settings.workers)
+
+    @cached_property
+    def normaliser(self) -> Normaliser:
+        return load_normaliser(self.vocabulary)
+
+    @cached_property
+    def relevance(self) -> Relevance:
+        return Relevance(self.vocabulary, load_network())
+
+    @cached_property
+    def judge(self) -> Judge:
+        return Judge(self.vocabulary, self.normaliser)
+
+    @cached_property
+    def versions(self) -> dict[str, str]:
+        folders = (shipped("effects"), shipped("cues"), *self._own_effects)
+        texts = sorted(
+            f.read_bytes() for folder in folders for f in folder.iterdir() if f.name.endswith(".txt")
+        )
+        return {
+            "labelgap": version("labelgap"),
+            "drugs": self.catalog.version,
+            "reader": reader_version(),
+            "dictionary": digest(*texts),
+            "encoder": encoder_version(),
+            "network": network_version(),
+        }
+
+    def text(self, text: str, product: str | None, condition: str | None) -> Text:
+        return Text(text, self.drug_key(product), condition)
+
+    def drug_key(self, name: str | None) -> str | None:
+        """A name that the tables lack is taken literally."""
+        if not name or not name.strip():
+            return None
+        drug = self.catalog.lookup(name)
+        return drug.key if drug else name.strip().lower()
+
+    def annotate(self, texts: Sequence[Text]) -> list[Annotated]:
+        """Read texts without storing anything."""
+        readings = [reading for batch in self.readers.read(texts) for reading in batch]
+        pairs = list(zip(texts, readings, strict=True))
+        asked = sorted({wording for pair in pairs for wording in wordings(*pair)})
+        meanings = dict(zip(asked, self.normaliser.effects(asked), strict=True))
+        return [Annotated(text, reading, meanings) for text, reading in pairs]
+
+    @property
+    def _own_effects(self) -> list[Path]:
+        folder = self._settings.home / "effects"
+        return [folder] if folder.is_dir() else []

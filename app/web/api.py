@@ -1,0 +1,147 @@
+"""The routes for programs."""
+
+import datetime
+from asyncio import to_thread
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
+from pydantic import BaseModel
+
+from app.core import limits
+from app.discovery.plan import plan_run
+from app.discovery.report import Report
+from app.discovery.request import RunRequest, checked_request
+from app.discovery.views import Order, View, viewed
+from app.store.runs import Run, RunStatus
+from app.web.guard import is_cross_site
+from app.web.problems import documented
+from app.web.run_queue import RunQueue
+
+router = APIRouter()
+
+_RUN_PROBLEMS = documented(
+    _403="Another site's page asked for a run.",
+    _404="The name is unknown. `suggestions` holds near ones.",
+    _422="An option cannot be used.",
+    _429="Too many runs are waiting.",
+)
+
+
+class Step(BaseModel):
+    done: int
+    total: int | None
+
+
+class RunState(BaseModel):
+    id: str
+    status: RunStatus
+    status_url: str
+    progress: dict[str, Step]
+    error: str | None
+    result: Report | None = None
+
+
+async def _queue(request: Request) -> RunQueue:
+    queue: RunQueue = request.app.state.queue
+    return queue
+
+
+async def _view(
+    listed: Annotated[bool, Query(alias="all", description="Add the effects that the label lists.")] = False,
+    sort: Order = Order.SCORE,
+    evidence: Annotated[int, Query(ge=0, description="Passages per finding.")] = View().evidence,
+    set_aside: Annotated[bool, Query(description="Add passages to what was set aside.")] = False,
+) -> View:
+    return View(listed, sort, evidence, set_aside)
+
+
+async def _asked(
+    name: str,
+    offline: bool = False,
+    source: Annotated[list[str] | None, Query()] = None,
+    pages: Annotated[int, Query(ge=1, le=limits.PAGES_PER_SOURCE)] = 100,
+    route: str | None = None,
+    before: datetime.date | None = None,
+    min_reports: Annotated[int, Query(ge=1)] = 2,
+) -> RunRequest:
+    return checked_request(
+        drug=name,
+        offline=offline,
+        sources=source or (),
+        pages=pages,
+        route=route,
+        before=before,
+        min_reports=min_reports,
+    )
+
+
+Queue = Annotated[RunQueue, Depends(_queue)]
+Viewed = Annotated[View, Depends(_view)]
+
+
+@router.get(
+    "/api/drugs/{name:path}/unrecognized",
+    response_model=Report,
+    responses={202: {"model": RunState, "description": "Still running. Ask `status_url`."}}
+    | _RUN_PROBLEMS
+    | documented(_502="No source could be reached."),
+)
+async def unrecognized(
+    request: Request, asked: Annotated[RunRequest, Depends(_asked)], view: Viewed, queue: Queue
+) -> Response:
+    """A drug's findings, from a fresh stored run or else from a new one."""
+    runner, cross_site = queue.runner, is_cross_site(request.headers)
+    # Planning may download the FDA's files, and another site must not set even that off.
+    plan = await (
+        to_thread(plan_run, runner.workspace, asked) if cross_site else to_thread(runner.plan, asked)
+    )
+    report = await to_thread(runner.fresh, plan)
+    if report is None:
+        if cross_site:
+            raise HTTPException(403, "Another site may not start a run.")
+        run = await queue.wait(
+            await to_thread(queue.start_or_join, plan), runner.workspace.settings.wait_seconds
+        )
+        if run.status is RunStatus.RUNNING:
+            return _accepted(run, request)
+        report = await to_thread(runner.outcome, run)
+    body = await to_thread(lambda: viewed(report, view, runner.workspace.store.documents).model_dump_json())
+    return Response(body, media_type="application/json")
+
+
+@router.post("/api/runs", status_code=202, response_model=RunState, responses=_RUN_PROBLEMS)
+def start_run(request: Request, asked: RunRequest, queue: Queue) -> Response:
+    """Start a new run, or join one that is doing the same."""
+    run = queue.runs.get(queue.start_or_join(queue.runner.plan(asked)))
+    assert run
+    return _accepted(run, request)
+
+
+@router.get("/api/runs/{run_id}", responses=documented(_404="There is no such run.", _422="A bad option."))
+def run_status(request: Request, run_id: str, view: Viewed, queue: Queue) -> RunState:
+    """How far a run is, and its result once it is done."""
+    run = queue.runs.get(run_id)
+    if run is None:
+        raise HTTPException(404, "There is no such run.")
+    state = _state(run, request)
+    if run.status is RunStatus.DONE:
+        state.result = viewed(queue.runner.outcome(run), view, queue.runner.workspace.store.documents)
+    return state
+
+
+@router.get("/health")
+async def health() -> dict[str, str]:
+    """Answers as long as the server does."""
+    return {"status": "ok"}
+
+
+def _accepted(run: Run, request: Request) -> Response:
+    state = _state(run, request)
+    return Response(state.model_dump_json(), 202, {"Location": state.status_url}, "application/json")
+
+
+def _state(run: Run, request: Request) -> RunState:
+    # The query goes along, so that the result is shown as it was first asked for.
+    url = request.url_for("run_status", run_id=run.id).replace(query=request.url.query)
+    progress = {step: Step(done=done, total=total) for step, (done, total) in run.progress.items()}
+    return RunState(id=run.id, status=run.status, status_url=str(url), progress=progress, error=run.error)

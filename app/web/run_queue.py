@@ -1,0 +1,51 @@
+"""Runs that the server does in the background."""
+
+import asyncio
+import threading
+import time
+
+from app.core.errors import Busy
+from app.discovery.plan import Plan
+from app.discovery.runner import POLL_SECONDS, Runner
+from app.store.runs import Run, RunStatus
+
+QUEUED_RUNS = 32
+
+
+class RunQueue:
+    def __init__(self, runner: Runner) -> None:
+        self.runner = runner
+        self.runs = runner.workspace.store.runs
+        self._places = threading.Semaphore(QUEUED_RUNS)
+
+    def start_or_join(self, plan: Plan) -> str:
+        if live := self.runs.live(plan.digest):
+            return live.id
+        if not self._places.acquire(blocking=False):
+            raise Busy(f"{QUEUED_RUNS} runs are already waiting. Ask again in a minute.")
+        mine = False
+        try:
+            run_id, mine = self.runner.claim(plan)
+        finally:
+            if not mine:
+                self._places.release()
+        if mine:
+            # A daemon, so that stopping the server doesn't wait for it. Its lease then runs out.
+            threading.Thread(target=self._work, args=(run_id, plan), daemon=True).start()
+        return run_id
+
+    async def wait(self, run_id: str, seconds: float) -> Run:
+        """The run once it has ended, or as it stands when the time is up."""
+        deadline = time.monotonic() + seconds
+        while True:
+            run = await asyncio.to_thread(self.runs.get, run_id)
+            assert run
+            if run.status is not RunStatus.RUNNING or time.monotonic() >= deadline:
+                return run
+            await asyncio.sleep(POLL_SECONDS)
+
+    def _work(self, run_id: str, plan: Plan) -> None:
+        try:
+            self.runner.work(run_id, plan)
+        finally:
+            self._places.release()
