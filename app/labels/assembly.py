@@ -28,7 +28,7 @@ def assemble(draft: Draft, catalog: Catalog, drug: Drug | None = None) -> Label:
     _require_safety_text(found, draft)
     title = draft.title or next((name for name in draft.names if titled_ingredients(name, catalog)), "")
     return Label(
-        title=title[:_TITLE_CHARACTERS] or drug_key(ingredients) or "Untitled label",
+        title=" ".join(title[:_TITLE_CHARACTERS].split()) or drug_key(ingredients) or "Untitled label",
         sections=found,
         ingredients=ingredients,
         routes=_routes(draft, title, catalog),

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from app.core.digest import digest
 from app.core.drug import Drug, drug_key
-from app.core.errors import BadInput
+from app.core.errors import BadInput, ServiceError
 from app.core.label import Label
 from app.drugs.catalog import Catalog, normal_route
 from app.labels.choice import GIVEN, IMPORTED, cautions, distinct, is_fetched, ranked
@@ -95,7 +95,10 @@ class Shelf:
         """Fetches the labels that `consult` reads, unless they are fresh. Raises ServiceError."""
         labels = await self._refreshed(network, drug)
         for lender in await asyncio.to_thread(self._lenders, drug, labels):
-            await self._refreshed(network, lender)
+            try:
+                await self._refreshed(network, lender)
+            except ServiceError as error:
+                raise ServiceError(f"For {lender.key}, whose label is also consulted, {error}") from error
 
     async def _refreshed(self, network: "Network", drug: Drug) -> list[Label]:
         stored = await asyncio.to_thread(self._labels.of, drug.key)

@@ -106,7 +106,7 @@ def kinds(label, *words):
         zipped({"inner.zip": zipped({"a.xml": Sample().xml()})}),
         Sample().record(),
         json.dumps(Sample().record(), indent=1).encode("utf-8-sig"),
-        [Sample().record()],
+        [dict(reversed(Sample().record().items()))],
         {"meta": {}, "results": [Sample().record()]},
         zipped({"bulk.json": json.dumps({"meta": {}, "results": [Sample().record()]})}),
     ],

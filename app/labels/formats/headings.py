@@ -37,6 +37,11 @@ def by_title(title: str) -> Heading | None:
     return whole.get(key) or next((found for start, found in beginnings if key.startswith(start)), None)
 
 
+def codes() -> Iterator[str]:
+    """Every LOINC code and openFDA field, the safety sections' first."""
+    return iter(_codes())
+
+
 def wordings(*, main: bool | None = None) -> Iterator[str]:
     """Every way to write a heading, or just a main or a sub heading, the longest first."""
     chosen = (heading for heading in _headings() if main in (None, heading.main))

@@ -11,7 +11,7 @@ import ijson
 from app.core.errors import BadInput, LimitExceeded
 from app.core.limits import LABEL_BYTES, MB
 from app.labels.formats.draft import Draft, Part, compact_date
-from app.labels.formats.headings import by_code, wordings
+from app.labels.formats.headings import by_code, codes, wordings
 from app.labels.formats.runs import numbered_parts, tidy
 from app.labels.formats.spl import narrative, parse_xml, product_title
 
@@ -76,7 +76,7 @@ def record_draft(record: object) -> Draft:
 
 def _parts(record: dict[str, Any]) -> Iterator[Part]:
     # Fields come in no order, so an unclassified one must not be read as going on from another.
-    fields = [_UNCLASSIFIED, *filter(by_code, record)]
+    fields = [_UNCLASSIFIED, *(code for code in codes() if code in record)]
     runs = [Part(0, "", text, field) for field in fields for text in _with_tables(record, field)]
     runs = list({run.text: run for run in sorted(runs, key=_is_main)}.values())
     _require_few(runs)
