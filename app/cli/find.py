@@ -49,6 +49,7 @@ def find(
     from app.discovery.runner import Runner
     from app.discovery.views import Order, View, viewed
     from app.labels.shelf import Shelf
+    from app.review.desk import Desk
 
     request = checked_request(
         drug=drug,
@@ -68,7 +69,7 @@ def find(
         plan = runner.plan(request, progress)
         for path in label or ():
             Shelf(workspace.store.labels, plan.toolkit.catalog).add_for(plan.drug, path)
-        report = runner.find(plan, progress, refresh=refresh)
+        report = Desk(runner).over(runner.find(plan, progress, refresh=refresh)).report
     passages = evidence if evidence is not None else View().evidence if as_json else 2
     shown = viewed(report, View(listed, Order(sort), passages, set_aside), workspace.store.documents)
     if as_json:

@@ -40,7 +40,9 @@ def sort_out(tally: Tally, verdicts: dict[Effect, Verdict], drug: str, floor: in
         if reason is Reason.ILLNESS:
             result.groups.append(set_aside(effect, reason, claims, drug, PASSAGES_PER_GROUP))
         else:
-            result.set_aside.append(set_aside(effect, reason, claims, drug, PASSAGES_SET_ASIDE))
+            # A reviewer's correction can bring these back into the count, so none may be missing.
+            kept = len(claims) if reason in (Reason.REJECTED, Reason.BELOW_FLOOR) else PASSAGES_SET_ASIDE
+            result.set_aside.append(set_aside(effect, reason, claims, drug, kept))
     result.set_aside.sort(key=lambda entry: (entry.reason, -entry.documents, entry.effect))
     return result
 
@@ -71,6 +73,10 @@ def _is_the_illness(blamed: int, treated: int, verdict: Verdict) -> bool:
 
 def _finding(effect: Effect, reports: Sequence[Testimony], verdict: Verdict, drug: str) -> Finding:
     evidence = sorted((_most_telling(report, drug) for report in reports), key=ranking.weight, reverse=True)
+    return finding_of(effect, verdict, evidence)
+
+
+def finding_of(effect: Effect, verdict: Verdict, evidence: list[Evidence]) -> Finding:
     return Finding(
         effect=effect.name,
         effect_id=effect.id,

@@ -26,6 +26,8 @@ class Excerpt(BaseModel):
     date: datetime.date | None = None
     product: str | None = None
     study_type: str | None = None
+    judgement: str | None = Field(default=None, description="What a reviewer said of this passage or page.")
+    removed: bool = Field(default=False, description="The document was erased, so there is no passage.")
 
 
 class Evidence(Excerpt):
@@ -42,6 +44,7 @@ class Evidence(Excerpt):
     rechallenge: bool = False
     also_blamed: list[str] = []
     other_drugs: list[str] = Field(default=[], description="Other drugs that the document names.")
+    read_as: str | None = Field(default=None, description="The run's effect id, if a reviewer touched this.")
 
 
 class RankedPassage(Excerpt):
@@ -73,6 +76,27 @@ class Counts(BaseModel):
     other_drugs: dict[str, int] = Field(description="Other drugs that the reports name.")
 
 
+class Signed(BaseModel):
+    id: int
+    user: str
+    when: datetime.datetime
+    note: str
+
+
+class Decided(Signed):
+    """The standing decision on a finding."""
+
+    choice: str
+    reports: int = Field(description="Independent reports when it was made.")
+    grown: bool = Field(description="The evidence has clearly grown since.")
+
+
+class Overruled(Signed):
+    """A reviewer set the finding's status."""
+
+    was: Status
+
+
 class Finding(BaseModel):
     effect: str
     effect_id: str
@@ -95,6 +119,9 @@ class Finding(BaseModel):
         default=None, description="FAERS reports by term; null when unknown."
     )
     meddra: list[str] = Field(default=[], description="Preferred-term codes, for licence holders.")
+    decision: Decided | None = None
+    overruled: Overruled | None = None
+    includes: list[str] = Field(default=[], description="Effects that a reviewer merged into this one.")
     evidence: list[Evidence] = Field(description="One passage per independent report, most telling first.")
 
 
@@ -163,6 +190,7 @@ class Report(BaseModel):
     notes: list[str] = Field(description="What limits this result. Show them beside the findings.")
     findings: list[Finding]
     lone_serious: list[Finding] = Field(description="Serious effects below the floor that are not listed.")
+    refuted: list[Finding] = Field(default=[], description="Out of the ranking until their evidence grows.")
     groups: list[SetAside] = Field(description="Lack of effect, worsening of the illness and the like.")
     set_aside: list[SetAside]
     passages: list[RankedPassage] = Field(description="The best passages of relevant documents.")
@@ -172,6 +200,7 @@ class Report(BaseModel):
         holders: list[Finding | SetAside] = [
             *self.findings,
             *self.lone_serious,
+            *self.refuted,
             *self.groups,
             *self.set_aside,
         ]

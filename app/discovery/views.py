@@ -35,6 +35,7 @@ def viewed(report: Report, view: View, documents: Documents) -> Report:
         update={
             "findings": _trimmed(findings, view.evidence),
             "lone_serious": _trimmed(report.lone_serious, view.evidence),
+            "refuted": _trimmed(report.refuted, view.evidence),
             "groups": _trimmed(report.groups, view.evidence),
             "set_aside": _trimmed(report.set_aside, view.evidence if view.set_aside else 0),
             "passages": _copied(report.passages),
@@ -48,7 +49,10 @@ def viewed(report: Report, view: View, documents: Documents) -> Report:
 def fill(excerpts: list[Excerpt], documents: Documents) -> None:
     stored = documents.get(list({excerpt.document for excerpt in excerpts}))
     for excerpt in excerpts:
-        document = stored[excerpt.document]
+        document = stored.get(excerpt.document)
+        if document is None:
+            excerpt.removed = True
+            continue
         excerpt.passage = document.text[excerpt.offset : excerpt.offset + excerpt.length]
         excerpt.url, excerpt.title = document.url, document.title
 

@@ -83,6 +83,10 @@ class Runs:
     def latest_done(self, request_digest: str) -> Run | None:
         return self._newest((_TABLE.c.request_digest == request_digest) & (_TABLE.c.status == RunStatus.DONE))
 
+    def latest_on(self, drug: str) -> Run | None:
+        """The newest finished run on a drug, whatever it was asked."""
+        return self._newest((_TABLE.c.drug == drug) & (_TABLE.c.status == RunStatus.DONE))
+
     def _newest(self, condition: ColumnElement[bool]) -> Run | None:
         columns = [column for column in _TABLE.c if column.name != "report"]
         query = select(*columns).where(condition).order_by(_TABLE.c.created.desc()).limit(1)

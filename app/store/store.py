@@ -6,6 +6,7 @@ from app.core.mention import Effect, Reading
 from app.store.backgrounds import Backgrounds
 from app.store.caches import Cache
 from app.store.database import Database
+from app.store.decisions import Decisions
 from app.store.documents import Documents
 from app.store.labels import Labels
 from app.store.runs import Runs
@@ -23,3 +24,4 @@ class Store:
         self.labels = Labels(self.database)
         self.runs = Runs(self.database)
         self.backgrounds = Backgrounds(self.database)
+        self.decisions = Decisions(self.database)

@@ -1,0 +1,117 @@
+"""Drop, move and merge a report's evidence as reviewers have judged it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from app.discovery.report import Evidence, Report
+from app.discovery.tally import Reason
+from app.review.anchors import Anchors, page_of
+from app.review.decisions import PageChoice, PassageChoice
+from app.store.decisions import Decision, Subject
+
+
+class Tallied:
+    """A stored report's evidence by effect id. It never changes, so one serves every decision on a run."""
+
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        self.findings = {f.effect_id: f for f in (*report.findings, *report.lone_serious)}
+        self.names = {h.effect_id: h.effect for h in (*report.set_aside, *self.findings.values())}
+        self.evidence = self._aside(Reason.BELOW_FLOOR) | {i: f.evidence for i, f in self.findings.items()}
+        self.rejected = self._aside(Reason.REJECTED)
+        self.anchors = Anchors(self.evidence)
+
+    def _aside(self, reason: Reason) -> dict[str, list[Evidence]]:
+        return {entry.effect_id: entry.evidence for entry in self.report.set_aside if entry.reason == reason}
+
+
+@dataclass
+class Corrections:
+    """Each mapping is by effect id, and holds only the effects that a decision touched."""
+
+    evidence: dict[str, list[Evidence]] = field(default_factory=dict)
+    struck: dict[str, list[Evidence]] = field(default_factory=lambda: defaultdict(list))
+    merged_into: dict[str, str] = field(default_factory=dict)
+    # By `page_of`.
+    pages: dict[str, str] = field(default_factory=dict)
+
+    def final(self, effect_id: str) -> str:
+        while effect_id in self.merged_into:
+            effect_id = self.merged_into[effect_id]
+        return effect_id
+
+
+def correct(tallied: Tallied, decisions: Sequence[Decision]) -> Corrections:
+    result = Corrections(
+        pages={page_of(d.document or ""): d.choice for d in decisions if d.subject is Subject.PAGE}
+    )
+    _merge(result, tallied, [d for d in decisions if d.subject is Subject.MERGE])
+    judged = _judged(tallied, [d for d in decisions if d.subject is Subject.PASSAGE])
+    restored = _restored(tallied, result.pages)
+    touched = {*restored, *result.merged_into, *(effect_id for _, effect_id in judged)}
+    touched.update(id_ for page in result.pages for id_ in tallied.anchors.effects_in(page))
+    touched.update(d.target_id for d in judged.values() if d.target_id)
+    touched.update([result.final(effect_id) for effect_id in touched])
+    result.evidence = {effect_id: [] for effect_id in sorted(touched)}
+    for effect_id in result.evidence:
+        for report in (*tallied.evidence.get(effect_id, ()), *restored.get(effect_id, ())):
+            _place(result, effect_id, report, judged.get((page_of(report.document), effect_id)))
+    result.evidence = {id_: list(_one_each(reports)) for id_, reports in result.evidence.items()}
+    return result
+
+
+def _merge(result: Corrections, tallied: Tallied, merges: Sequence[Decision]) -> None:
+    for merge in merges:
+        assert merge.target_id
+        source = tallied.anchors.finding(merge)
+        # Two reviewers may merge a pair in opposite directions at once. The first stands.
+        if source not in result.merged_into and result.final(merge.target_id) != source:
+            result.merged_into[source] = merge.target_id
+
+
+def _judged(tallied: Tallied, judgements: Sequence[Decision]) -> dict[tuple[str, str], Decision]:
+    return {
+        (page_of(decision.document or ""), effect_id): decision
+        for decision in judgements
+        for effect_id in tallied.anchors.passage(decision) or [decision.effect_id or ""]
+    }
+
+
+def _restored(tallied: Tallied, pages: dict[str, str]) -> dict[str, list[Evidence]]:
+    restored = defaultdict(list)
+    for effect_id, reports in tallied.rejected.items() if PageChoice.RELEVANT in pages.values() else ():
+        for report in reports:
+            if pages.get(page_of(report.document)) == PageChoice.RELEVANT:
+                restored[effect_id].append(report)
+    return restored
+
+
+def _place(result: Corrections, effect_id: str, report: Evidence, decision: Decision | None) -> None:
+    home = result.final(effect_id)
+    if result.pages.get(page_of(report.document)) == PageChoice.IRRELEVANT:
+        result.struck[home].append(_marked(report, effect_id, PageChoice.IRRELEVANT))
+    elif decision is None:
+        result.evidence[home].append(report if home == effect_id else _marked(report, effect_id, None))
+    elif decision.choice == PassageChoice.RIGHT:
+        result.evidence[home].append(_marked(report, effect_id, decision.choice))
+    else:
+        target = decision.target_id and result.final(decision.target_id)
+        if target != home:
+            result.struck[home].append(_marked(report, effect_id, decision.choice))
+        if target:
+            moved = _marked(report, effect_id, PassageChoice.RIGHT)
+            result.evidence[target].append(moved.model_copy(update={"form": decision.target}))
+
+
+def _marked(report: Evidence, effect_id: str, judgement: str | None) -> Evidence:
+    return report.model_copy(update={"read_as": effect_id, "judgement": judgement and str(judgement)})
+
+
+def _one_each(reports: Sequence[Evidence]) -> Iterator[Evidence]:
+    """A document that named two merged effects is still one report."""
+    seen = set()
+    for report in sorted(reports, key=lambda report: report.judgement is None):
+        if report.document not in seen:
+            seen.add(report.document)
+            yield report

@@ -1,0 +1,104 @@
+"""Lay the standing decisions over a stored report, which itself never changes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from app.core.label import Status
+from app.discovery import ranking
+from app.discovery.report import Decided, Evidence, Finding, Overruled, RankedPassage, Report, SetAside
+from app.discovery.tally import Reason
+from app.review.anchors import page_of
+from app.review.corrections import Corrections, Tallied, correct
+from app.review.decisions import FindingChoice, has_grown
+from app.review.recount import Describe, recounted
+from app.store.decisions import Decision, Subject, standing
+
+CORRECTED = "corrected by a reviewer"
+
+
+@dataclass(frozen=True, slots=True)
+class Reviewed:
+    report: Report
+    # By effect id, with those that corrections took out of the report's lists.
+    findings: dict[str, Finding]
+    corrections: Corrections
+    tallied: Tallied
+    history: Sequence[Decision]
+
+
+def overlay(tallied: Tallied, history: Sequence[Decision], describe: Describe) -> Reviewed:
+    decisions = standing(history)
+    corrections = correct(tallied, decisions)
+    findings = recounted(tallied, corrections, describe)
+    on_findings = [d for d in decisions if d.subject in (Subject.FINDING, Subject.VERDICT)]
+    for decision in on_findings:
+        effect_id = (
+            decision.effect_id if decision.effect_id in findings else tallied.anchors.finding(decision)
+        )
+        if effect_id in findings and (
+            effect_id == decision.effect_id or _inherits(findings[effect_id], decision)
+        ):
+            findings[effect_id] = _with(findings[effect_id], decision)
+    return Reviewed(_arranged(tallied, findings, corrections), findings, corrections, tallied, history)
+
+
+def _inherits(heir: Finding, decision: Decision) -> bool:
+    """An effect that a newer dictionary folds into a much larger one does not decide that one."""
+    own = heir.decision if decision.subject is Subject.FINDING else heir.overruled
+    return own is None and not has_grown(decision.seen.reports or 0, heir.reports)
+
+
+def _with(finding: Finding, decision: Decision) -> Finding:
+    signed = {"id": decision.id, "user": decision.user, "when": decision.created, "note": decision.note}
+    if decision.subject is Subject.VERDICT:
+        was = finding.overruled.was if finding.overruled else finding.status
+        overruled = Overruled.model_validate(signed | {"was": was})
+        return finding.model_copy(
+            update={"status": Status(decision.choice), "graver": False, "overruled": overruled}
+        )
+    seen = decision.seen.reports or 0
+    state = {"choice": decision.choice, "reports": seen, "grown": has_grown(seen, finding.reports)}
+    return finding.model_copy(update={"decision": Decided.model_validate(signed | state)})
+
+
+def _arranged(tallied: Tallied, findings: dict[str, Finding], corrections: Corrections) -> Report:
+    report = tallied.report
+    lists: dict[str, list[Finding]] = {"findings": [], "lone_serious": [], "refuted": [], "few": []}
+    for finding in sorted(findings.values(), key=ranking.by_score):
+        lists[_list_of(finding, report.request.min_reports)].append(finding)
+    recounted_ids = findings.keys() | corrections.merged_into.keys()
+    kept = [e for e in report.set_aside if e.reason != Reason.BELOW_FLOOR or e.effect_id not in recounted_ids]
+    few = [_aside(finding, Reason.BELOW_FLOOR, finding.evidence) for finding in lists.pop("few")]
+    struck = [
+        _aside(findings[i], CORRECTED, found) for i, found in corrections.struck.items() if i in findings
+    ]
+    rest = {
+        "set_aside": [*kept, *(entry for entry in (*few, *struck) if entry.documents)],
+        "passages": _judged(report.passages, corrections),
+        "rejected": _judged(report.rejected, corrections),
+    }
+    return report.model_copy(update={**lists, **rest})
+
+
+def _list_of(finding: Finding, floor: int) -> str:
+    decision = finding.decision
+    if decision and decision.choice == FindingChoice.REFUTED and not decision.grown:
+        return "refuted"
+    if finding.reports >= floor:
+        return "findings"
+    alarming = finding.reports and finding.serious and finding.status is not Status.LISTED
+    return "lone_serious" if alarming else "few"
+
+
+def _aside(finding: Finding, reason: str, evidence: list[Evidence]) -> SetAside:
+    return SetAside(
+        effect=finding.effect,
+        effect_id=finding.effect_id,
+        reason=reason,
+        documents=len(evidence),
+        evidence=evidence,
+    )
+
+
+def _judged(passages: Sequence[RankedPassage], corrections: Corrections) -> list[RankedPassage]:
+    return [p.model_copy(update={"judgement": corrections.pages.get(page_of(p.document))}) for p in passages]

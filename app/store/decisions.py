@@ -1,0 +1,143 @@
+"""What reviewers decided. Rows are only ever added: an undo is a row too."""
+
+import datetime
+import time
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from pydantic import TypeAdapter
+from sqlalchemy import ColumnElement, Row, func, select
+from sqlmodel import Field, SQLModel
+
+from app.store.database import Database
+
+
+class DecisionRow(SQLModel, table=True):
+    __tablename__ = "decision"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: int | None = Field(default=None, primary_key=True)
+    created: float
+    user: str
+    drug: str = Field(index=True)
+    subject: str
+    choice: str
+    effect_id: str | None
+    effect: str | None
+    target_id: str | None
+    target: str | None
+    # No foreign key: the history outlives a document that is erased.
+    document: str | None
+    start: int | None
+    end: int | None
+    note: str
+    undoes: int | None
+    seen: str
+
+
+_TABLE = SQLModel.metadata.tables[DecisionRow.__tablename__]
+
+
+class Subject(StrEnum):
+    """What a decision is about."""
+
+    FINDING = "finding"
+    VERDICT = "verdict"
+    MERGE = "merge"
+    PASSAGE = "passage"
+    PAGE = "page"
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """What was before the reviewer."""
+
+    run: str
+    models: dict[str, str]
+    labels: tuple[str, ...]
+    status: str | None = None
+    reports: int | None = None
+    # The finding's evidence, as each effect's document, start and end.
+    spans: tuple[tuple[str, int, int], ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Draft:
+    """`start` and `end` place the effect in the document. The target is a merge's or a correction's."""
+
+    user: str
+    drug: str
+    subject: Subject
+    choice: str
+    seen: Seen
+    effect_id: str | None = None
+    effect: str | None = None
+    target_id: str | None = None
+    target: str | None = None
+    document: str | None = None
+    start: int | None = None
+    end: int | None = None
+    note: str = ""
+    undoes: int | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Decision(Draft):
+    id: int
+    created: datetime.datetime
+
+
+class Decisions:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._seen = TypeAdapter(Seen)
+
+    def add(self, draft: Draft) -> Decision:
+        row = {name: getattr(draft, name) for name in Draft.__dataclass_fields__}
+        row |= {"created": time.time(), "seen": self._seen.dump_json(draft.seen).decode()}
+        with self._database.writing() as connection:
+            return self._decision(connection.execute(_TABLE.insert().returning(_TABLE), row).one())
+
+    def get(self, decision_id: int) -> Decision | None:
+        return next(iter(self._where(_TABLE.c.id == decision_id)), None)
+
+    def history(self, drug: str, after: int = 0) -> list[Decision]:
+        """Everything decided and undone about a drug since the decision `after`, oldest first."""
+        return self._where((_TABLE.c.drug == drug) & (_TABLE.c.id > after))
+
+    def about(self, subjects: Collection[Subject]) -> list[Decision]:
+        """The same across all drugs, for these subjects."""
+        return self._where(_TABLE.c.subject.in_(subjects))
+
+    def newest_id(self, drug: str | None = None) -> int:
+        """Grows with each decision or undo about this drug, or about any."""
+        query = select(func.max(_TABLE.c.id))
+        with self._database.reading() as connection:
+            return connection.scalar(query.where(_TABLE.c.drug == drug) if drug else query) or 0
+
+    def _where(self, condition: ColumnElement[bool]) -> list[Decision]:
+        with self._database.reading() as connection:
+            rows = connection.execute(select(_TABLE).where(condition).order_by(_TABLE.c.id)).all()
+        return [self._decision(row) for row in rows]
+
+    def _decision(self, row: Row[Any]) -> Decision:
+        parsed = {
+            "created": datetime.datetime.fromtimestamp(int(row.created), datetime.UTC),
+            "subject": Subject(row.subject),
+            "seen": self._seen.validate_json(row.seen),
+        }
+        return Decision(**row._asdict() | parsed)
+
+
+def standing(history: Iterable[Decision]) -> list[Decision]:
+    """The last word on each thing, leaving out what was undone. Oldest first."""
+    history = list(history)
+    undone = {decision.undoes for decision in history}
+    last = {
+        (d.drug, d.subject, d.effect_id, d.document): d
+        for d in history
+        if not d.undoes and d.id not in undone
+    }
+    return sorted(last.values(), key=lambda decision: decision.id)
