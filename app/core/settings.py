@@ -48,6 +48,8 @@ class Settings(BaseSettings):
     ddgs: bool | None = None
     # Comma-separated hosts that the fetcher may visit although their addresses are not public.
     trusted_hosts: str = ""
+    # Comma-separated names that the server answers to besides localhost. Setting any makes accounts a must.
+    allowed_hosts: str = ""
 
 
 def load_settings() -> Settings:

@@ -1,5 +1,6 @@
 """Who is using the server."""
 
+import getpass
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -21,3 +22,12 @@ class User:
     @property
     def can_review(self) -> bool:
         return self.role is Access.REVIEWER
+
+
+def local_user() -> User:
+    try:
+        name = getpass.getuser()
+    except (KeyError, OSError):
+        # A container may run under a user id that has no name.
+        name = "local"
+    return User(name, Access.REVIEWER, local=True)

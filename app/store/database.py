@@ -13,7 +13,7 @@ from sqlalchemy.exc import DatabaseError
 from app.core.errors import StoreError
 
 # The newest migration. Knowing it here spares each command the import of alembic.
-REVISION = "0002"
+REVISION = "0003"
 LOCK_WAIT_SECONDS = 30
 
 Item = TypeVar("Item")

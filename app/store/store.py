@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from app.core.mention import Effect, Reading
+from app.store.accounts import Accounts
 from app.store.backgrounds import Backgrounds
 from app.store.caches import Cache
 from app.store.database import Database
@@ -11,6 +12,7 @@ from app.store.documents import Documents
 from app.store.labels import Labels
 from app.store.runs import Runs
 from app.store.tables import ReadingRow, WordingRow
+from app.store.watch import Watches
 
 
 class Store:
@@ -25,3 +27,5 @@ class Store:
         self.runs = Runs(self.database)
         self.backgrounds = Backgrounds(self.database)
         self.decisions = Decisions(self.database)
+        self.accounts = Accounts(self.database)
+        self.watches = Watches(self.database)
