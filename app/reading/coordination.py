@@ -1,67 +1,67 @@
 """Split a list of effects into its members, giving each the words that they share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from app.reading.lookup import NO_EFFECT, Lookup
 from app.reading.wordings import Grammar, Words
 
 _PLACING = frozenset({"in", "of", "on", "around"})
+_SITE, _LOCAL = {"site"}, {"local"}
 
 
 class Coordination:
-    """`known` tells whether the dictionary has a wording."""
-
-    def __init__(self, grammar: Grammar, known: Callable[[Words], bool]) -> None:
+    def __init__(self, grammar: Grammar, lookup: Lookup) -> None:
         self._grammar = grammar
-        self._known = known
+        self._lookup = lookup
 
     def members(self, words: Words) -> list[Words]:
-        """ "muscle and joint pain" gives "muscle pain" and "joint pain"."""
+        """Of "muscle and joint pain", they are "muscle pain" and "joint pain"."""
         runs = groupby(words, key=lambda word: self._grammar.kind(word) == "joiner")
         parts = [part for joins, run in runs if not joins and self._grammar.core(part := tuple(run))]
-        return [
-            self._completed(part, parts[:place][::-1], parts[place + 1 :]) for place, part in enumerate(parts)
-        ]
+        return [self._completed(part, parts[:n][::-1], parts[n + 1 :]) for n, part in enumerate(parts)]
 
     def _completed(self, part: Words, before: list[Words], after: list[Words]) -> Words:
         """Both lists of neighbours begin with the nearest."""
-        kinds = self._kinds(part)
-        if kinds == {"site"}:
+        if self._kinds(part) == _SITE:
             return next(self._with_complaint(part, before, after), part)
-        if kinds == {"local"}:
-            return next(filter(self._known, self._with_site(part, before, after)), part)
-        if self._known(part):
+        if self._kinds(part) == _LOCAL:
+            return self._first_known(self._with_site(part, before, after)) or part
+        if self._lookup.exact(self._grammar.without(part, "detail")):
             return part
-        return next(filter(self._known, _with_shared_words(part, before, after)), part)
+        return self._first_known(_with_shared_words(part, before, after)) or part
 
     def _with_complaint(self, site: Words, before: list[Words], after: list[Words]) -> Iterator[Words]:
-        """ "pain in legs and (pain in) arms"; "neck (pain) and back pain"."""
-        earlier, later = (self._first_unlike(side, {"site"}) for side in (before, after))
+        """As in "neck (pain) and back pain", and "pain in legs and (pain in) arms"."""
+        earlier, later = self._first_unlike(before, _SITE), self._first_unlike(after, _SITE)
         if later and self._grammar.kind(self._grammar.core(later)[0]) == "site":
-            yield site + self._grammar.without(later, "site")
+            yield site + self._complaint(later, site)
         if earlier:
-            yield self._grammar.without(earlier, "site") + site
+            yield self._complaint(earlier, site) + site
         if later:
-            yield site + later
+            yield site + self._complaint(later, site)
+
+    def _complaint(self, part: Words, site: Words) -> Words:
+        """The part without the site that this one replaces: "nerve pain in legs and feet" keeps "nerve"."""
+        regions = self._grammar.regions
+        if regions(site) and regions(part):
+            return tuple(word for word in part if not regions([word]))
+        return self._grammar.without(part, "site")
 
     def _with_site(self, complaint: Words, before: list[Words], after: list[Words]) -> Iterator[Words]:
-        """ "pain (in joints) and stiffness in joints"; "muscle pain and (muscle) weakness"; "dry (eyes), red eyes"."""
-        earlier, later = (self._first_unlike(side, {"local"}) for side in (before, after))
-        if (
-            later
-            and self._grammar.kind(later[-1]) == "site"
-            and (self._kinds(later) == {"site", "local"} or _PLACING & {*later})
-        ):
+        """As in "pain (in joints) and stiffness in joints", and "muscle pain and (muscle) weakness"."""
+        earlier, later = self._first_unlike(before, _LOCAL), self._first_unlike(after, _LOCAL)
+        placed = self._kinds(later) == _SITE | _LOCAL or not _PLACING.isdisjoint(later)
+        if placed and self._grammar.kind(later[-1]) == "site":
             yield complaint + self._sites(later)
-        if (
-            earlier
-            and self._kinds(earlier) == {"site", "local"}
-            and self._grammar.kind(earlier[-1]) == "local"
-        ):
+        if self._kinds(earlier) == _SITE | _LOCAL and self._grammar.kind(earlier[-1]) == "local":
             yield self._sites(earlier) + complaint
 
-    def _first_unlike(self, parts: list[Words], kinds: set[str]) -> Words | None:
-        return next((part for part in parts if self._kinds(part) != kinds), None)
+    def _first_known(self, wordings: Iterable[Words]) -> Words:
+        return next((words for words in wordings if self._lookup.find(words) not in (None, NO_EFFECT)), ())
+
+    def _first_unlike(self, parts: list[Words], kinds: set[str]) -> Words:
+        return next((part for part in parts if self._kinds(part) != kinds), ())
 
     def _kinds(self, part: Words) -> set[str]:
         return set(map(self._grammar.kind, self._grammar.core(part)))
@@ -71,10 +71,8 @@ class Coordination:
 
 
 def _with_shared_words(part: Words, before: list[Words], after: list[Words]) -> Iterator[Words]:
-    """ "increased (appetite) or decreased appetite"; "loss of taste and (loss of) smell"."""
-    for later in after:
+    """As in "increased (appetite) or decreased appetite", and "loss of taste and (loss of) smell"."""
+    for later in after[:3]:
         yield from (part + later[start:] for start in range(1, len(later)))
-    for earlier in before:
+    for earlier in before[:3]:
         yield from (earlier[:end] + part for end in range(len(earlier) - 1, 0, -1))
-    for later in after[:1]:
-        yield part + later

@@ -1,5 +1,6 @@
 """Repair misspelt words, towards the words of the effects dictionary."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 
@@ -9,9 +10,12 @@ from rapidfuzz.distance import OSA, Indel
 from app.reading.wordings import Words
 from dictionaries.folding import fold
 
-_SHORTEST, _LONG = 4, 7
+# Letters that a word needs for one slip to be repaired, and for two. No medical word is longer than the last.
+_ONE_SLIP, _TWO_SLIPS, _LONGEST = 5, 7, 40
 # A slip or two turns each of these into another, with another meaning.
 _PREFIXES = ("hyper", "hypo", "micro", "macro", "inter", "intra", "dys")
+_SUFFIX = re.compile(r"(?<=....)(?:ness|ly|ish|ers?|less)$")
+_VOWEL_OR_DOUBLE = re.compile(r"[aeiouy]|(.)(?=\1)")
 
 
 class EffectSpeller:
@@ -26,35 +30,39 @@ class EffectSpeller:
             self._by_initial[word[0]].append(word)
 
     def repaired(self, words: Words) -> Words:
-        return tuple(part for word in words for part in self._word(word))
+        return tuple(part for word in words for part in self._repair(word) or [word])
 
-    def _word(self, word: str) -> Words:
-        if (
-            len(word) < _SHORTEST
-            or not word.isalpha()
-            or fold(word) in self._folded
-            or fold(word) in self._real_words
-        ):
-            return (word,)
-        return (
-            self._nearest(word, 1)
-            or self._run_together(word)
-            or self._nearest(word, 2 * (len(word) >= _LONG))
-            or (word,)
-        )
+    def _repair(self, word: str) -> Words:
+        if not _ONE_SLIP <= len(word) <= _LONGEST or not word.isalpha() or self._is_real(word):
+            return ()
+        if found := self._nearest(word, 1) or self._run_together(word):
+            return found
+        # "Calmness" is in no list, but is no misspelling of "coldness".
+        derived = self._is_real(_SUFFIX.sub("", word))
+        return () if derived or len(word) < _TWO_SLIPS else self._nearest(word, 2)
+
+    def _is_real(self, word: str) -> bool:
+        return fold(word) in self._folded or fold(word) in self._real_words
 
     def _nearest(self, word: str, slips: int) -> Words:
+        """People guess at vowels and double letters, and mostly get the other consonants right."""
         choices = self._by_initial.get(word[0], [])
         found = process.extract(word, choices, scorer=OSA.distance, score_cutoff=slips, limit=None)
-        near = [other for other, _, _ in found if not _changes_prefix(word, other)]
-        return tuple(
-            sorted(near, key=lambda other: (Indel.distance(word, other), -self._counts[other], other))[:1]
+        ranked = sorted(
+            (_consonant_slips(word, other), Indel.distance(word, other), -self._counts[other], other)
+            for other, _, _ in found
+            if not _changes_prefix(word, other)
         )
+        return tuple(other for consonants, _, _, other in ranked[:1] if consonants <= 1)
 
     def _run_together(self, word: str) -> Words:
-        """ "weightgain" is two words."""
+        """The two common words of "weightgain"."""
         halves = ((word[:cut], word[cut:]) for cut in range(3, len(word) - 3))
         return next((pair for pair in halves if all(self._counts[half] > 2 for half in pair)), ())
+
+
+def _consonant_slips(word: str, other: str) -> int:
+    return OSA.distance(_VOWEL_OR_DOUBLE.sub("", word), _VOWEL_OR_DOUBLE.sub("", other))
 
 
 def _changes_prefix(word: str, other: str) -> bool:

@@ -7,7 +7,7 @@ from itertools import combinations
 from app.reading.vocabulary import Vocabulary
 from app.reading.wordings import Grammar, Words, words_of
 from dictionaries.folding import phrase_key
-from dictionaries.tables import rows, shipped
+from dictionaries.tables import rows, shipped, values
 
 # Stands where a concept's id would, for phrases such as "side effects".
 NO_EFFECT = "no effect"
@@ -21,6 +21,8 @@ class Lookup:
         self._grammar = grammar
         self._no_effect = [phrase for (phrase,) in rows(shipped("cues", "no-effect.txt"), 1)]
         self._no_effect_keys = set(map(phrase_key, self._no_effect))
+        table = rows(shipped("cues", "ambiguous.txt"), 2)
+        self._lay_senses = {words_of(word): id_ for id_, words in table for word in values(words)}
 
     @cached_property
     def entries(self) -> list[tuple[Words, str]]:
@@ -31,6 +33,16 @@ class Lookup:
 
     def find(self, words: Words) -> str | None:
         return self.exact(words) or self._by_bag(words)
+
+    def ambiguous(self, words: Words) -> bool:
+        """True for "little shocks" and "sleep"; false for "sleeping all day", where the details settle it."""
+        core = self._grammar.core(words)
+        return core in self._lay_senses and self.find(words) in (None, self.exact(core), self.find(core))
+
+    def lay_sense(self, words: Words) -> str | None:
+        """What a patient means by an ambiguous wording, if that is known."""
+        id_ = self._lay_senses[self._grammar.core(words)]
+        return id_ if id_ in self._vocabulary.concepts else None
 
     def exact(self, words: Words) -> str | None:
         phrase = " ".join(words)

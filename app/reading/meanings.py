@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from app.reading.lookup import NO_EFFECT
+from app.reading.lookup import NO_EFFECT, Lookup
 from app.reading.neighbours import Neighbour
 from app.reading.phrases import Tokens
 from app.reading.vocabulary import Vocabulary
@@ -18,7 +18,7 @@ class Thresholds:
     usual: float = 0.8
     # For a serious effect, and for dropping a wording as no effect.
     grave: float = 0.88
-    # When the wording holds one of the concept's own: "nausea when I eat".
+    # When the wording holds one of the concept's own: "weird tingling down to my toes".
     contained: float = 0.7
     # An opposite concept this close behind leaves the direction in doubt.
     lead: float = 0.03
@@ -27,14 +27,29 @@ class Thresholds:
 
 
 class Meanings:
-    def __init__(self, vocabulary: Vocabulary, grammar: Grammar, least: Thresholds) -> None:
+    def __init__(self, vocabulary: Vocabulary, grammar: Grammar, lookup: Lookup, least: Thresholds) -> None:
         self._vocabulary = vocabulary
+        self._concepts = vocabulary.concepts
         self._grammar = grammar
+        self._lookup = lookup
         self._least = least
 
     def choose(self, words: Words, neighbours: list[Neighbour]) -> str | None:
         """A concept's id, NO_EFFECT, or None: a wrong mapping is worse than none."""
-        possible = [near for near in neighbours if not self._grammar.disagree(words, near.words)]
+        nearest, head = self._nearest(words, neighbours), self._by_head(words)
+        if not head:
+            return nearest
+        # "Dizzy when I stand up" says more than its head does, but "fatigue due to anemia" is not anemia.
+        concept = self._concepts.get(nearest or NO_EFFECT)
+        return nearest if concept and head in concept.parents + concept.close else head
+
+    def _by_head(self, words: Words) -> str | None:
+        head = self._grammar.head(words)
+        found = None if self._lookup.ambiguous(head) else self._lookup.find(head)
+        return found if found in self._concepts and not self._vocabulary.has_flag(found, "vague") else None
+
+    def _nearest(self, words: Words, neighbours: list[Neighbour]) -> str | None:
+        possible = [near for near in neighbours if self._possible(words, near)]
         if not possible or possible[0].similarity < self._needed(words, possible[0]):
             return None
         best, *others = possible
@@ -42,31 +57,28 @@ class Meanings:
         opposite = next((other for other in rivals if self._opposed(best.id, other.id)), None)
         return self._shared_parent(best.id, opposite.id) if opposite else best.id
 
+    def _possible(self, words: Words, near: Neighbour) -> bool:
+        if self._vocabulary.has_flag(near.id, "serious"):
+            doubted = self._grammar.has(words, "doubt") and not self._grammar.has(near.words, "doubt")
+            if doubted or self._lookup.ambiguous(near.words):
+                return False
+        return not self._grammar.disagree(words, near.words)
+
     def _needed(self, words: Words, near: Neighbour) -> float:
         if near.id == NO_EFFECT or self._vocabulary.has_flag(near.id, "serious"):
             return self._least.grave
         if self._vocabulary.has_flag(near.id, "vague"):
-            # "Pain in my shin splints" must not vanish into plain pain.
-            return (
-                self._least.grave
-                if self._grammar.regions(words) - self._grammar.regions(near.words)
-                else self._least.usual
-            )
-        inside = self._vocabulary.matcher.find(Tokens.of(" ".join(words)))
-        return (
-            self._least.contained
-            if any(phrase.value.id == near.id for phrase in inside)
-            else self._least.usual
-        )
+            # Pain at a site that the dictionary lacks must not vanish into plain pain.
+            elsewhere = self._grammar.regions(words) - self._grammar.regions(near.words)
+            return self._least.grave if elsewhere else self._least.usual
+        inside = {phrase.value.id for phrase in self._vocabulary.matcher.find(Tokens.of(" ".join(words)))}
+        return self._least.contained if near.id in inside else self._least.usual
 
     def _opposed(self, first: str, second: str) -> bool:
-        concepts = self._vocabulary.concepts
-        return NO_EFFECT not in (first, second) and (
-            first in concepts[second].opposites or second in concepts[first].opposites
-        )
+        if NO_EFFECT in (first, second):
+            return False
+        return first in self._concepts[second].opposites or second in self._concepts[first].opposites
 
     def _shared_parent(self, first: str, second: str) -> str | None:
-        concepts = self._vocabulary.concepts
-        return next(
-            (p for p in concepts[first].parents if p in concepts[second].parents and p in concepts), None
-        )
+        shared = self._concepts.keys() & self._concepts[first].parents & set(self._concepts[second].parents)
+        return min(shared, default=None)

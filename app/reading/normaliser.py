@@ -15,7 +15,6 @@ from app.reading.vocabulary import Vocabulary
 from app.reading.wordings import Grammar, Words, words_of
 from dictionaries.concepts import Concept
 from dictionaries.folding import phrase_key
-from dictionaries.tables import rows, shipped, values
 
 # More words than this are a passage, not the name of an effect, and only the first are read.
 MOST_WORDS = 60
@@ -37,14 +36,8 @@ class Normaliser:
         self._least = least
         self._grammar = Grammar()
         self._lookup = Lookup(vocabulary, self._grammar)
-        self._coordination = Coordination(
-            self._grammar, lambda words: self._lookup.find(words) not in (None, NO_EFFECT)
-        )
-        self._meanings = Meanings(vocabulary, self._grammar, least)
-        table = rows(shipped("cues", "ambiguous.txt"), 2)
-        self._ambiguous = {
-            self._grammar.core(words_of(word)): id_ for id_, words in table for word in values(words)
-        }
+        self._coordination = Coordination(self._grammar, self._lookup)
+        self._meanings = Meanings(vocabulary, self._grammar, self._lookup, least)
 
     def effects(self, wordings: Sequence[str], *, clinical: bool = False) -> list[tuple[Effect, ...]]:
         """The effects that each wording names. With `clinical`, a bare "shock" means what it does on a label."""
@@ -113,21 +106,15 @@ class Normaliser:
         """Each wording's concept, NO_EFFECT, or None when it keeps its own words."""
         ids: dict[Words, str | None] = {}
         for words in wordings:
-            found, core = self._lookup.find(words), self._grammar.core(words)
-            if core in self._ambiguous and not (found and (clinical or self._named_by_details(words, found))):
-                ids[words] = (
-                    self._ambiguous[core] if self._ambiguous[core] in self._vocabulary.concepts else None
-                )
-            elif found or not self._grammar.without(core, "site"):
+            found = self._lookup.find(words)
+            if self._lookup.ambiguous(words) and not (clinical and found):
+                ids[words] = self._lookup.lay_sense(words)
+            elif found or not self._grammar.without(self._grammar.core(words), "site", "tail", "doubt"):
                 ids[words] = found or NO_EFFECT
         if unsettled := [words for words in wordings if words not in ids]:
             for words, near in zip(unsettled, self._neighbours.of(unsettled, CANDIDATES), strict=True):
                 ids[words] = self._meanings.choose(words, near)
         return ids
-
-    def _named_by_details(self, words: Words, found: str) -> bool:
-        """Whether more than the ambiguous word led to the concept: "sudden death", "sleeping all day"."""
-        return found != self._lookup.exact(self._grammar.core(words))
 
     def _effect(self, words: Words, id_: str | None) -> Effect:
         if id_:

@@ -1,1 +1,5 @@
 """Tune the encoder that maps unfamiliar wordings to effects."""
+
+from training.encoder.building import build
+
+__all__ = ["build"]
