@@ -17,7 +17,7 @@ from app.sources.files.columns import USUAL_NAMES
 from app.sources.main_text import main_text
 
 COLUMNS = {field: USUAL_NAMES[field].split(", ") for field in ("id", "text", "html", "drug", "condition")}
-COLUMNS["text"].append("abstract")
+COLUMNS["text"] += ["abstract", "review"]
 COLUMNS["query"] = ["query"]
 ROWS_AT_ONCE = 5_000
 

@@ -48,12 +48,12 @@ class Shelf:
 
     def add_files(self, paths: Iterable[Path], drug: Drug | None = None) -> LabelImport:
         """Stores the labels in these files and folders. A bad file or record spoils no other."""
-        from app.sources.files.documents import _files
+        from app.sources.files.documents import files_in
 
         result = LabelImport()
         for path in paths:
             try:
-                for file in _files(path):
+                for file in files_in(path):
                     refused = self._add_file(file, drug, result)
                     result.refused += _shortened(refused, file)
             except BadInput as error:

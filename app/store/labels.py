@@ -20,7 +20,7 @@ _TABLE = SQLModel.metadata.tables[LabelRow.__tablename__]
 @dataclass(frozen=True, slots=True)
 class StoredLabel:
     label: Label
-    # "file", or the service that it came from.
+    # How the user gave it, or the service that it came from.
     origin: str
     # When it was last stored or found unchanged, in seconds since the epoch.
     checked: float
@@ -32,12 +32,12 @@ class Labels:
         self._json = TypeAdapter(Label)
 
     def add(self, drug: str, label: Label, origin: str) -> bool:
-        """Store a label and say whether it is new. One that is known is marked as checked now."""
+        """Store a label and say whether it is new. One that is known takes this time and origin."""
         data, now = self._json.dump_json(label).decode(), time.time()
         row = {"drug": drug, "digest": digest(data), "origin": origin, "checked": now, "data": data}
         known = (_TABLE.c.drug == drug) & (_TABLE.c.digest == row["digest"])
         with self._database.writing() as connection:
-            if connection.execute(_TABLE.update().where(known).values(checked=now)).rowcount:
+            if connection.execute(_TABLE.update().where(known).values(checked=now, origin=origin)).rowcount:
                 return False
             connection.execute(insert(_TABLE), row)
         return True

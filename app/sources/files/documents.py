@@ -34,7 +34,7 @@ def read_documents(
     A file that cannot be read raises BadInput if it is the only path; among others it is a BadRow.
     """
     paths = list(paths)
-    for file in [file for path in paths for file in _files(path)]:
+    for file in [file for path in paths for file in files_in(path)]:
         try:
             yield from _documents(file, options, secret)
         except BadInput as error:
@@ -43,7 +43,7 @@ def read_documents(
             yield BadRow(str(file), None, str(error))
 
 
-def _files(path: Path) -> list[Path]:
+def files_in(path: Path) -> list[Path]:
     if path.is_file():
         return [path]
     if not path.is_dir():
