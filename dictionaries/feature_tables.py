@@ -14,12 +14,26 @@ class FeatureSection:
     found: str
     not_found: str
     features: tuple[str, ...]
+    # Other sections' features, repeated here because sections only add up: they cannot qualify one another.
+    context: tuple[str, ...]
+
+    def reason(self, found: bool) -> str:
+        return self.found if found else self.not_found
+
+
+@dataclass(frozen=True, slots=True)
+class Join:
+    """A mark for those places of `source` that meet each condition."""
+
+    mark: str
+    source: str
+    conditions: tuple[tuple[str, ...], ...]
 
 
 def load_sections() -> list[FeatureSection]:
     return [
-        FeatureSection(name, source == "reader", int(size), found, not_found, values(features))
-        for name, source, size, found, not_found, features in rows(shipped("features", "sections.txt"), 6)
+        FeatureSection(name, source == "reader", int(size), found, not_found, values(features), values(context))
+        for name, source, size, found, not_found, features, context in rows(shipped("features", "sections.txt"), 7)
     ]
 
 
@@ -35,3 +49,10 @@ def load_terms() -> list[tuple[str, tuple[str, ...]]]:
 
 def load_importance() -> dict[str, float]:
     return {mark: float(weight) for mark, weight in rows(shipped("features", "importance.txt"), 2)}
+
+
+def load_joins() -> list[Join]:
+    return [
+        Join(mark, source, tuple(tuple(condition.split()) for condition in values(conditions)))
+        for mark, source, conditions in rows(shipped("features", "joins.txt"), 3)
+    ]

@@ -2,15 +2,12 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from math import inf
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from app.discovery.marks import Marks
-
-Places = Sequence[int]
+from app.discovery.places import Marks, Places, gaps
 
 # Every measure is graded from 0 to 1 in a few steps, so that like texts fire the same neuron.
 COUNTS = (0, 1, 2, 4, 9, 29, 99, 299, 999)
@@ -39,16 +36,6 @@ class Features:
                     if other in marks:
                         row[column] = measure(places, marks[other])
         return rows
-
-
-def gaps(places: Places, others: Places) -> Iterator[float]:
-    """For each place, the words to the nearest other. A mark is never its own neighbour."""
-    for place in places:
-        index = bisect_left(others, place)
-        after = index + (places is others)
-        yield min(
-            place - others[index - 1] if index else inf, others[after] - place if after < len(others) else inf
-        )
 
 
 def _grade(value: float, steps: Sequence[int]) -> float:

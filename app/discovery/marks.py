@@ -2,22 +2,23 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 
 from app.core.mention import Effect, Mention, Role
 from app.discovery.annotated import Annotated, wording
+from app.discovery.places import Marks, meeting
 from app.reading.phrases import PhraseMatcher, Tokens
 from app.reading.vocabulary import Vocabulary
-from dictionaries.feature_tables import load_terms
+from dictionaries.feature_tables import load_joins, load_terms
 
-# For each mark that a text has, the numbers of the words that bear it, in order.
-Marks = dict[str, Sequence[int]]
 # Marks, with the character at which they start.
 Placed = tuple[int, Iterable[str]]
 
 CIRCUMSTANCES = "circumstances"
 LIKELY, SURE = 0.75, 0.93
+
+_joins = cache(load_joins)
 
 
 def find_marks(annotated: Annotated, drug: str, vocabulary: Vocabulary) -> Marks:
@@ -28,7 +29,7 @@ def find_marks(annotated: Annotated, drug: str, vocabulary: Vocabulary) -> Marks
         word = bisect_left(starts, start)
         for mark in marks:
             places[mark].append(word)
-    return {**places, "word": range(len(starts))} if starts else {}
+    return _joined({**places, "word": range(len(starts))}) if starts else {}
 
 
 def placed(annotated: Annotated, drug: str, tokens: Tokens) -> Iterator[Placed]:
@@ -36,7 +37,7 @@ def placed(annotated: Annotated, drug: str, tokens: Tokens) -> Iterator[Placed]:
     literal = _literal_places(annotated, drug, tokens)
     names = {drug} | _read_as(annotated, literal)
     yield 0, _whole_text(annotated, names)
-    yield from ((term.start, term.value) for term in terms().find(tokens))
+    yield from ((term.start, term.value) for term in _terms().find(tokens))
     yield from ((start, ["drug"]) for start, _ in literal)
     for name in annotated.reading.drugs:
         if name.drug not in names or not literal:
@@ -45,8 +46,22 @@ def placed(annotated: Annotated, drug: str, tokens: Tokens) -> Iterator[Placed]:
         yield mention.start, _mention_marks(annotated, mention, names)
 
 
+def concerns_drug(marks: Marks) -> bool:
+    return "drug" in marks or "own-text" in marks
+
+
+def _joined(marks: Marks) -> Marks:
+    for join in _joins():
+        places = marks.get(join.source, ())
+        for condition in join.conditions:
+            places = places and meeting(places, condition, marks)
+        if places:
+            marks[join.mark] = places
+    return marks
+
+
 @cache
-def terms() -> PhraseMatcher[tuple[str, ...]]:
+def _terms() -> PhraseMatcher[tuple[str, ...]]:
     return PhraseMatcher(load_terms())
 
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
 
 from app.discovery.annotated import Annotated
 from app.discovery.features import Features
-from app.discovery.marks import Marks, find_marks
+from app.discovery.marks import concerns_drug, find_marks
+from app.discovery.places import Marks
 from app.reading.vocabulary import Vocabulary
 from dictionaries.feature_tables import load_sections
 from lamstar import Lamstar
@@ -40,9 +41,11 @@ class Relevance:
         self._vocabulary = vocabulary
         self._network = network
         self._features = Features(network.features)
-        described = {section.name: (section.not_found, section.found) for section in load_sections()}
-        self._wordings = [described[section.name] for section in network.sections]
-        self._columns = list(pairwise(accumulate((len(s.features) for s in network.sections), initial=0)))
+        described = {section.name: section for section in load_sections()}
+        self._sections = [described[section.name] for section in network.sections]
+        starts = accumulate((len(section.features) for section in network.sections), initial=0)
+        # A section's context comes after its own features, and has no part in what it found.
+        self._columns = [slice(i, i + len(s.features)) for i, s in zip(starts, self._sections, strict=False)]
 
     def judge(self, asked: Sequence[tuple[Annotated, str]]) -> list[Judgement]:
         """Each text comes with a drug key, or with a name in lower case that the tables lack."""
@@ -54,7 +57,7 @@ class Relevance:
 
     def judge_marks(self, texts: Sequence[Marks]) -> list[Judgement]:
         rows = self._features.rows(texts)
-        found = np.stack([rows[:, start:end].any(axis=1) for start, end in self._columns], axis=1)
+        found = np.stack([rows[:, columns].any(axis=1) for columns in self._columns], axis=1)
         parts = zip(
             texts, self._network.predict_proba(rows).tolist(), self._leanings(rows), found, strict=True
         )
@@ -76,9 +79,5 @@ class Relevance:
 
     def _reasons(self, support: NDArray[np.float64], found: NDArray[np.bool_]) -> tuple[str, ...]:
         deciding = np.argsort(-support, kind="stable")[: 2 * REASONS].tolist()
-        said = (self._wordings[section][int(found[section])] for section in deciding if support[section] > 0)
+        said = (self._sections[i].reason(found[i]) for i in deciding if support[i] > 0)
         return tuple(dict.fromkeys(said))[:REASONS]
-
-
-def concerns_drug(marks: Marks) -> bool:
-    return "drug" in marks or "own-text" in marks

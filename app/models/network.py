@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from lamstar import Lamstar
 
-_TABLES = ("groups.txt", "importance.txt", "sections.txt", "terms.txt")
+_TABLES = ("groups.txt", "importance.txt", "joins.txt", "sections.txt", "terms.txt")
 # Raise this when a change to the code changes judgements or passages, so that stored runs are made again.
 _LOGIC = 1
 
