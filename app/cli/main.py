@@ -2,7 +2,7 @@
 
 import typer
 
-from app.cli import check, demo, find, imports, read, screen, serve, user, web_search
+from app.cli import check, demo, find, imports, read, screen, serve, user, watch, web_search
 from app.cli.terminal import run_command
 
 cli = typer.Typer(
@@ -21,6 +21,7 @@ cli.command()(read.read)
 cli.add_typer(imports.cli, name="import")
 cli.command()(imports.update)
 cli.command()(web_search.web)
+cli.add_typer(watch.cli, name="watch")
 cli.command()(serve.serve)
 cli.add_typer(user.cli, name="user")
 

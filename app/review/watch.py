@@ -1,0 +1,123 @@
+"""Watch drugs: keep the list, run each again, and file what changed in the inbox."""
+
+import datetime
+import logging
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from app.core.errors import BadInput, LabelgapError
+from app.discovery.plan import Plan
+from app.discovery.progress import Progress, silent
+from app.discovery.report import Report
+from app.discovery.request import RunRequest
+from app.discovery.runner import Runner
+from app.discovery.workspace import Workspace
+from app.labels.shelf import Shelf
+from app.review.changes import Baseline, Change, compare, first_baseline
+from app.review.desk import Desk
+from app.store.watch import Watch
+
+
+class Watched(BaseModel):
+    name: str
+    drug: str = Field(description="Its ingredients.")
+    request: RunRequest
+    added_by: str
+    checked: datetime.datetime | None = Field(description="Null until the baseline is taken.")
+    problem: str | None = Field(description="What went wrong in the last check.")
+
+
+class Outcome(BaseModel):
+    """How one drug's check went. It is `partial` when a source failed and the rest were compared."""
+
+    name: str
+    status: Literal["ok", "partial", "failed"]
+    problem: str | None = None
+    baseline: bool = Field(default=False, description="This was the first check, so nothing is news.")
+    changes: list[Change] = []
+
+
+def watch(runner: Runner, request: RunRequest, user: str) -> Watched:
+    """The request is kept as asked, so that it takes in search engines that are set up later."""
+    drug = runner.plan(request).drug
+    request = request.model_copy(update={"drug": drug.key})
+    runner.workspace.store.watches.add(drug.key, drug.name, request.model_dump_json(), user)
+    return _shown(named(runner.workspace, drug.key))
+
+
+def watchlist(workspace: Workspace) -> list[Watched]:
+    return [_shown(watch) for watch in workspace.store.watches.all()]
+
+
+def named(workspace: Workspace, name: str) -> Watch:
+    """By any name of the drug, or by the name on the list, which the drug tables may have lost since."""
+    drug = workspace.toolkit().catalog.lookup(name)
+    for watch in workspace.store.watches.all():
+        if name.lower() in (watch.name.lower(), watch.drug) or (drug and drug.key == watch.drug):
+            return watch
+    raise BadInput(f"{name[:80]!r} is not being watched. `labelgap watch list` shows what is.")
+
+
+def check_all(desk: Desk, watches: Sequence[Watch], progress: Progress = silent) -> Iterator[Outcome]:
+    for done, watch in enumerate(watches):
+        progress("checking the watched drugs", done, len(watches))
+        try:
+            yield _check(desk, watch, progress)
+        except LabelgapError as error:
+            yield _failed(desk, watch, str(error))
+        except Exception:
+            # Even a fault in labelgap itself must not cost the other drugs their check.
+            logging.getLogger(__name__).exception("The check of %s stopped unexpectedly.", watch.name)
+            yield _failed(desk, watch, "The check stopped unexpectedly.")
+
+
+def _check(desk: Desk, watch: Watch, progress: Progress) -> Outcome:
+    store = desk.workspace.store
+    plan = _plan(desk.runner, watch, progress)
+    report = desk.over(desk.runner.find(plan, progress, refresh=not plan.request.offline)).report
+    consulted = Shelf(store.labels, plan.toolkit.catalog).consult(plan.drug, plan.request.route)
+    labels, problem = (*consulted.labels, *consulted.borrowed), _failures(report)
+    if watch.baseline:
+        changes, baseline = compare(Baseline.model_validate_json(watch.baseline), report, labels)
+    else:
+        changes, baseline = [], first_baseline(report, labels)
+    filed = [change.model_dump_json() for change in changes]
+    recorded = store.watches.record(watch, baseline.model_dump_json(), filed, problem)
+    return Outcome(
+        name=watch.name,
+        status="partial" if problem else "ok",
+        problem=problem,
+        baseline=not watch.baseline,
+        changes=changes if recorded else [],
+    )
+
+
+def _plan(runner: Runner, watch: Watch, progress: Progress) -> Plan:
+    """A brand's name settles the route, and so the label. Its ingredients serve if the name is gone."""
+    request = RunRequest.model_validate_json(watch.request)
+    drug = runner.workspace.toolkit().catalog.lookup(watch.name)
+    name = watch.name if drug and drug.key == watch.drug else watch.drug
+    return runner.plan(request.model_copy(update={"drug": name}), progress)
+
+
+def _failures(report: Report) -> str | None:
+    failed = [f"{source.name}: {source.reason}" for source in report.sources if source.status == "failed"]
+    return "; ".join(failed) or None
+
+
+def _failed(desk: Desk, watch: Watch, problem: str) -> Outcome:
+    desk.workspace.store.watches.fail(watch.drug, problem)
+    return Outcome(name=watch.name, status="failed", problem=problem)
+
+
+def _shown(watch: Watch) -> Watched:
+    return Watched(
+        name=watch.name,
+        drug=watch.drug,
+        request=RunRequest.model_validate_json(watch.request),
+        added_by=watch.added_by,
+        checked=datetime.datetime.fromtimestamp(int(watch.checked), datetime.UTC) if watch.checked else None,
+        problem=watch.problem,
+    )
