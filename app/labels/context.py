@@ -1,7 +1,7 @@
 """What the words around an effect make of it: a reaction, a denial, an animal finding, an illness."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from app.labels.standing import Standing
@@ -10,9 +10,11 @@ from app.reading.cues import cue_matcher
 from app.reading.phrases import Phrase, PhraseMatcher, Tokens
 from dictionaries.tables import rows, shipped, values
 
-# Words that are no effect, allowed between a cue and an effect in its list.
+# Words that are no effect, allowed in a row between a cue and an effect of its list.
 _MOST_STRAY_WORDS = 4
-_MARKS = frozenset(",()/") | {"and", "or", "nor"}
+_PAUSES = frozenset({",", "(", ")", "/", "and", "or", "nor"})
+# Folding makes these meet "rat", "not" and "none".
+_LOOKALIKES = frozenset({"rate", "rates", "note", "notes", "non"})
 
 
 class Cue(NamedTuple):
@@ -22,89 +24,110 @@ class Cue(NamedTuple):
 
 
 class Cues:
-    """The cue lists named label-context.txt and label-terms.txt."""
+    """The cue lists label-context.txt and label-terms.txt."""
 
     def __init__(self) -> None:
-        table = rows(shipped("cues", "label-context.txt"), 3)
-        entries = [
+        self._entries = [
             (phrase, Cue(None if standing == "none" else Standing(standing), reach))
-            for standing, reach, phrases in table
+            for standing, reach, phrases in rows(shipped("cues", "label-context.txt"), 3)
             for phrase in values(phrases)
         ]
-
-        def reaching(*reaches: str) -> PhraseMatcher[Cue]:
-            return PhraseMatcher((phrase, cue) for phrase, cue in entries if cue.reach in reaches)
-
-        self.forward = reaching("list", "rest", "self")
-        self.back = reaching("back", "self")
-        self.topic = reaching("topic", "self")
-        self.heading = reaching("heading", "self")
-        self.question = reaching("question")
-        self.words = cue_matcher("label-terms.txt", {"item", "outcome", "treats"})
+        self.forward = self._reaching("list", "rest", "examples", "self")
+        self.back = self._reaching("back", "self")
+        self.topic = self._reaching("topic", "self")
+        self.heading = self._reaching("heading", "self")
+        self.question = self._reaching("question")
+        self.words = cue_matcher("label-terms.txt", {"item", "outcome"})
+        self.aims = cue_matcher("label-terms.txt", {"treats", "whom", "aside"})
         self.stops = cue_matcher("label-terms.txt", {"verb", "stop"})
+        self.examples = cue_matcher("label-terms.txt", {"examples"})
+
+    def _reaching(self, *reaches: str) -> PhraseMatcher[Cue]:
+        return PhraseMatcher((phrase, cue) for phrase, cue in self._entries if cue.reach in reaches)
 
 
-def announced(matcher: PhraseMatcher[Cue], tokens: Tokens) -> list[Standing]:
-    found = (phrase.value.standing for phrase in matcher.find(tokens))
-    return [standing for standing in found if standing and standing is not Standing.IGNORED]
+def announced(matcher: PhraseMatcher[Cue], text: str, tokens: Tokens | None = None) -> list[Standing]:
+    """The standings that a text's cues give, in order."""
+    found = matcher.find(tokens or Tokens.of(text))
+    standings = (p.value.standing for p in found if text[p.start : p.end].lower() not in _LOOKALIKES)
+    return [standing for standing in standings if standing and standing is not Standing.IGNORED]
 
 
-@dataclass(frozen=True, slots=True)
 class Context:
     """One sentence, with the effects found in it."""
 
-    cues: Cues
-    tokens: Tokens
-    terms: Sequence[Term]
+    def __init__(self, cues: Cues, tokens: Tokens, terms: Sequence[Term]) -> None:
+        self._cues = cues
+        self.tokens = tokens
+        self.terms = terms
 
     def standing(self, start: int, end: int) -> Standing | None:
         """What the sentence's own cues make of these characters. None when they say nothing."""
-        cues = self.cues.forward.find(self.tokens)
-        if any(c.value.standing is Standing.IGNORED and c.start <= start and end <= c.end for c in cues):
+        if any(
+            c.value.standing is Standing.IGNORED and c.start <= start and end <= c.end for c in self._forward
+        ):
             return Standing.IGNORED
-        before = [cue for cue in cues if cue.end <= start and cue.value.reach != "self"]
+        before = [cue for cue in self._forward if cue.end <= start and cue.value.reach != "self"]
         opened = next((cue.value.standing for cue in reversed(before) if self._reaches(cue, start)), None)
         return self._closed(end) or opened
 
     def _reaches(self, cue: Phrase[Cue], start: int) -> bool:
-        if cue.value.reach == "rest":
-            return True
+        if cue.value.reach == "examples":
+            return any(cue.end <= p.start <= start for p in self._cues.examples.find(self.tokens))
+        return cue.value.reach == "rest" or self._in_list(cue, start)
+
+    def _in_list(self, cue: Phrase[Cue], start: int) -> bool:
         between = list(self._free_words(cue.end, start))
-        if ";" in between or self._stray(between) > _MOST_STRAY_WORDS or any(map(self._stop, between)):
+        if {";", ":"} & {*between} or between.count(")") > between.count("("):
             return False
-        if between.count(")") > between.count("("):
+        if _longest_run(between) > _MOST_STRAY_WORDS or self._first_stop(between):
             return False
-        # "In patients with schizophrenia, nausea was reported": the comma ends the list.
-        after = self._free_words(start, self.tokens.spans[-1][1])
-        ending = next(filter(None, map(self._stop, after)), None)
-        parted = ":" in between or ("," in between and ending == "verb" and cue.first > 0)
-        return not parted or (cue.value.standing is Standing.DENIED and ":" not in between)
+        # "In patients with schizophrenia, nausea was reported": that comma ends the list.
+        opens_clause = "," in between and cue.first > 0 and cue.value.standing is not Standing.DENIED
+        return not (opens_clause and self._first_stop(self._free_words(start)) == "verb")
 
     def _closed(self, end: int) -> Standing | None:
-        """The standing given by a cue that follows: "hepatitis was not observed"."""
-        cue = next((cue for cue in self.cues.back.find(self.tokens) if cue.start >= end), None)
+        """The standing given by a cue that follows: "hepatitis was not observed", "migraine trials"."""
+        cue = next((cue for cue in self._back if cue.start >= end), None)
         if cue is None or cue.value.reach != "back":
             return None
         between = list(self._free_words(end, cue.start))
         if cue.value.standing is not Standing.DENIED:
-            return cue.value.standing if set(between) <= {"clinical", "wer", "was"} else None
-        ended = ";" in between or any(self._stop(word) == "stop" for word in between) or "and" in between[-2:]
-        return None if ended or self._stray(between) > 2 else Standing.DENIED
+            touching = self.tokens.spans[cue.first - 1][1] == end
+            return cue.value.standing if touching or between == ["clinical"] else None
+        ended = ";" in between or any(self._cues.stops.get(word) == "stop" for word in between)
+        # "Rash occurred and was not seen again": the first verb is the effect's own.
+        ended = ended or self._first_stop(between[:-1]) is not None
+        return None if ended or _longest_run(between) > 2 else Standing.DENIED
 
-    def _free_words(self, start: int, end: int) -> Iterator[str]:
-        """The words between two places that belong to no effect."""
-        for word, (first, last) in zip(self.tokens.words, self.tokens.spans, strict=True):
-            if start <= first and last <= end and not any(t.start <= first < t.end for t in self.terms):
-                yield word
+    def _free_words(self, start: int, end: int | None = None) -> Iterator[str]:
+        return (word for place, word in self._free if start <= place and (end is None or place < end))
 
-    def _stop(self, word: str) -> str | None:
-        return self.cues.stops.get(word)
+    def _first_stop(self, words: Iterable[str]) -> str | None:
+        return next(filter(None, map(self._cues.stops.get, words)), None)
 
-    @staticmethod
-    def _stray(words: Sequence[str]) -> int:
-        """The longest run of words without a comma or conjunction."""
-        longest = run = 0
-        for word in words:
-            run = 0 if word in _MARKS else run + (not word.isdigit())
-            longest = max(longest, run)
-        return longest
+    @cached_property
+    def _free(self) -> list[tuple[int, str]]:
+        """The words that belong to no effect or set phrase, each with its place."""
+        phrases = [cue[:2] for cue in self._forward if cue.value.reach == "self"]
+        spans = (*phrases, *(term[:2] for term in self.terms))
+        taken = {place for start, end in spans for place in range(start, end)}
+        placed = zip(self.tokens.spans, self.tokens.words, strict=True)
+        return [(start, word) for (start, _), word in placed if start not in taken]
+
+    @cached_property
+    def _forward(self) -> list[Phrase[Cue]]:
+        return self._cues.forward.find(self.tokens)
+
+    @cached_property
+    def _back(self) -> list[Phrase[Cue]]:
+        return self._cues.back.find(self.tokens)
+
+
+def _longest_run(words: Sequence[str]) -> int:
+    """The most words in a row without a pause."""
+    longest = run = 0
+    for word in words:
+        run = 0 if word in _PAUSES else run + (not word.isdigit())
+        longest = max(longest, run)
+    return longest

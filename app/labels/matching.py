@@ -1,39 +1,23 @@
-"""The statement of one label that comes nearest to an effect."""
+"""The statement on the labels that comes nearest to an effect."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from app.core.mention import Effect
-from app.labels.relations import Relation, Relations
+from app.core.label import Label
+from app.labels.questions import Question
+from app.labels.relations import Relation
 from app.labels.standing import RANK, VOID, Standing
 from app.labels.statements import Statement, Statements
-from app.reading.normaliser import Normaliser
-from app.reading.phrases import Tokens
-from app.reading.vocabulary import Vocabulary
-from app.reading.wordings import Grammar, words_of
 
-# The least similarity at which the encoder's neighbours count as close. docs/verdicts.md gives the trade.
-CLOSE_TO_KNOWN = 0.8
-CLOSE_TO_UNKNOWN = 0.62
-_NEIGHBOURS = 8
-
-
-@dataclass(frozen=True, slots=True)
-class Question:
-    """An effect with all that could stand for it on a label."""
-
-    effect: Effect
-    wording: str
-    around: dict[str, Relation]
-    on_withdrawal: bool
+# A neighbour that a label names in any other capacity is two steps from the effect, which is too far.
+_NEAR_ENOUGH = frozenset({Standing.REACTION, Standing.WITHDRAWAL, Standing.SIGN, Standing.INDICATION})
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
+    label: Label
     relation: Relation
     statement: Statement
-    # None when the label was matched by its words.
-    concept_id: str | None
     listed: bool
 
     @property
@@ -41,66 +25,17 @@ class Match:
         return self.statement.standing not in VOID
 
     @property
-    def rank(self) -> tuple[bool, bool, bool, int]:
-        """Lower is better."""
-        exact = self.relation <= Relation.VARIANT
-        reaction = self.statement.standing is Standing.REACTION
-        treated = self.statement.standing is Standing.INDICATION
-        plain = RANK[self.statement.standing] <= RANK[Standing.INDICATION]
-        return not self.listed, not self.counts, not (exact and plain), 0 if reaction or treated else 1
+    def rank(self) -> tuple[bool, bool, bool, bool, Relation]:
+        """Lower is better: the effect itself if it is said of the drug, then a neighbour given as a reaction."""
+        standing = self.statement.standing
+        itself = self.relation <= Relation.VARIANT and RANK[standing] <= RANK[Standing.INDICATION]
+        return not self.listed, not self.counts, not itself, standing is not Standing.REACTION, self.relation
 
 
-class Matcher:
-    def __init__(
-        self, vocabulary: Vocabulary, normaliser: Normaliser, relations: Relations, grammar: Grammar
-    ) -> None:
-        self._vocabulary = vocabulary
-        self._normaliser = normaliser
-        self._relations = relations
-        self._grammar = grammar
-
-    def question(self, effect: Effect, wording: str, on_withdrawal: bool) -> Question:
-        around = self._relations.around(effect.id) if effect.id in self._vocabulary.concepts else {}
-        return Question(effect, wording, around, on_withdrawal)
-
-    def widened(self, questions: Sequence[Question]) -> list[Question]:
-        """Adds the concepts that no link leads to, but that the wording holds or the encoder finds near."""
-        neighbours = self._normaliser.nearest([question.wording for question in questions], _NEIGHBOURS)
-        widened = []
-        for question, near in zip(questions, neighbours, strict=True):
-            least = CLOSE_TO_KNOWN if question.around else CLOSE_TO_UNKNOWN
-            ids = [
-                *self._held(question),
-                *(concept.id for concept, similarity in near if similarity >= least),
-            ]
-            close = {
-                v: Relation.CLOSE
-                for id_ in ids
-                if self._may_be_close(question, id_)
-                for v in self._relations.lineage(id_)
-                if v == id_ or self._relations.around(id_).get(v) is Relation.VARIANT
-            }
-            around = question.around | {id_: r for id_, r in close.items() if id_ not in question.around}
-            widened.append(Question(question.effect, question.wording, around, question.on_withdrawal))
-        return widened
-
-    def _held(self, question: Question) -> list[str]:
-        if question.around:
-            return []
-        return [phrase.value.id for phrase in self._vocabulary.matcher.find(Tokens.of(question.wording))]
-
-    def _may_be_close(self, question: Question, concept_id: str) -> bool:
-        concept = self._vocabulary.concepts[concept_id]
-        if "vague" in concept.flags or concept.system == "circumstances":
-            return False
-        if question.around and self._relations.opposed(question.effect.id, concept_id):
-            return False
-        return not self._grammar.disagree(words_of(question.wording), words_of(concept.name))
-
-
-def best_match(question: Question, statements: Statements) -> Match | None:
+def best_match(question: Question, labels: Sequence[Statements]) -> Match | None:
+    """Of equal matches, that of the earlier label."""
     best = None
-    for match in _matches(question, statements):
+    for match in (match for statements in labels for match in _matches(question, statements)):
         if match.listed:
             return match
         if best is None or match.rank < best.rank:
@@ -109,15 +44,19 @@ def best_match(question: Question, statements: Statements) -> Match | None:
 
 
 def _matches(question: Question, statements: Statements) -> Iterator[Match]:
-    listing = {Standing.REACTION, Standing.WITHDRAWAL} if question.on_withdrawal else {Standing.REACTION}
+    for relation, statement in _statements(question, statements):
+        same, standing = relation <= Relation.VARIANT, statement.standing
+        reaction = standing is Standing.REACTION or (
+            question.on_withdrawal and standing is Standing.WITHDRAWAL
+        )
+        # Words such as "toxicity" fill a label. They say something only as an item among its reactions.
+        if (same or standing in _NEAR_ENOUGH) and (question.names_effect or (same and statement.itemised)):
+            yield Match(statements.label, relation, statement, same and reaction)
+
+
+def _statements(question: Question, statements: Statements) -> Iterator[tuple[Relation, Statement]]:
+    if not question.in_dictionary and (statement := statements.with_words(question.wording)):
+        yield Relation.SAME, statement
     for id_, relation in question.around.items():
         if id_ in statements.places and (statement := statements.about(id_)):
-            same = relation <= Relation.VARIANT
-            # A neighbour that the label names only in passing is two steps away.
-            if same or statement.standing in _NEAR_ENOUGH:
-                yield Match(relation, statement, id_, same and statement.standing in listing)
-    if question.effect.id not in statements.places and (statement := statements.with_words(question.wording)):
-        yield Match(Relation.SAME, statement, None, statement.standing in listing)
-
-
-_NEAR_ENOUGH = frozenset({Standing.REACTION, Standing.WITHDRAWAL, Standing.SIGN, Standing.INDICATION})
+            yield relation, statement

@@ -15,6 +15,8 @@ from app.reading.sentences import sentences
 # A list of reactions can be one very long sentence. Past this it is read in pieces.
 _LONGEST = 2_000
 _LONGEST_HEADING = 110
+_FIGURES = re.compile(r"[\t ][<(]?\d[\d.]*\W{0,4}$")
+_AFTER_HEADING = re.compile(r" {0,3}(?:[:–—]|- )")
 _BULLET = re.compile(r"[•*·▪●◦-]")
 
 
@@ -42,12 +44,32 @@ class Passage:
             return Standing.REACTION
         return local or Standing.REACTION
 
+    @property
+    def is_title(self) -> bool:
+        return self.section.title.endswith(self.text)
+
+    @property
+    def is_listing(self) -> bool:
+        """Whether this is a table's row, a list of effects, or an item under the line that opens one."""
+        terms = len(self.context.terms)
+        short = len(self.members) <= 3 and not self.text.endswith((".", ":"))
+        row = short and (self.lead is not None or _FIGURES.search(self.text[-20:]) is not None)
+        return row or (terms > 2 and 2 * terms >= len(self.members))
+
     def is_item(self, term: Term) -> bool:
-        """Whether the effect stands by itself in a list or a table, not in running text."""
-        for member in self.members:
-            if member.words[0].start < term.end and term.start < member.words[-1].end:
-                return all(word.detail or term.start <= word.start < term.end for word in member.words)
-        return False
+        """Whether the effect stands by itself between marks, not in running text."""
+        member = next((m for m in self.members if m.span[0] < term.end and term.start < m.span[1]), None)
+        return member is not None and all(term.start <= word.start < term.end for word in member.core)
+
+    def is_heading(self, start: int, end: int) -> bool:
+        """Whether these characters open the passage as its label: "Schizophrenia: nausea, tremor"."""
+        return start == 0 and _AFTER_HEADING.match(self.text, end) is not None
+
+    def is_body_system(self, term: Term) -> bool:
+        """Tables and lists sort their reactions under "Eye disorders" and the like."""
+        plural = self.text[term.start : term.end].lower().endswith("disorders")
+        heads = term.start == 0 or _AFTER_HEADING.match(self.text, term.end) is not None
+        return plural and heads and self.section.kind is SectionKind.ADVERSE_REACTIONS
 
 
 class PassageReader:
@@ -80,21 +102,21 @@ class PassageReader:
         for text in _sentences(line):
             tokens = Tokens.of(text)
             members = self._phrasing.members(text)
-            setting = self._of_topic(tokens, base) or setting
+            setting = self._of_topic(text, tokens, base) or setting
             context = Context(self._cues, tokens, self._finder.find(tokens, members))
             yield Passage(section, text, members, context, setting, lead)
 
     def _of_title(self, section: Section) -> Standing:
-        found = announced(self._cues.heading, Tokens.of(section.title.partition(" > ")[2] or section.title))
+        found = announced(self._cues.heading, section.title.partition(" > ")[2] or section.title)
         standing = OF_SECTION[section.kind]
         return found[-1] if found and standing is Standing.REACTION else standing
 
     def _of_question(self, line: str) -> Standing | None:
-        return next(reversed(announced(self._cues.question, Tokens.of(line))), None)
+        return next(reversed(announced(self._cues.question, line)), None)
 
-    def _of_topic(self, tokens: Tokens, base: Standing) -> Standing | None:
+    def _of_topic(self, text: str, tokens: Tokens, base: Standing) -> Standing | None:
         """A word for people ends a passage about animals, even in a sentence that names both."""
-        found = announced(self._cues.topic, tokens)
+        found = announced(self._cues.topic, text, tokens)
         if Standing.ANIMAL in found and found[0] is not Standing.REACTION:
             return Standing.ANIMAL
         special = [standing for standing in found if standing not in (Standing.REACTION, Standing.ANIMAL)]

@@ -3,25 +3,28 @@
 from app.core.label import Label
 from app.labels.consulted import Consulted
 from app.labels.matching import Match
+from app.labels.questions import Question
 from app.labels.relations import Relation
 from app.labels.standing import WORDING, Standing
 
 NO_LABEL = "No label could be had."
 NO_SAFETY_SECTION = "No label with a safety section could be had."
+ONLY_BORROWED = "The drug's own label could not be had, and the labels consulted in its place don't name it."
 NO_EFFECT = "These words name no particular effect, so the label can't be said to lack it."
 TOO_VAGUE = "These words are too general to say that the label lacks them."
 
 _RELATIONS = {
     Relation.NARROWER: "a narrower effect",
     Relation.CLOSE: "a close effect",
+    Relation.ALIKE: "a similar effect",
     Relation.BROADER: "a broader effect",
 }
 
 
-def found(match: Match, label: Label, consulted: Consulted, graver: bool) -> str:
+def found(match: Match, consulted: Consulted, graver: bool) -> str:
     """Why an effect is listed or related."""
     statement = match.statement
-    subject, words = _whose(label, consulted), f"“{statement.words}”"
+    subject, words = _whose(match.label, consulted), f"“{statement.words}”"
     capacity = WORDING.get(statement.standing, "")
     if match.listed:
         when = " on stopping the drug" if statement.standing is Standing.WITHDRAWAL else ""
@@ -32,19 +35,21 @@ def found(match: Match, label: Label, consulted: Consulted, graver: bool) -> str
     return f"{subject} names {kind}, {words}{capacity and ', '}{capacity}."
 
 
-def absent(match: Match | None, count: int) -> str:
+def absent(match: Match | None, question: Question, count: int) -> str:
     """Why an effect is unlisted."""
     if match:
         return f"The label names “{match.statement.words}” {WORDING[match.statement.standing]}."
     subject = "The label names neither" if count == 1 else f"The {count} labels consulted name neither"
+    if not question.effect.known:
+        return f"{subject} these words nor anything like them, though no dictionary knows them as an effect."
     return f"{subject} this effect nor anything close to it."
 
 
 def _whose(label: Label, consulted: Consulted) -> str:
     main = consulted.labels[0] if consulted.labels else None
-    if label is main:
+    if label == main:
         return "The label"
-    if not any(label is own for own in consulted.labels):
+    if label not in consulted.labels:
         name = " + ".join(label.ingredients) or label.title
         if main and not set(label.ingredients) < set(main.ingredients):
             return f"Only the label of {name}, to which this label defers,"

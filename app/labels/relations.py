@@ -16,6 +16,8 @@ class Relation(IntEnum):
     NARROWER = 2
     CLOSE = 3
     BROADER = 4
+    # No link joins them, but their words are alike.
+    ALIKE = 5
 
 
 class Relations:
@@ -62,11 +64,6 @@ class Relations:
         base = self._base(concept_id)
         kin = {*self._variants[base], *self._parents[base], *self._children[base]}
         return {concept_id} | {id_ for id_ in kin if not self._is_vague(id_)}
-
-    def is_graver(self, effect_id: str, listed_id: str) -> bool:
-        return self._vocabulary.has_flag(effect_id, "serious") and not self._vocabulary.has_flag(
-            listed_id, "serious"
-        )
 
     def _is_vague(self, concept_id: str) -> bool:
         return self._vocabulary.has_flag(concept_id, "vague")

@@ -64,7 +64,7 @@ WORDING = {
     Standing.INDICATION: "as what the drug treats, not as a reaction",
     Standing.INTERACTION: "only under drug interactions",
     Standing.OVERDOSE: "only in overdose",
-    Standing.NEWBORN: "only in infants exposed through the mother",
+    Standing.NEWBORN: "only under pregnancy or in exposed infants",
     Standing.CONTRAINDICATION: "only under contraindications",
     Standing.ILLNESS: "only under indications",
     Standing.CONDITION: "only as a condition that patients already had",

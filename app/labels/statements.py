@@ -1,17 +1,18 @@
 """Everything that one label states about effects."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from app.core.label import Label, Quote, SectionKind
 from app.labels.context import Cues
+from app.labels.indications import treated
 from app.labels.passages import Passage, PassageReader
-from app.labels.phrasing import Bag, Phrasing, runs
+from app.labels.phrasing import Bag, Member, Phrasing
 from app.labels.quoting import stretch
 from app.labels.standing import OF_SECTION, RANK, Standing
-from app.labels.terms import Term, TermFinder, named, shared_terms
+from app.labels.terms import Term, TermFinder
 from app.reading.encoder import Vectors
 from app.reading.normaliser import Normaliser
 from app.reading.phrases import PhraseMatcher
@@ -31,37 +32,64 @@ class Statement:
     # The words that name the effect, and the stretch around them.
     words: str
     quote: Quote
+    # It is an item of a list or a row of a table.
+    itemised: bool
 
 
 class LabelReader:
     """Holds what reading any label needs."""
 
-    def __init__(self, vocabulary: Vocabulary, normaliser: Normaliser) -> None:
+    def __init__(self, vocabulary: Vocabulary, normaliser: Normaliser, phrasing: Phrasing) -> None:
         self.vocabulary = vocabulary
         self.normaliser = normaliser
-        self.phrasing = Phrasing()
+        self.phrasing = phrasing
         self.cues = Cues()
-        self._passages = PassageReader(self.phrasing, TermFinder(vocabulary, self.phrasing), self.cues)
+        self.finder = TermFinder(vocabulary, phrasing)
+        self._passages = PassageReader(phrasing, self.finder, self.cues)
 
     def read(self, label: Label) -> "Statements":
         sections = [section for section in label.sections if section.kind in OF_SECTION]
-        sections.sort(key=lambda section: _SECTION_RANK[section.kind])
-        return Statements(label, [p for section in sections for p in self._passages.passages(section)], self)
+        passages = [passage for section in sections for passage in self._passages.passages(section)]
+        found = [(passage, term) for passage in passages for term in passage.context.terms]
+        return Statements(label, passages, [*found, *self._normalised(passages)], self)
+
+    def _normalised(self, passages: Sequence[Passage]) -> Iterator[Place]:
+        """The items in lists of reactions that the dictionary lacks, as the normaliser understands them."""
+        lists = [p for p in passages if p.section.kind is SectionKind.ADVERSE_REACTIONS and p.is_listing]
+        items = [(p, m.span) for p in lists for m in p.members if self._is_unread(p, m)][:_MOST_ENCODED]
+        named = self.normaliser.effects([p.text[start:end] for p, (start, end) in items], clinical=True)
+        for (passage, span), effects in zip(items, named, strict=True):
+            particular = (e.id for e in effects if e.known and not self.vocabulary.has_flag(e.id, "vague"))
+            yield from ((passage, Term(*span, id_)) for id_ in particular)
+
+    def _is_unread(self, passage: Passage, member: Member) -> bool:
+        start, end = member.span
+        text = passage.text[start:end]
+        if len(text.split()) > _LONGEST_ITEM or not member.core or passage.is_heading(start, end):
+            return False
+        # Alone, a word from inside the dictionary's wordings is a fragment: "metabolic", "weight".
+        if (
+            len(member.core) == 1
+            and member.core[0].form in self.finder.forms
+            and not self.cues.words.get(text)
+        ):
+            return False
+        met = (term for term in passage.context.terms if term.start < end and start < term.end)
+        return all(self.vocabulary.has_flag(term.id, "vague") and term[:2] != member.span for term in met)
 
 
 class Statements:
-    """Effects are found at once. What each sentence makes of them is worked out when they are asked for."""
+    """Effects are found at once. What a sentence makes of one is worked out when it is asked for."""
 
-    def __init__(self, label: Label, passages: Sequence[Passage], reader: LabelReader) -> None:
+    def __init__(
+        self, label: Label, passages: list[Passage], places: list[Place], reader: LabelReader
+    ) -> None:
         self.label = label
         self._passages = passages
         self._reader = reader
         self._best: dict[str, Statement | None] = {}
         self.places: dict[str, list[Place]] = defaultdict(list)
-        for passage in passages:
-            for term in passage.context.terms:
-                self.places[term.id].append((passage, term))
-        for passage, term in self._encoded():
+        for passage, term in places:
             self.places[term.id].append((passage, term))
 
     def about(self, concept_id: str) -> Statement | None:
@@ -72,22 +100,16 @@ class Statements:
 
     def with_words(self, wording: str) -> Statement | None:
         """The strongest statement in these very words, in any order, other than inside a longer effect."""
-        bag = self._reader.phrasing.bag(wording, details=False)
-        holding = [passage for passage, forms in self._forms if bag and bag <= forms]
-        places = [(p, term) for p in holding for term in _worded(p, wording, bag) if not _inside(p, term)]
-        return self._strongest(places)
+        bag = self._reader.phrasing.bag(wording, core=True)
+        holding = [passage for passage, forms in self._forms if bag <= forms] if bag else []
+        places = ((p, term) for p in holding for term in self._worded(p, wording))
+        return self._strongest(place for place in places if not _is_inside(*place))
 
     @cached_property
     def treated(self) -> frozenset[str]:
         """The concepts that the label names as what the drug is for."""
-        sections = [p for p in self._passages if p.section.kind is SectionKind.INDICATIONS]
-        found, treats = set(), False
-        for passage in sections:
-            # The items of a list are short, and go with the sentence that opens it.
-            said = any(cue.value == "treats" for cue in self._reader.cues.words.find(passage.context.tokens))
-            treats = said or (treats and (passage.lead is not None or len(passage.members) <= 2))
-            found |= {term.id for term in passage.context.terms if treats and _is_aim(passage, term)}
-        return frozenset(found)
+        indications = [p for p in self._passages if p.section.kind is SectionKind.INDICATIONS]
+        return treated(indications, self._reader.cues)
 
     @cached_property
     def meanings(self) -> tuple[list[str], Vectors]:
@@ -97,104 +119,61 @@ class Statements:
         return ids, self._reader.normaliser.vectors([concepts[id_].name for id_ in ids])
 
     @cached_property
-    def _forms(self) -> list[tuple[Passage, set[str]]]:
-        return [(p, {word.form for member in p.members for word in member.words}) for p in self._passages]
+    def _forms(self) -> list[tuple[Passage, Bag]]:
+        return [(p, frozenset(w.form for member in p.members for w in member.words)) for p in self._passages]
 
-    def _strongest(self, places: Sequence[Place]) -> Statement | None:
+    def _worded(self, passage: Passage, wording: str) -> Iterator[Term]:
+        for phrase in PhraseMatcher([(wording, "words")]).find(passage.context.tokens):
+            yield Term(phrase.start, phrase.end, phrase.value)
+        bag = self._reader.phrasing.bag(wording)
+        yield from self._reader.finder.find_bag(bag, passage.members, passage.context.terms)
+
+    def _strongest(self, places: Iterable[Place]) -> Statement | None:
         best: tuple[Standing, Passage, Term] | None = None
         for passage, term in sorted(places, key=_plainest_first):
             standing = self._standing(passage, term)
-            if best is None or RANK[standing] < RANK[best[0]]:
+            if RANK[standing] < RANK[best[0] if best else Standing.IGNORED]:
                 best = standing, passage, term
             if standing is Standing.REACTION:
                 break
-        if best is None or best[0] is Standing.IGNORED:
-            return None
-        standing, passage, term = best
+        return best and self._statement(*best)
+
+    def _statement(self, standing: Standing, passage: Passage, term: Term) -> Statement:
         text = stretch(passage.text, term.start, term.end)
         quote = Quote(text, passage.section.title, self.label.title, self.label.version)
-        return Statement(standing, " ".join(passage.text[term.start : term.end].split()), quote)
+        words = " ".join(passage.text[term.start : term.end].split())
+        return Statement(standing, words, quote, passage.is_listing and passage.is_item(term))
 
     def _standing(self, passage: Passage, term: Term) -> Standing:
         kind = self._reader.cues.words.get(passage.text[term.start : term.end])
-        if kind == "item" and not (passage.is_item(term) and _is_listing(passage)):
+        listed = passage.is_listing and passage.is_item(term)
+        if (kind == "item" and not listed) or passage.is_body_system(term):
             return Standing.IGNORED
         standing = passage.standing(term.start, term.end)
+        if term.id in self.treated and passage.section.kind is SectionKind.INDICATIONS:
+            return Standing.INDICATION
+        if self._belongs_in(term.id, standing):
+            return Standing.REACTION
         if standing is Standing.REACTION and kind == "outcome":
             return Standing.OUTCOME
-        if term.id in self.treated and not (standing is Standing.REACTION and _is_reported(passage, term)):
-            treats = passage.section.kind is SectionKind.INDICATIONS
-            return Standing.INDICATION if treats else max(standing, Standing.CONDITION, key=RANK.__getitem__)
+        # Running text keeps naming the illness that the drug treats. Only a list of reactions makes it one.
+        if term.id in self.treated and not (listed and not passage.is_heading(term.start, term.end)):
+            return max(standing, Standing.CONDITION, key=RANK.__getitem__)
         return standing
 
-    def _encoded(self) -> Iterator[Place]:
-        """Items in lists of reactions that the dictionary lacks, as the normaliser understands them."""
-        items = [place for passage in self._passages for place in _unread_items(passage)][:_MOST_ENCODED]
-        wordings = [passage.text[term.start : term.end] for passage, term in items]
-        for (passage, term), effects in zip(
-            items, self._reader.normaliser.effects(wordings, clinical=True), strict=True
-        ):
-            yield from ((passage, term._replace(id=effect.id)) for effect in effects if effect.known)
+    def _belongs_in(self, concept_id: str, standing: Standing) -> bool:
+        """Text on stopping the drug lists withdrawal itself, and text on pregnancy lists birth defects."""
+        concept = self._reader.vocabulary.concepts.get(concept_id)
+        if concept and standing is Standing.WITHDRAWAL:
+            return "withdrawal-syndrome" in (concept.id, *concept.parents)
+        return concept is not None and standing is Standing.NEWBORN and concept.system == "pregnancy"
 
 
-def _plainest_first(place: Place) -> tuple[int, bool]:
+def _plainest_first(place: Place) -> tuple[int, bool, bool]:
     passage, term = place
-    return _SECTION_RANK[passage.section.kind], not passage.is_item(term)
+    return _SECTION_RANK[passage.section.kind], term.end - term.start > 40, not passage.is_item(term)
 
 
-def _is_listing(passage: Passage) -> bool:
-    """Whether this is a table's row or a list of effects."""
-    row = (
-        any(c.isdigit() for c in passage.text[-12:]) and len(passage.members) <= 2 and passage.text[-1] != "."
-    )
-    return row or len(passage.context.terms) > 2
-
-
-def _is_reported(passage: Passage, term: Term) -> bool:
-    """Whether an illness that the drug treats is also plainly given as a reaction to it."""
-    words = passage.context.tokens.words
-    if passage.section.kind is not SectionKind.ADVERSE_REACTIONS:
-        return passage.is_item(term) and len(passage.context.terms) > 3 and "treatment" not in words
-    return passage.is_item(term) and _is_listing(passage) and passage.text[term.end : term.end + 1] != ":"
-
-
-def _is_aim(passage: Passage, term: Term) -> bool:
-    tokens = passage.context.tokens
-    before = passage.text[: term.start].lower()
-    return (
-        passage.context.standing(term.start, term.end) is not Standing.DENIED
-        and bool(tokens)
-        and not ("risk factor" in before or " not " in before)
-    )
-
-
-def _unread_items(passage: Passage) -> Iterator[Place]:
-    if passage.section.kind is not SectionKind.ADVERSE_REACTIONS or not _is_listing(passage):
-        return
-    terms = passage.context.terms
-    if len(passage.members) > 2 and 2 * len(terms) < len(passage.members):
-        return
-    for member in passage.members:
-        start, end = member.words[0].start, member.words[-1].end
-        if len(member.words) <= _LONGEST_ITEM and not any(t.start < end and start < t.end for t in terms):
-            yield passage, Term(start, end, "")
-
-
-def _worded(passage: Passage, wording: str, bag: Bag) -> Iterator[Term]:
-    if len(bag) == 1:
-        yield from (
-            Term(p.start, p.end, "") for p in PhraseMatcher([(wording, "")]).find(passage.context.tokens)
-        )
-        return
-    bags = {bag: "words"}
-    for member in passage.members:
-        yield from named(runs(member.words), bags)
-    yield from shared_terms(passage.members, passage.context.terms, bags, bag)
-
-
-def _inside(passage: Passage, term: Term) -> bool:
-    length = term.end - term.start
-    return any(
-        t.start <= term.start and term.end <= t.end and t.end - t.start > length
-        for t in passage.context.terms
-    )
+def _is_inside(passage: Passage, term: Term) -> bool:
+    around = (t for t in passage.context.terms if t.start <= term.start and term.end <= t.end)
+    return any(other[:2] != term[:2] for other in around)

@@ -1,22 +1,16 @@
 """Find the effects that a sentence of a label names."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from app.labels.phrasing import (
-    Bag,
-    Member,
-    Phrasing,
-    Word,
-    bag_of,
-    pairs,
-    runs,
-    with_earlier_words,
-    with_later_words,
-)
+from app.labels.phrasing import Bag, Member, Phrasing, Word, bag_of, runs
+from app.labels.sharing import Sharing
 from app.reading.phrases import Tokens
 from app.reading.vocabulary import Vocabulary
+
+# A wording with any other grammar, such as "made me high", is a patient's and holds only as written.
+_LINKS = frozenset({"of", "in", "at", "on", "to", "a", "the", "my", "around", "level", "levels"})
 
 
 class Term(NamedTuple):
@@ -28,82 +22,65 @@ class Term(NamedTuple):
 
 
 class TermFinder:
-    """Finds the dictionary's concepts, as written or in the ways that `Phrasing` allows."""
+    """Finds the dictionary's concepts as written, in another order, or spread over a list."""
 
     def __init__(self, vocabulary: Vocabulary, phrasing: Phrasing) -> None:
         self._vocabulary = vocabulary
-        self._bags = _unshared_bags(vocabulary, phrasing)
-        self._forms = frozenset().union(*self._bags)
+        self._phrasing = phrasing
+        self._bags = self._unshared_bags()
+        self.forms: Bag = frozenset().union(*self._bags)
 
     def find(self, tokens: Tokens, members: Sequence[Member]) -> list[Term]:
         written = [Term(p.start, p.end, p.value.id) for p in self._vocabulary.matcher.find(tokens)]
-        reordered = [term for member in members for term in self._reordered(member)]
-        whole = _outermost(written, reordered)
-        return sorted({*whole, *shared_terms(members, whole, self._bags, self._forms)})
+        whole = _outermost([*written, *(term for member in members for term in self._reordered(member))])
+        return sorted({*whole, *_named(self._shared(members, whole), self._bags)})
+
+    def find_bag(self, bag: Bag, members: Sequence[Member], terms: Sequence[Term]) -> Iterator[Term]:
+        """Where a sentence holds these forms as one wording. `terms` are the concepts found in it."""
+        for wordings in (*map(runs, members), self._shared(members, terms)):
+            yield from _named(wordings, {bag: "words"})
+
+    def _shared(self, members: Sequence[Member], terms: Sequence[Term]) -> Iterator[Sequence[Word]]:
+        spans = [(term.start, term.end) for term in _outermost(terms)]
+        return Sharing(members, spans, self._phrasing.directions).wordings()
 
     def _reordered(self, member: Member) -> Iterator[Term]:
-        if sum(word.form in self._forms for word in member.words) > 1:
-            yield from named(runs(member.words), self._bags)
-        if member.compared:
-            for count in (1, 2, 3):
-                words = member.words[-count:]
-                id_ = self._bags.get(bag_of(words) | self._compared[member.compared])
-                if id_ and self._vocabulary.has_flag(id_, "lab"):
-                    yield Term(words[0].start, words[-1].end, id_)
+        if len(self.forms.intersection([word.form for word in member.words])) > 1:
+            yield from _named(runs(member), self._bags)
+        for words in (member.core[-count:] for count in (1, 2, 3)) if member.compared and member.core else ():
+            id_ = self._bags.get(bag_of(words) | {member.compared or ""})
+            if id_ and self._vocabulary.has_flag(id_, "lab"):
+                yield Term(words[0].start, words[-1].end, id_)
 
-    _compared: Mapping[str, Bag] = {way: frozenset({way}) for way in ("increased", "decreased")}
+    def _unshared_bags(self) -> dict[Bag, str]:
+        """The bags of two or more forms that only one concept has."""
+        owners = defaultdict(set)
+        for concept in self._vocabulary.concepts.values():
+            for wording in concept.wordings if concept.system != "circumstances" else ():
+                for bag in self._bags_of(wording):
+                    owners[bag].add(concept.id)
+        return {bag: min(ids) for bag, ids in owners.items() if len(ids) == 1}
+
+    def _bags_of(self, wording: str) -> Iterator[Bag]:
+        words = wording.lower().split()
+        if len(words) < 2 or not all(word in _LINKS or self._phrasing.word(word)[0] for word in words):
+            return
+        bag = self._phrasing.bag(wording)
+        # "Blood bilirubin increased" does without its "blood", but "blood in stool" can't.
+        core = self._phrasing.bag(wording, core=True) if bag & self._phrasing.directions else bag
+        yield from (kept for kept in {bag, core} if len(kept) > 1 and not kept <= self._phrasing.general)
 
 
-def named(candidates: Iterator[Sequence[Word]], bags: Mapping[Bag, str]) -> Iterator[Term]:
-    for words in candidates:
+def _named(wordings: Iterable[Sequence[Word]], bags: Mapping[Bag, str]) -> Iterator[Term]:
+    for words in wordings:
         if id_ := bags.get(bag_of(words)):
             yield Term(words[0].start, words[-1].end, id_)
 
 
-def shared_terms(
-    members: Sequence[Member], whole: Sequence[Term], bags: Mapping[Bag, str], forms: Bag
-) -> Iterator[Term]:
-    """Effects whose words lie in two members of a list. A member that is an effect by itself borrows nothing."""
-    starts, ends = {term.start for term in whole}, {term.end for term in whole}
-    cores = [[word for word in member.words if not word.detail] for member in members]
-    for first, second in pairs(members):
-        earlier, later = cores[first], cores[second]
-        if not earlier or not later:
-            continue
-        next_to = second == first + 1
-        if earlier[-1].form in forms and earlier[-1].end not in ends:
-            yield from named(with_later_words(earlier, later), bags)
-            if next_to and len(later) == len(earlier) == 1:
-                yield from named(iter([earlier + later]), bags)
-        if later[0].form in forms and _may_borrow(members, first, second, later[0].start in starts):
-            yield from named(with_earlier_words(earlier, later), bags)
-            if next_to and len(later) == len(earlier) == 1 and later[0].start not in starts:
-                yield from named(iter([earlier + later]), bags)
-
-
-def _may_borrow(members: Sequence[Member], first: int, second: int, is_effect: bool) -> bool:
-    """The "weakness" of "muscle pain, tenderness or weakness" may, unlike that of "muscle pain, weakness"."""
-    if any(len(member.words) > 2 for member in members[first + 1 : second]):
-        return False
-    return not is_effect or (
-        members[second].joint == "and" and second - first <= 2 and len(members[second].words) == 1
-    )
-
-
-def _outermost(written: Sequence[Term], reordered: Sequence[Term]) -> list[Term]:
-    """Drops "hypertension" inside "pulmonary hypertension". Of two in one place, the one as written stays."""
+def _outermost(terms: Iterable[Term]) -> list[Term]:
+    """Drops "hypertension" inside "pulmonary hypertension". Of two in one place, the first stays."""
     kept: list[Term] = []
-    for term in sorted([*written, *reordered], key=lambda term: (term.start, -term.end)):
+    for term in sorted(terms, key=lambda term: (term.start, -term.end)):
         if not kept or term.end > kept[-1].end:
             kept.append(term)
     return kept
-
-
-def _unshared_bags(vocabulary: Vocabulary, phrasing: Phrasing) -> dict[Bag, str]:
-    """Bags of two or more forms that only one concept has."""
-    owners = defaultdict(set)
-    for concept in vocabulary.concepts.values():
-        for wording in concept.wordings:
-            if " " in wording and len(bag := phrasing.bag(wording)) > 1:
-                owners[bag].add(concept.id)
-    return {bag: min(ids) for bag, ids in owners.items() if len(ids) == 1}

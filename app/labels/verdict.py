@@ -8,95 +8,102 @@ from app.core.label import Label, Quote, Status, Verdict
 from app.core.mention import Effect
 from app.labels import reasons
 from app.labels.consulted import Consulted
-from app.labels.matching import Match, Matcher, Question, best_match
-from app.labels.relations import Relation, Relations
-from app.labels.standing import SAFETY_SECTIONS, Standing
+from app.labels.matching import Match, best_match
+from app.labels.phrasing import Phrasing
+from app.labels.questions import Question, Questions
+from app.labels.relations import Relation
+from app.labels.standing import SAFETY_SECTIONS, VOID, Standing
 from app.labels.statements import LabelReader, Statements
 from app.reading.normaliser import Normaliser
 from app.reading.vocabulary import Vocabulary
+from dictionaries.folding import phrase_key
 
 # Room for a drug's own labels and those of its class.
-_LABELS_KEPT = 48
+_LABELS_KEPT = 32
 _ALARM = {Status.LISTED: 0, Status.RELATED: 1, Status.UNLISTED: 2, Status.NO_LABEL: 3}
-
-Found = tuple[Match, Statements]
 
 
 class Judge:
     def __init__(self, vocabulary: Vocabulary, normaliser: Normaliser) -> None:
         self._vocabulary = vocabulary
         self._normaliser = normaliser
-        self._statements = lru_cache(maxsize=_LABELS_KEPT)(lambda label: self._reader.read(label))
+        self._statements = lru_cache(maxsize=_LABELS_KEPT)(self._read)
 
     def verdicts(
         self, consulted: Consulted, effects: Sequence[Effect], on_withdrawal: Collection[Effect] = ()
     ) -> list[Verdict]:
         """For the effects in `on_withdrawal`, what a label says of stopping the drug counts as listed."""
-        return self._judge(
-            consulted, [self._matcher.question(e, e.name, e in on_withdrawal) for e in effects]
-        )
+        if refusal := _without_label(consulted):
+            return [refusal] * len(effects)
+        questions = [self._questions.about(e, e.name, on_withdrawal=e in on_withdrawal) for e in effects]
+        return self._answers(consulted, questions)
 
     def check(self, consulted: Consulted, terms: Sequence[str]) -> list[tuple[tuple[Effect, ...], Verdict]]:
         """Each term's effects, with the most alarming of their verdicts."""
         named = self._normaliser.effects(terms, clinical=True)
-        questions = [self._questions(term, effects) for term, effects in zip(terms, named, strict=True)]
-        verdicts = iter(self._judge(consulted, [question for asked in questions for question in asked]))
+        if refusal := _without_label(consulted):
+            return [(effects, refusal) for effects in named]
+        asked = [self._in_term(consulted, term, effects) for term, effects in zip(terms, named, strict=True)]
+        verdicts = iter(self._answers(consulted, [question for questions in asked for question in questions]))
         return [
-            (effects, max([next(verdicts) for _ in asked], key=lambda v: (_ALARM[v.status], v.graver)))
-            for effects, asked in zip(named, questions, strict=True)
+            (
+                tuple(q.effect for q in questions if q.effect.id),
+                _most_alarming([next(verdicts) for _ in questions]),
+            )
+            for questions in asked
         ]
 
-    def _questions(self, term: str, effects: Sequence[Effect]) -> list[Question]:
-        if len(effects) > 1:
-            return [self._matcher.question(effect, effect.name, False) for effect in effects]
-        return [self._matcher.question(effects[0] if effects else Effect("", term), term, False)]
+    def _in_term(self, consulted: Consulted, term: str, effects: Sequence[Effect]) -> list[Question]:
+        """A term that only looks like a list is left whole when a label has it word for word."""
+        if len(effects) > 1 and not all(effect.known for effect in effects):
+            whole = replace(self._questions.about(Effect(f"words:{phrase_key(term)}", term), term), around={})
+            if (match := best_match(whole, self._all_read(consulted))) and match.listed:
+                return [whole]
+        return self._questions.in_term(term, effects)
 
-    def _judge(self, consulted: Consulted, questions: Sequence[Question]) -> list[Verdict]:
-        labels = [*consulted.labels, *consulted.borrowed]
-        if not any(map(_has_safety_text, consulted.labels or labels)):
-            reason = reasons.NO_SAFETY_SECTION if labels else reasons.NO_LABEL
-            return [Verdict(Status.NO_LABEL, reason)] * len(questions)
-        read = [self._statements(label) for label in labels]
-        found = [_best(question, read) for question in questions]
+    def _answers(self, consulted: Consulted, questions: Sequence[Question]) -> list[Verdict]:
+        read = self._all_read(consulted)
+        matches = [best_match(question, read) for question in questions]
         # The encoder is asked only about the effects that the dictionary leaves open.
-        open_ = [place for place, best in enumerate(found) if not (best and best[0].counts)]
-        for place, question in zip(open_, self._matcher.widened([questions[p] for p in open_]), strict=True):
-            found[place] = _best(question, read)
-        return [self._verdict(q, best, read, consulted) for q, best in zip(questions, found, strict=True)]
+        open_ = [place for place, match in enumerate(matches) if not (match and match.counts)]
+        for place, wider in zip(open_, self._questions.widened([questions[p] for p in open_]), strict=True):
+            matches[place] = best_match(wider, read)
+        own = read[: len(consulted.labels)] or read
+        return [
+            replace(self._verdict(question, match, consulted), indication=self._is_treated(question, own))
+            for question, match in zip(questions, matches, strict=True)
+        ]
 
-    def _verdict(
-        self, question: Question, best: Found | None, read: Sequence[Statements], consulted: Consulted
-    ) -> Verdict:
-        effect = question.effect
-        if best and best[0].counts:
-            match, statements = best
+    def _verdict(self, question: Question, match: Match | None, consulted: Consulted) -> Verdict:
+        read = self._all_read(consulted)
+        if match and match.counts:
             graver = self._is_graver(question, match, read)
-            reason = reasons.found(match, statements.label, consulted, graver)
             status = Status.LISTED if match.listed else Status.RELATED
-            verdict = Verdict(status, reason, match.statement.quote, graver=graver)
-        elif not effect.id or effect.system == "circumstances":
-            verdict = Verdict(Status.RELATED, reasons.NO_EFFECT)
-        elif self._vocabulary.has_flag(effect.id, "vague"):
-            verdict = Verdict(Status.RELATED, reasons.TOO_VAGUE)
-        else:
-            nearest = best[0].statement.quote if best else self._nearest(question, read[0])
-            verdict = Verdict(Status.UNLISTED, reasons.absent(best and best[0], len(read)), nearest=nearest)
-        return replace(verdict, indication=self._is_treated(effect, read[: len(consulted.labels)]))
+            return Verdict(
+                status, reasons.found(match, consulted, graver), match.statement.quote, graver=graver
+            )
+        if not any(map(_has_safety_text, consulted.labels)):
+            return Verdict(Status.NO_LABEL, reasons.ONLY_BORROWED)
+        if not question.names_effect:
+            return Verdict(Status.RELATED, reasons.NO_EFFECT)
+        if self._vocabulary.has_flag(question.effect.id, "vague"):
+            return Verdict(Status.RELATED, reasons.TOO_VAGUE)
+        nearest = match.statement.quote if match else self._nearest(question, read[0])
+        return Verdict(Status.UNLISTED, reasons.absent(match, question, len(read)), nearest=nearest)
 
     def _is_graver(self, question: Question, match: Match, read: Sequence[Statements]) -> bool:
-        """Whether the effect is serious, and all that the labels have near it is not."""
-        if match.relation <= Relation.NARROWER or not question.effect.serious:
+        """Whether the effect is serious, and nothing that the labels have near it is."""
+        milder = match.relation in (Relation.CLOSE, Relation.BROADER)
+        if not (question.effect.serious and milder and match.statement.standing is Standing.REACTION):
             return False
-        near = [
-            id_
-            for id_ in question.around
-            for s in read
-            if (said := s.about(id_)) and said.standing is Standing.REACTION
-        ]
-        return bool(near) and all(self._relations.is_graver(question.effect.id, id_) for id_ in near)
+        serious = (id_ for id_ in question.around if self._vocabulary.has_flag(id_, "serious"))
+        said = (statements.about(id_) for id_ in serious for statements in read)
+        return not any(statement and statement.standing not in VOID for statement in said)
 
-    def _is_treated(self, effect: Effect, read: Sequence[Statements]) -> bool:
-        kin = self._relations.lineage(effect.id) if effect.id in self._vocabulary.concepts else set()
+    def _is_treated(self, question: Question, read: Sequence[Statements]) -> bool:
+        if question.effect.id not in self._vocabulary.concepts:
+            return False
+        kin = self._questions.relations.lineage(question.effect.id)
         return any(kin & statements.treated for statements in read)
 
     def _nearest(self, question: Question, statements: Statements) -> Quote | None:
@@ -105,30 +112,31 @@ class Judge:
         said = (statements.about(ids[place]) for place in (-similarities).argsort(kind="stable"))
         return next((s.quote for s in said if s and s.standing is Standing.REACTION), None)
 
+    def _all_read(self, consulted: Consulted) -> list[Statements]:
+        return [self._statements(label) for label in (*consulted.labels, *consulted.borrowed)]
+
+    def _read(self, label: Label) -> Statements:
+        return self._reader.read(label)
+
     @cached_property
     def _reader(self) -> LabelReader:
-        return LabelReader(self._vocabulary, self._normaliser)
+        return LabelReader(self._vocabulary, self._normaliser, Phrasing())
 
     @cached_property
-    def _relations(self) -> Relations:
-        return Relations(self._vocabulary)
+    def _questions(self) -> Questions:
+        return Questions(self._vocabulary, self._normaliser, self._reader.phrasing)
 
-    @cached_property
-    def _matcher(self) -> Matcher:
-        return Matcher(self._vocabulary, self._normaliser, self._relations, self._reader.phrasing.grammar)
+
+def _without_label(consulted: Consulted) -> Verdict | None:
+    labels = (*consulted.labels, *consulted.borrowed)
+    if any(map(_has_safety_text, labels)):
+        return None
+    return Verdict(Status.NO_LABEL, reasons.NO_SAFETY_SECTION if labels else reasons.NO_LABEL)
 
 
 def _has_safety_text(label: Label) -> bool:
     return any(section.kind in SAFETY_SECTIONS and section.text.strip() for section in label.sections)
 
 
-def _best(question: Question, read: Sequence[Statements]) -> Found | None:
-    """Of equal matches, that of the better label."""
-    best: Found | None = None
-    for statements in read:
-        match = best_match(question, statements)
-        if match and (best is None or match.rank < best[0].rank):
-            best = match, statements
-        if match and match.listed:
-            break
-    return best
+def _most_alarming(verdicts: Sequence[Verdict]) -> Verdict:
+    return max(verdicts, key=lambda verdict: (_ALARM[verdict.status], verdict.graver))

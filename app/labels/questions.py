@@ -1,0 +1,116 @@
+"""Turn an effect into the concepts that could stand for it on a label."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from app.core.mention import Effect
+from app.labels.phrasing import Bag, Phrasing
+from app.labels.relations import Relation, Relations
+from app.reading.normaliser import Normaliser
+from app.reading.phrases import Phrase, Tokens
+from app.reading.vocabulary import Vocabulary
+from app.reading.wordings import words_of
+from dictionaries.concepts import Concept
+
+# The least similarity at which the encoder's neighbours count as close to a wording of the dictionary,
+# and to any other. docs/verdicts.md shows what they trade.
+CLOSE_TO_KNOWN = 0.8
+CLOSE_TO_UNKNOWN = 0.62
+_NEIGHBOURS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    # Without an id, the wording names no effect.
+    effect: Effect
+    wording: str
+    # Whether the dictionary has the wording as it stands, so that a label's use of it is already found.
+    in_dictionary: bool
+    around: dict[str, Relation]
+    on_withdrawal: bool
+
+    @property
+    def names_effect(self) -> bool:
+        return bool(self.effect.id) and self.effect.system != "circumstances"
+
+
+class Questions:
+    def __init__(self, vocabulary: Vocabulary, normaliser: Normaliser, phrasing: Phrasing) -> None:
+        self._vocabulary = vocabulary
+        self._normaliser = normaliser
+        self._phrasing = phrasing
+        self.relations = Relations(vocabulary)
+
+    def about(self, effect: Effect, wording: str, *, on_withdrawal: bool = False) -> Question:
+        known = effect.id if effect.id in self._vocabulary.concepts else self._only_held(wording)
+        around = self.relations.around(known) if known else {}
+        return Question(
+            effect, wording, self._vocabulary.matcher.get(wording) is not None, around, on_withdrawal
+        )
+
+    def in_term(self, term: str, effects: Sequence[Effect]) -> list[Question]:
+        """One for each effect of a term, leaving out remarks on timing such as "at first"."""
+        kept = [
+            e
+            for e in effects
+            if e.known or not self._phrasing.bag(e.name, core=True) <= self._phrasing.course
+        ]
+        if len(kept) == len(effects) == 1:
+            return [self.about(kept[0], term)]
+        return [self.about(effect, effect.name) for effect in kept] or [self.about(Effect("", term), term)]
+
+    def widened(self, questions: Sequence[Question]) -> list[Question]:
+        """Adds the concepts that no link leads to, but that the wording holds or the encoder finds near."""
+        neighbours = self._normaliser.nearest([question.wording for question in questions], _NEIGHBOURS)
+        return [
+            replace(
+                question, around=dict.fromkeys(self._near(question, near), Relation.ALIKE) | question.around
+            )
+            for question, near in zip(questions, neighbours, strict=True)
+        ]
+
+    def _near(self, question: Question, neighbours: Sequence[tuple[Concept, float]]) -> Iterator[str]:
+        least = CLOSE_TO_KNOWN if question.effect.known else CLOSE_TO_UNKNOWN
+        held = [] if question.in_dictionary else [phrase.value for phrase in self._held(question.wording)]
+        for concept in (*held, *(concept for concept, similarity in neighbours if similarity >= least)):
+            if self._may_be_close(question, concept):
+                around = self.relations.around(concept.id)
+                yield from (id_ for id_, relation in around.items() if relation <= Relation.VARIANT)
+
+    def _may_be_close(self, question: Question, concept: Concept) -> bool:
+        if "vague" in concept.flags or concept.system == "circumstances":
+            return False
+        if question.effect.id in self._vocabulary.concepts and self.relations.opposed(
+            question.effect.id, concept.id
+        ):
+            return False
+        return not self._phrasing.grammar.disagree(words_of(question.wording), words_of(concept.name))
+
+    def _only_held(self, wording: str) -> str | None:
+        """The concept in "nausea when I get up", where the other words name nothing clinical."""
+        held = self._held(wording)
+        if len({phrase.value.id for phrase in held}) != 1 or "vague" in held[0].value.flags:
+            return None
+        before = self._phrasing.bag(wording[: held[0].start], core=True)
+        rest = before | self._phrasing.bag(wording[held[-1].end :], core=True)
+        if self._phrasing.grammar.direction(words_of(wording[: held[0].start])) == "down":
+            return None
+        ordinary = rest - self._phrasing.course <= self._everyday
+        return held[0].value.id if ordinary else None
+
+    def _held(self, wording: str) -> list[Phrase[Concept]]:
+        return self._vocabulary.matcher.find(Tokens.of(wording))
+
+    @cached_property
+    def _everyday(self) -> Bag:
+        """Words that patients' wordings use, and that are part of no effect's name."""
+        concepts = self._vocabulary.concepts.values()
+        spoken = " ".join(w for concept in concepts for w in concept.wordings if self._is_spoken(w))
+        return self._phrasing.bag(spoken) - self._phrasing.bag(" ".join(concept.name for concept in concepts))
+
+    def _is_spoken(self, wording: str) -> bool:
+        words = wording.split()
+        return len(words) > 2 and any(
+            self._phrasing.grammar.kind(word) == "glue" and word != "of" for word in words
+        )
