@@ -13,6 +13,7 @@ from app.discovery.report import Report
 from app.discovery.request import RunRequest, checked_request
 from app.discovery.views import Order, View, viewed
 from app.store.runs import Run, RunStatus
+from app.web.access import ONLY_A_READER, Reader, Reviewer
 from app.web.guard import is_cross_site
 from app.web.problems import documented
 from app.web.run_queue import RunQueue
@@ -20,7 +21,7 @@ from app.web.run_queue import RunQueue
 router = APIRouter()
 
 _RUN_PROBLEMS = documented(
-    _403="Another site's page asked for a run.",
+    _403="A reader, or another site's page, asked for a run.",
     _404="The name is unknown. `suggestions` holds near ones.",
     _422="An option cannot be used.",
     _429="Too many runs are waiting.",
@@ -87,18 +88,17 @@ Viewed = Annotated[View, Depends(_view)]
     | documented(_502="No source could be reached."),
 )
 async def unrecognized(
-    request: Request, asked: Annotated[RunRequest, Depends(_asked)], view: Viewed, queue: Queue
+    request: Request, asked: Annotated[RunRequest, Depends(_asked)], view: Viewed, queue: Queue, user: Reader
 ) -> Response:
     """A drug's findings, from a fresh stored run or else from a new one."""
     runner, cross_site = queue.runner, is_cross_site(request.headers)
-    # Planning may download the FDA's files, and another site must not set even that off.
-    plan = await (
-        to_thread(plan_run, runner.workspace, asked) if cross_site else to_thread(runner.plan, asked)
-    )
+    may_run = user.can_review and not cross_site
+    # Planning may download the FDA's files, and whoever may not start a run must not set even that off.
+    plan = await (to_thread(runner.plan, asked) if may_run else to_thread(plan_run, runner.workspace, asked))
     report = await to_thread(runner.fresh, plan)
     if report is None:
-        if cross_site:
-            raise HTTPException(403, "Another site may not start a run.")
+        if not may_run:
+            raise HTTPException(403, "Another site may not start a run." if cross_site else ONLY_A_READER)
         run = await queue.wait(
             await to_thread(queue.start_or_join, plan), runner.workspace.settings.wait_seconds
         )
@@ -110,7 +110,7 @@ async def unrecognized(
 
 
 @router.post("/api/runs", status_code=202, response_model=RunState, responses=_RUN_PROBLEMS)
-def start_run(request: Request, asked: RunRequest, queue: Queue) -> Response:
+def start_run(request: Request, asked: RunRequest, queue: Queue, _user: Reviewer) -> Response:
     """Start a new run, or join one that is doing the same."""
     run = queue.runs.get(queue.start_or_join(queue.runner.plan(asked)))
     assert run
