@@ -27,15 +27,14 @@ def web() -> None:
         if choice in ENGINE_SETTINGS:
             break
         warn(f"Answer {', '.join(ENGINE_SETTINGS)} or none.")
+    # "ddgs" always gets an answer, which is what stops the offer from coming again.
+    answers = dict.fromkeys(ENGINE_SETTINGS.values(), "") | {"ddgs": str(choice == "ddgs")}
     if choice not in ("ddgs", "none"):
         secret = choice != "searxng"
-        remember(
-            settings,
-            ENGINE_SETTINGS[choice],
-            typer.prompt("Key" if secret else "Address", hide_input=secret, err=True),
-        )
-    # Having an answer here, either way, is what stops the offer from coming again.
-    remember(settings, "ddgs", str(choice == "ddgs"))
+        question = "Key" if secret else "Address"
+        answers[ENGINE_SETTINGS[choice]] = typer.prompt(question, hide_input=secret, err=True)
+    for name, value in answers.items():
+        remember(settings, name, value)
     warn("Remembered. `labelgap web` changes it.")
 
 

@@ -12,6 +12,8 @@ from app.discovery.report import Report, SourceSummary
 from app.discovery.selection import stored_about
 from app.discovery.workspace import Workspace
 
+STARTER_ONLY = "The FDA's drug lists could not be downloaded, so names come from the starter table."
+
 
 def run(workspace: Workspace, plan: Plan, progress: Progress) -> tuple[Report, str]:
     """The report, and a digest of the stored inputs that it was made from."""
@@ -27,6 +29,8 @@ def run(workspace: Workspace, plan: Plan, progress: Progress) -> tuple[Report, s
         raise SourcesFailed(_nothing_reached(plan, gathered.sources))
     sources = [*gathered.sources, *(SourceSummary(name=o) for o in origins if o not in _names(gathered))]
     report, _ = Analysis(store, toolkit, plan.drug, request).report(found, sources, progress)
+    if not (request.offline or toolkit.catalog.imported):
+        report.notes.append(STARTER_ONLY)
     corroborate(report, gathered, toolkit)
     background = store.backgrounds.newest(background_basis(toolkit, request))
     return ranked(report, plan.drug.key, Comparison(background) if background else None), inputs
