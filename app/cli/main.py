@@ -2,7 +2,7 @@
 
 import typer
 
-from app.cli import check, demo, find, imports, read, screen, serve, user, watch, web_search
+from app.cli import check, demo, doctor, export, find, imports, read, screen, serve, user, watch, web_search
 from app.cli.terminal import run_command
 
 cli = typer.Typer(
@@ -22,8 +22,10 @@ cli.add_typer(imports.cli, name="import")
 cli.command()(imports.update)
 cli.command()(web_search.web)
 cli.add_typer(watch.cli, name="watch")
+cli.command()(export.export)
 cli.command()(serve.serve)
 cli.add_typer(user.cli, name="user")
+cli.command()(doctor.doctor)
 
 
 def main() -> None:

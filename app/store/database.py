@@ -44,6 +44,15 @@ class Database:
         with self._transaction("BEGIN IMMEDIATE") as connection:
             yield connection
 
+    def verify(self) -> None:
+        """Reads every page and tries a write. Raises StoreError."""
+        with self.reading() as connection:
+            outcome = connection.exec_driver_sql("PRAGMA quick_check(1)").scalar_one()
+        if outcome != "ok":
+            raise StoreError(f"The database {self._path} is damaged. Restore a backup of it.")
+        with self.writing() as connection:
+            connection.exec_driver_sql("UPDATE alembic_version SET version_num = version_num")
+
     def close(self) -> None:
         self._engine.dispose()
 

@@ -45,6 +45,10 @@ class Documents:
         with self._database.reading() as connection:
             yield from connection.execute(query.where(_TABLE.c.origin.in_(origins))).yield_per(1_000)
 
+    def count(self) -> int:
+        with self._database.reading() as connection:
+            return connection.execute(select(func.count()).select_from(_TABLE)).scalar_one()
+
     def origins(self) -> list[str]:
         with self._database.reading() as connection:
             return sorted(connection.scalars(select(_TABLE.c.origin).distinct()))

@@ -1,0 +1,54 @@
+"""`labelgap export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from app.cli.terminal import open_workspace, warn
+from app.core.errors import BadInput
+from app.core.user import local_user
+
+
+def export(
+    drug: Annotated[str, typer.Argument(help="A drug that has been searched for.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", dir_okay=False, help="Standard output when left out.")
+    ] = None,
+    suffix: Annotated[
+        Literal["csv", "xlsx", "ris", "html"] | None,
+        typer.Option("--format", help="The output's suffix, or else csv. html is the printable dossier."),
+    ] = None,
+    listed: Annotated[bool, typer.Option("--all", help="Add the effects that the label lists.")] = False,
+) -> None:
+    """Write a drug's newest findings with their decisions: CSV, Excel, RIS of the papers, or a dossier."""
+    from app.discovery.runner import Runner
+    from app.review.desk import Desk
+    from app.review.export import FORMATS, content_of
+
+    kind = suffix or (output.suffix[1:].lower() if output else "csv")
+    if kind not in FORMATS:
+        raise BadInput(
+            f"The format of {output} is not clear. End it in .{', .'.join(FORMATS)}, or use --format."
+        )
+    if kind == "xlsx" and output is None and sys.stdout.isatty():
+        raise BadInput("A workbook cannot be shown in a terminal. Name a file with --output.")
+    workspace = open_workspace()
+    reviewed = Desk(Runner(workspace)).latest(workspace.toolkit().catalog.resolve(drug).key)
+    if reviewed is None:
+        raise BadInput(f'No search for {drug} is stored. Run `labelgap find "{drug}"` first.')
+    content = content_of(reviewed, workspace.store.documents, local_user().name, listed=listed)
+    _write(FORMATS[kind].write(content), output)
+    held = f"Papers: {len(content.papers):,}" if kind == "ris" else f"Findings: {len(content.rows):,}"
+    warn(f"{held}, from the search of {content.report.created:%Y-%m-%d}{f', in {output}' if output else ''}.")
+
+
+def _write(data: bytes, output: Path | None) -> None:
+    if output is None:
+        sys.stdout.buffer.write(data)
+        return
+    try:
+        output.write_bytes(data)
+    except OSError as error:
+        raise BadInput(f"{output} cannot be written: {error.strerror}.") from None
