@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from app.core.document import Kind
 from app.core.errors import BadInput
-from app.sources.files.dates import parse_date
+from app.sources.dates import parse_date
 from app.sources.files.opening import open_text, read_line
 from app.sources.files.records import Record
 

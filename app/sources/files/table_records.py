@@ -9,8 +9,8 @@ from pathlib import Path
 
 from app.core.document import Kind
 from app.core.errors import BadInput
+from app.sources.dates import AmbiguousDate, day_comes_first, parse_date
 from app.sources.files.columns import TEXT_FIELDS, ImportOptions
-from app.sources.files.dates import AmbiguousDate, day_comes_first, parse_date
 from app.sources.files.records import Record
 from app.sources.files.rows import BadRow, Row, as_text
 from app.sources.files.tables import table_rows
