@@ -16,3 +16,4 @@ WORKBOOK_BYTES = 500 * MB
 # Unpacked. The larger FDA drug file, the NDC directory, is about 70 MB.
 DRUG_FILE_BYTES = 500 * MB
 TERM_CHARACTERS = 1_000
+NOTE_CHARACTERS = 10_000

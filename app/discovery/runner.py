@@ -89,16 +89,19 @@ class Runner:
     def _leased(self, run_id: str, progress: Progress) -> Iterator[Progress]:
         """Keeps the lease alive and the row's progress current, for whoever else is waiting."""
         steps: dict[str, tuple[int, int | None]] = {}
-        ended = threading.Event()
+        ended, cancelled = threading.Event(), threading.Event()
 
         def record(step: str, done: int, total: int | None) -> None:
+            if cancelled.is_set():
+                raise LabelgapError("The run was cancelled.")
             steps[step] = done, total
             progress(step, done, total)
 
         def beat() -> None:
             while not ended.wait(HEARTBEAT_SECONDS):
                 with suppress(StoreError):
-                    self._runs.renew(run_id, steps.copy())
+                    if not self._runs.renew(run_id, steps.copy()):
+                        cancelled.set()
 
         threading.Thread(target=beat, daemon=True).start()
         try:

@@ -8,15 +8,17 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, select
+from sqlalchemy import ColumnElement, Row, func, select, tuple_
 from sqlmodel import SQLModel
 
 from app.store.database import Database
 from app.store.tables import RunRow
 
 LEASE_SECONDS = 15
+CANCELLED = "cancelled"
 
 _TABLE = SQLModel.metadata.tables[RunRow.__tablename__]
+_STATE = [column for column in _TABLE.c if column.name != "report"]
 _ABANDONED = "The process that worked on this run stopped. Ask again: what it had read is kept."
 
 
@@ -30,6 +32,7 @@ class RunStatus(StrEnum):
 class Run:
     id: str
     drug: str
+    request: str
     status: RunStatus
     progress: dict[str, Any]
     finished: float | None
@@ -58,8 +61,9 @@ class Runs:
             connection.execute(_TABLE.insert(), row | state)
         return run_id, True
 
-    def renew(self, run_id: str, progress: Mapping[str, Sequence[int | None]]) -> None:
-        self._update(run_id, lease=time.time() + LEASE_SECONDS, progress=json.dumps(progress))
+    def renew(self, run_id: str, progress: Mapping[str, Sequence[int | None]]) -> bool:
+        """False once the run has been cancelled."""
+        return self._update(run_id, lease=time.time() + LEASE_SECONDS, progress=json.dumps(progress))
 
     def finish(self, run_id: str, report: str, inputs_digest: str) -> None:
         self._update(
@@ -68,6 +72,10 @@ class Runs:
 
     def fail(self, run_id: str, kind: str, message: str) -> None:
         self._update(run_id, status=RunStatus.FAILED, finished=time.time(), error_kind=kind, error=message)
+
+    def cancel(self, run_id: str) -> None:
+        """Whoever works on the run notices at the next renewal. A run that has ended stays as it is."""
+        self.fail(run_id, CANCELLED, "The run was cancelled. What it had read is kept.")
 
     def get(self, run_id: str) -> Run | None:
         return self._newest(_TABLE.c.id == run_id)
@@ -87,21 +95,32 @@ class Runs:
         """The newest finished run on a drug, whatever it was asked."""
         return self._newest((_TABLE.c.drug == drug) & (_TABLE.c.status == RunStatus.DONE))
 
+    def recent(self, limit: int) -> list[Run]:
+        """For each of the drugs last asked about, its newest run that is finished or still going."""
+        usable = (_TABLE.c.status == RunStatus.DONE) | _going()
+        newest = select(_TABLE.c.drug, func.max(_TABLE.c.created)).where(usable).group_by(_TABLE.c.drug)
+        query = select(*_STATE).where(tuple_(_TABLE.c.drug, _TABLE.c.created).in_(newest))
+        with self._database.reading() as connection:
+            return list(map(_run, connection.execute(query.order_by(_TABLE.c.created.desc()).limit(limit))))
+
     def _newest(self, condition: ColumnElement[bool]) -> Run | None:
-        columns = [column for column in _TABLE.c if column.name != "report"]
-        query = select(*columns).where(condition).order_by(_TABLE.c.created.desc()).limit(1)
+        query = select(*_STATE).where(condition).order_by(_TABLE.c.created.desc()).limit(1)
         with self._database.reading() as connection:
             row = connection.execute(query).first()
         return _run(row) if row else None
 
-    def _update(self, run_id: str, **values: object) -> None:
+    def _update(self, run_id: str, **values: object) -> bool:
+        running = (_TABLE.c.id == run_id) & (_TABLE.c.status == RunStatus.RUNNING)
         with self._database.writing() as connection:
-            connection.execute(_TABLE.update().where(_TABLE.c.id == run_id).values(values))
+            return connection.execute(_TABLE.update().where(running).values(values)).rowcount > 0
 
 
 def _live(request_digest: str) -> ColumnElement[bool]:
-    running = (_TABLE.c.status == RunStatus.RUNNING) & (_TABLE.c.lease > time.time())
-    return running & (_TABLE.c.request_digest == request_digest)
+    return _going() & (_TABLE.c.request_digest == request_digest)
+
+
+def _going() -> ColumnElement[bool]:
+    return (_TABLE.c.status == RunStatus.RUNNING) & (_TABLE.c.lease > time.time())
 
 
 def _run(row: Row[Any]) -> Run:
@@ -109,6 +128,7 @@ def _run(row: Row[Any]) -> Run:
     return Run(
         id=row.id,
         drug=row.drug,
+        request=row.request,
         status=RunStatus.FAILED if abandoned else RunStatus(row.status),
         progress=json.loads(row.progress),
         finished=row.finished,
