@@ -88,6 +88,14 @@ def drugs(paths: Paths, as_json: Json = False) -> None:
     _print_drug_files(import_drug_files(paths, open_workspace().settings.home).files, as_json)
 
 
+@cli.command()
+def meddra(folder: Annotated[Path, typer.Argument(help="The MedAscii folder of a release.")]) -> None:
+    """Load your licensed MedDRA files, so that findings carry codes."""
+    from app.discovery.meddra import import_meddra
+
+    say(f"Loaded {import_meddra(folder, open_workspace().settings.home):,} MedDRA terms.")
+
+
 def update(as_json: Json = False) -> None:
     """Download the FDA's drug lists."""
     from app.discovery.drug_files import STEP, update_drug_files

@@ -112,6 +112,8 @@ def _explanation(finding: Finding) -> Iterator[Text]:
         yield _text(f"Nearest on the label: {quoted(finding.label_nearest)}")
     if finding.listed_in_class:
         yield _text(f"Listed for others of its class: {', '.join(finding.listed_in_class)}.")
+    if finding.meddra:
+        yield _text(f"MedDRA: {finding.meddra.term} ({finding.meddra.code}).")
     if finding.faers:
         yield _text(
             "FAERS reports: " + ", ".join(f"{term} {count:,}" for term, count in finding.faers.items()) + "."

@@ -3,6 +3,7 @@
 import time
 
 from app.core.digest import digest
+from app.discovery.meddra import meddra_stamp
 from app.discovery.plan import Plan
 from app.discovery.report import Report
 from app.discovery.request import RunRequest
@@ -29,6 +30,7 @@ def inputs_digest(workspace: Workspace, plan: Plan) -> str:
         Shelf(store.labels, plan.toolkit.catalog).version(plan.drug),
         store.backgrounds.newest_version(background_basis(plan.toolkit, plan.request)),
         workspace.settings.medlineplus_compare,
+        meddra_stamp(workspace.settings.home),
     )
 
 

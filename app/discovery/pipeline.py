@@ -6,6 +6,7 @@ from app.discovery.background import Comparison, ranked
 from app.discovery.corroboration import corroborate
 from app.discovery.freshness import background_basis, inputs_digest
 from app.discovery.gathering import Gathered, Gatherer
+from app.discovery.meddra import add_codes
 from app.discovery.plan import Plan
 from app.discovery.progress import Progress
 from app.discovery.report import Report, SourceSummary
@@ -32,6 +33,7 @@ def run(workspace: Workspace, plan: Plan, progress: Progress) -> tuple[Report, s
     if not (request.offline or toolkit.catalog.imported):
         report.notes.append(STARTER_ONLY)
     corroborate(report, gathered, toolkit)
+    add_codes([*report.findings, *report.lone_serious], workspace.settings.home, toolkit.vocabulary)
     background = store.backgrounds.newest(background_basis(toolkit, request))
     return ranked(report, plan.drug.key, Comparison(background) if background else None), inputs
 

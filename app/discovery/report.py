@@ -97,6 +97,11 @@ class Overruled(Signed):
     was: Status
 
 
+class MeddraTerm(BaseModel):
+    code: str
+    term: str
+
+
 class Finding(BaseModel):
     effect: str
     effect_id: str
@@ -118,7 +123,7 @@ class Finding(BaseModel):
     faers: dict[str, int] | None = Field(
         default=None, description="FAERS reports by term; null when unknown."
     )
-    meddra: list[str] = Field(default=[], description="Preferred-term codes, for licence holders.")
+    meddra: MeddraTerm | None = Field(default=None, description="The preferred term, for licence holders.")
     decision: Decided | None = None
     overruled: Overruled | None = None
     includes: list[str] = Field(default=[], description="Effects that a reviewer merged into this one.")

@@ -1,0 +1,110 @@
+"""Takes one reported effect off a label, and sees whether it comes back among the first five findings.
+
+    python -m benchmarks.label_removal
+
+It uses the home's reviews, labels and background, so import the first two and run `labelgap screen` first.
+"""
+
+import random
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from app.core.label import Label, Status
+from app.core.mention import Effect
+from app.core.settings import load_settings
+from app.discovery import ranking
+from app.discovery.plan import Plan
+from app.discovery.report import Finding, Report
+from app.discovery.request import RunRequest
+from app.discovery.runner import Runner
+from app.discovery.workspace import Workspace
+from app.labels.consulted import Consulted
+from app.labels.phrasing import Phrasing
+from app.labels.relations import Relation, Relations
+from app.labels.shelf import Shelf
+from app.labels.statements import LabelReader
+
+PAIRS = 100
+FIRST_PAGE = 5
+LEAST_REPORTS = 5
+
+
+class Trial:
+    """One drug's findings, and its labels with effects taken off."""
+
+    def __init__(self, workspace: Workspace, plan: Plan, report: Report) -> None:
+        self.report = report
+        self._toolkit = plan.toolkit
+        self._consulted = Shelf(workspace.store.labels, plan.toolkit.catalog).consult(plan.drug)
+        self._reader = LabelReader(plan.toolkit.vocabulary, plan.toolkit.normaliser, Phrasing())
+
+    def rank_without(self, target: Finding, ids: Collection[str]) -> int | None:
+        """The target's place once the labels no longer name these concepts. None if it is still listed."""
+        consulted = Consulted(
+            labels=tuple(self._without(label, ids) for label in self._consulted.labels),
+            borrowed=tuple(self._without(label, ids) for label in self._consulted.borrowed),
+            notes=(),
+        )
+        # Taking words off a label can lift other findings too, but only a higher score could pass the target.
+        rivals = [finding for finding in self.report.findings if finding.score >= target.score]
+        effects = [Effect(f.effect_id, f.effect, f.system, f.serious) for f in rivals]
+        withdrawal = [
+            e for e, f in zip(effects, rivals, strict=True) if 2 * f.counts.on_withdrawal > f.reports
+        ]
+        verdicts = self._toolkit.judge.verdicts(consulted, effects, withdrawal)
+        judged = {
+            finding.effect_id: finding.model_copy(update={"status": verdict.status, "graver": verdict.graver})
+            for finding, verdict in zip(rivals, verdicts, strict=True)
+        }
+        if judged[target.effect_id].status is Status.LISTED:
+            return None
+        ranked = sorted((judged.get(f.effect_id, f) for f in self.report.findings), key=ranking.by_score)
+        return [finding.effect_id for finding in ranked].index(target.effect_id) + 1
+
+    def _without(self, label: Label, ids: Collection[str]) -> Label:
+        places = self._reader.read(label).places
+        edited: dict[str, list[str]] = {}
+        for passage, term in (place for id_ in ids for place in places.get(id_, ())):
+            edited.setdefault(passage.text, list(passage.text))[term.start : term.end] = " " * (
+                term.end - term.start
+            )
+        sections = []
+        for section in label.sections:
+            text = section.text
+            for old in sorted(edited, key=len, reverse=True):
+                text = text.replace(old, "".join(edited[old]))
+            sections.append(replace(section, text=text))
+        return replace(label, sections=tuple(sections))
+
+
+def trials(workspace: Workspace) -> Iterator[Trial]:
+    runner = Runner(workspace)
+    reviewed = {workspace.toolkit().drug_key(name) for name in workspace.store.documents.product_counts()}
+    for key in workspace.store.labels.drugs():
+        if key in reviewed:
+            plan = runner.plan(RunRequest(drug=key, offline=True))
+            yield Trial(workspace, plan, runner.find(plan))
+
+
+def main() -> None:
+    workspace = Workspace(load_settings())
+    relations = Relations(workspace.toolkit().vocabulary)
+    listed = [
+        (trial, finding)
+        for trial in trials(workspace)
+        for finding in trial.report.findings
+        if finding.status is Status.LISTED and finding.system and finding.reports >= LEAST_REPORTS
+    ]
+    pairs = random.Random(0).sample(listed, PAIRS)
+    print(f"{PAIRS} of {len(listed)} listed effects with {LEAST_REPORTS} reports or more")
+    for name, reach in (("the effect", Relation.VARIANT), ("the effect and all near it", Relation.BROADER)):
+        ranks = []
+        for trial, finding in pairs:
+            ids = [id_ for id_, relation in relations.around(finding.effect_id).items() if relation <= reach]
+            ranks.append(trial.rank_without(finding, ids))
+        first = sum(rank is not None and rank <= FIRST_PAGE for rank in ranks)
+        print(f"Without {name}: {first} in the first {FIRST_PAGE}, {ranks.count(None)} still listed")
+
+
+if __name__ == "__main__":
+    main()
