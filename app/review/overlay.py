@@ -25,6 +25,12 @@ class Reviewed:
     tallied: Tallied
     history: Sequence[Decision]
 
+    def passages(self, finding: Finding) -> list[Evidence]:
+        """Its evidence and what was struck from it, in an order that judging a passage doesn't change."""
+        both = (*self.corrections.struck.get(finding.effect_id, ()), *finding.evidence)
+        each = {evidence.document: evidence for evidence in both}.values()
+        return sorted(each, key=lambda evidence: (-ranking.weight(evidence), evidence.document))
+
 
 def overlay(tallied: Tallied, history: Sequence[Decision], describe: Describe) -> Reviewed:
     decisions = standing(history)

@@ -82,7 +82,9 @@ class Runs:
 
     def report(self, run_id: str) -> str:
         with self._database.reading() as connection:
-            report: str = connection.execute(select(_TABLE.c.report).where(_TABLE.c.id == run_id)).scalar_one()
+            report: str = connection.execute(
+                select(_TABLE.c.report).where(_TABLE.c.id == run_id)
+            ).scalar_one()
         return report
 
     def live(self, request_digest: str) -> Run | None:

@@ -1,1 +1,1 @@
-"""The HTTP API."""
+"""The workbench pages and the HTTP API."""

@@ -12,11 +12,12 @@ from app.discovery.plan import plan_run
 from app.discovery.report import Report
 from app.discovery.request import RunRequest, checked_request
 from app.discovery.views import Order, View, viewed
-from app.store.runs import Run, RunStatus
+from app.review.desk import Desk
+from app.store.runs import CANCELLED, Run, RunStatus
 from app.web.access import ONLY_A_READER, Reader, Reviewer
 from app.web.guard import is_cross_site
 from app.web.problems import documented
-from app.web.run_queue import RunQueue
+from app.web.shared import Queue, TheDesk
 
 router = APIRouter()
 
@@ -39,12 +40,8 @@ class RunState(BaseModel):
     status_url: str
     progress: dict[str, Step]
     error: str | None
+    cancelled: bool
     result: Report | None = None
-
-
-async def _queue(request: Request) -> RunQueue:
-    queue: RunQueue = request.app.state.queue
-    return queue
 
 
 async def _view(
@@ -76,7 +73,6 @@ async def _asked(
     )
 
 
-Queue = Annotated[RunQueue, Depends(_queue)]
 Viewed = Annotated[View, Depends(_view)]
 
 
@@ -88,7 +84,12 @@ Viewed = Annotated[View, Depends(_view)]
     | documented(_502="No source could be reached."),
 )
 async def unrecognized(
-    request: Request, asked: Annotated[RunRequest, Depends(_asked)], view: Viewed, queue: Queue, user: Reader
+    request: Request,
+    asked: Annotated[RunRequest, Depends(_asked)],
+    view: Viewed,
+    queue: Queue,
+    desk: TheDesk,
+    user: Reader,
 ) -> Response:
     """A drug's findings, from a fresh stored run or else from a new one."""
     runner, cross_site = queue.runner, is_cross_site(request.headers)
@@ -105,7 +106,7 @@ async def unrecognized(
         if run.status is RunStatus.RUNNING:
             return _accepted(run, request)
         report = await to_thread(runner.outcome, run)
-    body = await to_thread(lambda: viewed(report, view, runner.workspace.store.documents).model_dump_json())
+    body = await to_thread(lambda: _shown(report, view, desk).model_dump_json())
     return Response(body, media_type="application/json")
 
 
@@ -118,15 +119,22 @@ def start_run(request: Request, asked: RunRequest, queue: Queue, _user: Reviewer
 
 
 @router.get("/api/runs/{run_id}", responses=documented(_404="There is no such run.", _422="A bad option."))
-def run_status(request: Request, run_id: str, view: Viewed, queue: Queue) -> RunState:
+def run_status(
+    request: Request, run_id: str, view: Viewed, queue: Queue, desk: TheDesk, _user: Reader
+) -> RunState:
     """How far a run is, and its result once it is done."""
-    run = queue.runs.get(run_id)
-    if run is None:
-        raise HTTPException(404, "There is no such run.")
-    state = _state(run, request)
+    run = stored_run(run_id, queue)
+    state = run_state(run, request)
     if run.status is RunStatus.DONE:
-        state.result = viewed(queue.runner.outcome(run), view, queue.runner.workspace.store.documents)
+        state.result = _shown(queue.runner.outcome(run), view, desk)
     return state
+
+
+@router.post("/api/runs/{run_id}/cancel", responses=documented(_404="There is no such run."))
+def cancel_run(request: Request, run_id: str, queue: Queue, _user: Reviewer) -> RunState:
+    """Stop a run, for everyone who waits for it. One that has ended stays as it is."""
+    queue.runs.cancel(run_id)
+    return run_state(stored_run(run_id, queue), request)
 
 
 @router.get("/health")
@@ -135,13 +143,31 @@ async def health() -> dict[str, str]:
     return {"status": "ok"}
 
 
+def stored_run(run_id: str, queue: Queue) -> Run:
+    run = queue.runs.get(run_id)
+    if run is None:
+        raise HTTPException(404, "There is no such run.")
+    return run
+
+
+def _shown(report: Report, view: View, desk: Desk) -> Report:
+    return viewed(desk.over(report).report, view, desk.workspace.store.documents)
+
+
 def _accepted(run: Run, request: Request) -> Response:
-    state = _state(run, request)
+    state = run_state(run, request)
     return Response(state.model_dump_json(), 202, {"Location": state.status_url}, "application/json")
 
 
-def _state(run: Run, request: Request) -> RunState:
+def run_state(run: Run, request: Request) -> RunState:
     # The query goes along, so that the result is shown as it was first asked for.
     url = request.url_for("run_status", run_id=run.id).replace(query=request.url.query)
     progress = {step: Step(done=done, total=total) for step, (done, total) in run.progress.items()}
-    return RunState(id=run.id, status=run.status, status_url=str(url), progress=progress, error=run.error)
+    return RunState(
+        id=run.id,
+        status=run.status,
+        status_url=str(url),
+        progress=progress,
+        error=run.error,
+        cancelled=run.error_kind == CANCELLED,
+    )

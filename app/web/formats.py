@@ -10,6 +10,7 @@ from fastapi import Request
 from app.core.drug import drug_key
 from app.discovery.report import DrugSummary
 from app.review.decisions import FindingChoice, PageChoice, PassageChoice
+from app.review.wording import counted
 
 _SOURCE_NAMES = {
     "imported": "Your files",
@@ -24,10 +25,6 @@ _SOURCE_NAMES = {
 
 def number(value: float) -> str:
     return f"{value:,.0f}"
-
-
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def sentence(words: str) -> str:
@@ -64,10 +61,9 @@ def finding_path(drug: DrugSummary, effect_id: str) -> str:
     return f"{drug_path(drug)}/findings/{quote(effect_id, safe='')}"
 
 
-def document_path(key: str, start: int | None = None, end: int | None = None) -> str:
-    if start is None:
-        return f"/document?{urlencode({'key': key})}"
-    return f"/document?{urlencode({'key': key, 'start': start, 'end': end})}#passage"
+def document_path(key: str, start: int | None = None, end: int | None = None, drug: str = "") -> str:
+    asked = {"key": key, "start": start, "end": end, "drug": drug}
+    return f"/document?{urlencode({name: value for name, value in asked.items() if value})}#passage"
 
 
 def with_query(path: str, request: Request, **changes: object) -> str:

@@ -1,25 +1,84 @@
 """Put the web application together and serve it."""
 
+import socket
+import threading
+from collections.abc import Callable
 from importlib.metadata import version
 
 import uvicorn
 from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
 
+from app.core.errors import BadInput
 from app.discovery.runner import Runner
 from app.discovery.workspace import Workspace
-from app.web import access, api, problems
+from app.review.desk import Desk
+from app.web import (
+    access,
+    api,
+    decision_routes,
+    drug_pages,
+    export_routes,
+    finding_pages,
+    problems,
+    search_pages,
+    sign_in_routes,
+    upload_routes,
+    watch_routes,
+)
+from app.web.headers import SafeHeaders
 from app.web.run_queue import RunQueue
+
+ROUTERS = (
+    api.router,
+    search_pages.router,
+    drug_pages.router,
+    finding_pages.router,
+    decision_routes.router,
+    upload_routes.router,
+    export_routes.router,
+    watch_routes.router,
+    sign_in_routes.router,
+)
 
 
 def create_app(workspace: Workspace, host: str = "127.0.0.1") -> FastAPI:
     # FastAPI's own documentation pages would load scripts from another host.
     app = FastAPI(title="labelgap", version=version("labelgap"), docs_url=None, redoc_url=None)
-    app.state.queue = RunQueue(Runner(workspace))
-    app.include_router(api.router)
+    runner = Runner(workspace)
+    app.state.queue, app.state.desk = RunQueue(runner), Desk(runner)
+    # A line above every page, for the demonstration.
+    app.state.banner = None
+    for router in ROUTERS:
+        app.include_router(router)
+    app.mount("/static", StaticFiles(packages=[("app.web", "static")]))
     problems.install(app)
     access.install(app, workspace, host)
+    app.add_middleware(SafeHeaders)
     return app
 
 
-def run_server(workspace: Workspace, host: str, port: int) -> None:
-    uvicorn.run(create_app(workspace, host), host=host, port=port)
+def run_server(app: FastAPI, host: str, port: int, on_listening: Callable[[str], None]) -> None:
+    """`on_listening` is given the server's address, once a browser that goes there will be answered."""
+    with _listen(host, port) as listener:
+        # asyncio does this only for sockets of its own making. Without it, each reply waits 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        threading.Thread(target=_warm_up, args=(app.state.desk.workspace,), daemon=True).start()
+        on_listening(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
+        uvicorn.Server(uvicorn.Config(app, access_log=False)).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise BadInput(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port."
+        ) from error
+
+
+def _warm_up(workspace: Workspace) -> None:
+    """Load the name tables while the first page is being read, not at the first key press."""
+    toolkit = workspace.toolkit()
+    toolkit.catalog.suggest("a")
+    toolkit.readers.finder.find("")

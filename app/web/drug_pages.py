@@ -1,0 +1,174 @@
+"""A drug's page and its tabs. They show its newest run."""
+
+import datetime
+from collections.abc import Sequence
+from typing import Annotated
+
+from fastapi import APIRouter, Depends
+from pydantic import BaseModel, Field
+
+from app.core.drug import drug_key
+from app.core.label import Status
+from app.discovery.freshness import inputs_digest
+from app.discovery.plan import Plan
+from app.discovery.report import (
+    BackgroundSummary,
+    DocumentCounts,
+    DrugSummary,
+    Finding,
+    LabelSummary,
+    SetAside,
+    SourceSummary,
+)
+from app.discovery.request import RunRequest
+from app.review import history
+from app.review.queue import Filters, is_open, next_open, queue
+from app.web import plots
+from app.web.passages import Passage, highlighted
+from app.web.shared import Latest, PageNumber, Paging, TheDesk, paged
+from app.web.twins import page
+
+router = APIRouter()
+
+ROWS = 50
+PASSAGES = 20
+
+
+class Overview(BaseModel):
+    """What a run rests on. It heads every tab."""
+
+    run: str
+    created: datetime.datetime
+    request: RunRequest
+    drug: DrugSummary
+    labels: list[LabelSummary]
+    sources: list[SourceSummary]
+    documents: DocumentCounts
+    background: BackgroundSummary | None
+    notes: list[str]
+    outdated: bool = Field(description="Documents, labels or models have changed since the run.")
+    watched: bool
+    tabs: dict[str, int]
+
+
+class FindingsTab(BaseModel):
+    overview: Overview
+    filters: Filters
+    paging: Paging
+    findings: list[Finding] = Field(description="Without their passages, which each finding's page has.")
+    open: int = Field(description="How many of the filtered findings await a decision.")
+    first_open: str | None
+    refuted: int
+    most_reports: int
+    years: list[int]
+    lone_serious: list[Finding]
+
+
+class PassagesTab(BaseModel):
+    overview: Overview
+    passages: list[Passage]
+
+
+class SetAsideTab(BaseModel):
+    overview: Overview
+    reasons: dict[str, int] = Field(description="Effects per reason.")
+    reason: str
+    paging: Paging
+    entries: list[SetAside]
+    passages: list[list[Passage]] = Field(description="A few for each entry.")
+
+
+class HistoryTab(BaseModel):
+    overview: Overview
+    paging: Paging
+    entries: list[history.Entry]
+
+
+def _overview(reviewed: Latest, desk: TheDesk) -> Overview:
+    report, store, toolkit = reviewed.report, desk.workspace.store, desk.workspace.toolkit()
+    key = drug_key(report.drug.ingredients)
+    run, drug = store.runs.get(report.run), toolkit.catalog.lookup(report.drug.name)
+    current = drug and inputs_digest(desk.workspace, Plan(report.request, drug, toolkit))
+    tabs = {
+        "findings": sum(finding.status is not Status.LISTED for finding in report.findings),
+        "passages": len(report.passages),
+        "rejected": len(report.rejected),
+        "history": len(reviewed.history),
+    }
+    outdated = run is None or run.inputs_digest != current
+    return Overview(**dict(report), outdated=outdated, watched=store.watches.has(key), tabs=tabs)
+
+
+Heading = Annotated[Overview, Depends(_overview)]
+Filtered = Annotated[Filters, Depends()]
+
+
+@page(router, "/drugs/{name}", "drug.html")
+def drug_findings(
+    overview: Heading, reviewed: Latest, filters: Filtered, page: PageNumber = 1
+) -> FindingsTab:
+    """The findings of a drug's newest run, filtered and sorted. This never starts a run."""
+    report = reviewed.report
+    chosen = queue(report, filters)
+    shown, paging = paged(chosen, page, ROWS)
+    first = next_open(chosen, None)
+    return FindingsTab(
+        overview=overview,
+        filters=filters,
+        paging=paging,
+        findings=without_evidence(shown),
+        open=sum(map(is_open, chosen)),
+        first_open=first.effect_id if first else None,
+        refuted=len(report.refuted),
+        most_reports=max((finding.reports for finding in chosen), default=0),
+        years=list(plots.years(chosen)),
+        lone_serious=without_evidence(report.lone_serious),
+    )
+
+
+@page(router, "/drugs/{name}/passages", "passages.html")
+def ranked_passages(overview: Heading, reviewed: Latest, desk: TheDesk) -> PassagesTab:
+    """The weightiest passages of the relevant documents."""
+    passages = highlighted(reviewed.report.passages, overview.drug, desk.workspace)
+    return PassagesTab(overview=overview, passages=passages)
+
+
+@page(router, "/drugs/{name}/rejected", "rejected.html")
+def rejected_pages(overview: Heading, reviewed: Latest, desk: TheDesk) -> PassagesTab:
+    """The rejected documents that came closest."""
+    passages = highlighted(reviewed.report.rejected, overview.drug, desk.workspace)
+    return PassagesTab(overview=overview, passages=passages)
+
+
+@page(router, "/drugs/{name}/set-aside", "set_aside.html")
+def set_aside(
+    overview: Heading, reviewed: Latest, desk: TheDesk, reason: str = "", page: PageNumber = 1
+) -> SetAsideTab:
+    """What was kept out of the ranking, for one reason at a time."""
+    by_reason: dict[str, list[SetAside]] = {}
+    for entry in (*reviewed.report.groups, *reviewed.report.set_aside):
+        by_reason.setdefault("circumstances" if entry.reason == entry.effect else entry.reason, []).append(
+            entry
+        )
+    reason = reason if reason in by_reason else next(iter(by_reason), "")
+    shown, paging = paged(by_reason.get(reason, []), page, PASSAGES)
+    return SetAsideTab(
+        overview=overview,
+        reasons={name: len(entries) for name, entries in by_reason.items()},
+        reason=reason,
+        paging=paging,
+        entries=[entry.model_copy(update={"evidence": []}) for entry in shown],
+        passages=[highlighted(entry.evidence[:3], overview.drug, desk.workspace) for entry in shown],
+    )
+
+
+@page(router, "/drugs/{name}/history", "history.html")
+def drug_history(overview: Heading, reviewed: Latest, desk: TheDesk, page: PageNumber = 1) -> HistoryTab:
+    """Every decision and undo, newest first, with what the reviewer saw."""
+    shown, paging = paged(reviewed.history[::-1], page, ROWS)
+    entries = history.entries(shown, reviewed.history, desk.workspace.store.documents)
+    return HistoryTab(overview=overview, paging=paging, entries=entries)
+
+
+def without_evidence(findings: Sequence[Finding]) -> list[Finding]:
+    return [finding.model_copy(update={"evidence": []}) for finding in findings]

@@ -1,0 +1,25 @@
+"""Excerpts made ready for a page: filled in from the store and highlighted."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from app.core.drug import drug_key
+from app.discovery.report import DrugSummary, Evidence, RankedPassage
+from app.discovery.views import fill
+from app.discovery.workspace import Workspace
+from app.review.highlights import Piece, pieces
+
+
+class Passage(BaseModel):
+    excerpt: Evidence | RankedPassage
+    pieces: list[Piece]
+
+
+def highlighted(
+    excerpts: Sequence[Evidence | RankedPassage], drug: DrugSummary, workspace: Workspace
+) -> list[Passage]:
+    copies = [excerpt.model_copy() for excerpt in excerpts]
+    fill(list(copies), workspace.store.documents)
+    finder, key = workspace.toolkit().readers.finder, drug_key(drug.ingredients)
+    return [Passage(excerpt=excerpt, pieces=pieces(excerpt, key, finder)) for excerpt in copies]

@@ -1,0 +1,140 @@
+"""The search box, and a run's progress."""
+
+import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Request, Response
+from fastapi.responses import RedirectResponse
+from pydantic import BaseModel
+
+from app.core import limits
+from app.core.errors import BadInput, UnknownDrug
+from app.discovery.request import RunRequest, checked_request
+from app.sources.names import available_sources
+from app.store.documents import IMPORTED
+from app.store.runs import Run, RunStatus
+from app.web import problems
+from app.web.access import Reader, Reviewer
+from app.web.api import RunState, run_state, stored_run
+from app.web.formats import named_path
+from app.web.rendering import render
+from app.web.shared import Queue, TheDesk
+from app.web.twins import page
+
+router = APIRouter()
+
+RECENT_DRUGS = 30
+SUGGESTIONS = 8
+
+Typed = Annotated[str, Query(max_length=limits.NAME_CHARACTERS)]
+
+
+class Searched(BaseModel):
+    name: str
+    drug: str
+    url: str
+    # Null while the run is going.
+    finished: datetime.datetime | None
+
+
+class SearchPage(BaseModel):
+    sources: list[str]
+    offline: bool
+    most_pages: int = limits.PAGES_PER_SOURCE
+    recent: list[Searched]
+
+
+class SearchForm(BaseModel):
+    drug: str = ""
+    source: list[str] = []
+    pages: int = RunRequest.model_fields["pages"].default
+    offline: bool = False
+
+
+class RunPage(BaseModel):
+    run: RunState
+    asked: RunRequest
+    result_url: str
+
+
+@page(router, "/", "search.html", twin="/api/drugs")
+def searched_drugs(desk: TheDesk) -> SearchPage:
+    """The sources that can be searched, and the drugs that were searched for last."""
+    settings = desk.workspace.settings
+    return SearchPage(
+        sources=[] if settings.offline else [*available_sources(settings), IMPORTED],
+        offline=settings.offline,
+        recent=[_searched(run) for run in desk.workspace.store.runs.recent(RECENT_DRUGS)],
+    )
+
+
+@router.get("/drugs", include_in_schema=False)
+def open_stored(drug: str, desk: TheDesk, _user: Reader) -> Response:
+    """Where a reader's search box leads."""
+    found = desk.workspace.toolkit().catalog.resolve(drug)
+    return RedirectResponse(named_path(found.name, found.key), 303)
+
+
+@router.post("/runs", include_in_schema=False)
+def search(
+    request: Request, form: Annotated[SearchForm, Form()], desk: TheDesk, queue: Queue, _user: Reviewer
+) -> Response:
+    try:
+        sources = () if form.offline else form.source
+        plan = desk.runner.plan(
+            checked_request(drug=form.drug, sources=sources, pages=form.pages, offline=form.offline)
+        )
+    except BadInput as error:
+        suggestions = error.suggestions if isinstance(error, UnknownDrug) else ()
+        refused = {"form": form, "error": str(error), "suggestions": suggestions}
+        return render(request, "search.html", dict(searched_drugs(desk)) | refused, problems.status_of(error))
+    # A drug's page shows its newest run, so an older one will not do, however fresh.
+    fresh, newest = desk.runner.fresh(plan), queue.runs.latest_on(plan.drug.key)
+    if fresh and newest and fresh.run == newest.id:
+        return RedirectResponse(named_path(plan.drug.name, plan.drug.key), 303)
+    return RedirectResponse(f"/runs/{queue.start_or_join(plan)}", 303)
+
+
+@router.post("/runs/{run_id}/again", include_in_schema=False)
+def search_again(run_id: str, queue: Queue, _user: Reviewer) -> Response:
+    plan = queue.runner.plan(_asked(stored_run(run_id, queue)))
+    return RedirectResponse(f"/runs/{queue.start_or_join(plan)}", 303)
+
+
+@page(router, "/runs/{run_id}", "run.html", twin="/api/runs/{run_id}/progress")
+def run_progress(request: Request, run_id: str, queue: Queue) -> RunPage:
+    """How far a run is, without its result."""
+    run = stored_run(run_id, queue)
+    asked = _asked(run)
+    return RunPage(run=run_state(run, request), asked=asked, result_url=named_path(asked.drug, run.drug))
+
+
+@router.get("/api/names/drugs", responses=problems.documented(_422="The text is too long."))
+def suggest_drugs(q: Typed, desk: TheDesk, _user: Reader) -> list[str]:
+    """Drug names that start like this, or are spelled nearly so."""
+    return desk.workspace.toolkit().catalog.suggest(q)
+
+
+@router.get("/api/names/effects", responses=problems.documented(_422="The text is too long."))
+def suggest_effects(q: Typed, desk: TheDesk, _user: Reader) -> list[str]:
+    """Effects with these letters in their name or in one of their wordings."""
+    typed, vocabulary = q.strip().lower(), desk.workspace.toolkit().vocabulary
+    names = {
+        vocabulary.base(vocabulary.effect(concept.id)).name
+        for concept in vocabulary.concepts.values()
+        if "vague" not in concept.flags and typed in " ".join((concept.name, *concept.wordings)).lower()
+    }
+    ranked = sorted(names, key=lambda n: (not n.lower().startswith(typed), typed not in n.lower(), len(n), n))
+    return ranked[:SUGGESTIONS] if typed else []
+
+
+def _asked(run: Run) -> RunRequest:
+    return RunRequest.model_validate_json(run.request)
+
+
+def _searched(run: Run) -> Searched:
+    name = _asked(run).drug
+    if run.status is RunStatus.RUNNING:
+        return Searched(name=name, drug=run.drug, url=f"/runs/{run.id}", finished=None)
+    finished = datetime.datetime.fromtimestamp(int(run.finished or 0), datetime.UTC)
+    return Searched(name=name, drug=run.drug, url=named_path(name, run.drug), finished=finished)

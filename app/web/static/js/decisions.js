@@ -1,0 +1,80 @@
+// Sending decisions and undoing them. `data-decide` holds what a button or a form asks for.
+import { post, refresh } from "./server.js";
+import { tell, tellAt } from "./toast.js";
+
+const note = document.getElementById("note");
+let pending = Promise.resolve();
+// Once a decision leads to another page, a second key press must not decide this one again.
+let leaving = false;
+
+/** One at a time and in order, so that quick keys lose nothing. */
+function inTurn(action, onError = (error) => tell(error.message, { error: true })) {
+  pending = pending.then(() => leaving || action()).catch(onError);
+}
+
+function leave(url, message, options) {
+  leaving = true;
+  tellAt(url, message, options);
+}
+
+const here = () => location.pathname + location.search;
+
+async function decide(asked) {
+  const { decisions, run, next } = document.querySelector("[data-decisions]").dataset;
+  const entry = await post(decisions, { ...asked, run });
+  const undoes = { id: entry.id, page: here() };
+  if (asked.subject === "finding") return leave(next, entry.summary, { undoes });
+  if (asked.subject === "merge") return leave(here(), entry.summary, { undoes });
+  document.querySelector("dialog[open]")?.close();
+  await refresh();
+  tell(entry.summary, { undoes });
+}
+
+async function undo({ undo: id, page = here() }) {
+  const entry = await post(`/api/decisions/${id}/undo`);
+  if (page !== here() || entry.subject === "merge") return leave(page, entry.summary);
+  await refresh();
+  tell(entry.summary);
+}
+
+function askForEffect(asked) {
+  const dialog = document.getElementById("correct");
+  const form = dialog.querySelector("form");
+  form.reset();
+  form.dataset.decide = JSON.stringify(asked);
+  dialog.showModal();
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("button[data-decide], button[data-undo]");
+  if (!button) return;
+  if (button.dataset.undo) return inTurn(() => undo(button.dataset));
+  const asked = JSON.parse(button.dataset.decide);
+  if (asked.choice === "wrong effect") return askForEffect(asked);
+  if (asked.subject === "finding") asked.note = note.value;
+  // Safari does not focus a button that is clicked, and the keys go on from the focus.
+  button.focus({ preventScroll: true });
+  inTurn(() => decide(asked));
+});
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (!form.dataset.decide) return;
+  event.preventDefault();
+  const filled = Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
+  const problem = form.querySelector("[role=alert]");
+  problem.hidden = true;
+  inTurn(
+    () => form.closest("dialog").open && decide({ ...JSON.parse(form.dataset.decide), ...filled }),
+    (error) => Object.assign(problem, { textContent: error.message, hidden: false }),
+  );
+});
+
+note?.addEventListener("keydown", ({ key }) => {
+  if (key !== "Enter" && key !== "Escape") return;
+  note.blur();
+  if (note.value) tell("The note is saved with your decision: choose one now.");
+});
+
+// The browser may bring the page back as it was left.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

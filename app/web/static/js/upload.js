@@ -1,0 +1,62 @@
+// Previewing a file, and storing it.
+import { ask } from "./server.js";
+
+function send(form, url) {
+  const [file] = form.querySelector("[type=file]").files;
+  const query = new URLSearchParams([["name", file.name], ...[...new FormData(form)].filter(([, value]) => value)]);
+  for (const { dataset, value } of form.querySelectorAll("[data-column]")) {
+    if (value) query.append("column", `${dataset.column}=${value}`);
+  }
+  return ask(`${url}?${query}`, { method: "POST", body: file });
+}
+
+function say(form, lines, tone = "") {
+  const notice = form.querySelector("[role=status]");
+  Object.assign(notice, { textContent: lines.join("\n"), className: `notice lines ${tone}`, hidden: !lines.length });
+}
+
+function tabulate(form, documents) {
+  const fields = [...form.querySelectorAll("[data-field]")].map((heading) => heading.dataset.field);
+  const body = form.querySelector("tbody");
+  body.replaceChildren();
+  for (const each of documents) {
+    const row = body.insertRow();
+    for (const field of fields) row.insertCell().textContent = each[field] ?? "–";
+  }
+  form.querySelector(".preview").hidden = !documents.length;
+}
+
+let newestPreview = 0;
+
+async function preview(form) {
+  const turn = ++newestPreview;
+  const refused = (error) => ({ documents: [], problems: [error.message] });
+  const { documents, problems } = await send(form, form.dataset.preview).catch(refused);
+  if (turn !== newestPreview) return;
+  tabulate(form, documents);
+  say(form, problems, documents.length ? "" : "error");
+  if (!documents.length) form.querySelector("details").open = true;
+}
+
+async function store(form) {
+  const button = form.querySelector("button");
+  newestPreview++;
+  button.disabled = button.classList.toggle("busy", true);
+  try {
+    const { added, known, passed_over: passed, problems } = await send(form, form.dataset.upload);
+    const noun = form.dataset.noun + (added === 1 ? "" : "s");
+    const counts = [`Stored ${added.toLocaleString("en")} ${noun}.`, known && `Already stored: ${known}.`, passed && `Passed over: ${passed}.`];
+    say(form, [counts.filter(Boolean).join(" "), ...problems], added + known ? (passed ? "" : "good") : "error");
+  } catch (error) {
+    say(form, [error.message], "error");
+  }
+  button.disabled = button.classList.toggle("busy", false);
+}
+
+for (const form of document.querySelectorAll("[data-upload]")) {
+  form.addEventListener("change", () => form.dataset.preview && form.querySelector("[type=file]").value && preview(form));
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    store(form);
+  });
+}

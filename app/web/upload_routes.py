@@ -1,0 +1,155 @@
+"""Load documents and labels from the browser. A request's body is the file itself."""
+
+import datetime
+import tempfile
+from asyncio import to_thread
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from pydantic import BaseModel
+
+from app.core.document import Document, Kind
+from app.core.errors import BadInput
+from app.discovery.importing import import_documents
+from app.labels.shelf import Shelf
+from app.sources.files import BadRow, ImportOptions, read_documents
+from app.sources.files.columns import USUAL_NAMES
+from app.web.access import Reviewer
+from app.web.problems import documented
+from app.web.rendering import render
+from app.web.shared import TheDesk
+
+router = APIRouter(responses=documented(_404="The drug is unknown.", _422="The file cannot be used."))
+
+PREVIEW_ROWS = 5
+PREVIEW_CHARACTERS = 240
+PROBLEMS_SHOWN = 20
+NAME_BYTES = 250
+
+_FILE = {"requestBody": {"content": {"application/octet-stream": {"schema": {"format": "binary"}}}}}
+# What the importers say of the command line, as the page has it.
+_ADVICE = {
+    "with --column text=NAME": "under Columns",
+    "the name given to --column": "its name under Columns",
+    "Add --day-first or --month-first": "Choose the order under Dates",
+    "with --drug": "in the Drug box",
+}
+
+
+class Previewed(BaseModel):
+    text: str
+    kind: Kind
+    product: str | None
+    condition: str | None
+    date: datetime.date | None
+    url: str | None
+
+
+class Preview(BaseModel):
+    documents: list[Previewed]
+    problems: list[str]
+
+
+class Loaded(BaseModel):
+    added: int
+    known: int
+    passed_over: int
+    problems: list[str]
+
+
+async def _file(
+    request: Request,
+    _user: Reviewer,
+    name: Annotated[str, Query(description="The file's name, with its ending.")],
+) -> AsyncIterator[Path]:
+    if (
+        not name.isprintable()
+        or name.strip(".") == ""
+        or set(name) & set("/\\")
+        or len(name.encode()) > NAME_BYTES
+    ):
+        raise BadInput(f"{name[:80]!r} cannot be a file's name. Give one such as reviews.csv.")
+    with tempfile.TemporaryDirectory(prefix="labelgap-upload-") as folder:
+        path = Path(folder, name)
+        with path.open("wb") as file:
+            async for chunk in request.stream():
+                await to_thread(file.write, chunk)
+        try:
+            yield path
+        except BadInput as error:
+            error.args = (_plain(error, path),)
+            raise
+
+
+def _options(
+    desk: TheDesk,
+    column: Annotated[list[str] | None, Query(description="FIELD=NAME, as in text=Comment.")] = None,
+    drug: str | None = None,
+    kind: Kind | None = None,
+    day_first: bool | None = None,
+) -> ImportOptions:
+    if drug:
+        desk.workspace.toolkit().catalog.resolve(drug)
+    columns: dict[str, list[str]] = {}
+    for field, _, name in (pair.partition("=") for pair in column or ()):
+        columns.setdefault(field, []).append(name)
+    return ImportOptions(columns, None, drug, kind, day_first)
+
+
+File = Annotated[Path, Depends(_file)]
+Options = Annotated[ImportOptions, Depends(_options)]
+
+
+@router.get("/upload", include_in_schema=False)
+def upload_page(request: Request, _user: Reviewer) -> Response:
+    return render(request, "upload.html", {"usual_names": USUAL_NAMES})
+
+
+@router.post("/api/uploads/preview", openapi_extra=_FILE)
+def preview(options: Options, file: File, desk: TheDesk) -> Preview:
+    """A file's first documents as they would be stored. Nothing is stored."""
+    found = list(islice(read_documents([file], options, desk.workspace.author_secret), PREVIEW_ROWS))
+    return Preview(
+        documents=[_previewed(entry) for entry in found if isinstance(entry, Document)],
+        problems=[_plain(entry, file) for entry in found if isinstance(entry, BadRow)],
+    )
+
+
+@router.post("/api/uploads/documents", openapi_extra=_FILE)
+def upload_documents(options: Options, file: File, desk: TheDesk) -> Loaded:
+    """Like `labelgap import documents`."""
+    problems: list[str] = []
+
+    def note(row: BadRow) -> None:
+        if len(problems) < PROBLEMS_SHOWN:
+            problems.append(_plain(row, file))
+
+    counts = import_documents(desk.workspace, [file], options, note)
+    return Loaded(added=counts.added, known=counts.known, passed_over=counts.bad, problems=problems)
+
+
+@router.post("/api/uploads/labels", openapi_extra=_FILE)
+def upload_labels(file: File, desk: TheDesk, drug: str | None = None) -> Loaded:
+    """Like `labelgap import labels`."""
+    catalog = desk.workspace.toolkit().catalog
+    shelf = Shelf(desk.workspace.store.labels, catalog)
+    result = shelf.add_files([file], catalog.resolve(drug) if drug else None)
+    problems = [_plain(refusal, file) for refusal in result.refused]
+    return Loaded(added=result.added, known=result.known, passed_over=len(problems), problems=problems)
+
+
+def _previewed(document: Document) -> Previewed:
+    cut = document.text[:PREVIEW_CHARACTERS] + "…" * (len(document.text) > PREVIEW_CHARACTERS)
+    return Previewed.model_validate(replace(document, text=cut), from_attributes=True)
+
+
+def _plain(problem: object, file: Path) -> str:
+    """Without the server's scratch folder or the command line's options."""
+    words = str(problem).replace(str(file), file.name)
+    for option, field in _ADVICE.items():
+        words = words.replace(option, field)
+    return words
