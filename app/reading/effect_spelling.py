@@ -39,7 +39,7 @@ class EffectSpeller:
             return found
         # "Calmness" is in no list, but is no misspelling of "coldness".
         derived = self._is_real(_SUFFIX.sub("", word))
-        return () if derived or len(word) < _TWO_SLIPS else self._nearest(word, 2)
+        return () if derived or len(word) < _TWO_SLIPS else self._nearest(word.removesuffix("s"), 2)
 
     def _is_real(self, word: str) -> bool:
         return fold(word) in self._folded or fold(word) in self._real_words

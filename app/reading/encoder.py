@@ -37,7 +37,7 @@ class Encoder:
         self._computed = lru_cache(maxsize=50_000)(self._compute)
 
     def codes(self, texts: Sequence[str]) -> NDArray[np.int8]:
-        """Each vector in whole numbers. Their products are exact, so no batch or processor rounds them differently."""
+        """Each vector in whole numbers. Their products are exact, so no batch changes a similarity."""
         rows = [self._stored[text] if text in self._stored else self._computed(text) for text in texts]
         return np.array(rows, dtype=np.int8).reshape(-1, DIMENSIONS)
 

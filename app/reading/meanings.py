@@ -9,6 +9,8 @@ from app.reading.vocabulary import Vocabulary
 from app.reading.wordings import Grammar, Words
 
 CANDIDATES = 6
+# Anything shorter is most likely an abbreviation, which the encoder would only guess at.
+_FEWEST_LETTERS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +51,11 @@ class Meanings:
         return found if found in self._concepts and not self._vocabulary.has_flag(found, "vague") else None
 
     def _nearest(self, words: Words, neighbours: list[Neighbour]) -> str | None:
-        possible = [near for near in neighbours if self._possible(words, near)]
-        if not possible or possible[0].similarity < self._needed(words, possible[0]):
+        if len("".join(self._grammar.core(words))) < _FEWEST_LETTERS:
             return None
+        possible = [near for near in neighbours if self._possible(words, near)]
+        if not possible or not self._near_enough(words, possible[0]):
+            return self._contained(words, possible)
         best, *others = possible
         rivals = (other for other in others if best.similarity - other.similarity < self._least.lead)
         opposite = next((other for other in rivals if self._opposed(best.id, other.id)), None)
@@ -64,15 +68,34 @@ class Meanings:
                 return False
         return not self._grammar.disagree(words, near.words)
 
-    def _needed(self, words: Words, near: Neighbour) -> float:
-        if near.id == NO_EFFECT or self._vocabulary.has_flag(near.id, "serious"):
-            return self._least.grave
-        if self._vocabulary.has_flag(near.id, "vague"):
-            # Pain at a site that the dictionary lacks must not vanish into plain pain.
-            elsewhere = self._grammar.regions(words) - self._grammar.regions(near.words)
-            return self._least.grave if elsewhere else self._least.usual
+    def _near_enough(self, words: Words, near: Neighbour) -> bool:
+        # Pain at a site that the dictionary lacks must not vanish into plain pain.
+        elsewhere = self._grammar.regions(words) - self._grammar.regions(near.words)
+        vanishes = near.id == NO_EFFECT or (elsewhere and self._vocabulary.has_flag(near.id, "vague"))
+        grave = vanishes or self._vocabulary.has_flag(near.id, "serious")
+        least = self._least.grave if grave else self._least.usual
+        return near.similarity >= least and not self._fragment(words, near.words)
+
+    def _fragment(self, words: Words, wording: Words) -> bool:
+        """True when the telling word is missing: "bone density" is not "bone density increased"."""
+        bag = self._grammar.bag(self._grammar.core(words))
+        undirected = self._grammar.direction(wording) and not self._grammar.direction(words)
+        return bag < self._grammar.bag(self._grammar.core(wording)) and bool(undirected or len(bag) == 1)
+
+    def _contained(self, words: Words, neighbours: list[Neighbour]) -> str | None:
+        """A concept that is only fairly near will do when the span holds one of its wordings."""
         inside = {phrase.value.id for phrase in self._vocabulary.matcher.find(Tokens.of(" ".join(words)))}
-        return self._least.contained if near.id in inside else self._least.usual
+        for near in neighbours:
+            least = (
+                self._least.usual if self._vocabulary.has_flag(near.id, "serious") else self._least.contained
+            )
+            if (
+                near.id in inside
+                and near.similarity >= least
+                and not self._vocabulary.has_flag(near.id, "vague")
+            ):
+                return near.id
+        return None
 
     def _opposed(self, first: str, second: str) -> bool:
         if NO_EFFECT in (first, second):

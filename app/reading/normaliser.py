@@ -40,7 +40,7 @@ class Normaliser:
         self._meanings = Meanings(vocabulary, self._grammar, self._lookup, least)
 
     def effects(self, wordings: Sequence[str], *, clinical: bool = False) -> list[tuple[Effect, ...]]:
-        """The effects that each wording names. With `clinical`, a bare "shock" means what it does on a label."""
+        """Each wording's effects. With `clinical`, a bare "shock" means what it does on a label."""
         members = {
             wording: self._members(words_of(wording)[:MOST_WORDS]) for wording in dict.fromkeys(wordings)
         }
@@ -109,7 +109,7 @@ class Normaliser:
             found = self._lookup.find(words)
             if self._lookup.ambiguous(words) and not (clinical and found):
                 ids[words] = self._lookup.lay_sense(words)
-            elif found or not self._grammar.without(self._grammar.core(words), "site", "tail", "doubt"):
+            elif found or self._grammar.empty(words):
                 ids[words] = found or NO_EFFECT
         if unsettled := [words for words in wordings if words not in ids]:
             for words, near in zip(unsettled, self._neighbours.of(unsettled, CANDIDATES), strict=True):

@@ -51,6 +51,11 @@ class Grammar:
         """The words that tell one effect from another."""
         return self.without(words, "glue", "detail", "joiner")
 
+    def empty(self, words: Words) -> bool:
+        """True for "in my legs" and for "an increase in": a site or a change, but not both."""
+        rest = self.without(self.core(words), "tail", "doubt")
+        return not self.without(rest, "site") or not self.without(rest, "change")
+
     def head(self, words: Words) -> Words:
         """What comes before a cause or a circumstance: "nausea" of "nausea when I eat"."""
         tails = (

@@ -27,7 +27,7 @@ def save(model: WordingNetwork, pieces: Sequence[str], real_words: Iterable[str]
 
 
 def store_codes(folder: Path) -> None:
-    """Encode the shipped dictionary ahead of time. A wording added later only costs its encoding at start-up."""
+    """Encode the shipped dictionary ahead of time. Wordings added later are encoded on demand."""
     pieces = (folder / PIECES).read_bytes().decode().split("\n")
     encoder = Encoder(word_pieces(pieces), network((folder / GRAPH).read_bytes()), {})
     texts = sorted({" ".join(words) for words, _ in Lookup(Vocabulary(load_concepts()), Grammar()).entries})

@@ -9,6 +9,7 @@ from transformers import AutoModel, AutoTokenizer
 from app.reading.encoder import DIMENSIONS, MOST_PIECES
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
+_FROZEN_LAYERS = 2
 
 
 def base_pieces() -> list[str]:
@@ -29,9 +30,10 @@ class WordingNetwork(nn.Module):
         # Frozen, so that words never seen in training stay beside their seen neighbours.
         self.pieces = nn.Embedding.from_pretrained(given.word_embeddings.weight[[numbers[p] for p in pieces]])
         places = given.position_embeddings.weight[:MOST_PIECES] + given.token_type_embeddings.weight[0]
-        self.places = nn.Parameter(places.detach())
-        self.norm = given.LayerNorm
+        self.places = nn.Parameter(places.detach(), requires_grad=False)
+        self.norm = given.LayerNorm.requires_grad_(False)
         self.layers = base.encoder.layer[:depth]
+        self.layers[:_FROZEN_LAYERS].requires_grad_(False)
         self.project = nn.Linear(base.config.hidden_size, DIMENSIONS)
 
     def pooled(self, pieces: Tensor) -> Tensor:
