@@ -12,6 +12,8 @@ from dictionaries.tables import rows, shipped, values
 
 # Words that are no effect, allowed in a row between a cue and an effect of its list.
 _MOST_STRAY_WORDS = 4
+# A cue this early in its sentence, after a word such as "in", is part of an opening phrase.
+_OPENING_WORDS = 6
 _PAUSES = frozenset({",", "(", ")", "/", "and", "or", "nor"})
 # Folding makes these meet "rat", "not" and "none".
 _LOOKALIKES = frozenset({"rate", "rates", "note", "notes", "non"})
@@ -46,11 +48,11 @@ class Cues:
         return PhraseMatcher((phrase, cue) for phrase, cue in self._entries if cue.reach in reaches)
 
 
-def announced(matcher: PhraseMatcher[Cue], text: str, tokens: Tokens | None = None) -> list[Standing]:
-    """The standings that a text's cues give, in order."""
-    found = matcher.find(tokens or Tokens.of(text))
-    standings = (p.value.standing for p in found if text[p.start : p.end].lower() not in _LOOKALIKES)
-    return [standing for standing in standings if standing and standing is not Standing.IGNORED]
+def announced(matcher: PhraseMatcher[Cue], text: str, tokens: Tokens) -> Iterator[tuple[int, Standing]]:
+    """The standings that a text's cues give, each with its place."""
+    for start, end, _, _, (standing, _) in matcher.find(tokens):
+        if standing and standing is not Standing.IGNORED and text[start:end].lower() not in _LOOKALIKES:
+            yield start, standing
 
 
 class Context:
@@ -63,9 +65,8 @@ class Context:
 
     def standing(self, start: int, end: int) -> Standing | None:
         """What the sentence's own cues make of these characters. None when they say nothing."""
-        if any(
-            c.value.standing is Standing.IGNORED and c.start <= start and end <= c.end for c in self._forward
-        ):
+        masks = (cue for cue in self._forward if cue.value.standing is Standing.IGNORED)
+        if any(cue.start < start < cue.end or (cue.start == start and end <= cue.end) for cue in masks):
             return Standing.IGNORED
         before = [cue for cue in self._forward if cue.end <= start and cue.value.reach != "self"]
         opened = next((cue.value.standing for cue in reversed(before) if self._reaches(cue, start)), None)
@@ -83,7 +84,9 @@ class Context:
         if _longest_run(between) > _MOST_STRAY_WORDS or self._first_stop(between):
             return False
         # "In patients with schizophrenia, nausea was reported": that comma ends the list.
-        opens_clause = "," in between and cue.first > 0 and cue.value.standing is not Standing.DENIED
+        opens_clause = (
+            "," in between and 0 < cue.first <= _OPENING_WORDS and cue.value.standing is not Standing.DENIED
+        )
         return not (opens_clause and self._first_stop(self._free_words(start)) == "verb")
 
     def _closed(self, end: int) -> Standing | None:

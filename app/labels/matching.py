@@ -26,7 +26,7 @@ class Match:
 
     @property
     def rank(self) -> tuple[bool, bool, bool, bool, Relation]:
-        """Lower is better: the effect itself if it is said of the drug, then a neighbour given as a reaction."""
+        """Lower is better: the effect itself said of the drug, then a neighbour given as a reaction."""
         standing = self.statement.standing
         itself = self.relation <= Relation.VARIANT and RANK[standing] <= RANK[Standing.INDICATION]
         return not self.listed, not self.counts, not itself, standing is not Standing.REACTION, self.relation

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from app.core.label import Section, SectionKind
-from app.labels.context import Context, Cues, announced
+from app.labels.context import Context, Cue, Cues, announced
 from app.labels.phrasing import Member, Phrasing
 from app.labels.standing import OF_SECTION, Standing
 from app.labels.terms import Term, TermFinder
-from app.reading.phrases import Tokens
+from app.reading.phrases import PhraseMatcher, Tokens
 from app.reading.sentences import sentences
 
 # A list of reactions can be one very long sentence. Past this it is read in pieces.
@@ -20,7 +21,7 @@ _AFTER_HEADING = re.compile(r" {0,3}(?:[:–—]|- )")
 _BULLET = re.compile(r"[•*·▪●◦-]")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Passage:
     """A sentence, a list item or a table's row."""
 
@@ -38,7 +39,11 @@ class Passage:
         if local in (Standing.DENIED, Standing.IGNORED):
             return local
         if self.setting is not Standing.REACTION:
-            return self.setting
+            return (
+                local if local is Standing.CONDITION and self.setting is Standing.WITHDRAWAL else self.setting
+            )
+        if self.section.kind is SectionKind.POPULATIONS and (self.is_title or self.is_heading(start, end)):
+            return Standing.CONDITION
         # A list of reactions often groups them under a syndrome.
         if local is Standing.SIGN and self.section.kind is SectionKind.ADVERSE_REACTIONS:
             return Standing.REACTION
@@ -48,13 +53,13 @@ class Passage:
     def is_title(self) -> bool:
         return self.section.title.endswith(self.text)
 
-    @property
+    @cached_property
     def is_listing(self) -> bool:
         """Whether this is a table's row, a list of effects, or an item under the line that opens one."""
-        terms = len(self.context.terms)
         short = len(self.members) <= 3 and not self.text.endswith((".", ":"))
         row = short and (self.lead is not None or _FIGURES.search(self.text[-20:]) is not None)
-        return row or (terms > 2 and 2 * terms >= len(self.members))
+        items = sum(map(self.is_item, self.context.terms))
+        return row or (items >= 2 and len(self.context.terms) > 2 and 3 * items >= len(self.members))
 
     def is_item(self, term: Term) -> bool:
         """Whether the effect stands by itself between marks, not in running text."""
@@ -62,7 +67,7 @@ class Passage:
         return member is not None and all(term.start <= word.start < term.end for word in member.core)
 
     def is_heading(self, start: int, end: int) -> bool:
-        """Whether these characters open the passage as its label: "Schizophrenia: nausea, tremor"."""
+        """Whether these characters head the passage: "Schizophrenia: nausea, tremor"."""
         return start == 0 and _AFTER_HEADING.match(self.text, end) is not None
 
     def is_body_system(self, term: Term) -> bool:
@@ -87,7 +92,7 @@ class PassageReader:
         yield from self._line(section, section.title.rpartition(" > ")[2], base, None)
         for previous, line in zip(["", *lines], lines, strict=False):
             if section.kind is SectionKind.PATIENT_TEXT and _is_question(line):
-                part, lead = self._of_question(line) or base, None
+                part, lead = _last(self._cues.question, line) or base, None
             if previous.endswith(":"):
                 opener = line
             if not _continues_list(opener, line):
@@ -98,31 +103,47 @@ class PassageReader:
                 lead = _opened(read[-1])
 
     def _line(self, section: Section, line: str, base: Standing, lead: Standing | None) -> Iterator[Passage]:
+        """A topic lasts to the end of its paragraph."""
         setting = base
         for text in _sentences(line):
-            tokens = Tokens.of(text)
-            members = self._phrasing.members(text)
-            setting = self._of_topic(text, tokens, base) or setting
-            context = Context(self._cues, tokens, self._finder.find(tokens, members))
-            yield Passage(section, text, members, context, setting, lead)
+            tokens, members = Tokens.of(text), self._phrasing.members(text)
+            context = Context(self._cues, tokens, self._finder.find(text, tokens, members))
+            passage = Passage(section, text, members, context, setting, lead)
+            setting = self._of_topic(passage, base) or setting
+            yield passage if setting is passage.setting else replace(passage, setting=setting)
 
     def _of_title(self, section: Section) -> Standing:
-        found = announced(self._cues.heading, section.title.partition(" > ")[2] or section.title)
         standing = OF_SECTION[section.kind]
-        return found[-1] if found and standing is Standing.REACTION else standing
+        found = _last(self._cues.heading, section.title.partition(" > ")[2] or section.title)
+        return found if found and standing is Standing.REACTION else standing
 
-    def _of_question(self, line: str) -> Standing | None:
-        return next(reversed(announced(self._cues.question, line)), None)
-
-    def _of_topic(self, text: str, tokens: Tokens, base: Standing) -> Standing | None:
-        """A word for people ends a passage about animals, even in a sentence that names both."""
-        found = announced(self._cues.topic, text, tokens)
+    def _of_topic(self, passage: Passage, base: Standing) -> Standing | None:
+        """A sentence that names both people and animals is about whichever it names first."""
+        cues = announced(self._cues.topic, passage.text, passage.context.tokens)
+        found = [
+            standing
+            for place, standing in cues
+            if standing is Standing.REACTION or not self._is_one_of_many(passage, place)
+        ]
         if Standing.ANIMAL in found and found[0] is not Standing.REACTION:
             return Standing.ANIMAL
         special = [standing for standing in found if standing not in (Standing.REACTION, Standing.ANIMAL)]
         if special and base is Standing.REACTION:
             return special[0]
         return base if found else None
+
+    def _is_one_of_many(self, passage: Passage, place: int) -> bool:
+        """Whether a cue is itself a reaction in a list: "fever, withdrawal syndrome, chills"."""
+        term = next((term for term in passage.context.terms if term.start <= place < term.end), None)
+        if term is None or not (passage.is_listing and passage.is_item(term)):
+            return False
+        examples = self._cues.examples.find(passage.context.tokens)
+        return not any(0 <= example.start - term.end <= 2 for example in examples)
+
+
+def _last(matcher: PhraseMatcher[Cue], heading: str) -> Standing | None:
+    found = [standing for _, standing in announced(matcher, heading, Tokens.of(heading))]
+    return found[-1] if found else None
 
 
 def _opened(passage: Passage) -> Standing:
@@ -132,10 +153,8 @@ def _opened(passage: Passage) -> Standing:
 
 
 def _is_question(line: str) -> bool:
-    titled = line.istitle() or all(word[0].isupper() for word in line.split() if len(word) > 3)
-    return len(line) <= _LONGEST_HEADING * 2 and (
-        line.endswith("?") or (titled and line.lower().startswith("before"))
-    )
+    """A leaflet's heading: a question, or "Before You Start"."""
+    return line.endswith("?") or (line.startswith("Before ") and line.split()[1].istitle())
 
 
 def _continues_list(opener: str, line: str) -> bool:
@@ -143,7 +162,7 @@ def _continues_list(opener: str, line: str) -> bool:
     if _BULLET.match(opener):
         return _BULLET.match(line) is not None
     if not opener[:1].isupper():
-        return not line[0].isupper() or line.split()[0].isupper() and not line.endswith((".", ":"))
+        return not line[0].isupper() or (line[:2].isupper() and not line.endswith((".", ":")))
     return len(line) <= _LONGEST_HEADING and not line.endswith((".", ":"))
 
 

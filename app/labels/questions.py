@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import itemgetter
 
 from app.core.mention import Effect
 from app.labels.phrasing import Bag, Phrasing
 from app.labels.relations import Relation, Relations
+from app.labels.terms import TermFinder
 from app.reading.normaliser import Normaliser
-from app.reading.phrases import Phrase, Tokens
+from app.reading.phrases import Tokens
 from app.reading.vocabulary import Vocabulary
 from app.reading.wordings import words_of
 from dictionaries.concepts import Concept
@@ -36,15 +38,21 @@ class Question:
 
 
 class Questions:
-    def __init__(self, vocabulary: Vocabulary, normaliser: Normaliser, phrasing: Phrasing) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, normaliser: Normaliser, phrasing: Phrasing, finder: TermFinder
+    ) -> None:
         self._vocabulary = vocabulary
         self._normaliser = normaliser
         self._phrasing = phrasing
+        self._finder = finder
         self.relations = Relations(vocabulary)
 
     def about(self, effect: Effect, wording: str, *, on_withdrawal: bool = False) -> Question:
-        known = effect.id if effect.id in self._vocabulary.concepts else self._only_held(wording)
-        around = self.relations.around(known) if known else {}
+        ids = [effect.id] if effect.id in self._vocabulary.concepts else self._meant(wording)
+        pairs = [pair for id_ in ids for pair in self.relations.around(id_).items()]
+        around: dict[str, Relation] = {}
+        for near, relation in sorted(pairs, key=itemgetter(1)):
+            around.setdefault(near, relation)
         return Question(
             effect, wording, self._vocabulary.matcher.get(wording) is not None, around, on_withdrawal
         )
@@ -72,7 +80,11 @@ class Questions:
 
     def _near(self, question: Question, neighbours: Sequence[tuple[Concept, float]]) -> Iterator[str]:
         least = CLOSE_TO_KNOWN if question.effect.known else CLOSE_TO_UNKNOWN
-        held = [] if question.in_dictionary else [phrase.value for phrase in self._held(question.wording)]
+        held = (
+            []
+            if question.in_dictionary
+            else [self._vocabulary.concepts[id_] for id_ in self._held(question.wording)]
+        )
         for concept in (*held, *(concept for concept, similarity in neighbours if similarity >= least)):
             if self._may_be_close(question, concept):
                 around = self.relations.around(concept.id)
@@ -87,20 +99,36 @@ class Questions:
             return False
         return not self._phrasing.grammar.disagree(words_of(question.wording), words_of(concept.name))
 
-    def _only_held(self, wording: str) -> str | None:
-        """The concept in "nausea when I get up", where the other words name nothing clinical."""
+    def _meant(self, wording: str) -> list[str]:
+        """The concepts in "numbness in my left thigh", where the other words give only a site or a time."""
         held = self._held(wording)
-        if len({phrase.value.id for phrase in held}) != 1 or "vague" in held[0].value.flags:
-            return None
-        before = self._phrasing.bag(wording[: held[0].start], core=True)
-        rest = before | self._phrasing.bag(wording[held[-1].end :], core=True)
-        if self._phrasing.grammar.direction(words_of(wording[: held[0].start])) == "down":
-            return None
-        ordinary = rest - self._phrasing.course <= self._everyday
-        return held[0].value.id if ordinary else None
+        if not held or not frozenset.intersection(*held.values()):
+            return []
+        grammar = self._phrasing.grammar
+        covered = frozenset().union(*held.values())
+        rest = [w for w in grammar.without(words_of(wording), "site") if not self._forms(w) <= covered]
+        if grammar.direction(tuple(rest)) == "down":
+            return []
+        ordinary = self._forms(" ".join(rest)) - self._phrasing.course <= self._everyday
+        named = (
+            id_
+            for id_ in held
+            if not grammar.disagree(words_of(wording), words_of(self._vocabulary.concepts[id_].name))
+        )
+        return list(named) if ordinary else []
 
-    def _held(self, wording: str) -> list[Phrase[Concept]]:
-        return self._vocabulary.matcher.find(Tokens.of(wording))
+    def _held(self, wording: str) -> dict[str, Bag]:
+        """The particular concepts whose words the wording holds, each with those words."""
+        written = self._vocabulary.matcher.find(Tokens.of(wording))
+        held = {phrase.value.id: self._forms(wording[phrase.start : phrase.end]) for phrase in written}
+        held |= self._finder.within(self._forms(wording))
+        held = {id_: forms for id_, forms in held.items() if not self._vocabulary.has_flag(id_, "vague")}
+        return {
+            id_: forms for id_, forms in held.items() if not any(forms < other for other in held.values())
+        }
+
+    def _forms(self, wording: str) -> Bag:
+        return self._phrasing.bag(wording, core=True)
 
     @cached_property
     def _everyday(self) -> Bag:

@@ -16,6 +16,7 @@ TOO_VAGUE = "These words are too general to say that the label lacks them."
 _RELATIONS = {
     Relation.NARROWER: "a narrower effect",
     Relation.CLOSE: "a close effect",
+    Relation.MILDER: "a milder effect",
     Relation.ALIKE: "a similar effect",
     Relation.BROADER: "a broader effect",
 }

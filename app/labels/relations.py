@@ -16,8 +16,9 @@ class Relation(IntEnum):
     NARROWER = 2
     CLOSE = 3
     BROADER = 4
+    MILDER = 5
     # No link joins them, but their words are alike.
-    ALIKE = 5
+    ALIKE = 6
 
 
 class Relations:
@@ -38,15 +39,19 @@ class Relations:
         """Every concept that bears on this one, nearest first."""
         own = list(dict.fromkeys([concept_id, self._base(concept_id)]))
         variants = self._variants[own[-1]]
+        # A third step up, as from sleepwalking to any sleep disturbance, no longer says anything.
+        parents = [parent for id_ in own for parent in self._parents[id_]]
         groups = {
             Relation.SAME: [concept_id],
             Relation.VARIANT: [*own, *variants],
-            Relation.NARROWER: list(_reachable(own, self._children)),
+            Relation.NARROWER: list(_reachable([concept_id], self._children)),
             Relation.CLOSE: [
                 v for id_ in own for near in self._close[id_] for v in (near, *self._variants[near])
             ],
-            Relation.BROADER: list(_reachable(own, self._parents)),
+            Relation.BROADER: [*parents, *(above for parent in parents for above in self._parents[parent])],
         }
+        if self._vocabulary.has_flag(concept_id, "serious"):
+            groups[Relation.MILDER] = list(self._milder(parents))
         found: dict[str, Relation] = {}
         for relation, ids in groups.items():
             for id_ in ids:
@@ -64,6 +69,11 @@ class Relations:
         base = self._base(concept_id)
         kin = {*self._variants[base], *self._parents[base], *self._children[base]}
         return {concept_id} | {id_ for id_ in kin if not self._is_vague(id_)}
+
+    def _milder(self, parents: Iterable[str]) -> Iterator[str]:
+        """The test results that go with a parent: raised enzymes, by way of liver injury, for liver failure."""
+        near = (near for parent in parents for near in self._close[parent])
+        return (id_ for id_ in near if self._vocabulary.has_flag(id_, "lab"))
 
     def _is_vague(self, concept_id: str) -> bool:
         return self._vocabulary.has_flag(concept_id, "vague")

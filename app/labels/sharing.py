@@ -45,7 +45,7 @@ class Sharing:
                 return
 
     def _may_borrow(self, member: Member, distance: int) -> bool:
-        """The "weakness" of "muscle pain, tenderness or weakness" may, unlike that of "muscle pain, weakness"."""
+        """The "weakness" of "muscle pain or weakness" may, unlike that of "muscle pain, weakness"."""
         if not any(word.start in self._end_of for word in (member.words[0], member.core[0])):
             return True
         return (

@@ -1,7 +1,9 @@
 """Find the effects that a sentence of a label names."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from app.labels.phrasing import Bag, Member, Phrasing, Word, bag_of, runs
@@ -11,6 +13,8 @@ from app.reading.vocabulary import Vocabulary
 
 # A wording with any other grammar, such as "made me high", is a patient's and holds only as written.
 _LINKS = frozenset({"of", "in", "at", "on", "to", "a", "the", "my", "around", "level", "levels"})
+_MOST_FORMS = 12
+_CONJUNCTION = re.compile(r" and | or |/")
 
 
 class Term(NamedTuple):
@@ -27,18 +31,35 @@ class TermFinder:
     def __init__(self, vocabulary: Vocabulary, phrasing: Phrasing) -> None:
         self._vocabulary = vocabulary
         self._phrasing = phrasing
-        self._bags = self._unshared_bags()
+        self._bags = self._owned_bags()
         self.forms: Bag = frozenset().union(*self._bags)
 
-    def find(self, tokens: Tokens, members: Sequence[Member]) -> list[Term]:
+    def find(self, text: str, tokens: Tokens, members: Sequence[Member]) -> list[Term]:
         written = [Term(p.start, p.end, p.value.id) for p in self._vocabulary.matcher.find(tokens)]
-        whole = _outermost([*written, *(term for member in members for term in self._reordered(member))])
-        return sorted({*whole, *_named(self._shared(members, whole), self._bags)})
+        # The dictionary has "muscle and joint pain" as one wording. A label that says so lists both.
+        lists = [term for term in written if _CONJUNCTION.search(text, term.start, term.end)]
+        parts = [term for member in members for term in self._reordered(member)]
+        whole = _outermost(
+            [*(term for term in written if term not in lists), *parts, *self._inside(lists, text, members)]
+        )
+        return sorted({*lists, *whole, *_named(self._shared(members, whole), self._bags)})
 
     def find_bag(self, bag: Bag, members: Sequence[Member], terms: Sequence[Term]) -> Iterator[Term]:
         """Where a sentence holds these forms as one wording. `terms` are the concepts found in it."""
         for wordings in (*map(runs, members), self._shared(members, terms)):
             yield from _named(wordings, {bag: "words"})
+
+    def within(self, forms: Bag) -> dict[str, Bag]:
+        """The concepts that two or three of these forms name."""
+        known = sorted(forms & self.forms)[:_MOST_FORMS]
+        bags = (frozenset(chosen) for count in (2, 3) for chosen in combinations(known, count))
+        return {self._bags[bag]: bag for bag in bags if bag in self._bags}
+
+    def _inside(self, lists: Sequence[Term], text: str, members: Sequence[Member]) -> Iterator[Term]:
+        """The members of these lists that are effects by themselves."""
+        for start, end in (m.span for term in lists for m in members if term.start <= m.span[0] < term.end):
+            if concept := self._vocabulary.matcher.get(text[start:end]):
+                yield Term(start, end, concept.id)
 
     def _shared(self, members: Sequence[Member], terms: Sequence[Term]) -> Iterator[Sequence[Word]]:
         spans = [(term.start, term.end) for term in _outermost(terms)]
@@ -52,14 +73,15 @@ class TermFinder:
             if id_ and self._vocabulary.has_flag(id_, "lab"):
                 yield Term(words[0].start, words[-1].end, id_)
 
-    def _unshared_bags(self) -> dict[Bag, str]:
-        """The bags of two or more forms that only one concept has."""
-        owners = defaultdict(set)
+    def _owned_bags(self) -> dict[Bag, str]:
+        """A bag that concepts share goes to the one with most wordings in it, and to none in a tie."""
+        claims = defaultdict[Bag, Counter[str]](Counter)
         for concept in self._vocabulary.concepts.values():
             for wording in concept.wordings if concept.system != "circumstances" else ():
                 for bag in self._bags_of(wording):
-                    owners[bag].add(concept.id)
-        return {bag: min(ids) for bag, ids in owners.items() if len(ids) == 1}
+                    claims[bag][concept.id] += 1
+        ranked = ((bag, owners.most_common(2)) for bag, owners in claims.items())
+        return {bag: top[0][0] for bag, top in ranked if len(top) == 1 or top[0][1] > top[1][1]}
 
     def _bags_of(self, wording: str) -> Iterator[Bag]:
         words = wording.lower().split()

@@ -93,7 +93,7 @@ class Judge:
 
     def _is_graver(self, question: Question, match: Match, read: Sequence[Statements]) -> bool:
         """Whether the effect is serious, and nothing that the labels have near it is."""
-        milder = match.relation in (Relation.CLOSE, Relation.BROADER)
+        milder = match.relation in (Relation.CLOSE, Relation.BROADER, Relation.MILDER)
         if not (question.effect.serious and milder and match.statement.standing is Standing.REACTION):
             return False
         serious = (id_ for id_ in question.around if self._vocabulary.has_flag(id_, "serious"))
@@ -124,7 +124,7 @@ class Judge:
 
     @cached_property
     def _questions(self) -> Questions:
-        return Questions(self._vocabulary, self._normaliser, self._reader.phrasing)
+        return Questions(self._vocabulary, self._normaliser, self._reader.phrasing, self._reader.finder)
 
 
 def _without_label(consulted: Consulted) -> Verdict | None:

@@ -1,0 +1,46 @@
+"""Verdicts on real DailyMed pages."""
+
+from pathlib import Path
+
+import pytest
+
+from app.drugs.catalog import load_catalog
+from app.labels.consulted import Consulted
+from app.labels.files import read_labels
+from dictionaries.tables import rows, values
+
+
+@pytest.fixture
+def statuses(data, judge, tmp_path):
+    def check(name, terms):
+        labels = read_labels(data / "labels" / "dailymed" / f"{name}.html", load_catalog(tmp_path))
+        return [verdict.status for _, verdict in judge.check(Consulted.of(labels), terms)]
+
+    return check
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("lipitor", {"weight gain": "unlisted", "hair loss": "unlisted", "leg pain": "listed"}),
+        ("lipitor", {"leg cramps": "listed", "memory loss": "listed", "tiredness": "listed"}),
+        ("ambien", {"weight gain": "related", "eating while asleep": "listed", "insomnia": "listed"}),
+        ("lexapro", {"hair loss": "listed", "sleepiness": "listed", "brain zaps": "related"}),
+        ("pristiq", {"memory impairment": "related"}),
+    ],
+)
+def test_known_answers(statuses, name, expected):
+    assert dict(zip(expected, statuses(name, list(expected)), strict=True)) == expected
+
+
+def test_patients_phrases_for_listed_effects_seldom_raise_an_alarm(statuses):
+    table = list(rows(Path(__file__).with_name("phrases.txt"), 2))
+    on_label = statuses("lipitor", [term for term, _ in table])
+    phrases = [
+        p
+        for (_, said), status in zip(table, on_label, strict=True)
+        if status == "listed"
+        for p in values(said)
+    ]
+    assert len(phrases) > 150
+    assert statuses("lipitor", phrases).count("unlisted") <= 0.06 * len(phrases)
