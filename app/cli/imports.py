@@ -36,7 +36,7 @@ def documents(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Load reviews, posts, papers or pages: CSV, TSV, Excel, JSON Lines, HTML, PDF, text, PubMed XML, RIS."""
+    """Load reviews, posts, papers or pages: tables, JSON Lines, HTML, WARC, PDF, text, PubMed XML, RIS."""
     from app.discovery.importing import import_documents
     from app.sources.files import ImportOptions
 
@@ -52,7 +52,9 @@ def documents(
         print_json(asdict(counts))
     else:
         say(_summary("documents", counts.added, counts.known, counts.bad))
-    if not counts.added + counts.known:
+    if counts.blocked:
+        warn(f"Left out because of `labelgap forget`: {counts.blocked:,}.")
+    if not counts.added + counts.known + counts.blocked:
         raise BadInput("No document could be read from what was given.")
 
 

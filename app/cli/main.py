@@ -2,7 +2,22 @@
 
 import typer
 
-from app.cli import check, demo, doctor, export, find, imports, read, screen, serve, user, watch, web_search
+from app.cli import (
+    check,
+    crawl,
+    demo,
+    doctor,
+    export,
+    find,
+    forget,
+    imports,
+    read,
+    screen,
+    serve,
+    user,
+    watch,
+    web_search,
+)
 from app.cli.terminal import run_command
 
 cli = typer.Typer(
@@ -19,6 +34,8 @@ cli.command()(screen.screen)
 cli.command()(check.check)
 cli.command()(read.read)
 cli.add_typer(imports.cli, name="import")
+cli.command()(crawl.crawl)
+cli.add_typer(forget.cli, name="forget")
 cli.command()(imports.update)
 cli.command()(web_search.web)
 cli.add_typer(watch.cli, name="watch")

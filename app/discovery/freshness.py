@@ -27,6 +27,7 @@ def inputs_digest(workspace: Workspace, plan: Plan) -> str:
     return digest(
         plan.toolkit.versions,
         store.documents.newest_id(None if plan.request.offline else IMPORTED),
+        store.blocks.version(),
         Shelf(store.labels, plan.toolkit.catalog).version(plan.drug),
         store.backgrounds.newest_version(background_basis(plan.toolkit, plan.request)),
         workspace.settings.medlineplus_compare,

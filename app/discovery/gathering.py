@@ -13,6 +13,7 @@ from app.discovery.progress import Progress
 from app.discovery.report import SourceSummary
 from app.discovery.request import RunRequest
 from app.discovery.selection import names_drug
+from app.discovery.threads import with_thread_drug
 from app.discovery.toolkit import Toolkit
 from app.discovery.workspace import Workspace
 from app.labels.shelf import Shelf
@@ -99,13 +100,16 @@ class Gatherer:
             return None
 
     def _keep(self, result: SourceResult) -> None:
-        named = [_versioned(d) for d in result.documents if names_drug(d, self._drug, self._toolkit)]
+        allowed = self._workspace.store.blocks.allowed([_versioned(d) for d in result.documents])
+        placed = with_thread_drug(allowed, self._toolkit)
+        named = [document for document in placed if names_drug(document, self._drug, self._toolkit)]
         self._workspace.store.documents.add(named, result.name)
         fresh = [document.key for document in named if document.key not in self._gathered.documents]
         self._gathered.documents.update(dict.fromkeys(fresh, result.name))
         dropped = {
             **result.dropped,
-            "never names the drug": len(result.documents) - len(named),
+            "forgotten": len(result.documents) - len(allowed),
+            "never names the drug": len(allowed) - len(named),
             "also found by another source": len(named) - len(fresh),
         }
         self._gathered.sources.append(

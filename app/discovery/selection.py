@@ -34,6 +34,8 @@ def stored_about(
 
 
 def names_drug(document: Document, drug: Drug, toolkit: Toolkit) -> bool:
+    if toolkit.drug_key(document.product) == drug.key:
+        return True
     return any(name.drug == drug.key for name in toolkit.readers.finder.find(document.text))
 
 

@@ -1,13 +1,10 @@
 """One home: its settings, its store and its current toolkit."""
 
-import secrets
-import tempfile
-from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 
 from app.core.settings import Settings
 from app.discovery.toolkit import Toolkit
+from app.sources.authors import author_secret
 from app.store.store import Store
 
 
@@ -29,12 +26,4 @@ class Workspace:
 
     @cached_property
     def author_secret(self) -> bytes:
-        """The key of the authors' hashes. It lies outside the database, so a copy of that reveals nobody."""
-        path = self.settings.home / "author.key"
-        if not path.exists():
-            # Linking a finished file into place lets two first imports agree on one key.
-            with tempfile.NamedTemporaryFile(dir=self.settings.home) as draft, suppress(FileExistsError):
-                draft.write(secrets.token_bytes(32))
-                draft.flush()
-                path.hardlink_to(Path(draft.name))
-        return path.read_bytes()
+        return author_secret(self.settings.home)

@@ -6,6 +6,7 @@ from ipaddress import IPv6Address, ip_address, ip_network
 import httpx
 
 from app.core.errors import ServiceError
+from app.core.settings import Settings
 from app.sources.http import CONNECT_SECONDS, Network, in_plain_words
 
 _GLOBAL_UNICAST = ip_network("2000::/3")
@@ -29,8 +30,8 @@ def is_public(text: str) -> bool:
     return address.is_global and not address.is_multicast and not any(address in net for net in _SPECIAL)
 
 
-def is_trusted(network: Network, url: httpx.URL) -> bool:
-    trusted = {host.strip().lower() for host in network.settings.trusted_hosts.split(",")}
+def is_trusted(settings: Settings, url: httpx.URL) -> bool:
+    trusted = {host.strip().lower() for host in settings.trusted_hosts.split(",")}
     return url.host in trusted or url.netloc.decode() in trusted
 
 

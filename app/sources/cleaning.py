@@ -66,6 +66,14 @@ _NAMED_ID = re.compile(
 # Few texts pass this test, which spares the rest all the patterns above.
 _MANY_DIGITS = re.compile(r"\d(?:[-.()* A-Z]{0,2}\d){4}")
 
+# A link ends before the punctuation of the sentence that it stands in.
+_URL = re.compile(r"""\b(?:https?://|www\.(?=[\w-]{1,63}\.))[^\s<>"]*[^\s<>".,;:!?)\]']""", re.IGNORECASE)
+# Dots between digits may be a mistyped dose, and "+++" is a lab value, so both stay.
+_REPEATED_MARK = re.compile(
+    r"([!?])[!?]++|(?<![\d.,])([.,])\2++|(?<=\d)([.,])\3++(?!\d)|([;:])\4++|(…)[….]*+"
+)
+_RULE = re.compile(r"([-_=~*])\1{2,}+")
+
 
 def clean(text: str) -> str:
     """The text as it is stored. Lines and tabs are kept; blank lines are not."""
@@ -75,6 +83,14 @@ def clean(text: str) -> str:
         text = _LINE_BREAK.sub("\n", _COLOUR_CODE.sub("", text))
         text = _INVISIBLE.sub("", _ODD_SPACE.sub(" ", text))
     return _without_personal_details(_regular_spacing(unicodedata.normalize("NFC", text)))
+
+
+def clean_post(text: str) -> str:
+    """As `clean`, and without links and repeated punctuation."""
+    text = _RULE.sub(r" \1 ", _URL.sub("", clean(text)))
+    # The space keeps "took...5 mg" from becoming half a milligram.
+    text = _REPEATED_MARK.sub(lambda run: run[0][0].replace("…", ".") + " ", text)
+    return _regular_spacing(text)
 
 
 def author_hash(name: str, secret: bytes) -> str:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 import httpx
+import webencodings
 from protego import Protego
 
 from app.core.errors import ServiceError
@@ -47,6 +48,11 @@ class Page:
     charset: str
     content: bytes
 
+    def html(self) -> str | bytes:
+        """As in a browser, the server's charset comes before the page's own, unless it is unknown."""
+        encoding = webencodings.lookup(self.charset)
+        return webencodings.decode(self.content, encoding)[0] if encoding else self.content
+
 
 @dataclass(slots=True)
 class _Site:
@@ -61,10 +67,16 @@ class _Site:
 
 
 class Fetcher:
-    """Many sites at a time, and one request at a time to each."""
+    """Many sites at a time, and one request at a time to each.
 
-    def __init__(self, network: Network) -> None:
+    A crawl gives its own `crawl_interval`. It also takes JSON, waits out any Crawl-delay, and retries by
+    itself, so no site is given up on its behalf.
+    """
+
+    def __init__(self, network: Network, crawl_interval: float | None = None) -> None:
         self._network = network
+        self._crawling = crawl_interval is not None
+        self._interval = crawl_interval or 0
         self._sites: defaultdict[tuple[str, bytes], _Site] = defaultdict(_Site)
         self._connections = asyncio.Semaphore(_CONNECTIONS)
 
@@ -98,7 +110,7 @@ class Fetcher:
 
     async def _permission(self, site: _Site, url: httpx.URL) -> float:
         """The Crawl-delay to keep before asking for `url`, if it may be asked for at all."""
-        if site.closed:
+        if site.closed and not self._crawling:
             raise site.closed
         if site.rules is None:
             try:
@@ -109,9 +121,9 @@ class Fetcher:
         if not site.rules.can_fetch(str(url), AGENT):
             raise Disallowed("is disallowed by the site's robots.txt")
         delay = float(site.rules.crawl_delay(AGENT) or 0) if site.pages else 0
-        if delay * site.pages > _CRAWL_DELAY_BUDGET:
+        if delay * site.pages > _CRAWL_DELAY_BUDGET and not self._crawling:
             raise Disallowed(f"was skipped, because robots.txt asks for {delay:g} s between pages")
-        return delay
+        return max(delay, self._interval)
 
     async def _rules(self, url: httpx.URL) -> Protego:
         """RFC 9309: a 4xx reply means no rules, and any other failure means that nothing is allowed."""
@@ -125,7 +137,7 @@ class Fetcher:
         raise Disallowed("was skipped, because the site's robots.txt redirects without end")
 
     async def _get(self, url: httpx.URL, delay: float = 0, *, any_type: bool = False) -> Reply:
-        trusted = is_trusted(self._network, url)
+        trusted = is_trusted(self._network.settings, url)
         await wait_turn(url.host, delay if trusted else max(delay, INTERVAL))
         async with self._connections:
             if trusted:
@@ -143,6 +155,7 @@ class Fetcher:
         async with self._network.open(request, direct=True) as response:
             if not response.is_success:
                 return Reply(response.status_code, response.headers, b"")
+            any_type = any_type or (self._crawling and _media_type(response.headers) == "application/json")
             return await read_reply(response, PAGE_BYTES if any_type else _cap(response.headers))
 
 

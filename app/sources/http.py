@@ -162,10 +162,7 @@ class Service:
             method = "GET" if data is None else "POST"
             headers = options.get("headers")
             request = httpx.Request(method, url, params=options.get("params"), headers=headers, data=data)
-        retrying = AsyncRetrying(
-            retry=retry_if_exception_type(TryAgain), stop=_given_up, wait=self._wait, reraise=True
-        )
-        return await retrying(self._attempt, request, options)
+        return await retrying(self.network.settings)(self._attempt, request, options)
 
     async def _attempt(self, request: httpx.Request, options: Options) -> Reply:
         await wait_turn(f"{self.name} {request.url.netloc!r}", self.min_interval)
@@ -187,9 +184,14 @@ class Service:
             request = httpx.Request("GET", url, headers=request.headers if same_host else None)
         raise ServiceError(f"redirected more than {MAX_REDIRECTS} times")
 
-    def _wait(self, state: RetryCallState) -> float:
-        backoff = self.network.settings.retry_wait_seconds * 2.0 ** (state.attempt_number - 1)
-        return max(backoff, _last_failure(state).wait)
+
+def retrying(settings: Settings) -> AsyncRetrying:
+    """Calls a function again while it raises TryAgain, with longer and longer waits."""
+
+    def wait(state: RetryCallState) -> float:
+        return max(settings.retry_wait_seconds * 2.0 ** (state.attempt_number - 1), _last_failure(state).wait)
+
+    return AsyncRetrying(retry=retry_if_exception_type(TryAgain), stop=_given_up, wait=wait, reraise=True)
 
 
 @contextmanager

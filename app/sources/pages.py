@@ -2,18 +2,21 @@
 
 import asyncio
 import codecs
+import datetime
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-import webencodings
 from charset_normalizer import from_bytes
 
 from app.core.document import Document, Kind
 from app.core.errors import BadInput, ServiceError
 from app.sources.addresses import NotPublic
+from app.sources.authors import author_secret
 from app.sources.cleaning import clean
 from app.sources.fetcher import Disallowed, Fetcher, Page, Unreadable
+from app.sources.forums.profiles import load_profiles
+from app.sources.forums.splitting import Splitter
 from app.sources.http import Network
 from app.sources.main_text import PageText, main_text
 from app.sources.pdf_text import pdf_text
@@ -23,20 +26,24 @@ from app.sources.urls import pmid_in
 
 _DROP_REASONS = {Disallowed: "robots", NotPublic: "not public", Unreadable: "unreadable"}
 _MARKUP = re.compile(rb"<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
+_PDF_START = re.compile(rb"\s*%PDF-")
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 
 
 class _Pages:
     def __init__(self, network: Network) -> None:
         self._fetcher = network.shared(Fetcher)
-        self._read: dict[str, Document | ServiceError] = {}
+        home = network.settings.home
+        self._splitter = Splitter(author_secret(home), load_profiles(home))
+        self._read: dict[str, list[Document] | ServiceError] = {}
         self._reading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    async def read(self, url: str) -> Document | ServiceError:
+    async def read(self, url: str) -> list[Document] | ServiceError:
         async with self._reading[url]:
             if url not in self._read:
                 try:
-                    self._read[url] = await asyncio.to_thread(_document, await self._fetcher.fetch(url))
+                    page = await self._fetcher.fetch(url)
+                    self._read[url] = await asyncio.to_thread(_documents, page, self._splitter)
                 except ServiceError as error:
                     # Its traceback would keep the whole body alive.
                     self._read[url] = type(error)(str(error))
@@ -49,8 +56,8 @@ async def gather_pages(network: Network, urls: Sequence[str], harvest: Harvest) 
 
     async def add(url: str) -> None:
         page = await network.shared(_Pages).read(url)
-        if isinstance(page, Document):
-            harvest.keep(page)
+        if isinstance(page, list):
+            harvest.keep(*page)
         else:
             lost[url] = page
             harvest.drop(_DROP_REASONS.get(type(page), "fetch failed"))
@@ -70,28 +77,36 @@ async def _add_papers(network: Network, pmids: list[str], harvest: Harvest) -> N
     harvest.problems[before:] = [f"links to PubMed, which {why}" for why in harvest.problems[before:]]
 
 
-def _document(page: Page) -> Document:
+def _documents(page: Page, splitter: Splitter) -> list[Document]:
+    """The posts of a forum's page, or else the page as one document."""
     try:
-        read = _page_text(page)
+        posts = splitter.posts(page.html(), page.url, datetime.date.today()) if is_html(page) else []
+        return posts or [_document(page.url, page_text(page))]
     except BadInput as error:
         raise Unreadable(f"could not be read ({str(error).rstrip('.')})") from None
+
+
+def _document(url: str, read: PageText) -> Document:
     title, text = clean(" ".join((read.title or "").split())), clean(read.text)
     if not text:
         raise Unreadable("holds no text")
     if title and text.partition("\n")[0] != title:
         text = f"{title}\n{text}"
-    return Document(f"url:{page.url}", Kind.PAGE, text, title=title or None, url=page.url, date=read.date)
+    return Document(f"url:{url}", Kind.PAGE, text, title=title or None, url=url, date=read.date)
 
 
-def _page_text(page: Page) -> PageText:
+def page_text(page: Page) -> PageText:
     """Goes by what the body is, since servers mislabel it."""
     start = page.content[:1024]
-    if start.lstrip().startswith(b"%PDF-"):
+    if _PDF_START.match(start):
         return pdf_text(page.content)
     if len(_CONTROL_BYTE.findall(start)) > 2 and not start.startswith((codecs.BOM_LE, codecs.BOM_BE)):
         raise Unreadable("is not HTML, PDF or plain text")
-    if "html" in page.media_type or _MARKUP.search(start):
-        # As in a browser, the server's charset comes before the page's own, and an unknown one is ignored.
-        encoding = webencodings.lookup(page.charset)
-        return main_text(webencodings.decode(page.content, encoding)[0] if encoding else page.content)
+    if is_html(page):
+        return main_text(page.html())
     return PageText(None, str(from_bytes(page.content).best() or ""))
+
+
+def is_html(page: Page) -> bool:
+    start = page.content[:1024]
+    return not _PDF_START.match(start) and bool("html" in page.media_type or _MARKUP.search(start))

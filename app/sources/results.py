@@ -37,13 +37,16 @@ class Harvest:
         self.problems: list[str] = []
         self.documents: dict[str, Document] = {}
         self.dropped: Counter[str] = Counter()
+        self._hits = 0
         self._progress = progress
 
-    def keep(self, document: Document) -> None:
-        if document.key in self.documents:
-            self.dropped["repeat"] += 1
-        self.documents.setdefault(document.key, document)
-        self._report()
+    def keep(self, *documents: Document) -> None:
+        """What one hit gave: a document, or the posts of a thread."""
+        for document in documents:
+            if document.key in self.documents:
+                self.dropped["repeat"] += 1
+            self.documents.setdefault(document.key, document)
+        self._report(1)
 
     def keep_paper(self, paper: Paper) -> None:
         if paper.retracted or not paper.document.text:
@@ -53,7 +56,7 @@ class Harvest:
 
     def drop(self, reason: str, count: int = 1) -> None:
         self.dropped[reason] += count
-        self._report()
+        self._report(count)
 
     def result(self) -> SourceResult:
         return SourceResult(
@@ -65,8 +68,9 @@ class Harvest:
             dropped=dict(self.dropped),
         )
 
-    def _report(self) -> None:
-        self._progress(len(self.documents) + self.dropped.total())
+    def _report(self, hits: int) -> None:
+        self._hits += hits
+        self._progress(self._hits)
 
 
 async def interleave(

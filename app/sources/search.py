@@ -52,7 +52,7 @@ async def _search_web(network: Network, asked: list[Question], pages: int, harve
     urls = await interleave(searches, pages, harvest)
     lost = await gather_pages(network, urls, harvest)
     # Every web search has some dead links and closed sites; `dropped` counts them.
-    if len(lost) > len(harvest.documents):
+    if 2 * len(lost) > len(urls):
         commonest = Counter(map(str, lost.values())).most_common(1)[0][0]
         harvest.problems.append(f"{len(lost)} of its {len(urls)} pages were lost (most often: {commonest})")
 

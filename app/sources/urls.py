@@ -6,7 +6,9 @@ import httpx
 
 _TRACKING = re.compile(
     r"(?:utm_\w+|[fg]b?clid|gclsrc|[gw]braid|dclid|msclkid|yclid|srsltid|igshid|mc_[ce]id|_g[al]|_hs\w+"
-    r"|mkt_tok|ref_src|phpsessid|jsessionid)(?:=|$)",
+    r"|mkt_tok|ref_src|phpsessid|jsessionid)(?:=|$)"
+    # The sessions of phpBB and vBulletin, which give a visitor without cookies a new one in every link.
+    r"|s(?:id)?=[0-9a-f]{32}$",
     re.IGNORECASE,
 )
 _PUBMED = re.compile(

@@ -13,7 +13,7 @@ from sqlalchemy.exc import DatabaseError
 from app.core.errors import StoreError
 
 # The newest migration. Knowing it here spares each command the import of alembic.
-REVISION = "0003"
+REVISION = "0004"
 LOCK_WAIT_SECONDS = 30
 
 Item = TypeVar("Item")
@@ -53,6 +53,12 @@ class Database:
         with self.writing() as connection:
             connection.exec_driver_sql("UPDATE alembic_version SET version_num = version_num")
 
+    def overwrite_deleted(self) -> bool:
+        """Leaves no deleted bytes in the file or its log. False if a reader is still using the log."""
+        # Rows that moved between pages leave copies that `secure_delete` does not reach, so VACUUM too.
+        with self._transaction("VACUUM") as connection:
+            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+
     def close(self) -> None:
         self._engine.dispose()
 
@@ -88,6 +94,7 @@ def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA secure_delete = ON")
 
 
 def _revision(connection: Connection) -> str | None:

@@ -9,6 +9,7 @@ from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import SQLModel
 
 from app.core.document import Document, Kind, Reporter
+from app.store.blocks import unblocked
 from app.store.database import Database, chunks
 from app.store.tables import DocumentRow
 
@@ -23,12 +24,18 @@ class Documents:
         self._database = database
 
     def add(self, documents: Sequence[Document], origin: str) -> int:
-        """Store the documents whose keys are new, in one transaction, and say how many were."""
-        rows = [{name: getattr(d, name) for name in _FIELDS} | {"origin": origin} for d in documents]
-        if not rows:
-            return 0
+        """Store the documents that are new and not blocked, in one transaction, and say how many were."""
         with self._database.writing() as connection:
-            return connection.execute(insert(_TABLE).on_conflict_do_nothing(), rows).rowcount
+            allowed = unblocked(connection, documents)
+            rows = [{name: getattr(d, name) for name in _FIELDS} | {"origin": origin} for d in allowed]
+            return connection.execute(insert(_TABLE).on_conflict_do_nothing(), rows).rowcount if rows else 0
+
+    def adopt(self, keys: Sequence[str]) -> None:
+        """Makes documents that a search brought first the user's own, which every run reads."""
+        found = _TABLE.update().where(_TABLE.c.origin != IMPORTED).values(origin=IMPORTED)
+        with self._database.writing() as connection:
+            for chunk in chunks(keys):
+                connection.execute(found.where(_TABLE.c.key.in_(chunk)))
 
     def get(self, keys: Sequence[str]) -> dict[str, Document]:
         query = select(*(_TABLE.c[name] for name in _FIELDS))

@@ -5,10 +5,13 @@ from pathlib import Path
 from app.core.mention import Effect, Reading
 from app.store.accounts import Accounts
 from app.store.backgrounds import Backgrounds
+from app.store.blocks import Blocks
 from app.store.caches import Cache
+from app.store.crawls import Crawls
 from app.store.database import Database
 from app.store.decisions import Decisions
 from app.store.documents import Documents
+from app.store.forgetting import Forgetting
 from app.store.labels import Labels
 from app.store.runs import Runs
 from app.store.tables import ReadingRow, WordingRow
@@ -28,4 +31,7 @@ class Store:
         self.backgrounds = Backgrounds(self.database)
         self.decisions = Decisions(self.database)
         self.accounts = Accounts(self.database)
+        self.crawls = Crawls(self.database)
+        self.blocks = Blocks(self.database)
+        self.forgetting = Forgetting(self.database)
         self.watches = Watches(self.database)

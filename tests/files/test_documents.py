@@ -207,5 +207,6 @@ def test_the_template_loads():
 
 @pytest.mark.parametrize(("name", "count"), [("abstracts_mesh", 2_348), ("news", 142), ("drug_pages", 126)])
 def test_public_sets_load_without_options(data, name, count):
-    found = imported(data / "text" / f"{name}.jsonl.gz")
+    # As pages, the few threads among them are not split into posts.
+    found = imported(data / "text" / f"{name}.jsonl.gz", kind=Kind.PAGE if name == "drug_pages" else None)
     assert len({each.key for each in found if isinstance(each, Document)}) == len(found) == count

@@ -1,7 +1,7 @@
 """Reads files and folders as documents."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -15,28 +15,31 @@ from app.sources.files.records import Record, to_document
 from app.sources.files.ris import ris_records
 from app.sources.files.rows import HEADER_SEARCH_ROWS, BadRow, Wanted
 from app.sources.files.table_records import TableRecords
+from app.sources.forums.profiles import Profile, shipped_profiles
+from app.sources.forums.splitting import Splitter
 from app.sources.main_text import main_text
 from app.sources.pdf_text import pdf_text
+from app.sources.urls import canonical_url
 
 # Each reader gives what it finds with its place: the file and, if the file holds many, a number.
 _Found = tuple[str, int | None, Record] | Document | BadRow
 _Reader = Callable[[Path, ImportOptions], Iterator[_Found]]
 
 _RIS_START = re.compile(r"^TY  ?- ", re.MULTILINE)
-_FORMATS = "CSV, TSV, Excel, JSON Lines, HTML, PDF, text, PubMed XML and RIS"
+_FORMATS = "CSV, TSV, Excel, JSON Lines, HTML, WARC, PDF, text, PubMed XML and RIS"
 
 
 def read_documents(
-    paths: Iterable[Path], options: ImportOptions, secret: bytes
+    paths: Iterable[Path], options: ImportOptions, secret: bytes, profiles: Sequence[Profile] = ()
 ) -> Iterator[Document | BadRow]:
     """Every document in these files and folders, and everything that had to be passed over.
 
     A file that cannot be read raises BadInput if it is the only path; among others it is a BadRow.
     """
-    paths = list(paths)
+    paths, splitter = list(paths), Splitter(secret, profiles or shipped_profiles())
     for file in [file for path in paths for file in files_in(path)]:
         try:
-            yield from _documents(file, options, secret)
+            yield from _documents(file, options, splitter)
         except BadInput as error:
             if paths == [file]:
                 raise
@@ -64,13 +67,25 @@ def _is_clutter(file: Path, folder: Path) -> bool:
     return hidden or beside_page or file.name.lower() in ("thumbs.db", "desktop.ini")
 
 
-def _documents(path: Path, options: ImportOptions, secret: bytes) -> Iterator[Document | BadRow]:
+def _documents(path: Path, options: ImportOptions, splitter: Splitter) -> Iterator[Document | BadRow]:
     for found in _reader(path)(path, options):
         if isinstance(found, tuple):
             file, number, record = found
-            yield to_document(record, options, secret) or BadRow(file, number, "It has no text.")
+            if posts := _posts(record, options, splitter):
+                yield from posts
+            else:
+                yield to_document(record, options, splitter.secret) or BadRow(file, number, "It has no text.")
         else:
             yield found
+
+
+def _posts(record: Record, options: ImportOptions, splitter: Splitter) -> list[Document]:
+    """Empty unless the record is a page of a forum. `--kind page` keeps even that whole."""
+    if not record.html or options.kind is Kind.PAGE:
+        return []
+    posts = splitter.posts(record.html, canonical_url(record.url), record.fetched)
+    product = record.drug.strip() or options.drug
+    return [replace(post, kind=options.kind or post.kind, product=product) for post in posts]
 
 
 def _reader(path: Path) -> _Reader:
@@ -81,6 +96,8 @@ def _reader(path: Path) -> _Reader:
             return _table
         case ".html" | ".htm" | ".xhtml":
             return _page
+        case ".warc":
+            return _archive
         case ".pdf":
             return _pdf
         case ".xml":
@@ -101,7 +118,7 @@ def _page(path: Path, options: ImportOptions) -> Iterator[_Found]:
     html = whole_text(path, PAGE_BYTES)
     with _naming(path):
         page = main_text(html)
-    yield str(path), None, Record(Kind.PAGE, page.text, page.title or "", date=page.date)
+    yield str(path), None, Record(Kind.PAGE, page.text, page.title or "", date=page.date, html=html)
 
 
 def _pdf(path: Path, options: ImportOptions) -> Iterator[_Found]:
@@ -109,6 +126,12 @@ def _pdf(path: Path, options: ImportOptions) -> Iterator[_Found]:
     with _naming(path):
         page = pdf_text(data)
     yield str(path), None, Record(Kind.PAGE, page.text, page.title or "")
+
+
+def _archive(path: Path, options: ImportOptions) -> Iterator[_Found]:
+    from app.sources.files.warc import archived_records
+
+    return archived_records(path)
 
 
 def _pubmed(path: Path, options: ImportOptions) -> Iterator[_Found]:

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.core.document import Document, Kind, Reporter
-from app.sources.cleaning import author_hash, clean
+from app.sources.authors import hashed_author
+from app.sources.cleaning import clean, clean_post
 from app.sources.files.columns import ImportOptions
 from app.sources.papers import pubmed_url
 
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
 _PMID = re.compile(r"(?:pmid:? ?)?([1-9]\d{0,8})", re.IGNORECASE)
-_NOBODY = frozenset({"", "anonymous", "anon", "guest", "unknown", "deleted", "[deleted]", "n/a"})
 _ROLES = {
     "patient": Reporter.PATIENT,
     "self": Reporter.PATIENT,
@@ -47,19 +47,22 @@ class Record:
     excerpt: bool = False
     # The row's other values, which tell it from a row with the same text.
     rest: Sequence[str] = ()
+    # For a page: its markup, which may turn out to hold posts, and the day that it was fetched.
+    html: str | bytes = ""
+    fetched: datetime.date | None = None
 
 
 def to_document(record: Record, options: ImportOptions, secret: bytes) -> Document | None:
     """None when there is no text to read."""
     title = _one_line(record.title)
-    text = _under_title(title, clean(record.text))
+    kind = options.kind or record.kind
+    text = _under_title(title, (clean_post if kind is Kind.POST else clean)(record.text))
     if not text:
         return None
     product = _one_line(record.drug) or _one_line(options.drug or "")
     condition = _one_line(record.condition)
-    author = None if record.author.strip().lower() in _NOBODY else author_hash(record.author, secret)
+    author = hashed_author(record.author, secret)
     url = _web_address(record)
-    kind = options.kind or record.kind
     content = [text, product, condition, author, url, record.date]
     return Document(
         key=_paper_key(record) or _row_key(record, url, content, options.collection),

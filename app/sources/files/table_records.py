@@ -64,6 +64,8 @@ class TableRecords:
             title=title or (page and page.title) or "",
             date=self._date(row) or (page.date if page else None),
             excerpt=not title and "abstract" not in row.values,
+            html=row.text("html") if page else "",
+            fetched=None,
             rest=() if row.text("id").strip() else _rest(row),
             **{name: as_text(row.values[name]) for name in _PLAIN_FIELDS if name in row.values},
         )

@@ -1,0 +1,1 @@
+"""Forums: the posts of a page, and the links that lead from a list of threads to all of them."""
