@@ -9,6 +9,7 @@ import typer
 from app.cli.terminal import Json, Offline, open_workspace, print_json, progress_display
 from app.cli.web_search import offer_once
 from app.core import limits
+from app.core.document import Reporter
 
 Before = Annotated[
     datetime.datetime | None,
@@ -29,6 +30,10 @@ def find(
     offline: Offline = False,
     route: Annotated[str | None, typer.Option(help="Leave out products with another route.")] = None,
     before: Before = None,
+    reporter: Annotated[
+        list[Reporter] | None,
+        typer.Option(help="Count only what this kind of reporter says. Repeat for more."),
+    ] = None,
     min_reports: MinReports = 2,
     listed: Annotated[bool, typer.Option("--all", help="Add the effects that the label lists.")] = False,
     set_aside: Annotated[bool, typer.Option("--set-aside", help="Show what was left out, and why.")] = False,
@@ -59,6 +64,7 @@ def find(
         offline=offline,
         route=route,
         before=before and before.date(),
+        reporters=reporter or (),
         min_reports=min_reports,
     )
     if not (offline or source or as_json):

@@ -98,6 +98,49 @@ def meddra(folder: Annotated[Path, typer.Argument(help="The MedAscii folder of a
     say(f"Loaded {import_meddra(folder, open_workspace().settings.home):,} MedDRA terms.")
 
 
+@cli.command()
+def vocabulary(
+    paths: Annotated[list[Path], typer.Argument(help="CHV's flat file, or MRCONSO.RRF.")],
+    as_json: Json = False,
+) -> None:
+    """Add more wordings of effects from the Consumer Health Vocabulary or UMLS."""
+    from app.discovery.lexicons import import_vocabulary
+
+    workspace = open_workspace()
+    added = import_vocabulary(paths, workspace.settings.home, workspace.toolkit().vocabulary)
+    if as_json:
+        print_json(asdict(added))
+    elif added.file:
+        say(f"Added {added.wordings:,} wordings of {added.effects:,} effects, in {added.file}.")
+    else:
+        say("No wording was new to the dictionary.")
+
+
+@cli.command()
+def faers(
+    paths: Annotated[list[Path], typer.Argument(help="Quarterly ASCII zips, or their folders.")],
+    as_json: Json = False,
+) -> None:
+    """Load FAERS's terms and indications, for the filters of LABELGAP_RELATION=kernel."""
+    from app.discovery.faers_terms import import_faers
+
+    workspace = open_workspace()
+    toolkit = workspace.toolkit()
+    terms = import_faers(
+        paths, workspace.settings.home, toolkit.catalog, toolkit.vocabulary, toolkit.normaliser
+    )
+    counts = {
+        "drugs": len(terms.drugs),
+        "effects": len(terms.effects),
+        "indications": sum(map(len, terms.indications.values())),
+    }
+    if as_json:
+        print_json(counts)
+    else:
+        loaded = ", ".join(f"{count:,} {what}" for what, count in counts.items())
+        say(f"Loaded {loaded}. They are used when LABELGAP_RELATION=kernel.")
+
+
 def update(as_json: Json = False) -> None:
     """Download the FDA's drug lists."""
     from app.discovery.drug_files import STEP, update_drug_files

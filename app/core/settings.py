@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Literal
 
 from dotenv import set_key
 from platformdirs import user_data_path
@@ -15,11 +16,14 @@ SAVED_FILE = "settings.env"
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="LABELGAP_", env_ignore_empty=True, frozen=True, extra="ignore")
+    model_config = SettingsConfigDict(
+        env_prefix="LABELGAP_", env_ignore_empty=True, frozen=True, extra="ignore"
+    )
 
     home: Path = Field(default_factory=lambda: user_data_path("labelgap"))
     offline: bool = False
     workers: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8), ge=1)
+    relation: Literal["reader", "kernel", "cooccurrence"] = "reader"
 
     fresh_hours: float = Field(default=24, ge=0)
     wait_seconds: float = Field(default=60, ge=0)

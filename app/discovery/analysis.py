@@ -4,7 +4,7 @@ import datetime
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
-from app.core.document import Document, Kind
+from app.core.document import Document, Kind, Reporter
 from app.core.drug import Drug
 from app.core.label import Label, Status
 from app.discovery import copies, findings, notes
@@ -47,7 +47,7 @@ class Analysis:
     ) -> tuple[Report, DrugCounts]:
         """`found` gives each document key its source. The counts are the drug's share of a background."""
         documents, dropped = self._select(found)
-        items = self._items(documents, found, progress)
+        items = self._by_reporters(self._items(documents, found, progress), dropped)
         progress("comparing with the label", 0, 1)
         tallied = self._tally(items)
         counts, result = tallied.counts(), self._sort_out(tallied, items)
@@ -99,10 +99,17 @@ class Analysis:
         parts = zip(documents, annotated, judgements, copies.group_copies(documents), strict=True)
         return [Item(d, found[d.key], text, judgement, group) for d, text, judgement, group in parts]
 
+    def _by_reporters(self, items: list[Item], dropped: Counter[tuple[str, str]]) -> list[Item]:
+        """Who is speaking is known only after reading. The others are added to `dropped`."""
+        wanted = self._request.reporters or tuple(Reporter)
+        dropped.update((item.source, "other reporter") for item in items if item.reporter not in wanted)
+        return [item for item in items if item.reporter in wanted]
+
     def _tally(self, items: Sequence[Item]) -> Tally:
         unknown = [effect for item in items for _, effect in item.annotated.effects() if not effect.known]
         aliases = self._toolkit.normaliser.group(unknown)
-        return tally(items, self._drug.key, self._toolkit.vocabulary, aliases, self._label_phrases(items))
+        phrases, reporters = self._label_phrases(items), self._request.reporters
+        return tally(items, self._drug.key, self._toolkit.vocabulary, aliases, phrases, reporters)
 
     def _label_phrases(self, items: Sequence[Item]) -> Collection[str]:
         if not any(item.document.kind is Kind.PAGE for item in items):

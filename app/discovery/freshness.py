@@ -19,7 +19,8 @@ INCOMPLETE_RUN_SECONDS = 60
 
 def background_basis(toolkit: Toolkit, request: RunRequest) -> str:
     """Counts compare only when the same models made them, and a back-test must not see later documents."""
-    return digest([toolkit.versions[part] for part in ("reader", "dictionary", "encoder")], request.before)
+    parts = ("reader", "relation", "dictionary", "encoder")
+    return digest([toolkit.versions[part] for part in parts], request.before)
 
 
 def inputs_digest(workspace: Workspace, plan: Plan) -> str:

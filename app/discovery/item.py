@@ -23,6 +23,10 @@ class Item:
     # Copies of one report share a group.
     group: int
 
+    @property
+    def reporter(self) -> Reporter:
+        return self.document.reporter or self.annotated.reading.reporter
+
     def reference(self, start: int, end: int) -> dict[str, Any]:
         """The fields of an `Excerpt` of this document."""
         document = self.document
@@ -54,7 +58,7 @@ class Claim:
             **self.item.reference(start, end),
             start=mention.start - start,
             end=mention.end - start,
-            reporter=self._reporter(),
+            reporter=self.reporter,
             form=self.effect.name,
             confidence=round(mention.confidence, 3),
             copies=copies,
@@ -67,7 +71,8 @@ class Claim:
             other_drugs=sorted({name.drug for name in reading.drugs} - {drug}),
         )
 
-    def _reporter(self) -> Reporter:
+    @property
+    def reporter(self) -> Reporter:
         """What the writer declared beats the reader's guess, but a patient can still pass on hearsay."""
         declared = self.item.document.reporter
         passed_on = self.mention.reporter is not self.item.annotated.reading.reporter

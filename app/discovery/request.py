@@ -5,6 +5,7 @@ import datetime
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from app.core import limits
+from app.core.document import Reporter
 from app.core.errors import BadInput
 
 
@@ -26,6 +27,7 @@ class RunRequest(BaseModel):
     before: datetime.date | None = Field(
         default=None, description="Use only documents dated before this day."
     )
+    reporters: tuple[Reporter, ...] = Field(default=(), description="Whose reports count; all when empty.")
     min_reports: int = Field(
         default=2, ge=1, description="The fewest independent reports that make a finding."
     )

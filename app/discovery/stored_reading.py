@@ -21,7 +21,8 @@ def annotate_stored(
         toolkit.versions["dictionary"], toolkit.versions["encoder"], toolkit.versions["labelgap"]
     )
     meanings = store.wordings.get_or_make(asked, version, lambda new: toolkit.normaliser.effects(new))
-    return [Annotated(text, readings[key], meanings) for key, text in texts.items()]
+    tie = toolkit.relation.tie
+    return [Annotated(text, tie(text, readings[key], meanings), meanings) for key, text in texts.items()]
 
 
 def stored_readings(

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from app.core.document import Kind
+from app.core.document import Kind, Reporter
 from app.core.mention import Effect, Role
 from app.discovery.copies import phrases_around
 from app.discovery.item import Claim, Item
@@ -23,6 +23,7 @@ class Reason(StrEnum):
     HYPOTHETICAL = "hypothetical"
     UNRELATED = "unrelated"
     OTHER_DRUG = "other drug"
+    OTHER_REPORTER = "other reporter"
     REJECTED = "rejected document"
     LABEL_COPY = "copied from the label"
     VAGUE = "too general"
@@ -56,6 +57,7 @@ def tally(
     vocabulary: Vocabulary,
     aliases: Mapping[Effect, Effect],
     label_phrases: Collection[str],
+    reporters: Collection[Reporter] = (),
 ) -> Tally:
     """`items` come oldest first, so that an original counts and its quotation doesn't."""
     blamed: dict[Effect, list[Claim]] = defaultdict(list)
@@ -64,6 +66,8 @@ def tally(
         effect = vocabulary.base(claim.effect)
         if reason := _reason(claim, drug, vocabulary, label_phrases):
             aside[effect, reason].append(claim)
+        elif reporters and claim.reporter not in reporters:
+            aside[effect, Reason.OTHER_REPORTER].append(claim)
         else:
             blamed[effect].append(claim)
     reports = {effect: _independent(claims) for effect, claims in blamed.items()}

@@ -10,6 +10,7 @@ from app.core.errors import BadInput
 from app.core.mention import Text
 from app.core.settings import Settings
 from app.discovery.annotated import Annotated, wordings
+from app.discovery.relating import load_relation, relation_version
 from app.discovery.relevance import Relevance
 from app.discovery.workers import Readers
 from app.drugs.catalog import Catalog, load_catalog
@@ -18,6 +19,7 @@ from app.models.network import load_network, network_version
 from app.models.normaliser import encoder_version, load_normaliser
 from app.models.tagger import reader_version
 from app.reading.normaliser import Normaliser
+from app.reading.relations import Relation
 from app.reading.vocabulary import Vocabulary
 from dictionaries.concepts import load_concepts
 from dictionaries.tables import DictionaryError, shipped
@@ -47,6 +49,10 @@ class Toolkit:
         return load_normaliser(self.vocabulary)
 
     @cached_property
+    def relation(self) -> Relation:
+        return load_relation(self._settings, self.vocabulary)
+
+    @cached_property
     def relevance(self) -> Relevance:
         return Relevance(self.vocabulary, load_network())
 
@@ -64,6 +70,7 @@ class Toolkit:
             "labelgap": version("labelgap"),
             "drugs": self.catalog.version,
             "reader": reader_version(),
+            "relation": relation_version(self._settings),
             "dictionary": digest(*texts),
             "encoder": encoder_version(),
             "network": network_version(),
@@ -85,7 +92,9 @@ class Toolkit:
         pairs = list(zip(texts, readings, strict=True))
         asked = sorted({wording for pair in pairs for wording in wordings(*pair)})
         meanings = dict(zip(asked, self.normaliser.effects(asked), strict=True))
-        return [Annotated(text, reading, meanings) for text, reading in pairs]
+        return [
+            Annotated(text, self.relation.tie(text, reading, meanings), meanings) for text, reading in pairs
+        ]
 
     @property
     def _own_effects(self) -> list[Path]:

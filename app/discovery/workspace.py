@@ -17,7 +17,9 @@ class Workspace:
     def toolkit(self) -> Toolkit:
         """A new one when the home's drug tables or dictionaries change. A run keeps the one it got."""
         files = sorted(
-            file for folder in ("drugs", "effects") for file in self.settings.home.glob(f"{folder}/[!.]*")
+            file
+            for folder in ("drugs", "effects", "faers")
+            for file in self.settings.home.glob(f"{folder}/[!.]*")
         )
         stamp = [(file, file.stat().st_mtime_ns) for file in files]
         if self._toolkit is None or self._toolkit[0] != stamp:

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from pydantic import BaseModel
 
 from app.core import limits
+from app.core.document import Reporter
 from app.discovery.plan import plan_run
 from app.discovery.report import Report
 from app.discovery.request import RunRequest, checked_request
@@ -60,6 +61,7 @@ async def _asked(
     pages: Annotated[int, Query(ge=1, le=limits.PAGES_PER_SOURCE)] = 100,
     route: str | None = None,
     before: datetime.date | None = None,
+    reporter: Annotated[list[Reporter] | None, Query()] = None,
     min_reports: Annotated[int, Query(ge=1)] = 2,
 ) -> RunRequest:
     return checked_request(
@@ -69,6 +71,7 @@ async def _asked(
         pages=pages,
         route=route,
         before=before,
+        reporters=reporter or (),
         min_reports=min_reports,
     )
 

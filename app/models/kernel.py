@@ -1,0 +1,71 @@
+"""The shipped path classifier, and the parser whose paths it was fitted on."""
+
+import zlib
+from functools import cache
+from hashlib import sha256
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from io import BytesIO
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+from app.core.errors import ModelError
+from app.reading.relations.kernel import Margin, PathClassifier
+from app.reading.relations.paths import PathFinder
+
+# Raise this when a change to the code changes paths or verdicts, so that stored runs are made again.
+_LOGIC = 1
+
+
+@cache
+def kernel_version() -> str:
+    return f"{_LOGIC}-{sha256(_read(_shipped())).hexdigest()[:12]}"
+
+
+@cache
+def load_path_finder() -> PathFinder:
+    try:
+        import en_core_web_sm
+    except ImportError as error:
+        raise ModelError(
+            "The kernel method needs spaCy and its English model. "
+            "Run: pip install 'labelgap[parser]' && python -m spacy download en_core_web_sm"
+        ) from error
+    return PathFinder(en_core_web_sm.load(exclude=["attribute_ruler", "lemmatizer", "ner", "senter"]))
+
+
+def load_classifier(file: Traversable | None = None) -> PathClassifier:
+    """`file` holds a refitted classifier to use in place of the shipped one."""
+    file = file or _shipped()
+    try:
+        with np.load(BytesIO(_read(file))) as arrays:
+            biases = zip(arrays["lengths"].tolist(), arrays["biases"].tolist(), strict=True)
+            return PathClassifier(
+                {n: Margin(arrays[f"supports{n}"], arrays[f"weights{n}"], bias) for n, bias in biases}
+            )
+    except (BadZipFile, EOFError, KeyError, ValueError, zlib.error) as error:
+        raise ModelError(f"The model file {file} is damaged. Reinstall labelgap.") from error
+
+
+def save_classifier(classifier: PathClassifier, path: Path) -> None:
+    margins = classifier.margins
+    arrays = {"lengths": np.array([*margins]), "biases": np.array([m.bias for m in margins.values()])}
+    for length, margin in margins.items():
+        arrays |= {f"supports{length}": margin.supports, f"weights{length}": margin.weights}
+    with path.open("wb") as file:
+        np.savez_compressed(file, allow_pickle=False, **arrays)
+
+
+def _shipped() -> Traversable:
+    return files("app.models") / "kernel.npz"
+
+
+def _read(file: Traversable) -> bytes:
+    try:
+        return file.read_bytes()
+    except OSError as error:
+        raise ModelError(
+            f"The model file {file} cannot be read ({error.strerror}). Reinstall labelgap."
+        ) from error

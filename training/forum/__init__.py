@@ -1,0 +1,1 @@
+"""The learning and the tables of Liu and Chen 2015."""
