@@ -37,16 +37,17 @@ def add(
     """Put drugs on the watchlist. The options are those of `find`, and hold for every check."""
     from app.discovery.request import checked_request
     from app.discovery.runner import Runner
+    from app.review.desk import Desk
     from app.review.watch import watch
 
-    runner = Runner(open_workspace())
+    desk = Desk(Runner(open_workspace()))
     options = {"pages": pages, "offline": offline, "route": route, "min_reports": min_reports}
     requests = [checked_request(drug=drug, sources=source or (), **options) for drug in drugs]
     # One misspelt name must not leave half of the list added.
     for request in requests:
-        runner.plan(request)
+        desk.runner.plan(request)
     for request in requests:
-        watched = watch(runner, request, local_user().name)
+        watched = watch(desk, request, local_user().name)
         first = "" if watched.checked else " The next `labelgap watch run` takes its baseline."
         say(f"Watching {watched.name} ({watched.drug}).{first}")
 

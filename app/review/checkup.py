@@ -48,7 +48,7 @@ class Check:
 
 
 def shown_settings(settings: Settings) -> dict[str, object]:
-    """Every setting by its variable. A key shows only as set, and an address without its password or query."""
+    """By variable. A key shows only as set, and an address without its password or query."""
     return {f"LABELGAP_{name.upper()}": _shown(name, value) for name, value in settings}
 
 

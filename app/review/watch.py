@@ -39,12 +39,26 @@ class Outcome(BaseModel):
     changes: list[Change] = []
 
 
-def watch(runner: Runner, request: RunRequest, user: str) -> Watched:
-    """The request is kept as asked, so that it takes in search engines that are set up later."""
-    drug = runner.plan(request).drug
-    request = request.model_copy(update={"drug": drug.key})
-    runner.workspace.store.watches.add(drug.key, drug.name, request.model_dump_json(), user)
-    return _shown(named(runner.workspace, drug.key))
+def watch(desk: Desk, request: RunRequest, user: str) -> Watched:
+    """A fresh stored run serves as the baseline at once, since it is what the reviewer has just seen."""
+    plan = desk.runner.plan(request)
+    # Kept as asked and not as planned, so that it takes in search engines that are set up later.
+    kept = request.model_copy(update={"drug": plan.drug.key}).model_dump_json()
+    desk.workspace.store.watches.add(plan.drug.key, plan.drug.name, kept, user)
+    added = named(desk.workspace, plan.drug.key)
+    if not added.baseline and (report := desk.runner.fresh(plan)):
+        _file(desk, added, plan, report)
+    return _shown(named(desk.workspace, plan.drug.key))
+
+
+def as_last_searched(desk: Desk, request: RunRequest) -> RunRequest:
+    """The options that the drug is watched with, or else those of its newest run without a cut-off date."""
+    key = desk.runner.plan(request).drug.key
+    if desk.workspace.store.watches.has(key):
+        last = _shown(named(desk.workspace, key)).request
+    else:
+        last = latest.report.request if (latest := desk.latest(key)) else request
+    return last.model_copy(update={"drug": request.drug, "before": None})
 
 
 def watchlist(workspace: Workspace) -> list[Watched]:
@@ -74,9 +88,12 @@ def check_all(desk: Desk, watches: Sequence[Watch], progress: Progress = silent)
 
 
 def _check(desk: Desk, watch: Watch, progress: Progress) -> Outcome:
-    store = desk.workspace.store
     plan = _plan(desk.runner, watch, progress)
-    report = desk.over(desk.runner.find(plan, progress, refresh=not plan.request.offline)).report
+    return _file(desk, watch, plan, desk.runner.find(plan, progress, refresh=not plan.request.offline))
+
+
+def _file(desk: Desk, watch: Watch, plan: Plan, found: Report) -> Outcome:
+    store, report = desk.workspace.store, desk.over(found).report
     consulted = Shelf(store.labels, plan.toolkit.catalog).consult(plan.drug, plan.request.route)
     labels, problem = (*consulted.labels, *consulted.borrowed), _failures(report)
     if watch.baseline:
