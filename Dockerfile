@@ -13,4 +13,5 @@ EXPOSE 8000
 HEALTHCHECK --interval=30s --timeout=5s --start-period=20s \
     CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/health', timeout=4)"]
 ENTRYPOINT ["labelgap"]
-CMD ["serve"]
+# A published port reaches only this address, so the server starts once `user add` has made an account.
+CMD ["serve", "--host", "0.0.0.0"]
