@@ -89,25 +89,29 @@ class Lamstar:
         return self.contributions(inputs) - np.array(usual)
 
     def significance(self) -> dict[str, float]:
-        """For each feature, how much the links change on average when only its value is taken away."""
+        """For each feature, how much the links change on average when only its value is taken away.
+
+        One that several sections read has the sum.
+        """
         found = dict.fromkeys(self.features, 0.0)
         for layer in self._layers:
             for place, column in enumerate(layer.columns if layer.fired.any() else ()):
                 without = layer.neurons.copy()
                 without[:, place] = layer.neurons[layer.fired.argmax(), place]
                 change = np.ptp(layer.links - layer.votes(winners(layer.neurons, without)), axis=1)
-                found[self.features[column]] = float(np.average(change, weights=layer.fired))
+                found[self.features[column]] += float(np.average(change, weights=layer.fired))
         return found
 
     def prune(self, threshold: float) -> list[str]:
         """Stop reading the features that are less significant than this, and return their names."""
-        significance = np.array(list(self.significance().values()))
+        by_name = self.significance()
+        significance = np.array([by_name[feature] for feature in self.features])
         dropped: list[str] = []
         for index, layer in enumerate(self._layers):
             kept = significance[layer.columns] >= threshold
             dropped += [self.features[column] for column in layer.columns[~kept]]
             self._layers[index] = _merged(layer, kept) if len(layer.neurons) and not kept.all() else layer
-        return dropped
+        return list(dict.fromkeys(dropped))
 
     def save(self, file: Path | IO[bytes]) -> None:
         """As `.npz`, with nothing pickled."""

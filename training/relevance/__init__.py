@@ -1,0 +1,1 @@
+"""Label examples for the LAMSTAR network, fit it and measure it."""

@@ -1,0 +1,55 @@
+"""How often the automatic labels agree with people's."""
+
+import csv
+import gzip
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from app.discovery.relevance import NONE
+from app.discovery.toolkit import Toolkit
+from app.discovery.workspace import Workspace
+from training.relevance import people
+from training.relevance.gathering import imported_topics
+from training.relevance.rules import RULES, scan
+from training.relevance.scores import precisions
+from training.relevance.texts import existing
+from training.relevance.topics import Topics, disjoint, named
+
+
+def agreement(data: Path, workspace: Workspace) -> Iterator[dict[str, object]]:
+    """A line for each corpus and rule. What a rule neither accepts nor rejects, it leaves unlabelled."""
+    toolkit = workspace.toolkit()
+    topics = _sider_topics(data, toolkit) | {t.drug.key: t for t in imported_topics(data, workspace)}
+    for corpus in (people.psytar, people.bc5cdr, people.mesh):
+        examples = [example for example in corpus(data, toolkit) if example.drug in topics]
+        scans = [scan(example.document, topics[example.drug], toolkit) for example in examples]
+        for name, rule in RULES.items():
+            labelled = [(answer, e) for answer, e in zip(map(rule, scans), examples, strict=True) if answer]
+            figures = precisions(
+                [answer != NONE for answer, _ in labelled], [e.relevant for _, e in labelled]
+            )
+            yield {"set": corpus.__name__, "rule": name, "texts": len(examples), **figures}
+
+
+def _sider_topics(data: Path, toolkit: Toolkit) -> dict[str, Topics]:
+    """Few of the corpora's drugs have a label at hand. SIDER lists what the others' labels said, for measuring."""
+    folder = data / "reference" / "sider4.1"
+    harms, uses = (_terms(folder / f"meddra_all_{name}.tsv.gz") for name in ("se", "indications"))
+    names = csv.reader(
+        existing(folder / "drug_names.tsv").read_text(encoding="utf-8").splitlines(), delimiter="\t"
+    )
+    return {
+        drug.key: disjoint(drug, named(harms[id_], toolkit.vocabulary), named(uses[id_], toolkit.vocabulary))
+        for id_, name in names
+        if (drug := toolkit.catalog.lookup(name))
+    }
+
+
+def _terms(file: Path) -> dict[str, list[str]]:
+    terms: dict[str, list[str]] = defaultdict(list)
+    with gzip.open(existing(file), "rt", encoding="utf-8") as lines:
+        for compound, *_, level, _code, term in csv.reader(lines, delimiter="\t"):
+            if level == "PT":
+                terms[compound].append(term)
+    return terms

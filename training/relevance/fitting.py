@@ -1,0 +1,37 @@
+"""Fit a LAMSTAR network on examples. It needs only the base install."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from app.core.errors import BadInput
+from app.discovery.features import Features
+from app.discovery.places import Marks
+from app.discovery.relevance import CLASSES
+from dictionaries.feature_tables import FeatureSection
+from lamstar import Lamstar, Section
+from training.relevance.examples import Example
+
+# Both guard against memorising, and were chosen by cross-validation.
+EPOCHS = 8
+RAREST_PATTERN = 8
+
+
+def fit_network(
+    examples: Sequence[Example], marks: Sequence[Marks], sections: Sequence[FeatureSection]
+) -> Lamstar:
+    if len({example.relevant for example in examples}) < 2:
+        raise BadInput(
+            f"The {len(examples)} examples are not both relevant and irrelevant. Add more documents."
+        )
+    layout = [Section(s.name, s.features + s.context, s.map_size, min_count=RAREST_PATTERN) for s in sections]
+    network = Lamstar(layout, CLASSES)
+    answers, weights = [e.answer for e in examples], [e.weight for e in examples]
+    return network.fit(Features(network.features).rows(marks), answers, weights, EPOCHS)
+
+
+def save_network(network: Lamstar, out: Path) -> None:
+    """Whoever reads `out` meanwhile gets the old network or the new one, never part of either."""
+    draft = out.with_name(f".{out.name}.part")
+    with draft.open("wb") as file:
+        network.save(file)
+    draft.replace(out)

@@ -1,0 +1,93 @@
+"""Label a text without a person or the reader: the rule of the paper's section 4.1, and a stricter one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from app.core.document import Document, Reporter
+from app.core.mention import Reading
+from app.discovery.annotated import Annotated
+from app.discovery.marks import concerns_drug, find_marks
+from app.discovery.places import Marks, gaps
+from app.discovery.relevance import MILD, NONE, SEVERE
+from app.discovery.toolkit import Toolkit
+from app.reading.phrases import Tokens
+from training.relevance.topics import Topics, base_id
+
+# In words.
+VICINITY, CAUSE_REACH, DRUG_REACH = 5, 6, 15
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    """What the dictionaries find in a text. Places are word numbers."""
+
+    marks: Marks
+    # Where it names a known side effect, and which of those are serious.
+    effects: list[int]
+    serious: set[int]
+    # Where it names what the drug treats.
+    illnesses: list[int]
+
+    def near(self, places: Sequence[int], mark: str, reach: int) -> list[int]:
+        distances = gaps(places, self.marks.get(mark, ()))
+        return [place for place, gap in zip(places, distances, strict=True) if gap <= reach]
+
+    def clear_of(self, places: Sequence[int], mark: str) -> list[int]:
+        return sorted(set(places) - set(self.near(places, mark, VICINITY)))
+
+    def severity(self, places: Sequence[int]) -> str:
+        return SEVERE if self.serious.intersection(places) else MILD
+
+
+# Gives "severe", "mild" or "none"; or None for a text that it cannot tell.
+Rule = Callable[[Scan], str | None]
+
+
+def scan(document: Document, topics: Topics, toolkit: Toolkit) -> Scan:
+    vocabulary = toolkit.vocabulary
+    text = toolkit.text(document.text, document.product, None)
+    reading = Reading(Reporter.HEARSAY, tuple(toolkit.readers.finder.find(text.text)), ())
+    found = {m.first: base_id(m.value.id, vocabulary) for m in vocabulary.matcher.find(Tokens.of(text.text))}
+    return Scan(
+        find_marks(Annotated(text, reading, {}), topics.drug.key, vocabulary),
+        [place for place, effect in found.items() if effect in topics.effects],
+        {place for place, effect in found.items() if vocabulary.has_flag(effect, "serious")},
+        [place for place, effect in found.items() if effect in topics.illnesses],
+    )
+
+
+def paper_rule(found: Scan) -> str | None:
+    """A known effect with no "safe" or "not" nearby is positive; an illness and no known effect is negative."""
+    if not concerns_drug(found.marks):
+        return None
+    if stated := found.clear_of(found.effects, "safety-word"):
+        return found.severity(stated)
+    return NONE if found.illnesses and not found.effects else None
+
+
+def strict_rule(found: Scan) -> str | None:
+    """Also, a positive needs words of cause or harm beside the effect, and a negative has no hint of harm."""
+    answer = paper_rule(found)
+    if answer is None or answer == NONE:
+        return answer if _only_illnesses(found) else None
+    stated = found.clear_of(found.clear_of(found.effects, "safety-word"), "benefit-word")
+    caused = sorted(
+        {p for mark in ("cause-word", "harm-word") for p in found.near(stated, mark, CAUSE_REACH)}
+    )
+    blamed = _of_drug(found, caused)
+    return found.severity(blamed) if blamed else None
+
+
+def _only_illnesses(found: Scan) -> bool:
+    others = set(found.marks.get("symptom", ())) - set(found.illnesses)
+    return not others and not found.marks.keys() & {"harm-word", "cause-word", "worse", "stopped"}
+
+
+def _of_drug(found: Scan, places: list[int]) -> list[int]:
+    """Those with no other drug about. Outside a review of the drug, its name must be near as well."""
+    rivalled = found.near(places, "other-drug", DRUG_REACH)
+    own = places if "own-text" in found.marks else found.near(places, "drug", DRUG_REACH)
+    return [place for place in own if place not in rivalled]
+
+
+RULES: dict[str, Rule] = {"paper": paper_rule, "strict": strict_rule}
