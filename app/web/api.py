@@ -2,6 +2,7 @@
 
 import datetime
 from asyncio import to_thread
+from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
@@ -22,6 +23,7 @@ from app.web.shared import Queue, TheDesk
 
 router = APIRouter()
 
+_OUTDATED = "This stored result is out of date. Only a reviewer can start a new run."
 _RUN_PROBLEMS = documented(
     _403="A reader, or another site's page, asked for a run.",
     _404="The name is unknown. `suggestions` holds near ones.",
@@ -100,6 +102,13 @@ async def unrecognized(
     # Planning may download the FDA's files, and whoever may not start a run must not set even that off.
     plan = await (to_thread(runner.plan, asked) if may_run else to_thread(plan_run, runner.workspace, asked))
     report = await to_thread(runner.fresh, plan)
+    notes = []
+    if (
+        report is None
+        and not user.can_review
+        and (old := await to_thread(queue.runs.latest_done, plan.digest))
+    ):
+        report, notes = await to_thread(runner.outcome, old), [_OUTDATED]
     if report is None:
         if not may_run:
             raise HTTPException(403, "Another site may not start a run." if cross_site else ONLY_A_READER)
@@ -109,7 +118,7 @@ async def unrecognized(
         if run.status is RunStatus.RUNNING:
             return _accepted(run, request)
         report = await to_thread(runner.outcome, run)
-    body = await to_thread(lambda: _shown(report, view, desk).model_dump_json())
+    body = await to_thread(lambda: _shown(report, view, desk, notes).model_dump_json())
     return Response(body, media_type="application/json")
 
 
@@ -153,8 +162,10 @@ def stored_run(run_id: str, queue: Queue) -> Run:
     return run
 
 
-def _shown(report: Report, view: View, desk: Desk) -> Report:
-    return viewed(desk.over(report).report, view, desk.workspace.store.documents)
+def _shown(report: Report, view: View, desk: Desk, notes: Sequence[str] = ()) -> Report:
+    shown = viewed(desk.over(report).report, view, desk.workspace.store.documents)
+    shown.notes = [*notes, *shown.notes]
+    return shown
 
 
 def _accepted(run: Run, request: Request) -> Response:
