@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 
@@ -18,13 +18,17 @@ _DOSE = re.compile(
     r"(?:mgs?|mcg|[µμu]g|g|grams?|milligrams?|micrograms?|ml|iu|units?)\b(?:/(?:kg|m2|day|d|week|hr?)\b){0,2}(?!/)",
     re.IGNORECASE,
 )
-_COUNT = r"\d{1,3}(?:[.-]\d{1,2})?|an?|one|two|three|four|five|six|seven|eight|nine|ten|twelve|(?:a )?few|several|a couple(?: of)?"
+_COUNT = (
+    r"\d{1,3}(?:[.-]\d{1,2})?|an?|one|two|three|four|five|six|seven|eight|nine|ten|twelve"
+    r"|(?:a )?few|several|a couple(?: of)?"
+)
+_ORDINAL = r"first|second|third|fourth|fifth|next|\d{1,2}(?:st|nd|rd|th)"
 _UNIT = r"(?:minute|min|hour|hr|day|night|week|wk|month|mo|year|yr|dose|pill|injection|infusion|cycle)s?\b"
 _ROUGHLY = r"(?:(?:about|around|only|just|almost|approximately|less than|the first) )?"
 _ONSET = re.compile(
     rf"\b(?:(?:after|within) {_ROUGHLY}(?:(?:{_COUNT}) ?)?{_UNIT}"
     rf"|(?:{_COUNT}) ?{_UNIT} (?:after|into|later)\b"
-    rf"|(?:on|by|after) (?:the|my) (?:very )?(?:first|second|third|fourth|fifth|next|\d{{1,2}}(?:st|nd|rd|th)) {_UNIT}"
+    rf"|(?:on|by|after) (?:the|my) (?:very )?(?:{_ORDINAL}) {_UNIT}"
     rf"|(?:on|by) (?:day|week) (?:{_COUNT})\b)",
     re.IGNORECASE,
 )
@@ -52,8 +56,8 @@ class Course:
             dose=self._dose(mention),
             onset=self._onset(mention),
             dechallenge=not mention.withdrawal
-            and any(self._concerns(cue, mention) for cue in self._recoveries),
-            rechallenge=any(self._concerns(cue, mention) for cue in self._relapses),
+            and any(self._concerns(at, mention) for at in self._recoveries),
+            rechallenge=any(self._concerns(at, mention) for at in self._relapses),
         )
 
     def _dose(self, mention: Mention) -> str | None:
@@ -96,34 +100,39 @@ class Course:
         return _matcher().find(Tokens.of(self._text))
 
     @cached_property
-    def _recoveries(self) -> list[Phrase[str]]:
-        return list(self._outcomes("stopped", "improved"))
+    def _recoveries(self) -> set[int]:
+        return self._outcomes("stopped", "improved")
 
     @cached_property
-    def _relapses(self) -> list[Phrase[str]]:
-        return list(self._outcomes("restarted", "returned"))
+    def _relapses(self) -> set[int]:
+        return self._outcomes("restarted", "returned")
 
-    def _outcomes(self, action: str, outcome: str) -> Iterator[Phrase[str]]:
-        """Outcomes that are not denied, in the sentence of an action or the next."""
-        actions = [cue for cue in self._cues if cue.value == action]
-        for cue in self._cues:
-            follows = cue.value == outcome and any(0 <= self._apart(a.start, cue.start) <= 1 for a in actions)
-            if follows and not negation_cue(self._text, cue.start, cue.end):
-                yield cue
-
-    def _concerns(self, outcome: Phrase[str], mention: Mention) -> bool:
-        """An outcome is about the effects that its sentence names, or else about those just before."""
-        named = [other for other in self._adverse if self._apart(other.start, outcome.start) == 0]
-        if named:
-            return any(
-                other.drug == mention.drug and self._words(other) & self._words(mention) for other in named
-            )
-        return 0 <= self._apart(mention.start, outcome.start) <= _REFERS_BACK
-
-    def _words(self, mention: Mention) -> set[str]:
+    def _outcomes(self, action: str, outcome: str) -> set[int]:
+        """The sentences that affirm the outcome, with the action in them or in the sentence before."""
+        acted = {
+            self._sentence(cue.start) + later for cue in self._cues if cue.value == action for later in (0, 1)
+        }
+        stated = (cue for cue in self._cues if cue.value == outcome and self._sentence(cue.start) in acted)
         return {
-            word for word in phrase_key(self._text[mention.start : mention.end]).split() if len(word) > 2
-        } - {"and"}
+            self._sentence(cue.start) for cue in stated if not negation_cue(self._text, cue.start, cue.end)
+        }
+
+    def _concerns(self, sentence: int, mention: Mention) -> bool:
+        """An outcome is about the effects that its sentence names, or else about those just before."""
+        if sentence in self._named:
+            return not self._named[sentence].isdisjoint(self._words(mention))
+        return 0 <= sentence - self._sentence(mention.start) <= _REFERS_BACK
+
+    @cached_property
+    def _named(self) -> dict[int, set[tuple[str | None, str]]]:
+        named: dict[int, set[tuple[str | None, str]]] = {}
+        for mention in self._adverse:
+            named.setdefault(self._sentence(mention.start), set()).update(self._words(mention))
+        return named
+
+    def _words(self, mention: Mention) -> set[tuple[str | None, str]]:
+        words = phrase_key(self._text[mention.start : mention.end]).split()
+        return {(mention.drug, word) for word in words if len(word) > 2 and word != "and"}
 
     def _apart(self, earlier: int, later: int) -> int:
         return self._sentence(later) - self._sentence(earlier)

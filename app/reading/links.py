@@ -9,7 +9,7 @@ from app.reading.windows import Integers, Span
 
 
 def placements(effects: Sequence[Span], names: Sequence[Span], sentence: Integers) -> Integers:
-    """For each effect and name, a number that says how far the name is, on which side, and if it is nearest."""
+    """For each effect and name, a number for how far the name is, on which side, and if it is nearest."""
     (first, after), (name_first, name_after) = np.array(effects).T[:, :, None], np.array(names).T[:, None, :]
     before = name_first < first
     gap = np.where(before, first - name_after, name_first - after)

@@ -1,0 +1,91 @@
+"""The tagger in PyTorch: a BERT encoder over windows laid end to end, so that no padding is computed."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import cast
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from app.reading.tags import COLUMNS
+from app.reading.windows import MARK_BITS
+
+WIDTH, HEAD_SIZE, POSITIONS = 384, 32, 320
+DROPOUT = 0.1
+
+
+class Layer(nn.Module):
+    def __init__(self, heads: int, neurons: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.attend = nn.Linear(WIDTH, 3 * heads * HEAD_SIZE)
+        self.merge = nn.Linear(heads * HEAD_SIZE, WIDTH)
+        self.first_norm = nn.LayerNorm(WIDTH, eps=1e-12)
+        self.widen = nn.Linear(WIDTH, neurons)
+        self.narrow = nn.Linear(neurons, WIDTH)
+        self.second_norm = nn.LayerNorm(WIDTH, eps=1e-12)
+
+    def forward(self, states: Tensor, lengths: Sequence[int]) -> Tensor:
+        windows = torch.split(self.attend(states).float(), list(lengths))
+        attended = torch.cat([self._attention(window) for window in windows])
+        states = self.first_norm(states + self._dropout(self.merge(attended)))
+        change = self.narrow(functional.gelu(self.widen(states)))
+        return cast(Tensor, self.second_norm(states + self._dropout(change)))
+
+    def _attention(self, window: Tensor) -> Tensor:
+        query, key, value = window.view(1, -1, 3, self.heads, HEAD_SIZE).permute(2, 0, 3, 1, 4)
+        with torch.autocast("cpu", enabled=False):
+            return functional.scaled_dot_product_attention(query, key, value)[0].transpose(0, 1).flatten(1)
+
+    def _dropout(self, states: Tensor) -> Tensor:
+        if not self.training:
+            return states
+        # Drawing a fresh mask costs as much as a matrix product; a random slice of a stored one is free.
+        start = int(torch.randint(len(_masks()) - states.numel(), ()))
+        return states * _masks()[start : start + states.numel()].view_as(states)
+
+
+class Tagger(nn.Module):
+    def __init__(self, pieces: Tensor, layers: Sequence[Layer]) -> None:
+        super().__init__()
+        # Frozen, so that words never seen in training stay beside their seen neighbours.
+        self.pieces = nn.Parameter(pieces, requires_grad=False)
+        self.positions = nn.Parameter(torch.zeros(POSITIONS, WIDTH))
+        self.mark_bits = nn.Parameter(torch.zeros(MARK_BITS, WIDTH))
+        self.norm = nn.LayerNorm(WIDTH, eps=1e-12)
+        self.layers = nn.ModuleList(layers)
+        self.head = nn.Linear(WIDTH, COLUMNS)
+
+    def each_layer(self) -> list[Layer]:
+        return [layer for layer in self.layers if isinstance(layer, Layer)]
+
+    def marks(self) -> Tensor:
+        """A vector for each possible mark."""
+        bits = torch.arange(2**MARK_BITS)[:, None] >> torch.arange(MARK_BITS) & 1
+        return (bits[:, :, None] * self.mark_bits).sum(dim=1)
+
+    def forward(self, pieces: Tensor, marks: Tensor, lengths: Sequence[int]) -> tuple[Tensor, list[Tensor]]:
+        """The scores of each piece, and the states after each layer."""
+        places = torch.cat([torch.arange(length) for length in lengths])
+        embed = functional.embedding
+        states = self.norm(
+            embed(pieces, self.pieces) + embed(places, self.positions) + embed(marks, self.marks())
+        )
+        passed = []
+        with torch.autocast("cpu", torch.bfloat16, enabled=_has_bfloat16()):
+            for layer in self.layers:
+                states = layer(states, lengths)
+                passed.append(states)
+        return self.head(states), passed
+
+
+@cache
+def _masks() -> Tensor:
+    draws = torch.rand(4_000_000, generator=torch.Generator().manual_seed(0))
+    return (draws > DROPOUT) / (1 - DROPOUT)
+
+
+@cache
+def _has_bfloat16() -> bool:
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
