@@ -27,7 +27,7 @@ def treated(passages: Sequence[Passage], cues: Cues) -> frozenset[str]:
 
 def _aims(passage: Passage, said: Sequence[Phrase[str]], opened: bool) -> Iterator[str]:
     named = False
-    for term in passage.context.terms:
+    for term in passage.terms:
         kinds = [cue.value for cue in said if cue.start < term.start]
         bystander = kinds[-1:] == ["whom"] and named
         if (opened or "treats" in kinds) and "aside" not in kinds and not bystander:

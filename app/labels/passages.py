@@ -27,21 +27,31 @@ class Passage:
 
     section: Section
     text: str
-    members: list[Member]
-    context: Context
+    terms: list[Term]
     # What its section, heading or topic makes of any effect in it.
     setting: Standing
     # What the line that opens its list makes of it.
     lead: Standing | None
+    phrasing: Phrasing
+    cues: Cues
+
+    # Most passages are never asked about, and their words would take most of a label's memory.
+    @cached_property
+    def members(self) -> list[Member]:
+        return self.phrasing.members(self.text)
+
+    @cached_property
+    def context(self) -> Context:
+        return Context(self.cues, Tokens.of(self.text), self.terms)
 
     def standing(self, start: int, end: int) -> Standing:
         local = self.context.standing(start, end) or self.lead
         if local in (Standing.DENIED, Standing.IGNORED):
             return local
         if self.setting is not Standing.REACTION:
-            return (
-                local if local is Standing.CONDITION and self.setting is Standing.WITHDRAWAL else self.setting
-            )
+            # "Risk factors include abrupt withdrawal of alcohol" is not about stopping this drug.
+            risk = local is Standing.CONDITION and self.setting is Standing.WITHDRAWAL
+            return Standing.CONDITION if risk else self.setting
         if self.section.kind is SectionKind.POPULATIONS and (self.is_title or self.is_heading(start, end)):
             return Standing.CONDITION
         # A list of reactions often groups them under a syndrome.
@@ -58,8 +68,8 @@ class Passage:
         """Whether this is a table's row, a list of effects, or an item under the line that opens one."""
         short = len(self.members) <= 3 and not self.text.endswith((".", ":"))
         row = short and (self.lead is not None or _FIGURES.search(self.text[-20:]) is not None)
-        items = sum(map(self.is_item, self.context.terms))
-        return row or (items >= 2 and len(self.context.terms) > 2 and 3 * items >= len(self.members))
+        items = sum(map(self.is_item, self.terms))
+        return row or (items >= 2 and len(self.terms) > 2 and 3 * items >= len(self.members))
 
     def is_item(self, term: Term) -> bool:
         """Whether the effect stands by itself between marks, not in running text."""
@@ -106,10 +116,10 @@ class PassageReader:
         """A topic lasts to the end of its paragraph."""
         setting = base
         for text in _sentences(line):
-            tokens, members = Tokens.of(text), self._phrasing.members(text)
-            context = Context(self._cues, tokens, self._finder.find(text, tokens, members))
-            passage = Passage(section, text, members, context, setting, lead)
-            setting = self._of_topic(passage, base) or setting
+            tokens = Tokens.of(text)
+            terms = self._finder.find(text, tokens, self._phrasing.members(text))
+            passage = Passage(section, text, terms, setting, lead, self._phrasing, self._cues)
+            setting = self._of_topic(passage, tokens, base) or setting
             yield passage if setting is passage.setting else replace(passage, setting=setting)
 
     def _of_title(self, section: Section) -> Standing:
@@ -117,9 +127,9 @@ class PassageReader:
         found = _last(self._cues.heading, section.title.partition(" > ")[2] or section.title)
         return found if found and standing is Standing.REACTION else standing
 
-    def _of_topic(self, passage: Passage, base: Standing) -> Standing | None:
+    def _of_topic(self, passage: Passage, tokens: Tokens, base: Standing) -> Standing | None:
         """A sentence that names both people and animals is about whichever it names first."""
-        cues = announced(self._cues.topic, passage.text, passage.context.tokens)
+        cues = announced(self._cues.topic, passage.text, tokens)
         found = [
             standing
             for place, standing in cues
@@ -134,7 +144,7 @@ class PassageReader:
 
     def _is_one_of_many(self, passage: Passage, place: int) -> bool:
         """Whether a cue is itself a reaction in a list: "fever, withdrawal syndrome, chills"."""
-        term = next((term for term in passage.context.terms if term.start <= place < term.end), None)
+        term = next((term for term in passage.terms if term.start <= place < term.end), None)
         if term is None or not (passage.is_listing and passage.is_item(term)):
             return False
         examples = self._cues.examples.find(passage.context.tokens)
@@ -149,7 +159,11 @@ def _last(matcher: PhraseMatcher[Cue], heading: str) -> Standing | None:
 def _opened(passage: Passage) -> Standing:
     """What a line that ends in a colon makes of the list under it."""
     end = len(passage.text) - 1
-    return passage.standing(end, end)
+    standing = passage.standing(end, end)
+    # "Reactions in patients with asthma:" opens a list of reactions, not of more illnesses.
+    named = bool(passage.terms) and passage.terms[-1].end >= end - 1
+    reactions = named or passage.section.kind is SectionKind.ADVERSE_REACTIONS
+    return Standing.REACTION if standing is Standing.CONDITION and reactions else standing
 
 
 def _is_question(line: str) -> bool:

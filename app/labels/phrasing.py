@@ -108,9 +108,11 @@ def bag_of(words: Iterable[Word]) -> Bag:
     return frozenset([word.form for word in words])
 
 
-def runs(member: Member) -> Iterator[Sequence[Word]]:
-    """Every short stretch of two or more words, with its optional words and without."""
+def runs(member: Member, forms: Bag) -> Iterator[Sequence[Word]]:
+    """Every short stretch of two or more of these forms, with its optional words and without."""
     for words in (member.words, member.core) if len(member.core) < len(member.words) else (member.words,):
-        for first in range(len(words) - 1):
-            for end in range(first + 2, min(first + _MOST_WORDS, len(words)) + 1):
-                yield words[first:end]
+        streak = 0
+        for end, word in enumerate(words, start=1):
+            streak = min(streak + 1, _MOST_WORDS) if word.form in forms else 0
+            for length in range(2, streak + 1):
+                yield words[end - length : end]

@@ -71,7 +71,7 @@ class Relations:
         return {concept_id} | {id_ for id_ in kin if not self._is_vague(id_)}
 
     def _milder(self, parents: Iterable[str]) -> Iterator[str]:
-        """The test results that go with a parent: raised enzymes, by way of liver injury, for liver failure."""
+        """The test results that go with a parent: for liver failure, the raised enzymes of liver injury."""
         near = (near for parent in parents for near in self._close[parent])
         return (id_ for id_ in near if self._vocabulary.has_flag(id_, "lab"))
 

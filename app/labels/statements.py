@@ -50,7 +50,7 @@ class LabelReader:
     def read(self, label: Label) -> "Statements":
         sections = [section for section in label.sections if section.kind in OF_SECTION]
         passages = [passage for section in sections for passage in self._passages.passages(section)]
-        found = [(passage, term) for passage in passages for term in passage.context.terms]
+        found = [(passage, term) for passage in passages for term in passage.terms]
         return Statements(label, passages, [*found, *self._normalised(passages)], self)
 
     def _normalised(self, passages: Sequence[Passage]) -> Iterator[Place]:
@@ -74,7 +74,7 @@ class LabelReader:
             and not self.cues.words.get(text)
         ):
             return False
-        met = (term for term in passage.context.terms if term.start < end and start < term.end)
+        met = (term for term in passage.terms if term.start < end and start < term.end)
         return all(self.vocabulary.has_flag(term.id, "vague") and term[:2] != member.span for term in met)
 
 
@@ -120,13 +120,13 @@ class Statements:
 
     @cached_property
     def _forms(self) -> list[tuple[Passage, Bag]]:
-        return [(p, frozenset(w.form for member in p.members for w in member.words)) for p in self._passages]
+        return [(p, self._reader.phrasing.bag(p.text)) for p in self._passages]
 
     def _worded(self, passage: Passage, wording: str) -> Iterator[Term]:
         for phrase in PhraseMatcher([(wording, "words")]).find(passage.context.tokens):
             yield Term(phrase.start, phrase.end, phrase.value)
         bag = self._reader.phrasing.bag(wording)
-        yield from self._reader.finder.find_bag(bag, passage.members, passage.context.terms)
+        yield from self._reader.finder.find_bag(bag, passage.members, passage.terms)
 
     def _strongest(self, places: Iterable[Place]) -> Statement | None:
         best: tuple[Standing, Passage, Term] | None = None
@@ -175,5 +175,5 @@ def _plainest_first(place: Place) -> tuple[int, bool, bool]:
 
 
 def _is_inside(passage: Passage, term: Term) -> bool:
-    around = (t for t in passage.context.terms if t.start <= term.start and term.end <= t.end)
+    around = (t for t in passage.terms if t.start <= term.start and term.end <= t.end)
     return any(other[:2] != term[:2] for other in around)

@@ -46,7 +46,7 @@ class TermFinder:
 
     def find_bag(self, bag: Bag, members: Sequence[Member], terms: Sequence[Term]) -> Iterator[Term]:
         """Where a sentence holds these forms as one wording. `terms` are the concepts found in it."""
-        for wordings in (*map(runs, members), self._shared(members, terms)):
+        for wordings in (*(runs(member, bag) for member in members), self._shared(members, terms)):
             yield from _named(wordings, {bag: "words"})
 
     def within(self, forms: Bag) -> dict[str, Bag]:
@@ -66,10 +66,14 @@ class TermFinder:
         return Sharing(members, spans, self._phrasing.directions).wordings()
 
     def _reordered(self, member: Member) -> Iterator[Term]:
-        if len(self.forms.intersection([word.form for word in member.words])) > 1:
-            yield from _named(runs(member), self._bags)
-        for words in (member.core[-count:] for count in (1, 2, 3)) if member.compared and member.core else ():
-            id_ = self._bags.get(bag_of(words) | {member.compared or ""})
+        yield from _named(runs(member, self.forms), self._bags)
+        if member.compared and member.core:
+            yield from self._past_threshold(member.core, member.compared)
+
+    def _past_threshold(self, before: Sequence[Word], direction: str) -> Iterator[Term]:
+        """A table's "ALT >3 x ULN" is a raised test result."""
+        for words in (before[-count:] for count in (1, 2, 3)):
+            id_ = self._bags.get(bag_of(words) | {direction})
             if id_ and self._vocabulary.has_flag(id_, "lab"):
                 yield Term(words[0].start, words[-1].end, id_)
 

@@ -28,6 +28,7 @@ trouble sleeping"""
         ("No deaths occurred, but seizures were reported.", "seizures"),
         ("Do not restart in patients who develop pancreatitis.", "pancreatitis"),
         ("Rash with or without fever may occur.", "fever"),
+        ("Reactions in patients with asthma:\nnausea\nrash", "rash"),
         ("The rate of dizziness was 4%.", "dizziness"),
         ("Tumors grew in rats. In patients, cataracts were reported.", "cataract"),
         ("Watch for signs of pancreatitis, such as vomiting.", "pancreatitis"),
