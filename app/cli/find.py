@@ -75,12 +75,14 @@ def find(
         plan = runner.plan(request, progress)
         for path in label or ():
             Shelf(workspace.store.labels, plan.toolkit.catalog).add_for(plan.drug, path)
-        report = Desk(runner).over(runner.find(plan, progress, refresh=refresh)).report
+        reviewed = Desk(runner).over(runner.find(plan, progress, refresh=refresh))
     passages = evidence if evidence is not None else View().evidence if as_json else 2
-    shown = viewed(report, View(listed, Order(sort), passages, set_aside), workspace.store.documents)
+    shown = viewed(reviewed.report, View(listed, Order(sort), passages, set_aside), workspace.store.documents)
     if as_json:
         print_json(shown.model_dump(mode="json"))
     else:
+        from app.cli.decision_text import print_decisions
         from app.cli.report_text import print_report
 
         print_report(shown, top, set_aside)
+        print_decisions(reviewed)
