@@ -27,6 +27,8 @@ class Request:
     params: dict
     headers: object
     time: float
+    # The same in order, with repeated names kept.
+    pairs: list
 
 
 @dataclass
@@ -118,8 +120,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         url = urlsplit(self.path)
         form = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
-        params = dict(parse_qsl(url.query) + parse_qsl(form))
-        request = Request(self.command, url.path, params, self.headers, time.monotonic())
+        pairs = parse_qsl(url.query) + parse_qsl(form)
+        request = Request(self.command, url.path, dict(pairs), self.headers, time.monotonic(), pairs)
         with contextlib.suppress(ConnectionError):
             self._send(self.server.owner.answer(request))
 

@@ -24,7 +24,9 @@ _MOSTLY = 0.5
 # What is left of a group's score when its members hold their own date or author, and so more than the text.
 _WRAPPER = 0.6
 _NAMED_AS_TEXT = 1.15
+# For each character. They make the tightest element around the text win.
 _STOCK_COST = 2
+_LINK_COST = 0.3
 # How far to either side of a post its date and author are looked for, in siblings.
 _REACH = 3
 _LEAST_OPENING = 40
@@ -85,7 +87,7 @@ class Structure:
                 yield innermost
                 # In a table, the cells of a post's heading look like those of its text.
                 undated = [element for element in innermost if not _within(self._dates, element)]
-                if 1 < len(undated) < _DATED * len(innermost):
+                if 1 < len(undated) < len(innermost):
                     yield undated
 
     def _framed(self, group: list[Element]) -> list[_Post]:
@@ -114,7 +116,7 @@ class Structure:
         bodies = [post.body for post in posts]
         if not posts or self._are_teasers(posts):
             return 0
-        score = max(1.0, _prose(bodies) - _STOCK_COST * sum(body.stock for body in bodies))
+        score = max(1.0, sum(b.prose - _STOCK_COST * b.stock - _LINK_COST * b.linked for b in bodies))
         for marks in (self._dates, self._authors):
             score *= _WRAPPER if self._share(marks, bodies) > _MOSTLY else 1
         return score * (_NAMED_AS_TEXT if _TEXT_NAME.search(names_of(bodies[-1].node)) else 1)

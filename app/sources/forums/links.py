@@ -19,7 +19,9 @@ from app.sources.urls import canonical_url
 _NEXT_TEXT = re.compile(r"(?:next(?: page)?|weiter|suivante?|siguiente) ?[>›»→]?|[>›→]", re.IGNORECASE)
 _PAGER = re.compile(r"pag(?:er|ing|inat|e-?nav|e-?link|es\b)")
 _ACTION = re.compile(r"[/=](?:log-?(?:in|out)|sign-?(?:in|up)|register|search|reply|tags?)(?:[/.?&]|$)", re.I)
-_VIEWS = re.compile(r"\bviews?:? [\d.,]+[km]?|(?<![\d.,])[\d.,]++[km]? views?\b")
+_VIEW_COUNTER = re.compile(r"views?:? [\d.,]+[km]?|[\d.,]+[km]? views?")
+# In running text, the number before "views 23" is the count of replies.
+_VIEWS = re.compile(r"\bviews: [\d.,]+[km]?|(?<![\d.,])[\d.,]++[km]? views?\b(?!:? \d)")
 _DIGITS = re.compile(r"\d+")
 _ROW_TAGS = ("tr", "li", "article")
 _ROW_NAME = re.compile(r"(?:^| )(?:structitem|\S*row|\S*item)(?: |$)")
@@ -121,11 +123,12 @@ def _row(link: LexborNode) -> LexborNode:
 
 def _stamp(page: ForumPage, link: LexborNode) -> str:
     """All that the thread's row says, except what changes by itself: its views, and "an hour ago"."""
-    row = _row(link)
-    text = without_relative_dates(one_line(row).lower())
-    for counter in row.css("[class*=views i], .structItem-minor > dd, dl.structItem-minor, dl.minor"):
-        text = text.replace(one_line(counter).lower(), "", 1)
-    text = _VIEWS.sub("", text)
+    row = _row(link).clone()
+    for cell in inside(row, "dl, dd, li, td, span"):
+        said = one_line(cell).lower()
+        if _VIEW_COUNTER.fullmatch(said) or ("views" in names_of(cell) and said.isdigit()):
+            cell.decompose(recursive=False)
+    text = _VIEWS.sub("", without_relative_dates(one_line(row).lower()))
     exact = [node.attributes.get("datetime") for node in row.css("[datetime]")]
     tells = exact or _DIGITS.search(text.replace(one_line(link).lower(), ""))
     return digest(text, exact, [_target(page, node) for node in row.css("a[href]")]) if tells else ""

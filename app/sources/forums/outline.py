@@ -10,7 +10,7 @@ from app.sources.forums.calendar import dates_something_else, holds_date
 from app.sources.forums.markup import names_of, one_line
 
 MEMBER_LINK = re.compile(
-    r"profil|member|membre|mitglied|[/?&;](?:u|users?|author|people|persons?)[/=.-]", re.I
+    r"profil|member|membre|mitglied|[/?&;](?:u|users?|user_?info|author|people|persons?)[/=.-]", re.I
 )
 
 _AUTHOR = re.compile(
@@ -89,4 +89,5 @@ def _is_another_date(element: Element, own: str) -> bool:
     before = element.node.prev
     if before is not None and not before.text().strip():
         before = before.prev
-    return dates_something_else(f"{one_line(before)[-20:]} {own}")
+    label = _DIGITS.split(one_line(before)[-20:])[-1]
+    return dates_something_else(f"{label} {own}")

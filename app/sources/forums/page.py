@@ -84,13 +84,11 @@ class ForumPage:
         return Thread(title, posts) if posts else None
 
     def _by_structure(self, in_forum: bool) -> list[Parts]:
-        structure = Structure(self.root, in_forum=in_forum or self._looks_like_forum())
+        likely = in_forum or bool(_FORUM_ADDRESS.search(self.url or ""))
+        if not likely and self.root.css_first(_ARTICLE_MARKUP):
+            return []
+        structure = Structure(self.root, in_forum=likely or bool(self.root.css_first(_FORUM_MARKUP)))
         return structure.posts() or (structure.lone_post() if in_forum else [])
-
-    def _looks_like_forum(self) -> bool:
-        """News sites mark the comments under an article as a discussion too."""
-        marked = self.root.css_first(_FORUM_MARKUP) and not self.root.css_first(_ARTICLE_MARKUP)
-        return bool(marked or _FORUM_ADDRESS.search(self.url or ""))
 
     def _title(self, profile: Profile | None) -> str:
         declared = (title_and_date(self._tree)[0] or "")[:_TITLE_CHARACTERS]

@@ -1,0 +1,23 @@
+import pytest
+
+from app.core.settings import load_settings
+from app.store.store import Store
+
+
+@pytest.fixture(autouse=True)
+def trusting_loopback(isolated, monkeypatch):
+    monkeypatch.setenv("LABELGAP_TRUSTED_HOSTS", "127.0.0.1")
+
+
+@pytest.fixture
+def stored():
+    """Gives every stored document, oldest first."""
+
+    def documents():
+        store = Store(load_settings().home)
+        keys = [key for key, *_ in store.documents.scan(store.documents.origins())]
+        found = sorted(store.documents.get(keys).values(), key=lambda d: (str(d.date), d.key))
+        store.database.close()
+        return found
+
+    return documents
