@@ -15,7 +15,7 @@ from app.sources.terminologies import Synonyms, read_synonyms
 from dictionaries.concepts import load_concepts
 from dictionaries.folding import phrase_key
 
-# Words that someone might write: no codes, no "Pain, abdominal" or "Nausea (finding)", no short abbreviations.
+# What someone might write: no codes, no "Pain, abdominal" or "Nausea (finding)", no short abbreviations.
 _PLAIN = re.compile(r"[^\W\d_][\w'’ -]{4,59}")
 _CATALOGUE_WORDS = frozenset({"nos", "nec", "unspecified"})
 
@@ -53,7 +53,7 @@ def _offered(groups: Iterable[Synonyms], shipped: Vocabulary) -> dict[str, dict[
 
 
 def _new_wordings(offered: dict[str, dict[str, str]], current: Vocabulary) -> dict[str, list[str]]:
-    """By effect. A wording that is understood already keeps its meaning, and one with two meanings is left out."""
+    """By effect. A wording that is understood already, or that is offered for two effects, is left out."""
     lookup = Lookup(current, Grammar())
     new = defaultdict(list)
     for _, meanings in sorted(offered.items()):

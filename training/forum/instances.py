@@ -36,7 +36,7 @@ class Instance:
 
 
 def instances(examples: Iterable[Example]) -> Iterator[Instance]:
-    """Every drug name with every effect in its sentence, unless the labels leave open which drug is blamed."""
+    """Every drug name with every effect in its sentence, unless the labels leave the blamed drug open."""
     for example in examples:
         effects = {(effect.start, effect.end): effect for effect in example.effects}
         for pair in sentence_pairs(example.text, example.names, effects):

@@ -41,7 +41,7 @@ def kernel_matrix(some: Codes, others: Codes) -> Numbers:
 
 
 def similarities(some: Codes, others: Codes) -> Numbers:
-    """The kernel scaled so that K(x, x) is 1. Unscaled it triples with each word, and no one cost suits it."""
+    """The kernel scaled so that K(x, x) is 1. Unscaled, it triples with each word of the path."""
     scaled: Numbers = kernel_matrix(some, others) / _norms(some)[:, None] / _norms(others)
     return scaled
 
