@@ -1,0 +1,1 @@
+from tests.toolkits import one_toolkit  # noqa: F401
