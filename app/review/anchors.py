@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from app.discovery.report import Evidence
 from app.review.decisions import PassageChoice
-from app.store.decisions import Decision
+from app.store.decisions import Decision, Span
 
 _PAGE_STATE = re.compile(r"#[0-9a-f]{16}$")
 
@@ -16,7 +16,7 @@ def page_of(document: str) -> str:
     return _PAGE_STATE.sub("", document)
 
 
-def span_of(evidence: Evidence) -> tuple[str, int, int]:
+def span_of(evidence: Evidence) -> Span:
     return evidence.document, evidence.offset + evidence.start, evidence.offset + evidence.end
 
 
@@ -31,6 +31,10 @@ class Anchors:
     def effects_in(self, page: str) -> Iterable[str]:
         return self._in_page.get(page, {}).keys()
 
+    def spans_in(self, document: str) -> list[tuple[int, int]]:
+        spans = map(span_of, self._in_page.get(page_of(document), {}).values())
+        return [(start, end) for key, start, end in spans if key == document]
+
     def passage(self, decision: Decision) -> list[str]:
         """The effects whose report in the decision's document it judges."""
         assert decision.document and decision.start is not None and decision.end is not None
@@ -44,11 +48,18 @@ class Anchors:
     def finding(self, decision: Decision) -> str:
         """The decision's own effect, or else the one that most of its evidence now counts for."""
         assert decision.effect_id
-        if decision.effect_id in self._effects:
-            return decision.effect_id
-        heirs = Counter(effect_id for span in decision.seen.spans for effect_id in self._at(*span))
+        return self._heir(decision.effect_id, decision.seen.spans)
+
+    def target(self, decision: Decision) -> str | None:
+        """The same for the effect that a merge or a correction leads to."""
+        return decision.target_id and self._heir(decision.target_id, decision.seen.target_spans)
+
+    def _heir(self, effect_id: str, spans: Sequence[Span]) -> str:
+        if effect_id in self._effects:
+            return effect_id
+        heirs = Counter(heir for span in spans for heir in self._at(*span))
         heir, votes = heirs.most_common(1)[0] if heirs else ("", 0)
-        return heir if 2 * votes > len(decision.seen.spans) else decision.effect_id
+        return heir if 2 * votes > len(spans) else effect_id
 
     def _at(self, document: str, start: int, end: int) -> list[str]:
         spans = ((id_, span_of(report)) for id_, report in self._in_page.get(page_of(document), {}).items())

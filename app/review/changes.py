@@ -139,7 +139,8 @@ def _difference(old: KnownLabel, new: KnownLabel) -> str:
     if old == new:
         return "This leading label is the same, but another that is consulted has changed."
     changed = [t for t in new.sections | old.sections if old.sections.get(t) != new.sections.get(t)]
-    replaces = f"Replaces {old.name}. " if old.name != new.name else ""
+    differing = [part for part in old.name.split(", ") if part not in new.name.split(", ")]
+    replaces = f"Replaces {', '.join(differing)}. " if differing else ""
     return replaces + (f"Changed: {'; '.join(changed)}." if changed else "Its text is the same.")
 
 

@@ -160,7 +160,7 @@ def _network() -> Iterator[Check]:
 
 def _model(name: str, version: str, file: object) -> Check:
     installed = datetime.date.fromtimestamp(Path(str(file)).stat().st_mtime)
-    return Check(name, State.OK, f"opens; version {version}, installed {_aged(installed)}")
+    return Check(name, State.OK, f"the model opens; version {version}, installed {_aged(installed)}")
 
 
 def _web_search(settings: Settings) -> Iterator[Check]:

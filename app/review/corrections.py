@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from app.discovery.report import Evidence, Report
 from app.discovery.tally import Reason
@@ -28,11 +28,13 @@ class Tallied:
 
 @dataclass
 class Corrections:
-    """Each mapping is by effect id, and holds only the effects that a decision touched."""
+    """What decisions changed, by effect id. An effect that none touched is absent."""
 
     evidence: dict[str, list[Evidence]] = field(default_factory=dict)
     struck: dict[str, list[Evidence]] = field(default_factory=lambda: defaultdict(list))
     merged_into: dict[str, str] = field(default_factory=dict)
+    # The effect that each merge or passage judgement now bears on, by decision id.
+    applied: dict[int, str] = field(default_factory=dict)
     # By `page_of`.
     pages: dict[str, str] = field(default_factory=dict)
 
@@ -48,6 +50,7 @@ def correct(tallied: Tallied, decisions: Sequence[Decision]) -> Corrections:
     )
     _merge(result, tallied, [d for d in decisions if d.subject is Subject.MERGE])
     judged = _judged(tallied, [d for d in decisions if d.subject is Subject.PASSAGE])
+    result.applied |= {decision.id: effect_id for (_, effect_id), decision in judged.items()}
     restored = _restored(tallied, result.pages)
     touched = {*restored, *result.merged_into, *(effect_id for _, effect_id in judged)}
     touched.update(id_ for page in result.pages for id_ in tallied.anchors.effects_in(page))
@@ -63,16 +66,19 @@ def correct(tallied: Tallied, decisions: Sequence[Decision]) -> Corrections:
 
 def _merge(result: Corrections, tallied: Tallied, merges: Sequence[Decision]) -> None:
     for merge in merges:
-        assert merge.target_id
-        source = tallied.anchors.finding(merge)
+        source, target = tallied.anchors.finding(merge), tallied.anchors.target(merge)
+        assert target
+        result.applied[merge.id] = source
         # Two reviewers may merge a pair in opposite directions at once. The first stands.
-        if source not in result.merged_into and result.final(merge.target_id) != source:
-            result.merged_into[source] = merge.target_id
+        if source not in result.merged_into and result.final(target) != source:
+            result.merged_into[source] = target
 
 
 def _judged(tallied: Tallied, judgements: Sequence[Decision]) -> dict[tuple[str, str], Decision]:
     return {
-        (page_of(decision.document or ""), effect_id): decision
+        (page_of(decision.document or ""), effect_id): replace(
+            decision, target_id=tallied.anchors.target(decision)
+        )
         for decision in judgements
         for effect_id in tallied.anchors.passage(decision) or [decision.effect_id or ""]
     }

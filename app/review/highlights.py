@@ -11,6 +11,7 @@ from app.discovery.report import Evidence, Excerpt
 from app.reading.cues import cue_matcher
 from app.reading.drug_names import DrugFinder
 from app.reading.phrases import PhraseMatcher, Tokens
+from app.review.anchors import Anchors
 from dictionaries.feature_tables import load_terms
 
 Mark = Literal["effect", "drug", "cue"]
@@ -34,19 +35,25 @@ class Piece(BaseModel):
     mark: Mark | None = None
 
 
-def pieces(excerpt: Excerpt, drug: str, finder: DrugFinder) -> list[Piece]:
+def pieces(excerpt: Excerpt, drug: str, finder: DrugFinder, anchors: Anchors) -> list[Piece]:
     text = excerpt.passage
     marks: list[Mark | None] = [None] * len(text)
     named: list[_Marked] = [(name.start, name.end, "drug") for name in finder.find(text) if name.drug == drug]
     # Where two overlap, the later one shows.
-    for start, end, mark in (*_cues(excerpt), *named, *_effect(excerpt)):
+    for start, end, mark in (*_cues(excerpt), *named, *_effects(excerpt, anchors)):
         marks[start:end] = [mark] * (end - start)
     runs = groupby(zip(text, marks, strict=False), key=lambda pair: pair[1])
     return [Piece(text="".join(letter for letter, _ in run), mark=mark) for mark, run in runs]
 
 
-def _effect(excerpt: Excerpt) -> list[_Marked]:
-    return [(excerpt.start, excerpt.end, "effect")] if isinstance(excerpt, Evidence) else []
+def _effects(excerpt: Excerpt, anchors: Anchors) -> list[_Marked]:
+    """Evidence has its one effect. Any other passage shows all that were counted in it."""
+    if isinstance(excerpt, Evidence):
+        return [(excerpt.start, excerpt.end, "effect")]
+    spans = (
+        (start - excerpt.offset, end - excerpt.offset) for start, end in anchors.spans_in(excerpt.document)
+    )
+    return [(start, end, "effect") for start, end in spans if start >= 0 and end <= excerpt.length]
 
 
 def _cues(excerpt: Excerpt) -> Iterator[_Marked]:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from app.review.corrections import Corrections
 from app.review.decisions import PassageChoice
 from app.review.overlay import Reviewed
 from app.store.decisions import Decision, Seen, Subject, standing
@@ -50,7 +51,7 @@ def on_finding(reviewed: Reviewed, effect_id: str) -> list[Decision]:
         for decision in reversed(reviewed.history)
         if decision.id in inherited
         or (decision.subject is Subject.PAGE and decision.document in struck)
-        or effect_id in (corrections.final(id_) for id_ in (decision.effect_id, decision.target_id) if id_)
+        or effect_id in map(corrections.final, _effects(decision, corrections))
     ]
 
 
@@ -74,8 +75,15 @@ def summary(decision: Decision) -> str:
     return f"Undid “{words}”" if decision.undoes else words[:1].upper() + words[1:]
 
 
+def _effects(decision: Decision, corrections: Corrections) -> list[str]:
+    return [
+        id_ for id_ in (decision.effect_id, decision.target_id, corrections.applied.get(decision.id)) if id_
+    ]
+
+
 def _rests_on(decision: Decision) -> set[str]:
-    return {decision.document} if decision.document else {key for key, _, _ in decision.seen.spans}
+    spans = (*decision.seen.spans, *decision.seen.brought)
+    return {decision.document} if decision.document else {key for key, _, _ in spans}
 
 
 def _entry(decision: Decision, state: str, removed: int) -> Entry:

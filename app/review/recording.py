@@ -14,6 +14,8 @@ from app.review.overlay import Reviewed
 from app.review.wording import label_name
 from app.store.decisions import Decision, Decisions, Draft, Seen, Subject
 
+TARGET_SPANS = 9
+
 
 class Recorder:
     """One reviewer's decisions on the report before them."""
@@ -99,11 +101,15 @@ class Recorder:
         seen = Seen(report.run, report.models, labels)
         if finding is None:
             return seen
-        evidence = tuple(map(span_of, finding.evidence)) if spans else ()
-        return replace(seen, status=finding.status.value, reports=finding.reports, spans=evidence)
+        evidence = finding.evidence if spans else []
+        own = tuple(span_of(e) for e in evidence if e.read_as in (None, finding.effect_id))
+        brought = tuple(span_of(e) for e in evidence if e.read_as not in (None, finding.effect_id))
+        return replace(seen, status=finding.status.value, reports=finding.reports, spans=own, brought=brought)
 
     def _add(self, subject: Subject, choice: str, seen: Seen, **about: Any) -> Decision:
         drug = drug_key(self._reviewed.report.drug.ingredients)
+        target_evidence = self._reviewed.tallied.evidence.get(about.get("target_id", ""), [])
+        seen = replace(seen, target_spans=tuple(map(span_of, target_evidence[:TARGET_SPANS])))
         draft = Draft(
             user=self._user, drug=drug, subject=subject, choice=choice, seen=seen, note=self._note, **about
         )
@@ -116,5 +122,5 @@ def undo(decisions: Decisions, decision: Decision, user: str) -> Decision:
         raise BadInput("An undo cannot be undone. Decide again instead.")
     if any(later.undoes == decision.id for later in decisions.history(decision.drug, after=decision.id)):
         raise BadInput("That decision has already been undone.")
-    seen = replace(decision.seen, spans=())
+    seen = replace(decision.seen, spans=(), brought=(), target_spans=())
     return decisions.add(replace(decision, user=user, note="", seen=seen, undoes=decision.id))

@@ -40,6 +40,10 @@ class DecisionRow(SQLModel, table=True):
 _TABLE = SQLModel.metadata.tables[DecisionRow.__tablename__]
 
 
+# A document's key, and the start and end of an effect in its text.
+Span = tuple[str, int, int]
+
+
 class Subject(StrEnum):
     """What a decision is about."""
 
@@ -59,8 +63,11 @@ class Seen:
     labels: tuple[str, ...]
     status: str | None = None
     reports: int | None = None
-    # The finding's evidence, as each effect's document, start and end.
-    spans: tuple[tuple[str, int, int], ...] = ()
+    # The finding's evidence: what the run read as this effect, and what corrections had brought to it.
+    spans: tuple[Span, ...] = ()
+    brought: tuple[Span, ...] = ()
+    # Some of the target's evidence, by which it can be found again if its id changes.
+    target_spans: tuple[Span, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -8,6 +8,7 @@ from fastapi import Depends, FastAPI, HTTPException, Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from app.core import limits
 from app.core.errors import BadInput, StoreError
 from app.core.user import User, local_user
 from app.discovery.workspace import Workspace
@@ -64,7 +65,7 @@ class Gate:
         except StoreError:
             return JSONResponse({"detail": "The database cannot be used. Run `labelgap doctor`."}, 503)
         if path in (SIGN_IN, SIGN_OUT):
-            return None
+            return _oversized(request)
         if user is None:
             return _sign_in_first(request)
         allowed = user.can_review or request.method in READING_METHODS
@@ -101,6 +102,15 @@ async def _reviewer(user: Reader) -> User:
 
 
 Reviewer = Annotated[User, Depends(_reviewer)]
+
+
+def _oversized(request: Request) -> Response | None:
+    """Anyone may send these forms, so their size must be known and small."""
+    length = request.headers.get("content-length", "0")
+    if "transfer-encoding" in request.headers or int(length) > limits.SIGN_IN_BYTES:
+        detail = f"This form must state its length, which is at most {limits.SIGN_IN_BYTES:,} bytes."
+        return JSONResponse({"detail": detail}, 413)
+    return None
 
 
 def _sign_in_first(request: Request) -> Response:

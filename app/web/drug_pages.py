@@ -129,14 +129,14 @@ def drug_findings(
 @page(router, "/drugs/{name}/passages", "passages.html")
 def ranked_passages(overview: Heading, reviewed: Latest, desk: TheDesk) -> PassagesTab:
     """The weightiest passages of the relevant documents."""
-    passages = highlighted(reviewed.report.passages, overview.drug, desk.workspace)
+    passages = highlighted(reviewed.report.passages, reviewed, desk.workspace)
     return PassagesTab(overview=overview, passages=passages)
 
 
 @page(router, "/drugs/{name}/rejected", "rejected.html")
 def rejected_pages(overview: Heading, reviewed: Latest, desk: TheDesk) -> PassagesTab:
     """The rejected documents that came closest."""
-    passages = highlighted(reviewed.report.rejected, overview.drug, desk.workspace)
+    passages = highlighted(reviewed.report.rejected, reviewed, desk.workspace)
     return PassagesTab(overview=overview, passages=passages)
 
 
@@ -158,7 +158,7 @@ def set_aside(
         reason=reason,
         paging=paging,
         entries=[entry.model_copy(update={"evidence": []}) for entry in shown],
-        passages=[highlighted(entry.evidence[:3], overview.drug, desk.workspace) for entry in shown],
+        passages=[highlighted(entry.evidence[:3], reviewed, desk.workspace) for entry in shown],
     )
 
 

@@ -73,7 +73,7 @@ def finding(
     evidence, paging = paged(reviewed.passages(found), page, PASSAGES)
     decided = history.on_finding(reviewed, found.effect_id)[:ENTRIES]
     return FindingPage(
-        **dict(report) | {"passages": highlighted(evidence, report.drug, workspace)},
+        **dict(report) | {"passages": highlighted(evidence, reviewed, workspace)},
         finding=without_evidence([found])[0],
         place=_place(found, queue(report, filters)),
         years=list(plots.years(report.findings or [found])),

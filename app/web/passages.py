@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from app.core.drug import drug_key
-from app.discovery.report import DrugSummary, Evidence, RankedPassage
+from app.discovery.report import Evidence, RankedPassage
 from app.discovery.views import fill
 from app.discovery.workspace import Workspace
 from app.review.highlights import Piece, pieces
+from app.review.overlay import Reviewed
 
 
 class Passage(BaseModel):
@@ -17,9 +18,12 @@ class Passage(BaseModel):
 
 
 def highlighted(
-    excerpts: Sequence[Evidence | RankedPassage], drug: DrugSummary, workspace: Workspace
+    excerpts: Sequence[Evidence | RankedPassage], reviewed: Reviewed, workspace: Workspace
 ) -> list[Passage]:
     copies = [excerpt.model_copy() for excerpt in excerpts]
     fill(list(copies), workspace.store.documents)
-    finder, key = workspace.toolkit().readers.finder, drug_key(drug.ingredients)
-    return [Passage(excerpt=excerpt, pieces=pieces(excerpt, key, finder)) for excerpt in copies]
+    finder, key = workspace.toolkit().readers.finder, drug_key(reviewed.report.drug.ingredients)
+    return [
+        Passage(excerpt=excerpt, pieces=pieces(excerpt, key, finder, reviewed.tallied.anchors))
+        for excerpt in copies
+    ]

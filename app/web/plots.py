@@ -12,6 +12,8 @@ REACH = 20
 YEARS_SHOWN = 20
 # So that one report beside a thousand can still be seen.
 LEAST_PERCENT = 4
+# So that one report a year does not look like a surge.
+LEAST_PEAK = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +41,7 @@ def years(findings: Iterable[Finding]) -> range:
 
 
 def columns(by_year: Mapping[int, int], axis: Sequence[int]) -> list[Bar]:
-    most = max(by_year.values(), default=0)
+    most = max([LEAST_PEAK, *by_year.values()])
     return [
         Bar(str(year), by_year[year], round(100 * place / len(axis), 1), _percent(by_year[year], most))
         for place, year in enumerate(axis)

@@ -100,6 +100,7 @@ def search_log(content: Content) -> Iterator[tuple[str, str]]:
     yield "Searched", f"{report.created:%Y-%m-%d %H:%M} UTC, run {report.run}"
     yield "Scope", "Stored documents only" if request.offline else f"Up to {request.pages:,} hits a source"
     yield from [("Route", request.route)] if request.route else []
+    yield from [("Reporters", _list(request.reporters))] if request.reporters else []
     yield from [("Dated before", str(request.before))] if request.before else []
     for source in report.sources:
         yield f"Source: {source.name}", _outcome(source)
