@@ -42,8 +42,9 @@ def placed(annotated: Annotated, drug: str, tokens: Tokens) -> Iterator[Placed]:
     for name in annotated.reading.drugs:
         if name.drug not in names or not literal:
             yield name.start, ["drug" if name.drug == drug else "other-drug"]
+    treated = {*annotated.treated(), *(e for m, e in annotated.effects() if m.role is Role.INDICATION)}
     for mention in annotated.reading.mentions:
-        yield mention.start, _mention_marks(annotated, mention, names)
+        yield mention.start, _mention_marks(annotated, mention, names, treated)
 
 
 def concerns_drug(marks: Marks) -> bool:
@@ -100,7 +101,7 @@ def _whole_text(annotated: Annotated, names: set[str]) -> Iterator[str]:
         yield "subject"
 
 
-def _mention_marks(annotated: Annotated, mention: Mention, names: set[str]) -> list[str]:
+def _mention_marks(annotated: Annotated, mention: Mention, names: set[str], treated: set[Effect]) -> list[str]:
     owner = annotated.drug_of(mention)
     effects = [e for e in annotated.meanings[wording(annotated.text, mention)] if e.system != CIRCUMSTANCES]
     if mention.role is not Role.ADVERSE:
@@ -110,10 +111,10 @@ def _mention_marks(annotated: Annotated, mention: Mention, names: set[str]) -> l
         return ["unnamed"] if owner in names else []
     if owner not in names:
         return ["harm", "blamed-other" if owner else "blamed-nobody"]
-    return ["harm", "blamed", *_qualities(mention, effects, annotated.treated())]
+    return ["harm", "blamed", *_qualities(mention, effects, treated)]
 
 
-def _qualities(mention: Mention, effects: list[Effect], treated: tuple[Effect, ...]) -> list[str]:
+def _qualities(mention: Mention, effects: list[Effect], treated: set[Effect]) -> list[str]:
     holds = {
         "blamed-likely": mention.confidence >= LIKELY,
         "blamed-sure": mention.confidence >= SURE,

@@ -78,6 +78,6 @@ class Relevance:
         return Judgement(True, SEVERE if severe > mild else MILD, 1 - none, self._reasons(leanings, found))
 
     def _reasons(self, support: NDArray[np.float64], found: NDArray[np.bool_]) -> tuple[str, ...]:
-        deciding = np.argsort(-support, kind="stable")[: 2 * REASONS].tolist()
-        said = (self._sections[i].reason(found[i]) for i in deciding if support[i] > 0)
-        return tuple(dict.fromkeys(said))[:REASONS]
+        deciding = np.argsort(-support, kind="stable")[: int((support > 0).sum())].tolist()
+        said = (self._sections[i].reason(found[i]) for i in deciding)
+        return tuple(dict.fromkeys(filter(None, said)))[:REASONS]

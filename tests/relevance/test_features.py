@@ -56,7 +56,7 @@ def test_the_longest_phrase_wins(marks):
 
 
 def test_nearness_falls_with_distance(marks):
-    texts = [f"Side effects: {'word ' * gap} nausea" for gap in (0, 3, 8, 30, 100)]
+    texts = [f"Toxicity: {'word ' * gap} nausea" for gap in (0, 3, 8, 30, 100)]
     assert [value("near symptom harm-word", marks(text)) for text in texts] == [1, 0.75, 0.5, 0.25, 0]
 
 
