@@ -1,5 +1,6 @@
 """The `labelgap-train` command. Each command imports what it needs when it runs."""
 
+import logging
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -136,6 +137,16 @@ def agreement(data: Data, work: Work = None) -> None:
     with _scratch(work) as workspace:
         for line in agreement.agreement(data, workspace):
             print_json(line)
+
+
+@cli.command()
+def tagger(data: Data, out: Out) -> None:
+    """Rebuild the tagger that finds effects, their roles and their drugs."""
+    from training.tagger.recipe import Recipe, train
+
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("training").setLevel(logging.INFO)
+    train(data, out, Recipe())
 
 
 @cli.command()

@@ -1,17 +1,15 @@
 """The shipped path classifier, and the parser whose paths it was fitted on."""
 
-import zlib
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
 from importlib.resources.abc import Traversable
-from io import BytesIO
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 
 from app.core.errors import ModelError
+from app.models.files import opened_arrays, read
 from app.reading.relations.kernel import Margin, PathClassifier
 from app.reading.relations.paths import PathFinder
 
@@ -21,7 +19,7 @@ _LOGIC = 1
 
 @cache
 def kernel_version() -> str:
-    return f"{_LOGIC}-{sha256(_read(_shipped())).hexdigest()[:12]}"
+    return f"{_LOGIC}-{sha256(read(_shipped())).hexdigest()[:12]}"
 
 
 @cache
@@ -38,15 +36,11 @@ def load_path_finder() -> PathFinder:
 
 def load_classifier(file: Traversable | None = None) -> PathClassifier:
     """`file` holds a refitted classifier to use in place of the shipped one."""
-    file = file or _shipped()
-    try:
-        with np.load(BytesIO(_read(file))) as arrays:
-            biases = zip(arrays["lengths"].tolist(), arrays["biases"].tolist(), strict=True)
-            return PathClassifier(
-                {n: Margin(arrays[f"supports{n}"], arrays[f"weights{n}"], bias) for n, bias in biases}
-            )
-    except (BadZipFile, EOFError, KeyError, ValueError, zlib.error) as error:
-        raise ModelError(f"The model file {file} is damaged. Reinstall labelgap.") from error
+    with opened_arrays(file or _shipped()) as content, np.load(content) as arrays:
+        biases = zip(arrays["lengths"].tolist(), arrays["biases"].tolist(), strict=True)
+        return PathClassifier(
+            {n: Margin(arrays[f"supports{n}"], arrays[f"weights{n}"], bias) for n, bias in biases}
+        )
 
 
 def save_classifier(classifier: PathClassifier, path: Path) -> None:
@@ -60,12 +54,3 @@ def save_classifier(classifier: PathClassifier, path: Path) -> None:
 
 def _shipped() -> Traversable:
     return files("app.models") / "kernel.npz"
-
-
-def _read(file: Traversable) -> bytes:
-    try:
-        return file.read_bytes()
-    except OSError as error:
-        raise ModelError(
-            f"The model file {file} cannot be read ({error.strerror}). Reinstall labelgap."
-        ) from error

@@ -1,14 +1,11 @@
 """The shipped LAMSTAR network: its file and its version."""
 
-import zlib
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
-from io import BytesIO
 from typing import TYPE_CHECKING
-from zipfile import BadZipFile
 
-from app.core.errors import ModelError
+from app.models.files import opened_arrays, read
 from dictionaries.tables import shipped
 
 if TYPE_CHECKING:
@@ -28,7 +25,7 @@ def shipped_network() -> "Traversable":
 @cache
 def network_version() -> str:
     """Changes whenever the same reading could be judged differently."""
-    contents = [_read(shipped_network()), *(shipped("features", name).read_bytes() for name in _TABLES)]
+    contents = [read(shipped_network()), *(shipped("features", name).read_bytes() for name in _TABLES)]
     return f"{_LOGIC}-{sha256(b''.join(contents)).hexdigest()[:12]}"
 
 
@@ -37,17 +34,5 @@ def load_network(file: "Traversable | None" = None) -> "Lamstar":
     # Imported here so that asking for the version costs no start-up time.
     from lamstar import Lamstar
 
-    file = file or shipped_network()
-    try:
-        return Lamstar.load(BytesIO(_read(file)))
-    except (BadZipFile, EOFError, KeyError, NotImplementedError, ValueError, zlib.error) as error:
-        raise ModelError(f"The model file {file} is damaged. Reinstall labelgap.") from error
-
-
-def _read(file: "Traversable") -> bytes:
-    try:
-        return file.read_bytes()
-    except OSError as error:
-        raise ModelError(
-            f"The model file {file} cannot be read ({error.strerror}). Reinstall labelgap."
-        ) from error
+    with opened_arrays(file or shipped_network()) as content:
+        return Lamstar.load(content)

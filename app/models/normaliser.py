@@ -7,7 +7,7 @@ from importlib.resources.abc import Traversable
 from io import BytesIO
 from typing import TYPE_CHECKING
 
-from app.core.errors import ModelError
+from app.models.files import CHECKSUMS, read, read_checked
 from dictionaries.tables import shipped
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from app.reading.normaliser import Normaliser
     from app.reading.vocabulary import Vocabulary
 
-GRAPH, PIECES, CODES, WORDS, CHECKSUMS = "encoder.onnx", "pieces.txt", "codes.npz", "words.txt", "SHA256SUMS"
+GRAPH, PIECES, CODES, WORDS = "encoder.onnx", "pieces.txt", "codes.npz", "words.txt"
 _CUES = ("ambiguous", "no-effect", "wording-directions", "wording-forms", "wording-sites", "wording-words")
 # Raise this when a change to the code changes what wordings mean, so that stored meanings are made again.
 _LOGIC = 1
@@ -25,7 +25,7 @@ _LOGIC = 1
 def encoder_version() -> str:
     """Changes whenever a wording could mean something else with the same effects dictionary."""
     contents = [
-        _read(_shipped(), CHECKSUMS),
+        read(_shipped() / CHECKSUMS),
         *(shipped("cues", f"{name}.txt").read_bytes() for name in _CUES),
     ]
     return f"{_LOGIC}-{sha256(b''.join(contents)).hexdigest()[:12]}"
@@ -46,10 +46,10 @@ def load_encoder(folder: Traversable) -> "Encoder":
 
     from app.reading.encoder import Encoder, word_pieces
 
-    with np.load(BytesIO(_checked(folder, CODES))) as arrays:
+    with np.load(BytesIO(read_checked(folder, CODES))) as arrays:
         stored = dict(zip(arrays["texts"].tobytes().decode().splitlines(), arrays["codes"], strict=True))
-    pieces = _checked(folder, PIECES).decode().split("\n")
-    return Encoder(word_pieces(pieces), network(_checked(folder, GRAPH)), stored)
+    pieces = read_checked(folder, PIECES).decode().split("\n")
+    return Encoder(word_pieces(pieces), network(read_checked(folder, GRAPH)), stored)
 
 
 def network(graph: bytes) -> "Network":
@@ -68,25 +68,7 @@ def network(graph: bytes) -> "Network":
 
 
 def _real_words(folder: Traversable) -> frozenset[str]:
-    return frozenset(_checked(folder, WORDS).decode().split())
-
-
-def _checked(folder: Traversable, name: str) -> bytes:
-    content = _read(folder, name)
-    if f"{sha256(content).hexdigest()}  {name}\n".encode() not in _read(folder, CHECKSUMS):
-        raise ModelError(
-            f"The model file {folder / name} is damaged: its checksum differs. Reinstall labelgap."
-        )
-    return content
-
-
-def _read(folder: Traversable, name: str) -> bytes:
-    try:
-        return (folder / name).read_bytes()
-    except OSError as error:
-        raise ModelError(
-            f"The model file {folder / name} cannot be read ({error.strerror}). Reinstall labelgap."
-        ) from error
+    return frozenset(read_checked(folder, WORDS).decode().split())
 
 
 def _shipped() -> Traversable:

@@ -6,7 +6,7 @@ from importlib.resources import files
 from importlib.resources.abc import Traversable
 from typing import TYPE_CHECKING
 
-from app.core.errors import ModelError
+from app.models.files import CHECKSUMS, read, read_checked
 from dictionaries.tables import shipped
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from app.reading.tags import Network, Scores
     from app.reading.windows import Window
 
-GRAPH, VOCABULARY, CHECKSUMS = "tagger.onnx", "vocabulary.txt", "SHA256SUMS"
+GRAPH, VOCABULARY = "tagger.onnx", "vocabulary.txt"
 _CUES = ("abbreviations.txt", "course.txt", "negation.txt")
 # Raise this when a change to the code changes readings, so that stored ones are made again.
 _LOGIC = 1
@@ -24,7 +24,7 @@ _LOGIC = 1
 @cache
 def reader_version() -> str:
     """Changes whenever the same text could be read differently."""
-    contents = [_read(_shipped(), CHECKSUMS), *(shipped("cues", name).read_bytes() for name in _CUES)]
+    contents = [read(_shipped() / CHECKSUMS), *(shipped("cues", name).read_bytes() for name in _CUES)]
     return f"{_LOGIC}-{sha256(b''.join(contents)).hexdigest()[:12]}"
 
 
@@ -34,12 +34,8 @@ def load_reader(drug_finder: "DrugFinder", folder: Traversable | None = None) ->
     from app.reading.reader import Reader, Thresholds
     from app.reading.windows import Cutter
 
-    graph, vocabulary = (_checked(folder or _shipped(), name) for name in (GRAPH, VOCABULARY))
+    graph, vocabulary = (read_checked(folder or _shipped(), name) for name in (GRAPH, VOCABULARY))
     return Reader(Cutter(vocabulary.decode().split("\n")), _network(graph), drug_finder, Thresholds())
-
-
-def checksum_line(name: str, content: bytes) -> str:
-    return f"{sha256(content).hexdigest()}  {name}\n"
 
 
 def _network(graph: bytes) -> "Network":
@@ -58,24 +54,6 @@ def _network(graph: bytes) -> "Network":
         return scores
 
     return score
-
-
-def _checked(folder: Traversable, name: str) -> bytes:
-    content = _read(folder, name)
-    if checksum_line(name, content).encode() not in _read(folder, CHECKSUMS):
-        raise ModelError(
-            f"The model file {folder / name} is damaged: its checksum differs. Reinstall labelgap."
-        )
-    return content
-
-
-def _read(folder: Traversable, name: str) -> bytes:
-    try:
-        return (folder / name).read_bytes()
-    except OSError as error:
-        raise ModelError(
-            f"The model file {folder / name} cannot be read ({error.strerror}). Reinstall labelgap."
-        ) from error
 
 
 def _shipped() -> Traversable:

@@ -1,7 +1,6 @@
 """Write an encoder's files: the int8 graph, its word pieces, the dictionary's codes and the real words."""
 
 from collections.abc import Iterable, Sequence
-from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,7 +8,8 @@ import numpy as np
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
-from app.models.normaliser import CHECKSUMS, CODES, GRAPH, PIECES, WORDS, network
+from app.models.files import write_checksums
+from app.models.normaliser import CODES, GRAPH, PIECES, WORDS, network
 from app.reading.encoder import Encoder, word_pieces
 from app.reading.lookup import Lookup
 from app.reading.vocabulary import Vocabulary
@@ -33,11 +33,7 @@ def store_codes(folder: Path) -> None:
     texts = sorted({" ".join(words) for words, _ in Lookup(Vocabulary(load_concepts()), Grammar()).entries})
     joined = np.frombuffer("\n".join(texts).encode(), dtype=np.uint8)
     np.savez_compressed(folder / CODES, texts=joined, codes=encoder.codes(texts))
-    lines = (
-        f"{sha256((folder / name).read_bytes()).hexdigest()}  {name}\n"
-        for name in (GRAPH, PIECES, CODES, WORDS)
-    )
-    (folder / CHECKSUMS).write_bytes("".join(lines).encode())
+    write_checksums(folder, (GRAPH, PIECES, CODES, WORDS))
 
 
 def _write_graph(model: WordingNetwork, file: Path) -> None:

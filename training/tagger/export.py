@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
-from app.models.tagger import CHECKSUMS, GRAPH, VOCABULARY, checksum_line
+from app.models.files import write_checksums
+from app.models.tagger import GRAPH, VOCABULARY
 from app.reading.tags import COLUMNS
 from training.tagger.network import Layer, Tagger
 
@@ -20,11 +21,10 @@ _FUSED = "com.microsoft"
 
 def save(tagger: Tagger, vocabulary: list[str], folder: Path) -> None:
     """Write the files that `load_reader` reads."""
-    contents = {GRAPH: export(tagger), VOCABULARY: "\n".join(vocabulary).encode()}
-    contents[CHECKSUMS] = "".join(checksum_line(name, content) for name, content in contents.items()).encode()
     folder.mkdir(parents=True, exist_ok=True)
-    for name, content in contents.items():
-        (folder / name).write_bytes(content)
+    (folder / GRAPH).write_bytes(export(tagger))
+    (folder / VOCABULARY).write_bytes("\n".join(vocabulary).encode())
+    write_checksums(folder, (GRAPH, VOCABULARY))
 
 
 def export(tagger: Tagger) -> bytes:
