@@ -9,8 +9,6 @@ from app.discovery.tally import CIRCUMSTANCES
 from app.reading.phrases import Tokens
 from app.reading.vocabulary import Vocabulary
 
-ILLNESS_WORSENED = "illness-worsened"
-
 
 def circumstances(items: Iterable[Item], drug: str, vocabulary: Vocabulary) -> dict[Effect, list[Claim]]:
     """Found by their wordings alone, since the reader marks only effects."""
