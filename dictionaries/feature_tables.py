@@ -32,8 +32,12 @@ class Join:
 
 def load_sections() -> list[FeatureSection]:
     return [
-        FeatureSection(name, source == "reader", int(size), found, not_found, values(features), values(context))
-        for name, source, size, found, not_found, features, context in rows(shipped("features", "sections.txt"), 7)
+        FeatureSection(
+            name, source == "reader", int(size), found, not_found, values(features), values(context)
+        )
+        for name, source, size, found, not_found, features, context in rows(
+            shipped("features", "sections.txt"), 7
+        )
     ]
 
 

@@ -15,9 +15,9 @@ from app.discovery.relevance import Relevance
 from app.discovery.workers import Readers
 from app.drugs.catalog import Catalog, load_catalog
 from app.labels.verdict import Judge
-from app.models.network import load_network, network_version
+from app.models.network import load_network
 from app.models.normaliser import encoder_version, load_normaliser
-from app.models.tagger import reader_version
+from app.models.versions import Part, Served, Versions
 from app.reading.normaliser import Normaliser
 from app.reading.relations import Relation
 from app.reading.vocabulary import Vocabulary
@@ -26,8 +26,14 @@ from dictionaries.tables import DictionaryError, shipped
 
 
 class Toolkit:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, models: Served | None = None) -> None:
+        """`models` are tried in place of those that serve in the home."""
         self._settings = settings
+        self._models = models
+
+    @cached_property
+    def models(self) -> Served:
+        return self._models or Versions(self._settings.home).served()
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -42,7 +48,7 @@ class Toolkit:
 
     @cached_property
     def readers(self) -> Readers:
-        return Readers(self.catalog.text_names(), self._settings.workers)
+        return Readers(self.catalog.text_names(), self._settings.workers, self.models.tagger)
 
     @cached_property
     def normaliser(self) -> Normaliser:
@@ -54,7 +60,7 @@ class Toolkit:
 
     @cached_property
     def relevance(self) -> Relevance:
-        return Relevance(self.vocabulary, load_network())
+        return Relevance(self.vocabulary, load_network(self.models.network_file))
 
     @cached_property
     def judge(self) -> Judge:
@@ -69,11 +75,11 @@ class Toolkit:
         return {
             "labelgap": version("labelgap"),
             "drugs": self.catalog.version,
-            "reader": reader_version(),
+            "reader": self.models.version(Part.TAGGER),
             "relation": relation_version(self._settings),
             "dictionary": digest(*texts),
             "encoder": encoder_version(),
-            "network": network_version(),
+            "network": self.models.version(Part.NETWORK),
         }
 
     def text(self, text: str, product: str | None, condition: str | None) -> Text:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import cached_property
 from multiprocessing import get_context
+from pathlib import Path
 
 from app.core.errors import LabelgapError
 from app.core.mention import Reading, Text
@@ -19,7 +20,9 @@ _worker_reader: Reader
 
 
 class Readers:
-    def __init__(self, names: dict[str, str], workers: int) -> None:
+    def __init__(self, names: dict[str, str], workers: int, tagger: Path | None = None) -> None:
+        """`tagger` holds a retrained one."""
+        self._tagger = tagger
         self._names = names
         self._workers = workers
 
@@ -40,12 +43,13 @@ class Readers:
 
     @cached_property
     def _reader(self) -> Reader:
-        return load_reader(self.finder)
+        return load_reader(self.finder, self._tagger)
 
     @cached_property
     def _pool(self) -> ProcessPoolExecutor:
         # Forking would copy the server's threads' locks and open database handles.
-        return ProcessPoolExecutor(self._workers, get_context("spawn"), _start_worker, (self._names,))
+        start = self._names, self._tagger
+        return ProcessPoolExecutor(self._workers, get_context("spawn"), _start_worker, start)
 
 
 def _batches(texts: Sequence[Text]) -> Iterator[list[Text]]:
@@ -61,9 +65,9 @@ def _batches(texts: Sequence[Text]) -> Iterator[list[Text]]:
         yield batch
 
 
-def _start_worker(names: dict[str, str]) -> None:
+def _start_worker(names: dict[str, str], tagger: Path | None) -> None:
     global _worker_reader
-    _worker_reader = load_reader(DrugFinder(names))
+    _worker_reader = load_reader(DrugFinder(names), tagger)
 
 
 def _read(texts: list[Text]) -> list[Reading]:

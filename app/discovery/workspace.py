@@ -4,8 +4,11 @@ from functools import cached_property
 
 from app.core.settings import Settings
 from app.discovery.toolkit import Toolkit
+from app.models.versions import FOLDER, SERVING
 from app.sources.authors import author_secret
 from app.store.store import Store
+
+_WATCHED = ("drugs/[!.]*", "effects/[!.]*", "faers/[!.]*", f"{FOLDER}/{SERVING}")
 
 
 class Workspace:
@@ -15,12 +18,8 @@ class Workspace:
         self._toolkit: tuple[object, Toolkit] | None = None
 
     def toolkit(self) -> Toolkit:
-        """A new one when the home's drug tables or dictionaries change. A run keeps the one it got."""
-        files = sorted(
-            file
-            for folder in ("drugs", "effects", "faers")
-            for file in self.settings.home.glob(f"{folder}/[!.]*")
-        )
+        """A new one when the home's tables, dictionaries or models change. A run keeps the one it got."""
+        files = sorted(file for pattern in _WATCHED for file in self.settings.home.glob(pattern))
         stamp = [(file, file.stat().st_mtime_ns) for file in files]
         if self._toolkit is None or self._toolkit[0] != stamp:
             self._toolkit = stamp, Toolkit(self.settings)

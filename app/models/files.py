@@ -12,15 +12,14 @@ from zipfile import BadZipFile
 from app.core.errors import ModelError
 
 CHECKSUMS = "SHA256SUMS"
+_FIX = "Reinstall labelgap. If it is a retrained model, run `labelgap-train models rollback` instead."
 
 
 def read(file: Traversable) -> bytes:
     try:
         return file.read_bytes()
     except OSError as error:
-        raise ModelError(
-            f"The model file {file} cannot be read ({error.strerror}). Reinstall labelgap."
-        ) from error
+        raise ModelError(f"The model file {file} cannot be read ({error.strerror}). {_FIX}") from error
 
 
 def read_checked(folder: Traversable, name: str) -> bytes:
@@ -50,4 +49,4 @@ def _checksum_line(name: str, content: bytes) -> bytes:
 
 
 def _damaged(file: Traversable) -> ModelError:
-    return ModelError(f"The model file {file} is damaged. Reinstall labelgap.")
+    return ModelError(f"The model file {file} is damaged. {_FIX}")

@@ -23,9 +23,10 @@ def shipped_network() -> "Traversable":
 
 
 @cache
-def network_version() -> str:
+def network_version(file: "Traversable | None" = None) -> str:
     """Changes whenever the same reading could be judged differently."""
-    contents = [read(shipped_network()), *(shipped("features", name).read_bytes() for name in _TABLES)]
+    tables = (shipped("features", name).read_bytes() for name in _TABLES)
+    contents = [read(file or shipped_network()), *tables]
     return f"{_LOGIC}-{sha256(b''.join(contents)).hexdigest()[:12]}"
 
 

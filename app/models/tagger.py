@@ -22,9 +22,10 @@ _LOGIC = 1
 
 
 @cache
-def reader_version() -> str:
+def reader_version(folder: Traversable | None = None) -> str:
     """Changes whenever the same text could be read differently."""
-    contents = [read(_shipped() / CHECKSUMS), *(shipped("cues", name).read_bytes() for name in _CUES)]
+    cues = (shipped("cues", name).read_bytes() for name in _CUES)
+    contents = [read((folder or shipped_tagger()) / CHECKSUMS), *cues]
     return f"{_LOGIC}-{sha256(b''.join(contents)).hexdigest()[:12]}"
 
 
@@ -34,7 +35,7 @@ def load_reader(drug_finder: "DrugFinder", folder: Traversable | None = None) ->
     from app.reading.reader import Reader, Thresholds
     from app.reading.windows import Cutter
 
-    graph, vocabulary = (read_checked(folder or _shipped(), name) for name in (GRAPH, VOCABULARY))
+    graph, vocabulary = (read_checked(folder or shipped_tagger(), name) for name in (GRAPH, VOCABULARY))
     return Reader(Cutter(vocabulary.decode().split("\n")), _network(graph), drug_finder, Thresholds())
 
 
@@ -56,5 +57,5 @@ def _network(graph: bytes) -> "Network":
     return score
 
 
-def _shipped() -> Traversable:
+def shipped_tagger() -> Traversable:
     return files("app.models") / "tagger"

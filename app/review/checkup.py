@@ -19,7 +19,8 @@ from app.core.settings import Settings
 from app.discovery.toolkit import Toolkit
 from app.labels.choice import ranked
 from app.models import normaliser, tagger
-from app.models.network import load_network, network_version, shipped_network
+from app.models.network import load_network, shipped_network
+from app.models.versions import Part
 from app.reading.drug_names import DrugFinder
 from app.review.wording import counted
 from app.sources.names import web_engines
@@ -58,9 +59,9 @@ def check_everything(settings: Settings) -> list[Check]:
         "store": partial(_store, settings),
         "FDA files": partial(_drug_files, toolkit),
         "dictionary": partial(_dictionary, toolkit),
-        "reader": _reader,
+        "reader": partial(_reader, toolkit),
         "encoder": _encoder,
-        "network": _network,
+        "network": partial(_network, toolkit),
         "web search": partial(_web_search, settings),
     }
     with ThreadPoolExecutor(1) as waiting:
@@ -142,9 +143,10 @@ def _dictionary(toolkit: Toolkit) -> Iterator[Check]:
     yield Check("dictionary", State.OK, counted(len(toolkit.vocabulary.concepts), "effect"))
 
 
-def _reader() -> Iterator[Check]:
-    tagger.load_reader(DrugFinder({}))
-    yield _model("reader", tagger.reader_version(), files("app.models") / "tagger" / tagger.GRAPH)
+def _reader(toolkit: Toolkit) -> Iterator[Check]:
+    folder = toolkit.models.tagger or tagger.shipped_tagger()
+    tagger.load_reader(DrugFinder({}), folder)
+    yield _model("reader", toolkit.models.version(Part.TAGGER), folder / tagger.GRAPH)
 
 
 def _encoder() -> Iterator[Check]:
@@ -153,9 +155,10 @@ def _encoder() -> Iterator[Check]:
     yield _model("encoder", normaliser.encoder_version(), folder / normaliser.GRAPH)
 
 
-def _network() -> Iterator[Check]:
-    load_network()
-    yield _model("network", network_version(), shipped_network())
+def _network(toolkit: Toolkit) -> Iterator[Check]:
+    file = toolkit.models.network_file
+    load_network(file)
+    yield _model("network", toolkit.models.version(Part.NETWORK), file or shipped_network())
 
 
 def _model(name: str, version: str, file: object) -> Check:

@@ -33,7 +33,7 @@ def agreement(data: Path, workspace: Workspace) -> Iterator[dict[str, object]]:
 
 
 def _sider_topics(data: Path, toolkit: Toolkit) -> dict[str, Topics]:
-    """Few of the corpora's drugs have a label at hand. SIDER lists what the others' labels said, for measuring."""
+    """Few of the corpora's drugs have a label at hand. SIDER lists what the others' labels said."""
     folder = data / "reference" / "sider4.1"
     harms, uses = (_terms(folder / f"meddra_all_{name}.tsv.gz") for name in ("se", "indications"))
     names = csv.reader(

@@ -40,6 +40,6 @@ def mesh(data: Path, toolkit: Toolkit) -> Iterator[Example]:
 
 
 def _indexed(headings: list[Row]) -> dict[str, str]:
-    """Relevant for a drug indexed for harm; not for one indexed for therapy in a paper with no harm at all."""
+    """Relevant if indexed for harm; not if indexed for therapy, in a paper with no harm at all."""
     harmful = {heading["descriptor"]: MILD for heading in headings if heading["qualifier"] in _HARM}
     return harmful or {h["descriptor"]: NONE for h in headings if h["qualifier"] == "therapeutic use"}

@@ -57,7 +57,7 @@ def scan(document: Document, topics: Topics, toolkit: Toolkit) -> Scan:
 
 
 def paper_rule(found: Scan) -> str | None:
-    """A known effect with no "safe" or "not" nearby is positive; an illness and no known effect is negative."""
+    """A known effect with no "safe" or "not" near is positive; an illness and no such effect, negative."""
     if not concerns_drug(found.marks):
         return None
     if stated := found.clear_of(found.effects, "safety-word"):
