@@ -94,4 +94,7 @@ def finding_of(effect: Effect, verdict: Verdict, evidence: list[Evidence]) -> Fi
 
 
 def _most_telling(report: Testimony, drug: str) -> Evidence:
-    return max((claim.evidence(drug, report.copies) for claim in report.claims), key=ranking.weight)
+    """A repeat stands for the report only when it says more than the original does."""
+    said = [claim.evidence(drug, report.copies) for claim in report.claims]
+    original = said[0].document
+    return max(said, key=lambda e: (ranking.weight_if_sure(e), e.document == original, e.confidence))

@@ -101,7 +101,9 @@ def _whole_text(annotated: Annotated, names: set[str]) -> Iterator[str]:
         yield "subject"
 
 
-def _mention_marks(annotated: Annotated, mention: Mention, names: set[str], treated: set[Effect]) -> list[str]:
+def _mention_marks(
+    annotated: Annotated, mention: Mention, names: set[str], treated: set[Effect]
+) -> list[str]:
     owner = annotated.drug_of(mention)
     effects = [e for e in annotated.meanings[wording(annotated.text, mention)] if e.system != CIRCUMSTANCES]
     if mention.role is not Role.ADVERSE:

@@ -24,13 +24,17 @@ Key = TypeVar("Key", str, int)
 
 def weight(evidence: Evidence) -> float:
     """How telling one report is. A sure, plain, first-hand one weighs 1."""
+    return evidence.confidence * weight_if_sure(evidence)
+
+
+def weight_if_sure(evidence: Evidence) -> float:
     detail = (
         ONSET_BONUS * bool(evidence.onset)
         + DECHALLENGE_BONUS * evidence.dechallenge
         + RECHALLENGE_BONUS * evidence.rechallenge
     )
     voice = HEARSAY_WEIGHT if evidence.reporter is Reporter.HEARSAY else 1.0
-    return evidence.confidence * voice * (1 + detail) / (1 + len(evidence.also_blamed))
+    return voice * (1 + detail) / (1 + len(evidence.also_blamed))
 
 
 def count(reports: Sequence[Evidence]) -> Counts:

@@ -16,7 +16,7 @@ from app.reading.wordings import words_of
 from dictionaries.concepts import Concept
 
 # The least similarity at which the encoder's neighbours count as close to a wording of the dictionary,
-# and to any other. docs/verdicts.md shows what they trade.
+# and to any other.
 CLOSE_TO_KNOWN = 0.8
 CLOSE_TO_UNKNOWN = 0.62
 _NEIGHBOURS = 6

@@ -6,6 +6,7 @@ from app.labels.matching import Match
 from app.labels.questions import Question
 from app.labels.relations import Relation
 from app.labels.standing import WORDING, Standing
+from app.labels.statements import Statement
 
 NO_LABEL = "No label could be had."
 NO_SAFETY_SECTION = "No label with a safety section could be had."
@@ -36,14 +37,20 @@ def found(match: Match, consulted: Consulted, graver: bool) -> str:
     return f"{subject} names {kind}, {words}{capacity and ', '}{capacity}."
 
 
-def absent(match: Match | None, question: Question, count: int) -> str:
+def void(match: Match) -> str:
+    """Why an effect is unlisted although the label has the words."""
+    return f"The label names “{match.statement.words}” {WORDING[match.statement.standing]}."
+
+
+def absent(question: Question, count: int, nearest: Statement | None) -> str:
     """Why an effect is unlisted."""
-    if match:
-        return f"The label names “{match.statement.words}” {WORDING[match.statement.standing]}."
     subject = "The label names neither" if count == 1 else f"The {count} labels consulted name neither"
-    if not question.effect.known:
-        return f"{subject} these words nor anything like them, though no dictionary knows them as an effect."
-    return f"{subject} this effect nor anything close to it."
+    lacks = (
+        "this effect nor anything close to it"
+        if question.effect.known
+        else "these words nor anything like them, though no dictionary knows them as an effect"
+    )
+    return f"{subject} {lacks}." + (f" The nearest is “{nearest.words}”." if nearest else "")
 
 
 def _whose(label: Label, consulted: Consulted) -> str:

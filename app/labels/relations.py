@@ -45,9 +45,7 @@ class Relations:
             Relation.SAME: [concept_id],
             Relation.VARIANT: [*own, *variants],
             Relation.NARROWER: list(_reachable([concept_id], self._children)),
-            Relation.CLOSE: [
-                v for id_ in own for near in self._close[id_] for v in (near, *self._variants[near])
-            ],
+            Relation.CLOSE: [v for id_ in own for near in self._close[id_] for v in self._any_site(near)],
             Relation.BROADER: [*parents, *(above for parent in parents for above in self._parents[parent])],
         }
         if self._vocabulary.has_flag(concept_id, "serious"):
@@ -69,6 +67,10 @@ class Relations:
         base = self._base(concept_id)
         kin = {*self._variants[base], *self._parents[base], *self._children[base]}
         return {concept_id} | {id_ for id_ in kin if not self._is_vague(id_)}
+
+    def _any_site(self, concept_id: str) -> list[str]:
+        """A label that lists joint pain has shoulder pain too, and one with leg cramps has muscle cramp."""
+        return [concept_id, self._base(concept_id), *self._variants[concept_id]]
 
     def _milder(self, parents: Iterable[str]) -> Iterator[str]:
         """The test results that go with a parent: for liver failure, the raised enzymes of liver injury."""

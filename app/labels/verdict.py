@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
-from app.core.label import Label, Quote, Status, Verdict
+from app.core.label import Label, Status, Verdict
 from app.core.mention import Effect
 from app.labels import reasons
 from app.labels.consulted import Consulted
@@ -13,13 +13,15 @@ from app.labels.phrasing import Phrasing
 from app.labels.questions import Question, Questions
 from app.labels.relations import Relation
 from app.labels.standing import SAFETY_SECTIONS, VOID, Standing
-from app.labels.statements import LabelReader, Statements
+from app.labels.statements import LabelReader, Statement, Statements
 from app.reading.normaliser import Normaliser
 from app.reading.vocabulary import Vocabulary
 from dictionaries.folding import phrase_key
 
 # Room for a drug's own labels and those of its class.
 _LABELS_KEPT = 32
+# The encoder tells little about distant effects, so the body system counts for as much as this similarity.
+_SAME_SYSTEM = 0.3
 _ALARM = {Status.LISTED: 0, Status.RELATED: 1, Status.UNLISTED: 2, Status.NO_LABEL: 3}
 
 
@@ -88,8 +90,11 @@ class Judge:
             return Verdict(Status.RELATED, reasons.NO_EFFECT)
         if self._vocabulary.has_flag(question.effect.id, "vague"):
             return Verdict(Status.RELATED, reasons.TOO_VAGUE)
-        nearest = match.statement.quote if match else self._nearest(question, read[0])
-        return Verdict(Status.UNLISTED, reasons.absent(match, question, len(read)), nearest=nearest)
+        if match:
+            return Verdict(Status.UNLISTED, reasons.void(match), nearest=match.statement.quote)
+        nearest = self._nearest(question, read[0])
+        reason = reasons.absent(question, len(read), nearest)
+        return Verdict(Status.UNLISTED, reason, nearest=nearest.quote if nearest else None)
 
     def _is_graver(self, question: Question, match: Match, read: Sequence[Statements]) -> bool:
         """Whether the effect is serious, and nothing that the labels have near it is."""
@@ -106,11 +111,14 @@ class Judge:
         kin = self._questions.relations.lineage(question.effect.id)
         return any(kin & statements.treated for statements in read)
 
-    def _nearest(self, question: Question, statements: Statements) -> Quote | None:
+    def _nearest(self, question: Question, statements: Statements) -> Statement | None:
         ids, vectors = statements.meanings
         similarities = vectors @ self._normaliser.vectors([question.effect.name])[0]
+        similarities += [
+            _SAME_SYSTEM * (self._vocabulary.concepts[i].system == question.effect.system) for i in ids
+        ]
         said = (statements.about(ids[place]) for place in (-similarities).argsort(kind="stable"))
-        return next((s.quote for s in said if s and s.standing is Standing.REACTION), None)
+        return next((s for s in said if s and s.standing is Standing.REACTION), None)
 
     def _all_read(self, consulted: Consulted) -> list[Statements]:
         return [self._statements(label) for label in (*consulted.labels, *consulted.borrowed)]

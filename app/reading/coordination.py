@@ -1,7 +1,7 @@
 """Split a list of effects into its members, giving each the words that they share."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import pairwise
 
 from app.reading.lookup import NO_EFFECT, Lookup
 from app.reading.wordings import Grammar, Words
@@ -17,9 +17,16 @@ class Coordination:
 
     def members(self, words: Words) -> list[Words]:
         """Of "muscle and joint pain", they are "muscle pain" and "joint pain"."""
-        runs = groupby(words, key=lambda word: self._grammar.kind(word) == "joiner")
-        parts = [part for joins, run in runs if not joins and self._grammar.core(part := tuple(run))]
+        cuts = [-1, *(place for place in range(len(words)) if self._parts_members(words, place)), len(words)]
+        parts = [part for cut, end in pairwise(cuts) if self._grammar.core(part := words[cut + 1 : end])]
         return [self._completed(part, parts[:n][::-1], parts[n + 1 :]) for n, part in enumerate(parts)]
+
+    def _parts_members(self, words: Words, place: int) -> bool:
+        """True for a comma or a conjunction, unless it is inside a set phrase such as "pins and needles"."""
+        if self._grammar.kind(words[place]) != "joiner":
+            return False
+        around, find = words[max(0, place - 1) : place + 2], self._lookup.exact
+        return len(around) < 3 or not find(around) or bool(find(around[:1]) or find(around[2:]))
 
     def _completed(self, part: Words, before: list[Words], after: list[Words]) -> Words:
         """Both lists of neighbours begin with the nearest."""

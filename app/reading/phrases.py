@@ -59,7 +59,9 @@ class PhraseMatcher(Generic[Value]):
         found = []
         for index, begin, end in self._automaton.find_matches_as_indexes(tokens.joined, self._overlapping):
             first, last = bisect_left(tokens.offsets, begin), bisect_left(tokens.offsets, end) - 1
-            found.append(Phrase(tokens.spans[first][0], tokens.spans[last][1], first, last, self._values[index]))
+            found.append(
+                Phrase(tokens.spans[first][0], tokens.spans[last][1], first, last, self._values[index])
+            )
         return found
 
 

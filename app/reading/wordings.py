@@ -39,7 +39,7 @@ class Grammar:
         for region, words in _table("sites"):
             for word in words:
                 self._regions[self.form(word)].add(region)
-        self._directions = cue_matcher("wording-directions.txt", _PREFIXES)
+        self._directions = cue_matcher("wording-directions.txt", {*_PREFIXES, "neither"})
 
     def without(self, words: Iterable[str], *kinds: str) -> Words:
         return tuple(word for word in words if self.kind(word) not in kinds)
@@ -79,7 +79,7 @@ class Grammar:
 
     def direction(self, words: Words) -> str | None:
         """Up or down; None when the words say neither, or both."""
-        found = {phrase.value for phrase in self._directions.find(Tokens.of(" ".join(words)))}
+        found = {phrase.value for phrase in self._directions.find(Tokens.of(" ".join(words)))} - {"neither"}
         found |= {way for way, prefixes in _PREFIXES.items() for word in words if word.startswith(prefixes)}
         return found.pop() if len(found) == 1 else None
 

@@ -58,7 +58,9 @@ def sign_in(accounts: Accounts, name: str, password: str, address: str) -> str |
     name = _folded(name)
     by_name, by_address = _digest(f"name {name}"), _digest(f"address {address}")
     # Counted before the check, so that guesses sent at the same moment cannot pass the limit together.
-    attempt = accounts.attempt({by_name: FAILURES_PER_NAME, by_address: FAILURES_PER_ADDRESS}, FAILURE_SECONDS)
+    attempt = accounts.attempt(
+        {by_name: FAILURES_PER_NAME, by_address: FAILURES_PER_ADDRESS}, FAILURE_SECONDS
+    )
     if attempt is None:
         raise Busy(f"Too many failed sign-ins. Try again in {FAILURE_SECONDS // 60} minutes.")
     stored, secret = accounts.password_hash(name), secrets.token_urlsafe(32)

@@ -39,7 +39,9 @@ class Backgrounds:
         drugs = (earlier.drugs if earlier else {}) | drugs
         row = {"created": now, "basis": basis, "data": self._json.dump_json(drugs).decode()}
         with self._database.writing() as connection:
-            return Background(connection.execute(_TABLE.insert().returning(_TABLE.c.id), row).scalar_one(), now, drugs)
+            return Background(
+                connection.execute(_TABLE.insert().returning(_TABLE.c.id), row).scalar_one(), now, drugs
+            )
 
     def newest_version(self, basis: str) -> int | None:
         with self._database.reading() as connection:

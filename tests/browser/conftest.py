@@ -7,7 +7,7 @@ import pytest
 from app.discovery.sample import sample_workspace
 from tests.product import serving
 
-PATIENCE_MILLISECONDS = 120_000
+PATIENCE_MILLISECONDS = 60_000
 
 
 def needs(found, what):

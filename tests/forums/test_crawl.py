@@ -69,7 +69,8 @@ def test_a_recorded_discourse_topic_is_read(data, stored):
     with Site({"/latest.json": replay(folder / "latest_page.json"), **routes}) as site:
         result = crawl(f"{site.url}/latest.json")
         assert site.asked("/t/1148/posts.json")[-1].pairs[-1] == ("post_ids[]", "22")
-    assert result["posts"]["added"] == len(stored()) >= 20
+    # One of the twenty recorded posts is nothing but a quotation.
+    assert result["posts"]["added"] == len(stored()) == 19
     assert all(document.date and document.author for document in stored())
 
 

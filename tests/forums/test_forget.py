@@ -59,7 +59,8 @@ def test_an_author_is_forgotten_on_one_site_or_everywhere(forum, stored, tmp_pat
     assert forget("author", "birch", "--dry-run") == {"documents": 2}
     assert forget("author", "birch", "--site", "127.0.0.1")["documents"] == 1
     forum.post(TITLE, "Something new.", "Birch")
-    assert labelgap("crawl", forum.start, "--json").json["posts"]["blocked"] == 1
+    # The thread's page now holds the forgotten post and the new one.
+    assert labelgap("crawl", forum.start, "--json").json["posts"]["blocked"] == 2
     assert forget("author", "birch")["documents"] == 1
     assert len(stored()) == 2
 

@@ -16,7 +16,7 @@ export function tell(message, { undoes, error = false } = {}) {
   if (!error) timer = setTimeout(() => toast.classList.remove("shown"), SECONDS * 1000);
 }
 
-export function tellAt(url, message, options) {
+export function tellAt(url, message, options = {}) {
   sessionStorage.setItem("toast", JSON.stringify([message, options]));
   location.assign(url);
 }
