@@ -44,7 +44,7 @@ def test_order_grammar_and_details_do_not_change_the_effect(ids, wording, expect
         "increased or decreased appetite": "increased-appetite decreased-appetite",
         "nausea, especially in the morning": "nausea",
         "pins and needles": "tingling",
-        "pins and needles in my feet": "tingling-hands-and-feet",
+        "pins and needles in my feet": "tingling-extremities",
         "drug reaction with eosinophilia and systemic symptoms": "dress-syndrome",
     }
 )
