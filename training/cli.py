@@ -13,13 +13,14 @@ import typer
 
 from app.cli.terminal import Json, open_workspace, print_json, progress_display, run_command, warn
 from app.core.errors import BadInput, LabelgapError, SourcesFailed
+from training.nightly import cli as nightly
 
 if TYPE_CHECKING:
     from app.discovery.workspace import Workspace
     from training.forum.tables import Table
 
 cli = typer.Typer(
-    help="Label examples, and rebuild and measure labelgap's models. Results are JSON, one object a line.",
+    help="Retrain, switch, rebuild and measure labelgap's models.",
     no_args_is_help=True,
     add_completion=False,
     # A traceback's local variables could hold an API key.
@@ -28,6 +29,9 @@ cli = typer.Typer(
 )
 evaluate = typer.Typer(help="Measure the models on public data.", no_args_is_help=True, rich_markup_mode=None)
 cli.add_typer(evaluate, name="evaluate")
+cli.command()(nightly.nightly)
+cli.command()(nightly.tune_tagger)
+cli.add_typer(nightly.models, name="models")
 
 
 class RuleName(StrEnum):

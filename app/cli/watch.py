@@ -14,6 +14,7 @@ from app.core.user import local_user
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+    from app.discovery.workspace import Workspace
     from app.review.inbox import Entry
     from app.review.watch import Outcome
 
@@ -88,15 +89,11 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Check the watched drugs and file what changed. Exits with 1 if a drug or a source failed."""
-    from app.core.settings import load_settings
     from app.discovery.runner import Runner
-    from app.discovery.workspace import Workspace
     from app.review.desk import Desk
     from app.review.watch import check_all, named
 
-    settings = load_settings()
-    nightly = {"offline": offline or settings.offline, "label_days": min(settings.label_days, LABEL_DAYS)}
-    workspace = Workspace(settings.model_copy(update=nightly))
+    workspace = nightly_workspace(offline)
     watches = [named(workspace, name) for name in drugs] if drugs else workspace.store.watches.all()
     with progress_display() as progress:
         outcomes = list(check_all(Desk(Runner(workspace)), list(dict.fromkeys(watches)), progress))
@@ -144,6 +141,15 @@ def mark_seen(
         raise BadInput(
             f"The inbox lacks {len(numbers) - marked} of these numbers. See `labelgap watch inbox`."
         )
+
+
+def nightly_workspace(offline: bool) -> "Workspace":
+    from app.core.settings import load_settings
+    from app.discovery.workspace import Workspace
+
+    settings = load_settings()
+    nightly = {"offline": offline or settings.offline, "label_days": min(settings.label_days, LABEL_DAYS)}
+    return Workspace(settings.model_copy(update=nightly))
 
 
 def _print_all(models: Sequence["BaseModel"]) -> None:

@@ -150,18 +150,19 @@ class Analysis:
 
     def _passages(self, items: Sequence[Item]) -> list[RankedPassage]:
         originals = {item.group: item for item in reversed(items)}.values()
-        best = [(best_passage(item.annotated, self._drug.key), item) for item in originals]
-        best.sort(key=lambda pair: (-pair[0].weight, pair[1].document.key))
-        return [
-            RankedPassage(
-                **item.reference(passage.start, passage.end),
-                weight=round(passage.weight, 2),
-                severity=item.judgement.severity,
-                confidence=round(item.judgement.confidence, 3),
-                reasons=list(item.judgement.reasons),
-            )
-            for passage, item in best[:PASSAGES_SHOWN]
-        ]
+        best = (ranked_passage(item, self._drug.key) for item in originals)
+        return sorted(best, key=lambda passage: (-passage.weight, passage.document))[:PASSAGES_SHOWN]
+
+
+def ranked_passage(item: Item, drug: str) -> RankedPassage:
+    passage = best_passage(item.annotated, drug)
+    return RankedPassage(
+        **item.reference(passage.start, passage.end),
+        weight=round(passage.weight, 2),
+        severity=item.judgement.severity,
+        confidence=round(item.judgement.confidence, 3),
+        reasons=list(item.judgement.reasons),
+    )
 
 
 def _counted(

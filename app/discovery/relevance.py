@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
@@ -32,6 +33,11 @@ class Judgement:
     # What the deciding sections saw, the weightiest first.
     reasons: tuple[str, ...]
 
+    @property
+    def margin(self) -> float:
+        """How far the text is from being judged the other way."""
+        return self.confidence - (LEAST_CHANCE if self.relevant else 1 - LEAST_CHANCE)
+
 
 ABSENT = Judgement(False, NONE, 1.0, ("never names the drug",))
 
@@ -46,6 +52,11 @@ class Relevance:
         starts = accumulate((len(section.features) for section in network.sections), initial=0)
         # A section's context comes after its own features, and has no part in what it found.
         self._columns = [slice(i, i + len(s.features)) for i, s in zip(starts, self._sections, strict=False)]
+
+    @cached_property
+    def significance(self) -> dict[str, float]:
+        """By feature, the most significant first."""
+        return dict(sorted(self._network.significance().items(), key=lambda pair: -pair[1]))
 
     def judge(self, asked: Sequence[tuple[Annotated, str]]) -> list[Judgement]:
         """Each text comes with a drug key, or with a name in lower case that the tables lack."""

@@ -4,7 +4,7 @@ import datetime
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -16,6 +16,7 @@ from app.models.tagger import reader_version
 SHIPPED = "shipped"
 FOLDER, SERVING, CARD, NETWORK = "models", "serving.json", "card.json", "network.npz"
 
+State = Literal["serving", "replaced", "rolled back", "refused", "outdated", "never switched to"]
 Record = TypeVar("Record", bound=BaseModel)
 
 
@@ -55,10 +56,16 @@ class Card(BaseModel):
         return self.basis == self.part.shipped_version()
 
 
+class Version(Card):
+    state: State
+
+
 class History(BaseModel):
     """The names that have served, oldest first. The last one serves now."""
 
     served: dict[Part, list[str]] = {}
+    # Those that were rolled back.
+    withdrawn: list[str] = []
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,14 +107,29 @@ class Versions:
                 return card
         raise BadInput(f"There is no model called {name[:80]!r}. `labelgap-train models list` shows them.")
 
+    def listed(self) -> list[Version]:
+        history = self.history()
+        return [Version(**dict(card), state=_state(card, history)) for card in self.cards()]
+
     def history(self) -> History:
         file = self.folder / SERVING
         return read_record(History, file) if file.exists() else History()
 
     def served(self) -> Served:
-        last = {part: names[-1] for part, names in self.history().served.items() if names}
-        folders = {part.value: self.folder / name for part, name in last.items() if name != SHIPPED}
+        history = self.history().served
+        folders = {part.value: self.folder / names[-1] for part, names in history.items() if names}
         return Served(**{part: f for part, f in folders.items() if read_record(Card, f / CARD).current})
+
+
+def _state(card: Card, history: History) -> State:
+    served = history.served.get(card.part, [])
+    if card.name in served[-1:]:
+        return "serving" if card.current else "outdated"
+    if card.name in served:
+        return "replaced"
+    if card.name in history.withdrawn:
+        return "rolled back"
+    return "refused" if card.worse_on else "never switched to"
 
 
 def read_record(kind: type[Record], file: Path) -> Record:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from app.discovery.disproportion import Interval
 from app.discovery.report import Finding
+from app.models.versions import Trial, Version
 
 # A ratio's axis runs from 1/REACH to REACH, on a log scale.
 REACH = 20
@@ -59,3 +60,43 @@ def on_axis(ratio: float) -> float:
 
 def _percent(count: int, most: int) -> float:
     return round(max(LEAST_PERCENT, 100 * count / most), 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """One version's trial on one frozen set. Heights are measured from the top."""
+
+    version: Version
+    trial: Trial
+    x: float
+    serving: float
+    candidate: float
+
+    @property
+    def after(self) -> float:
+        """Of the model that the gate left in service."""
+        return self.serving if self.version.worse_on else self.candidate
+
+
+@dataclass(frozen=True, slots=True)
+class Chart:
+    # The height of each figure on the axis.
+    ticks: dict[int, float]
+    lines: dict[str, list[Point]]
+    # The width that each version has. Its line starts there at the figure of the model that it met.
+    step: float
+
+
+def figures(versions: Sequence[Version]) -> Chart:
+    trials = [(at, v, name, trial) for at, v in enumerate(versions, 1) for name, trial in v.trials.items()]
+    least = min(min(trial.serving, trial.candidate) for *_, trial in trials)
+    floor, step = min(90, int(least // 10 * 10)), 100 / len(versions)
+
+    def height(figure: float) -> float:
+        return round(100 * (100 - figure) / (100 - floor), 1)
+
+    lines: dict[str, list[Point]] = {}
+    for at, version, name, trial in trials:
+        point = Point(version, trial, round(at * step, 1), height(trial.serving), height(trial.candidate))
+        lines.setdefault(name, []).append(point)
+    return Chart({tick: height(tick) for tick in range(floor, 101, 10 if floor < 80 else 5)}, lines, step)

@@ -20,6 +20,7 @@ from app.web import (
     drug_pages,
     export_routes,
     finding_pages,
+    model_pages,
     problems,
     search_pages,
     sign_in_routes,
@@ -38,6 +39,7 @@ ROUTERS = (
     upload_routes.router,
     export_routes.router,
     watch_routes.router,
+    model_pages.router,
     sign_in_routes.router,
 )
 

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.core.document import Document
+from app.discovery.annotated import Annotated
 from app.discovery.marks import find_marks
 from app.discovery.places import Marks
 from app.discovery.progress import Progress
 from app.discovery.relevance import NONE
 from app.discovery.stored_reading import annotate_stored
+from app.discovery.toolkit import Toolkit
 from app.discovery.workspace import Workspace
+from app.store.store import Store
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,9 +31,17 @@ class Example:
 
 
 def marks_of(examples: Sequence[Example], workspace: Workspace, progress: Progress) -> list[Marks]:
-    """The documents must be stored. Their readings are kept, so only a new reader reads them again."""
     toolkit = workspace.toolkit()
-    documents = {example.document.key: example.document for example in examples}
-    read = annotate_stored(list(documents.values()), workspace.store, toolkit, progress)
-    annotated = dict(zip(documents, read, strict=True))
-    return [find_marks(annotated[e.document.key], e.drug, toolkit.vocabulary) for e in examples]
+    read = annotate_each([example.document for example in examples], workspace.store, toolkit, progress)
+    return [find_marks(text, e.drug, toolkit.vocabulary) for text, e in zip(read, examples, strict=True)]
+
+
+def annotate_each(
+    documents: Sequence[Document], store: Store, toolkit: Toolkit, progress: Progress
+) -> list[Annotated]:
+    """Stored documents, which may repeat. Their readings are kept, so only a new reader reads them again."""
+    distinct = {document.key: document for document in documents}
+    read = dict(
+        zip(distinct, annotate_stored(list(distinct.values()), store, toolkit, progress), strict=True)
+    )
+    return [read[document.key] for document in documents]

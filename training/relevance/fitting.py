@@ -1,10 +1,12 @@
 """Fit a LAMSTAR network on examples. It needs only the base install."""
 
 from collections.abc import Sequence
+from io import BytesIO
 from pathlib import Path
 
 from app.core.errors import BadInput
 from app.discovery.features import Features
+from app.discovery.home_files import write_whole
 from app.discovery.places import Marks
 from app.discovery.relevance import CLASSES
 from dictionaries.feature_tables import FeatureSection
@@ -31,7 +33,5 @@ def fit_network(
 
 def save_network(network: Lamstar, out: Path) -> None:
     """Whoever reads `out` meanwhile gets the old network or the new one, never part of either."""
-    draft = out.with_name(f".{out.name}.part")
-    with draft.open("wb") as file:
-        network.save(file)
-    draft.replace(out)
+    network.save(content := BytesIO())
+    write_whole(out, content.getvalue())

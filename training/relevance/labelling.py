@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from app.core.document import Document
 from app.core.drug import Drug
 from app.core.errors import BadInput
+from app.core.settings import Settings
 from app.discovery.selection import stored_about
 from app.discovery.workspace import Workspace
 from app.labels.shelf import Shelf
 from app.sources.http import Network
+from app.sources.names import available_sources
 from app.sources.search import Query, SourceResult, search
 from training.relevance.examples import Example
 from training.relevance.rules import Rule, scan
@@ -29,12 +31,19 @@ def stored_topics(workspace: Workspace, drugs: Sequence[Drug] = ()) -> list[Topi
     return [topic for topic in topics if topic.effects and topic.illnesses]
 
 
+def check_sources(sources: Sequence[str], settings: Settings) -> None:
+    if BARRED in sources:
+        raise BadInput("Brave's terms forbid training on its results. Choose another source.")
+    usable = [source for source in available_sources(settings) if source != BARRED]
+    if others := sorted(set(sources) - set(usable)):
+        raise BadInput(f"{others[0]!r} is no source that is set up. Choose from {', '.join(usable)}.")
+
+
 def fetch(
     workspace: Workspace, topics: Sequence[Topics], sources: Sequence[str], pages: int
 ) -> list[SourceResult]:
     """Ask each source for the drug with its illnesses, then with its side effects, and store what comes."""
-    if BARRED in sources:
-        raise BadInput("Brave's terms forbid training on its results. Choose another source.")
+    check_sources(sources, workspace.settings)
     queries = [query for topic in topics for query in _queries(topic, workspace)]
     results = asyncio.run(_ask(workspace, queries, sources, pages))
     for result in results:

@@ -19,8 +19,10 @@ function leave(url, message, options) {
 
 const here = () => location.pathname + location.search;
 
-async function decide(asked) {
-  const { decisions, run, next } = document.querySelector("[data-decisions]").dataset;
+/** A page about several drugs says around each control where its decision goes. */
+async function decide(asked, control) {
+  const place = control?.closest("[data-decisions]") ?? document.querySelector("[data-decisions]");
+  const { decisions, run, next } = place.dataset;
   const entry = await post(decisions, { ...asked, run });
   const undoes = { id: entry.id, page: here() };
   if (asked.subject === "finding") return leave(next, entry.summary, { undoes });
@@ -54,7 +56,7 @@ document.addEventListener("click", ({ target }) => {
   if (asked.subject === "finding") asked.note = note.value;
   // Safari does not focus a button that is clicked, and the keys go on from the focus.
   button.focus({ preventScroll: true });
-  inTurn(() => decide(asked));
+  inTurn(() => decide(asked, button));
 });
 
 document.addEventListener("submit", (event) => {

@@ -1,0 +1,80 @@
+"""Try a candidate and the serving models on the same frozen examples."""
+
+from collections.abc import Iterator, Sequence
+from statistics import mean
+
+from app.discovery.annotated import Annotated
+from app.discovery.progress import silent
+from app.discovery.relevance import NONE
+from app.discovery.toolkit import Toolkit
+from app.models.versions import Part, Trial
+from app.store.store import Store
+from training.nightly.judgements import UPHELD, Judged, blamed, covers
+from training.nightly.written import written_texts
+from training.relevance.examples import annotate_each
+
+# What a model said, and what is true.
+Answers = list[tuple[bool, bool]]
+
+
+class Gate:
+    def __init__(self, store: Store, serving: Toolkit, judged: Sequence[Judged]) -> None:
+        self._store = store
+        self._serving = serving
+        self._written = written_texts(serving)
+        self._judged = [one for one in judged if one.frozen]
+        # Settled once, so that both models are held to the same truth.
+        read = zip(self._judged, self._read(serving), strict=True)
+        self._truth = [one.answer(annotated, serving.vocabulary) for one, annotated in read]
+
+    def trials(self, candidate: Toolkit, part: Part) -> dict[str, Trial]:
+        before, after = (dict(self._answers(toolkit, part)) for toolkit in (self._serving, candidate))
+        return {
+            name: Trial(examples=len(answers), serving=figure(answers), candidate=figure(after[name]))
+            for name, answers in before.items()
+            if answers
+        }
+
+    def _answers(self, toolkit: Toolkit, part: Part) -> Iterator[tuple[str, Answers]]:
+        """A tagger changes what the network sees, so it is tried on the documents too."""
+        written, judged = toolkit.annotate([one.text for one in self._written]), self._read(toolkit)
+        kept = _kept(toolkit, written, [one.drug for one in self._written])
+        yield (
+            "shipped documents",
+            [(said, bool(w.effects)) for said, w in zip(kept, self._written, strict=True)],
+        )
+        kept = _kept(toolkit, judged, [one.drug for one in self._judged])
+        yield (
+            "reviewers' documents",
+            [(said, t != NONE) for said, t in zip(kept, self._truth, strict=True) if t],
+        )
+        if part is Part.TAGGER:
+            yield "shipped passages", list(self._written_passages(written))
+            yield "reviewers' passages", list(self._judged_passages(judged))
+
+    def _written_passages(self, read: Sequence[Annotated]) -> Iterator[tuple[bool, bool]]:
+        """Whether each marked effect is blamed on the drug, and whether anything else in each text is."""
+        for one, annotated in zip(self._written, read, strict=True):
+            claims = {mention for mention, _ in blamed(annotated, one.drug)}
+            found = [{m for m in claims if start < m.end and m.start < end} for start, end in one.effects]
+            yield from ((bool(mentions), True) for mentions in found)
+            yield bool(claims.difference(*found)), False
+
+    def _judged_passages(self, read: Sequence[Annotated]) -> Iterator[tuple[bool, bool]]:
+        for one, annotated in zip(self._judged, read, strict=True):
+            for decision in one.passages:
+                said = any(covers(decision, mention) for mention, _ in blamed(annotated, one.drug))
+                yield said, decision.choice in UPHELD
+
+    def _read(self, toolkit: Toolkit) -> list[Annotated]:
+        return annotate_each([one.document for one in self._judged], self._store, toolkit, silent)
+
+
+def figure(answers: Answers) -> float:
+    """Balanced accuracy, so that a model gains nothing by leaning towards the commoner answer."""
+    classes = {truth for _, truth in answers}
+    return round(100 * mean(mean(said == c for said, truth in answers if truth == c) for c in classes), 2)
+
+
+def _kept(toolkit: Toolkit, read: Sequence[Annotated], drugs: Sequence[str]) -> list[bool]:
+    return [judgement.relevant for judgement in toolkit.relevance.judge(list(zip(read, drugs, strict=True)))]

@@ -1,0 +1,89 @@
+"""Teach the shipped network what the home has to add."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from app.core.digest import digest
+from app.discovery.features import Features
+from app.discovery.workspace import Workspace
+from app.models.network import load_network
+from app.models.nights import Outcome
+from app.models.versions import NETWORK
+from app.review.anchors import page_of
+from lamstar import Lamstar
+from training.nightly.job import Job
+from training.nightly.judgements import Judged, judged_documents, trainable
+from training.nightly.split import is_frozen
+from training.relevance.examples import Example, annotate_each, marks_of
+from training.relevance.fitting import EPOCHS, save_network
+from training.relevance.gathering import AUTOMATIC_WEIGHT
+from training.relevance.labelling import label_stored
+from training.relevance.rules import strict_rule
+from training.relevance.topics import Topics
+
+# Of each answer, relevant or not. Together they count for at most this many reviewers' judgements.
+MOST_AUTOMATIC, MOST_AUTOMATIC_WEIGHT = 5_000, 50
+
+
+def refit(job: Job, topics: Sequence[Topics]) -> None:
+    job.stage("labelling")
+    judged = judged_documents(job.workspace.store)
+    automatic = _automatic(job.workspace, topics, judged)
+    decided = [decision.id for one in judged for decision in one.decisions]
+    inputs = job.inputs(decided, [(e.document.key, e.drug, e.answer) for e in automatic])
+    if job.tried_before(inputs):
+        return
+    job.stage("reading")
+    reviewers = _reviewers(job, judged)
+    data = _counts("reviewers'", reviewers) | _counts("automatic", automatic)
+    examples = [*reviewers, *automatic]
+    if missing := {True, False} - {example.relevant for example in examples}:
+        lacking = " or ".join(
+            "relevant" if answer else "irrelevant" for answer in sorted(missing, reverse=True)
+        )
+        job.end(Outcome.SKIPPED, f"There is no {lacking} example to learn from.")
+        return
+    marks = marks_of(examples, job.workspace, job.progress)
+    job.stage("fitting")
+    # Always from the shipped one, so that an undone decision or an erased document leaves no trace.
+    network = load_network()
+    rows = Features(network.features).rows(marks)
+    network.partial_fit(rows, [e.answer for e in examples], [e.weight for e in examples], EPOCHS)
+    job.offer(partial(_save, network), inputs, data, judged)
+
+
+def _automatic(workspace: Workspace, topics: Sequence[Topics], judged: Sequence[Judged]) -> list[Example]:
+    """None for a document that a reviewer has judged, and none that is frozen."""
+    taken = {page_of(one.document.key) for one in judged}
+    labelled = [
+        example
+        for example in label_stored(workspace, topics, strict_rule)
+        if page_of(example.document.key) not in taken and not is_frozen(example.document, example.drug)
+    ]
+    labelled.sort(key=lambda example: digest(example.document.key, example.drug))
+    groups = ([e for e in labelled if e.relevant == answer][:MOST_AUTOMATIC] for answer in (True, False))
+    return [
+        replace(example, weight=min(AUTOMATIC_WEIGHT, MOST_AUTOMATIC_WEIGHT / len(group)))
+        for group in groups
+        for example in group
+    ]
+
+
+def _reviewers(job: Job, judged: Sequence[Judged]) -> list[Example]:
+    toolkit, open_ = job.workspace.toolkit(), trainable(judged)
+    read = annotate_each([one.document for one in open_], job.workspace.store, toolkit, job.progress)
+    answers = (one.answer(annotated, toolkit.vocabulary) for one, annotated in zip(open_, read, strict=True))
+    return [
+        Example(one.document, one.drug, answer) for one, answer in zip(open_, answers, strict=True) if answer
+    ]
+
+
+def _counts(origin: str, examples: Sequence[Example]) -> dict[str, int]:
+    relevant = sum(example.relevant for example in examples)
+    return {f"{origin} relevant": relevant, f"{origin} irrelevant": len(examples) - relevant}
+
+
+def _save(network: Lamstar, folder: Path) -> None:
+    save_network(network, folder / NETWORK)
