@@ -28,7 +28,9 @@ def load_concepts(*extra_folders: Traversable) -> dict[str, Concept]:
     """The shipped concepts by id. A line in an extra folder adds a concept, or extends one with its id."""
     concepts: dict[str, Concept] = {}
     for folder in (shipped("effects"), *extra_folders):
-        for concept in read_folder(folder):
+        lines = list(read_folder(folder))
+        concepts = _without_wordings(concepts, lines)
+        for concept in lines:
             known = concepts.get(concept.id)
             concepts[concept.id] = _extended(known, concept) if known else concept
     return concepts
@@ -77,6 +79,15 @@ def _concept(row: list[str], file_name: str) -> Concept:
         opposites=values(opposites),
         wordings=(name, *values(wordings)),
     )
+
+
+def _without_wordings(concepts: dict[str, Concept], lines: list[Concept]) -> dict[str, Concept]:
+    """A later folder's wording wins, whichever of the two concepts comes first."""
+    taken = {phrase_key(wording) for line in lines for wording in line.wordings} if concepts else set()
+    return {
+        id_: replace(concept, wordings=tuple(w for w in concept.wordings if phrase_key(w) not in taken))
+        for id_, concept in concepts.items()
+    }
 
 
 def _extended(known: Concept, more: Concept) -> Concept:

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from dictionaries.tables import rows, shipped, values
 
+# More phrases for the marks of `terms.txt`, by mark.
+Cues = tuple[tuple[str, tuple[str, ...]], ...]
+
 
 @dataclass(frozen=True, slots=True)
 class FeatureSection:
@@ -41,13 +44,14 @@ def load_sections() -> list[FeatureSection]:
     ]
 
 
-def load_terms() -> list[tuple[str, tuple[str, ...]]]:
+def load_terms(cues: Cues = ()) -> list[tuple[str, tuple[str, ...]]]:
     """Each phrase with its marks: its own, then those of its groups."""
     groups = {group: values(members) for group, members in rows(shipped("features", "groups.txt"), 2)}
+    terms = [(mark, values(phrases)) for mark, phrases in rows(shipped("features", "terms.txt"), 2)]
     return [
         (phrase, (mark, *(group for group, members in groups.items() if mark in members)))
-        for mark, phrases in rows(shipped("features", "terms.txt"), 2)
-        for phrase in values(phrases)
+        for mark, phrases in (*terms, *cues)
+        for phrase in phrases
     ]
 
 

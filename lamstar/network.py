@@ -12,6 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 from lamstar.sections import NONE, Floats, Indexes, Section, new_neurons, winners
 
 BATCH = 128
+# In adapting, every link resists a change by this much, even where the memory has nothing to say.
+STIFFNESS, ROUNDS = 20, 30
+_NO_MEMORY: Floats = np.zeros((0, 0))
 
 
 @dataclass(slots=True)
@@ -42,6 +45,7 @@ class Lamstar:
         self.features = tuple(feature for section in sections for feature in section.features)
         self._seed = seed
         self._layers = self._empty_layers()
+        self._memory = _NO_MEMORY
 
     def fit(
         self, inputs: ArrayLike, labels: Sequence[str], weights: ArrayLike | None = None, epochs: int = 20
@@ -58,12 +62,45 @@ class Lamstar:
         if len(rows) != len(wanted):
             raise ValueError(f"There are {len(rows)} inputs and {len(wanted)} labels.")
         weight = np.ones(len(rows)) if weights is None else np.asarray(weights, dtype=np.float64)
+        self._memory = _NO_MEMORY
         self._grow(rows)
         winning = np.stack([layer.winners(rows) for layer in self._layers], axis=1)
         shuffler = np.random.default_rng(self._seed)
         for _ in range(epochs if len(rows) else 0):
             for batch in np.array_split(shuffler.permutation(len(rows)), -(-len(rows) // BATCH)):
                 self._reward_and_punish(winning[batch], wanted[batch], weight[batch])
+        return self
+
+    def remember(self, inputs: ArrayLike, weights: ArrayLike) -> Self:
+        """Note how often each two neurons fired together on these training inputs, for `adapt`.
+
+        An input counts by how near it is to a boundary, since a small change of links matters only there.
+        """
+        firing = self._firing(self._rows(inputs))
+        doubt = (1 - (self.predict_proba(inputs) ** 2).sum(axis=1)) * np.asarray(weights)
+        self._memory = ((firing.T * doubt) @ firing).astype(np.float32).astype(np.float64)
+        return self
+
+    def adapt(self, inputs: ArrayLike, labels: Sequence[str], weights: ArrayLike) -> Self:
+        """Learn more, nearly as if the remembered inputs were fitted again too. This uses the memory up.
+
+        Links are rewarded and punished as in `fit`, and pulled back by as much as their change would
+        have moved the answers for the remembered inputs. No neuron is added.
+        """
+        if not self._memory.size:
+            raise ValueError("The network remembers no inputs. Call `remember` after fitting it.")
+        firing, wanted = self._firing(self._rows(inputs)), self._targets(labels)
+        weighted = firing.T * np.asarray(weights)
+        pull = self._memory + STIFFNESS * np.eye(len(self._memory))
+        # The longest step that cannot overshoot.
+        step = np.linalg.inv(pull + weighted @ firing / 2)
+        links = before = np.vstack([layer.links for layer in self._layers])
+        for _ in range(ROUNDS):
+            links = links + step @ (weighted @ (wanted - _softmax(firing @ links)) - pull @ (links - before))
+        ends = np.cumsum([len(layer.links) for layer in self._layers])
+        for layer, own in zip(self._layers, np.split(links, ends[:-1]), strict=True):
+            layer.links = own
+        self._memory = _NO_MEMORY
         return self
 
     def predict(self, inputs: ArrayLike) -> list[str]:
@@ -107,6 +144,7 @@ class Lamstar:
         by_name = self.significance()
         significance = np.array([by_name[feature] for feature in self.features])
         dropped: list[str] = []
+        self._memory = _NO_MEMORY
         for index, layer in enumerate(self._layers):
             kept = significance[layer.columns] >= threshold
             dropped += [self.features[column] for column in layer.columns[~kept]]
@@ -119,6 +157,7 @@ class Lamstar:
         arrays = {
             f"{i}.{name}": a for i, layer in enumerate(self._layers) for name, a in asdict(layer).items()
         }
+        arrays["memory"] = self._memory.astype(np.float32)
         np.savez_compressed(file, allow_pickle=False, layout=np.array(json.dumps(layout)), **arrays)
 
     @classmethod
@@ -131,6 +170,7 @@ class Lamstar:
                 _Layer(**{name: saved[f"{i}.{name}"] for name in _Layer.__slots__})
                 for i in range(len(sections))
             ]
+            network._memory = saved["memory"].astype(np.float64)
         return network
 
     def _empty_layers(self) -> list[_Layer]:
@@ -139,6 +179,11 @@ class Lamstar:
         return [
             _Layer(c, np.zeros((0, len(c))), np.zeros((0, len(self.classes))), np.zeros(0)) for c in columns
         ]
+
+    def _firing(self, rows: Floats) -> Floats:
+        """A column for each neuron of each section, with 1 where it fires."""
+        firing = [layer.winners(rows)[:, None] == np.arange(len(layer.neurons)) for layer in self._layers]
+        return np.hstack(firing).astype(np.float64)
 
     def _grow(self, rows: Floats) -> None:
         for section, layer in zip(self.sections, self._layers, strict=True):

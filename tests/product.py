@@ -50,7 +50,7 @@ class Done:
         return [json.loads(line) for line in self.out.split("\n") if line]
 
 
-def labelgap(*args):
+def labelgap(*args, main=main):
     """Runs the command in this process, which spares each call the start-up."""
     out, err, code = io.StringIO(), io.StringIO(), 0
     with patch.object(sys, "argv", ["labelgap", *map(str, args)]), redirect_stdout(out), redirect_stderr(err):

@@ -24,6 +24,8 @@ class Settings(BaseSettings):
     offline: bool = False
     workers: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8), ge=1)
     relation: Literal["reader", "kernel", "cooccurrence"] = "reader"
+    # A folder of dictionaries, or the name of a shipped one, for subjects other than drugs.
+    domain: str | None = None
 
     fresh_hours: float = Field(default=24, ge=0)
     wait_seconds: float = Field(default=60, ge=0)

@@ -14,6 +14,7 @@ from app.core.errors import BadInput, ServiceError
 from app.core.label import Status, Verdict
 from app.core.mention import Effect
 from app.core.settings import Settings
+from app.discovery.domain import shelve_known
 from app.discovery.toolkit import Toolkit
 from app.labels.consulted import Consulted
 from app.labels.files import read_labels
@@ -60,7 +61,7 @@ def read_questions(table: Path, default_label: Path | None) -> list[Question]:
 class Checker:
     def __init__(self, settings: Settings, offline: bool) -> None:
         self._settings = settings
-        self._offline = offline or settings.offline
+        self._offline = offline or settings.offline or bool(settings.domain)
         self._toolkit = Toolkit(settings)
 
     def answers(self, questions: Sequence[Question]) -> list[dict[str, Any]]:
@@ -106,7 +107,10 @@ class Checker:
 
     @cached_property
     def _shelf(self) -> Shelf:
-        return Shelf(Store(self._settings.home).labels, self._toolkit.catalog)
+        labels = Store(self._settings.home).labels
+        if self._toolkit.domain:
+            shelve_known(self._toolkit.domain, labels)
+        return Shelf(labels, self._toolkit.catalog)
 
 
 def _too_long(term: str) -> str | None:

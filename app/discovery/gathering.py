@@ -59,16 +59,16 @@ class Gatherer:
                 searches.append(
                     fetch_urls(network, request.urls, lambda done: self._progress("url", done, total))
                 )
-            results, *_ = await asyncio.gather(
-                asyncio.gather(*searches),
-                self._label(network),
-                self._faers(network),
-                self._medlineplus(network),
+            # These know only drugs.
+            services = () if self._toolkit.domain else (self._label, self._faers, self._medlineplus)
+            results, _ = await asyncio.gather(
+                asyncio.gather(*searches), asyncio.gather(*(ask(network) for ask in services))
             )
         return results
 
     async def _search(self, network: Network, source: str, pages: int) -> SourceResult:
-        query = Query(self._drug.name, self._drug.ingredients, self._drug.brands)
+        terms = self._toolkit.domain.harm_words if self._toolkit.domain else ()
+        query = Query(self._drug.name, self._drug.ingredients, self._drug.brands, terms)
         self._progress(source, 0, pages)
         result = await search(network, source, query, pages, lambda done: self._progress(source, done, pages))
         self._progress(source, len(result.documents), len(result.documents))

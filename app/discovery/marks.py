@@ -10,7 +10,7 @@ from app.discovery.annotated import Annotated, wording
 from app.discovery.places import Marks, meeting
 from app.reading.phrases import PhraseMatcher, Tokens
 from app.reading.vocabulary import Vocabulary
-from dictionaries.feature_tables import load_joins, load_terms
+from dictionaries.feature_tables import Cues, load_joins, load_terms
 
 # Marks, with the character at which they start.
 Placed = tuple[int, Iterable[str]]
@@ -25,19 +25,20 @@ def find_marks(annotated: Annotated, drug: str, vocabulary: Vocabulary) -> Marks
     tokens = Tokens.of(annotated.text.text)
     starts = [start for start, _ in tokens.spans]
     places: dict[str, list[int]] = defaultdict(list)
-    for start, marks in (*_symptoms(annotated, tokens, vocabulary), *placed(annotated, drug, tokens)):
+    symptoms = _symptoms(annotated, tokens, vocabulary)
+    for start, marks in (*symptoms, *placed(annotated, drug, tokens, vocabulary.cues)):
         word = bisect_left(starts, start)
         for mark in marks:
             places[mark].append(word)
     return _joined({**places, "word": range(len(starts))}) if starts else {}
 
 
-def placed(annotated: Annotated, drug: str, tokens: Tokens) -> Iterator[Placed]:
+def placed(annotated: Annotated, drug: str, tokens: Tokens, cues: Cues = ()) -> Iterator[Placed]:
     """The marks that need no effects dictionary. Those of one name come in text order."""
     literal = _literal_places(annotated, drug, tokens)
     names = {drug} | _read_as(annotated, literal)
     yield 0, _whole_text(annotated, names)
-    yield from ((term.start, term.value) for term in _terms().find(tokens))
+    yield from ((term.start, term.value) for term in _terms(cues).find(tokens))
     yield from ((start, ["drug"]) for start, _ in literal)
     for name in annotated.reading.drugs:
         if name.drug not in names or not literal:
@@ -62,8 +63,8 @@ def _joined(marks: Marks) -> Marks:
 
 
 @cache
-def _terms() -> PhraseMatcher[tuple[str, ...]]:
-    return PhraseMatcher(load_terms())
+def _terms(cues: Cues) -> PhraseMatcher[tuple[str, ...]]:
+    return PhraseMatcher(load_terms(cues))
 
 
 def _symptoms(annotated: Annotated, tokens: Tokens, vocabulary: Vocabulary) -> Iterator[Placed]:

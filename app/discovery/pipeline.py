@@ -30,7 +30,7 @@ def run(workspace: Workspace, plan: Plan, progress: Progress) -> tuple[Report, s
         raise SourcesFailed(_nothing_reached(plan, gathered.sources))
     sources = [*gathered.sources, *(SourceSummary(name=o) for o in origins if o not in _names(gathered))]
     report, _ = Analysis(store, toolkit, plan.drug, request).report(found, sources, progress)
-    if not (request.offline or toolkit.catalog.imported):
+    if not request.offline and toolkit.lacks_drug_files:
         report.notes.append(STARTER_ONLY)
     corroborate(report, gathered, toolkit)
     add_codes([*report.findings, *report.lone_serious], workspace.settings.home, toolkit.vocabulary)

@@ -32,7 +32,7 @@ class Runner:
     def plan(self, request: RunRequest, progress: Progress = silent) -> Plan:
         """Like `plan_run`, but a first online run fetches the FDA's files before it looks the name up."""
         settings = self.workspace.settings
-        if not (request.offline or settings.offline or self.workspace.toolkit().catalog.imported):
+        if not (request.offline or settings.offline) and self.workspace.toolkit().lacks_drug_files:
             from app.discovery.drug_files import first_update
 
             first_update(settings, progress)

@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from functools import cached_property
 from importlib.metadata import version
-from pathlib import Path
+from importlib.resources.abc import Traversable
 
 from app.core.digest import digest
 from app.core.errors import BadInput
 from app.core.mention import Text
 from app.core.settings import Settings
 from app.discovery.annotated import Annotated, wordings
+from app.discovery.domain import CueReaders, open_domain
 from app.discovery.relating import load_relation, relation_version
 from app.discovery.relevance import Relevance
 from app.discovery.workers import Readers
 from app.drugs.catalog import Catalog, load_catalog
+from app.drugs.subjects import Subjects
 from app.labels.verdict import Judge
 from app.models.network import load_network
 from app.models.normaliser import encoder_version, load_normaliser
@@ -22,6 +24,7 @@ from app.reading.normaliser import Normaliser
 from app.reading.relations import Relation
 from app.reading.vocabulary import Vocabulary
 from dictionaries.concepts import load_concepts
+from dictionaries.domains import Domain
 from dictionaries.tables import DictionaryError, shipped
 
 
@@ -36,18 +39,28 @@ class Toolkit:
         return self._models or Versions(self._settings.home).served()
 
     @cached_property
+    def domain(self) -> Domain | None:
+        return open_domain(self._settings)
+
+    @cached_property
     def catalog(self) -> Catalog:
-        return load_catalog(self._settings.home)
+        return Subjects(self.domain) if self.domain else load_catalog(self._settings.home)
+
+    @property
+    def lacks_drug_files(self) -> bool:
+        return not (self.domain or self.catalog.imported)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
         try:
-            return Vocabulary(load_concepts(*self._own_effects))
+            return Vocabulary(load_concepts(*self.own_effects), self.domain.cues if self.domain else ())
         except DictionaryError as error:
             raise BadInput(str(error)) from error
 
     @cached_property
     def readers(self) -> Readers:
+        if self.domain:
+            return CueReaders(self.catalog.text_names(), self.vocabulary)
         return Readers(self.catalog.text_names(), self._settings.workers, self.models.tagger)
 
     @cached_property
@@ -68,14 +81,15 @@ class Toolkit:
 
     @cached_property
     def versions(self) -> dict[str, str]:
-        folders = (shipped("effects"), shipped("cues"), *self._own_effects)
+        folders = (shipped("effects"), shipped("cues"), *self.own_effects)
         texts = sorted(
             f.read_bytes() for folder in folders for f in folder.iterdir() if f.name.endswith(".txt")
         )
         return {
             "labelgap": version("labelgap"),
             "drugs": self.catalog.version,
-            "reader": self.models.version(Part.TAGGER),
+            # Another domain is read by its dictionaries, so they are its reader.
+            "reader": f"cues {digest(*texts)}" if self.domain else self.models.version(Part.TAGGER),
             "relation": relation_version(self._settings),
             "dictionary": digest(*texts),
             "encoder": encoder_version(),
@@ -103,6 +117,6 @@ class Toolkit:
         ]
 
     @property
-    def _own_effects(self) -> list[Path]:
+    def own_effects(self) -> list[Traversable]:
         folder = self._settings.home / "effects"
-        return [folder] if folder.is_dir() else []
+        return [*(self.domain.effect_folders if self.domain else ()), *([folder] if folder.is_dir() else ())]

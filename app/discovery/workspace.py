@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from app.core.settings import Settings
+from app.discovery.domain import shelve_known
 from app.discovery.toolkit import Toolkit
 from app.models.versions import FOLDER, SERVING
 from app.sources.authors import author_secret
@@ -22,7 +23,10 @@ class Workspace:
         files = sorted(file for pattern in _WATCHED for file in self.settings.home.glob(pattern))
         stamp = [(file, file.stat().st_mtime_ns) for file in files]
         if self._toolkit is None or self._toolkit[0] != stamp:
-            self._toolkit = stamp, Toolkit(self.settings)
+            toolkit = Toolkit(self.settings)
+            if toolkit.domain:
+                shelve_known(toolkit.domain, self.store.labels)
+            self._toolkit = stamp, toolkit
         return self._toolkit[1]
 
     @cached_property

@@ -5,10 +5,13 @@ from collections.abc import Mapping
 from app.core.mention import Effect
 from app.reading.phrases import PhraseMatcher
 from dictionaries.concepts import Concept
+from dictionaries.feature_tables import Cues
 
 
 class Vocabulary:
-    def __init__(self, concepts: Mapping[str, Concept]) -> None:
+    def __init__(self, concepts: Mapping[str, Concept], cues: Cues = ()) -> None:
+        """`cues` are another domain's words for cause, benefit and the like."""
+        self.cues = cues
         self.concepts = concepts
         self.matcher = PhraseMatcher((wording, c) for c in concepts.values() for wording in c.wordings)
 

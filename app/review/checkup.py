@@ -132,7 +132,7 @@ def _watchlist(store: Store) -> Check:
 
 def _drug_files(toolkit: Toolkit) -> Iterator[Check]:
     fix = "Run `labelgap update` or `labelgap import drugs`."
-    if not toolkit.catalog.imported:
+    if toolkit.lacks_drug_files:
         yield Check("FDA files", State.WARNING, f"none, so only the commonest drugs are known. {fix}")
     for name, date in toolkit.catalog.imported.items():
         stale = (datetime.date.today() - date).days > DRUG_FILE_DAYS

@@ -87,3 +87,20 @@ def test_wrong_shapes_and_labels_are_named(network):
         network.predict([[1, 0]])
     with pytest.raises(ValueError, match="'huge' is not one of the classes"):
         network.partial_fit([[1, 0, 0, 0]], ["huge"])
+
+
+def test_adapting_learns_a_new_region_and_keeps_the_remembered_one(tmp_path):
+    random = np.random.default_rng(0)
+    sections = [Section("place", ("x",)), Section("sign", ("y",))]
+    old = np.column_stack([random.integers(2, size=2_000), random.integers(2, size=2_000)])
+    labels = ["yes" if (y == 1) != (random.random() < 0.1) else "no" for _, y in old]
+    rare = np.array([[2, 0], [2, 1]] * 4)
+    inputs, weights = np.vstack([old, rare]), np.ones(2_008)
+    fitted = Lamstar(sections, ["yes", "no"]).fit(inputs, labels + ["no", "yes"] * 4)
+    fitted.remember(inputs, weights).save(tmp_path / "network.npz")
+    lessons = np.vstack([np.tile([2, 0], (300, 1)), np.tile([0, 1], (20, 1))]), ["yes"] * 300 + ["no"] * 20
+    adapted = Lamstar.load(tmp_path / "network.npz").adapt(*lessons, np.ones(320))
+    assert fitted.predict([[2, 0]]) == ["no"]
+    assert adapted.predict([[2, 0], [0, 0], [1, 0], [0, 1]]) == ["yes", "no", "no", "yes"]
+    with pytest.raises(ValueError, match="remembers no inputs"):
+        adapted.adapt(*lessons, np.ones(320))

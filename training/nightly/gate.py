@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from statistics import mean
+from typing import NamedTuple
 
 from app.discovery.annotated import Annotated
 from app.discovery.progress import silent
@@ -17,27 +18,34 @@ from training.relevance.examples import annotate_each
 Answers = list[tuple[bool, bool]]
 
 
+class Read(NamedTuple):
+    written: list[Annotated]
+    judged: list[Annotated]
+
+
 class Gate:
     def __init__(self, store: Store, serving: Toolkit, judged: Sequence[Judged]) -> None:
         self._store = store
         self._serving = serving
         self._written = written_texts(serving)
         self._judged = [one for one in judged if one.frozen]
+        self._serving_read = self._read(serving)
         # Settled once, so that both models are held to the same truth.
-        read = zip(self._judged, self._read(serving), strict=True)
+        read = zip(self._judged, self._serving_read.judged, strict=True)
         self._truth = [one.answer(annotated, serving.vocabulary) for one, annotated in read]
 
     def trials(self, candidate: Toolkit, part: Part) -> dict[str, Trial]:
-        before, after = (dict(self._answers(toolkit, part)) for toolkit in (self._serving, candidate))
+        read = self._read(candidate) if part is Part.TAGGER else self._serving_read
+        before = dict(self._answers(self._serving, self._serving_read, part))
         return {
-            name: Trial(examples=len(answers), serving=figure(answers), candidate=figure(after[name]))
-            for name, answers in before.items()
+            name: Trial(examples=len(answers), serving=figure(before[name]), candidate=figure(answers))
+            for name, answers in self._answers(candidate, read, part)
             if answers
         }
 
-    def _answers(self, toolkit: Toolkit, part: Part) -> Iterator[tuple[str, Answers]]:
+    def _answers(self, toolkit: Toolkit, read: Read, part: Part) -> Iterator[tuple[str, Answers]]:
         """A tagger changes what the network sees, so it is tried on the documents too."""
-        written, judged = toolkit.annotate([one.text for one in self._written]), self._read(toolkit)
+        written, judged = read
         kept = _kept(toolkit, written, [one.drug for one in self._written])
         yield (
             "shipped documents",
@@ -66,8 +74,11 @@ class Gate:
                 said = any(covers(decision, mention) for mention, _ in blamed(annotated, one.drug))
                 yield said, decision.choice in UPHELD
 
-    def _read(self, toolkit: Toolkit) -> list[Annotated]:
-        return annotate_each([one.document for one in self._judged], self._store, toolkit, silent)
+    def _read(self, toolkit: Toolkit) -> Read:
+        written = toolkit.annotate([one.text for one in self._written])
+        return Read(
+            written, annotate_each([one.document for one in self._judged], self._store, toolkit, silent)
+        )
 
 
 def figure(answers: Answers) -> float:

@@ -17,7 +17,7 @@ from training.relevance.labelling import stored_topics
 def night(job: Job, sources: Sequence[str]) -> None:
     """`sources` are asked for examples, unless the settings say offline."""
     workspace, online = job.workspace, not job.workspace.settings.offline
-    if online:
+    if online and not workspace.toolkit().domain:
         refreshing.refresh_drug_files(job)
     _learn_wordings(job)
     refreshing.refresh_watchlist(job)

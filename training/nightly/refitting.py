@@ -1,5 +1,6 @@
 """Teach the shipped network what the home has to add."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,8 +17,9 @@ from lamstar import Lamstar
 from training.nightly.job import Job
 from training.nightly.judgements import Judged, judged_documents, trainable
 from training.nightly.split import is_frozen
+from training.nightly.written import written_texts
 from training.relevance.examples import Example, annotate_each, marks_of
-from training.relevance.fitting import EPOCHS, save_network
+from training.relevance.fitting import save_network
 from training.relevance.gathering import AUTOMATIC_WEIGHT
 from training.relevance.labelling import label_stored
 from training.relevance.rules import strict_rule
@@ -25,9 +27,14 @@ from training.relevance.topics import Topics
 
 # Of each answer, relevant or not. Together they count for at most this many reviewers' judgements.
 MOST_AUTOMATIC, MOST_AUTOMATIC_WEIGHT = 5_000, 50
+# Of one judgement with the rarer answer.
+MOST_WEIGHT = 2
 
 
 def refit(job: Job, topics: Sequence[Topics]) -> None:
+    if not written_texts(job.workspace.toolkit()):
+        job.end(Outcome.SKIPPED, "The domain has no frozen.txt, so no candidate could be shown to be safe.")
+        return
     job.stage("labelling")
     judged = judged_documents(job.workspace.store)
     automatic = _automatic(job.workspace, topics, judged)
@@ -36,7 +43,7 @@ def refit(job: Job, topics: Sequence[Topics]) -> None:
     if job.tried_before(inputs):
         return
     job.stage("reading")
-    reviewers = _reviewers(job, judged)
+    reviewers = _balanced(_reviewers(job, judged))
     data = _counts("reviewers'", reviewers) | _counts("automatic", automatic)
     examples = [*reviewers, *automatic]
     if missing := {True, False} - {example.relevant for example in examples}:
@@ -50,7 +57,7 @@ def refit(job: Job, topics: Sequence[Topics]) -> None:
     # Always from the shipped one, so that an undone decision or an erased document leaves no trace.
     network = load_network()
     rows = Features(network.features).rows(marks)
-    network.partial_fit(rows, [e.answer for e in examples], [e.weight for e in examples], EPOCHS)
+    network.adapt(rows, [e.answer for e in examples], [e.weight for e in examples])
     job.offer(partial(_save, network), inputs, data, judged)
 
 
@@ -78,6 +85,12 @@ def _reviewers(job: Job, judged: Sequence[Judged]) -> list[Example]:
     return [
         Example(one.document, one.drug, answer) for one, answer in zip(open_, answers, strict=True) if answer
     ]
+
+
+def _balanced(examples: Sequence[Example]) -> list[Example]:
+    """Reviewers choose what to judge, so how often they say yes tells nothing of how often it is so."""
+    counts = Counter(example.relevant for example in examples)
+    return [replace(e, weight=min(MOST_WEIGHT, len(examples) / 2 / counts[e.relevant])) for e in examples]
 
 
 def _counts(origin: str, examples: Sequence[Example]) -> dict[str, int]:

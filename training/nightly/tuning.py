@@ -25,8 +25,8 @@ from training.tagger.losses import label_loss
 from training.tagger.network import Tagger
 from training.tagger.written import written
 
-RATE = 1e-3
-STEPS_A_PASSAGE, FEWEST_STEPS, MOST_STEPS = 0.5, 20, 600
+RATE = 2e-3
+STEPS_A_PASSAGE, FEWEST_STEPS, MOST_STEPS = 0.5, 30, 600
 # How hard the tagger is held to what it said before, on the sentences that it was first trained on.
 REHEARSAL = 0.3
 
@@ -34,6 +34,9 @@ REHEARSAL = 0.3
 def tune(job: Job) -> None:
     job.stage("gathering passages")
     store, toolkit = job.workspace.store, job.workspace.toolkit()
+    if toolkit.domain:
+        job.end(Outcome.SKIPPED, "Another domain is read by its dictionaries, and has no tagger.")
+        return
     judged = judged_documents(store)
     inputs = job.inputs([decision.id for one in judged for decision in one.decisions])
     if job.tried_before(inputs):

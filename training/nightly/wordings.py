@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from importlib.resources.abc import Traversable
 
 from app.core.document import Document
 from app.discovery.home_files import write_whole
@@ -36,8 +36,8 @@ class Vote:
 class Known:
     """The dictionary without what earlier nights added to it."""
 
-    def __init__(self, folder: Path) -> None:
-        own = [c for c in read_folder(folder) if c.system != SYSTEM] if folder.is_dir() else []
+    def __init__(self, folders: Sequence[Traversable]) -> None:
+        own = [concept for folder in folders for concept in read_folder(folder) if concept.system != SYSTEM]
         concepts = [*load_concepts().values(), *own]
         self.names = {concept.id: concept.name for concept in reversed(concepts)}
         self.meanings = {phrase_key(wording): c.id for c in concepts for wording in c.wordings}
@@ -46,7 +46,7 @@ class Known:
 def write_wordings(workspace: Workspace) -> int | None:
     """How many entries the file now has, or None if it needed no change."""
     file = workspace.settings.home / "effects" / f"{SYSTEM}.txt"
-    decisions, known = usable_lessons(workspace.store), Known(file.parent)
+    decisions, known = usable_lessons(workspace.store), Known(workspace.toolkit().own_effects)
     documents = workspace.store.documents.get([d.document for d in decisions if d.document])
     lines = sorted({*_wordings(decisions, documents, known), *_links(decisions, known)})
     content = HEADING + "".join(lines)

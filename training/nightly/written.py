@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.resources import files
 
+from app.core.errors import BadInput
 from app.core.mention import Text
 from app.discovery.toolkit import Toolkit
-from dictionaries.tables import rows
+from dictionaries.domains import FROZEN
+from dictionaries.tables import DictionaryError, rows
 
 _MARK = re.compile(r"\[([^\[\]]+)\]")
 
@@ -23,7 +25,12 @@ class Written:
 def written_texts(toolkit: Toolkit) -> list[Written]:
     """A text with a condition is a review of its drug. Any other must name the drug."""
     tables = sorted((files("training.nightly") / "frozen").iterdir(), key=lambda file: file.name)
-    return [_written(toolkit, *row) for table in tables for row in rows(table, 3)]
+    if toolkit.domain:
+        tables = [table for table in [toolkit.domain.folder / FROZEN] if table.is_file()]
+    try:
+        return [_written(toolkit, *row) for table in tables for row in rows(table, 3)]
+    except DictionaryError as error:
+        raise BadInput(str(error)) from error
 
 
 def _written(toolkit: Toolkit, name: str, condition: str, marked: str) -> Written:

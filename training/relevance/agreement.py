@@ -10,9 +10,9 @@ from app.discovery.relevance import NONE
 from app.discovery.toolkit import Toolkit
 from app.discovery.workspace import Workspace
 from training.relevance import people
-from training.relevance.gathering import imported_topics
-from training.relevance.rules import RULES, scan
-from training.relevance.scores import precisions
+from training.relevance.gathering import gather, imported_topics
+from training.relevance.rules import RULES, scan, strict_rule
+from training.relevance.scores import percent, precisions
 from training.relevance.texts import existing
 from training.relevance.topics import Topics, disjoint, named
 
@@ -21,15 +21,22 @@ def agreement(data: Path, workspace: Workspace) -> Iterator[dict[str, object]]:
     """A line for each corpus and rule. What a rule neither accepts nor rejects, it leaves unlabelled."""
     toolkit = workspace.toolkit()
     topics = _sider_topics(data, toolkit) | {t.drug.key: t for t in imported_topics(data, workspace)}
-    for corpus in (people.psytar, people.bc5cdr, people.mesh):
-        examples = [example for example in corpus(data, toolkit) if example.drug in topics]
+    corpora = {
+        corpus.__name__: list(corpus(data, toolkit)) for corpus in (people.psytar, people.bc5cdr, people.mesh)
+    }
+    corpora["all three"] = [example for examples in corpora.values() for example in examples]
+    corpora["model-labelled"] = gather(data, workspace, strict_rule).judged
+    for corpus, every in corpora.items():
+        examples = [example for example in every if example.drug in topics]
         scans = [scan(example.document, topics[example.drug], toolkit) for example in examples]
         for name, rule in RULES.items():
-            labelled = [(answer, e) for answer, e in zip(map(rule, scans), examples, strict=True) if answer]
+            answers = [rule(found) for found in scans]
+            labelled = [(answer, e) for answer, e in zip(answers, examples, strict=True) if answer]
             figures = precisions(
                 [answer != NONE for answer, _ in labelled], [e.relevant for _, e in labelled]
             )
-            yield {"set": corpus.__name__, "rule": name, "texts": len(examples), **figures}
+            labelled_share = percent([answer is not None for answer in answers])
+            yield {"set": corpus, "rule": name, "texts": len(examples), "yield": labelled_share, **figures}
 
 
 def _sider_topics(data: Path, toolkit: Toolkit) -> dict[str, Topics]:

@@ -28,7 +28,8 @@ def fit_network(
     layout = [Section(s.name, s.features + s.context, s.map_size, min_count=RAREST_PATTERN) for s in sections]
     network = Lamstar(layout, CLASSES)
     answers, weights = [e.answer for e in examples], [e.weight for e in examples]
-    return network.fit(Features(network.features).rows(marks), answers, weights, EPOCHS)
+    rows = Features(network.features).rows(marks)
+    return network.fit(rows, answers, weights, EPOCHS).remember(rows, weights)
 
 
 def save_network(network: Lamstar, out: Path) -> None:

@@ -14,7 +14,16 @@ from app.reading.phrases import Tokens
 from training.relevance.topics import Topics, base_id
 
 # In words.
-VICINITY, CAUSE_REACH, DRUG_REACH = 5, 6, 15
+VICINITY, CAUSE_REACH, DRUG_REACH, RIVAL_REACH = 5, 10, 8, 15
+
+_CAUSAL = ("cause-word", "harm-word", "since-starting", "went-away")
+# Such studies name an effect for each group, and distances cannot tell whose it is.
+_SEVERAL_ARMS = frozenset({"animal", "trial"})
+_HINTS = frozenset(
+    {"harm-word", "induced", "worse", "stopped", "fatal", "warning", "case-report"}
+    | {"safe", "safety", "tolerated", "risk", "raised-risk"}
+)
+_REVIEW_HINTS = frozenset({"but", "cause-word", "awful"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,26 +75,32 @@ def paper_rule(found: Scan) -> str | None:
 
 
 def strict_rule(found: Scan) -> str | None:
-    """Also, a positive needs words of cause or harm beside the effect, and a negative has no hint of harm."""
-    answer = paper_rule(found)
-    if answer is None or answer == NONE:
-        return answer if _only_illnesses(found) else None
+    """A positive also needs words of cause or harm beside the effect. A negative tells only of benefit."""
+    if not concerns_drug(found.marks):
+        return None
+    if not found.effects:
+        return NONE if _only_benefit(found) else None
     stated = found.clear_of(found.clear_of(found.effects, "safety-word"), "benefit-word")
-    caused = sorted(
-        {p for mark in ("cause-word", "harm-word") for p in found.near(stated, mark, CAUSE_REACH)}
-    )
+    caused = sorted({place for mark in _CAUSAL for place in found.near(stated, mark, CAUSE_REACH)})
     blamed = _of_drug(found, caused)
-    return found.severity(blamed) if blamed else None
+    return found.severity(blamed) if blamed and _SEVERAL_ARMS.isdisjoint(found.marks) else None
 
 
-def _only_illnesses(found: Scan) -> bool:
-    others = set(found.marks.get("symptom", ())) - set(found.illnesses)
-    return not others and not found.marks.keys() & {"harm-word", "cause-word", "worse", "stopped"}
+def _only_benefit(found: Scan) -> bool:
+    """A paper names many symptoms of its illness. In a review, any other symptom may be the drug's."""
+    marks = found.marks
+    others = sorted(set(marks.get("symptom", ())) - set(found.illnesses))
+    if not _HINTS.isdisjoint(marks):
+        return False
+    if "own-text" in marks:
+        return "benefit-word" in marks and not others and _REVIEW_HINTS.isdisjoint(marks)
+    helps = found.near(marks["drug"], "benefit-word", DRUG_REACH)
+    return bool(helps) and not found.near(others, "cause-word", CAUSE_REACH)
 
 
 def _of_drug(found: Scan, places: list[int]) -> list[int]:
     """Those with no other drug about. Outside a review of the drug, its name must be near as well."""
-    rivalled = found.near(places, "other-drug", DRUG_REACH)
+    rivalled = found.near(places, "other-drug", RIVAL_REACH)
     own = places if "own-text" in found.marks else found.near(places, "drug", DRUG_REACH)
     return [place for place in own if place not in rivalled]
 

@@ -1,0 +1,102 @@
+"""Measure the nightly job: `replay` people's labels as a reviewer's, or `time` a large night."""
+
+import argparse
+import json
+import random
+import tempfile
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from app.core.settings import load_settings
+from app.discovery.progress import silent
+from app.discovery.workspace import Workspace
+from app.models.nights import Night
+from app.models.versions import Part
+from app.review.decisions import PageChoice
+from app.store.decisions import Draft, Seen, Subject
+from app.store.documents import IMPORTED
+from training.nightly.gate import figure
+from training.nightly.job import Job
+from training.nightly.night import night
+from training.nightly.split import is_frozen
+from training.relevance import people
+from training.relevance.examples import Example, marks_of
+from training.relevance.gathering import imported_topics
+from training.relevance.texts import Texts
+
+NIGHTS, A_NIGHT = 5, 100
+
+
+def replay(data: Path, workspace: Workspace, corpus: str, seed: int, flipped: bool) -> Iterator[object]:
+    """The figure is on the frozen drugs' labels that were not replayed, which not even the gate saw."""
+    gold: list[Example] = list(getattr(people, corpus)(data, workspace.toolkit()))
+    random.Random(seed).shuffle(gold)
+    replayed, rest = gold[: NIGHTS * A_NIGHT], gold[NIGHTS * A_NIGHT :]
+    held_out = [example for example in rest if is_frozen(example.document, example.drug)]
+    workspace.store.documents.add([example.document for example in (*replayed, *held_out)], IMPORTED)
+    yield {"night": 0, "held out": len(held_out), "figure": _figure(held_out, workspace)}
+    for number in range(NIGHTS):
+        for example in replayed[number * A_NIGHT : (number + 1) * A_NIGHT]:
+            _judge(workspace, example, example.relevant != flipped)
+        report = _night(workspace)
+        yield {"night": number + 1, "figure": _figure(held_out, workspace), **_shown(report)}
+
+
+def large_night(data: Path, workspace: Workspace) -> Iterator[object]:
+    """A first night over all the reviews and abstracts, so nothing has been read yet. Then a second."""
+    texts, store = Texts(data), workspace.store
+    imported_topics(data, workspace)
+    reviews = texts.reviews({row["id"] for row in texts.review_rows()})
+    store.documents.add([*reviews.values(), *texts.abstracts().values()], IMPORTED)
+    for _ in range(2):
+        began, cpu = time.perf_counter(), time.process_time()
+        report = _night(workspace)
+        yield {"seconds": time.perf_counter() - began, "cpu": time.process_time() - cpu, **_shown(report)}
+
+
+def _judge(workspace: Workspace, example: Example, relevant: bool) -> None:
+    workspace.store.decisions.add(
+        Draft(
+            user="replay",
+            drug=example.drug,
+            subject=Subject.PAGE,
+            choice=PageChoice.RELEVANT if relevant else PageChoice.IRRELEVANT,
+            seen=Seen("", {}, ()),
+            document=example.document.key,
+        )
+    )
+
+
+def _night(workspace: Workspace) -> Night:
+    return Job(workspace, Part.NETWORK, silent).run(partial(night, sources=()))
+
+
+def _figure(examples: list[Example], workspace: Workspace) -> float:
+    judged = workspace.toolkit().relevance.judge_marks(marks_of(examples, workspace, silent))
+    return figure([(j.relevant, example.relevant) for j, example in zip(judged, examples, strict=True)])
+
+
+def _shown(report: Night) -> dict[str, object]:
+    card = report.candidate.model_dump(include={"data", "trials"}) if report.candidate else {}
+    return {"outcome": report.outcome, **card}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=["replay", "time"])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--corpus", choices=["bc5cdr", "mesh"], default="mesh")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--flipped", action="store_true")
+    asked = parser.parse_args()
+    with tempfile.TemporaryDirectory() as home:
+        workspace = Workspace(load_settings().model_copy(update={"home": Path(home), "offline": True}))
+        replayed = replay(asked.data, workspace, asked.corpus, asked.seed, asked.flipped)
+        for line in replayed if asked.what == "replay" else large_night(asked.data, workspace):
+            print(json.dumps(line), flush=True)
+
+
+if __name__ == "__main__":
+    main()

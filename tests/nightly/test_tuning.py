@@ -1,0 +1,71 @@
+"""Fine-tuning the tagger."""
+
+import subprocess
+import sys
+
+import pytest
+
+from app.core.mention import Role, Text
+from app.models.files import read_checked
+from app.models.tagger import GRAPH, VOCABULARY, load_reader, shipped_tagger
+from app.reading.drug_names import DrugFinder
+from tests.nightly.homes import FROZEN, HARMS, OPEN, train
+
+pytest.importorskip("torch")
+pytest.importorskip("onnx")
+
+EFFECTS = ["a rash", "nausea", "headaches", "dizziness", "a cough", "hives", "cramps", "heartburn"]
+# A clinic's own shorthand, which no tagger could know, for "this is what it was taken for".
+SHORTHAND = "Code seven, it gave me {}."
+
+
+def test_thawing_loses_nothing(tmp_path):
+    from training.nightly.thawing import thaw
+    from training.tagger.export import save
+
+    vocabulary = read_checked(shipped_tagger(), VOCABULARY).decode().split("\n")
+    save(thaw(read_checked(shipped_tagger(), GRAPH)), vocabulary, tmp_path)
+    texts = [Text(text, OPEN) for text in HARMS]
+    assert load_reader(DrugFinder({}), tmp_path).read(texts) == load_reader(DrugFinder({})).read(texts)
+
+
+def test_corrections_are_learnt_for_a_drug_that_was_held_out(home, easy_gate):
+    for drug in (OPEN, FROZEN):
+        for effect in EFFECTS:
+            words = effect.removeprefix("a ")
+            home.judge_passage(SHORTHAND.format(effect), words, "indication", drug)
+            home.judge_passage(f"It gave me {effect}.", words, "right", drug)
+    [report] = train("tune-tagger", "--json").lines
+    card = report["candidate"]
+    assert card["data"] == {"upheld passages": 8, "corrected passages": 8}
+    assert len(card["trials"]) == 4
+    assert (
+        card["trials"]["reviewers' passages"]["candidate"]
+        > card["trials"]["reviewers' passages"]["serving"] + 30
+    )
+    assert train("models", "promote", "tagger-1", "--force").code == 0
+    toolkit = home.workspace.toolkit()
+    [read] = toolkit.annotate([Text(SHORTHAND.format("nausea"), OPEN)])
+    assert {mention.role for mention in read.reading.mentions} & {Role.INDICATION, Role.ADVERSE} == {
+        Role.INDICATION
+    }
+    assert toolkit.versions["reader"].startswith("tagger-1 ")
+
+
+def test_upheld_passages_alone_teach_nothing(home):
+    home.judge_passage(HARMS[0], "cough", "right")
+    assert train("tune-tagger").out == "Skipped. There are no corrected passages to learn from.\n"
+
+
+def test_a_night_needs_no_extra(home):
+    home.review()
+    script = (
+        "import sys; sys.modules.update(dict.fromkeys(['torch', 'onnx', 'sklearn', 'scipy']));"
+        "from training.cli import main; main()"
+    )
+    night, tuning = (
+        subprocess.run([sys.executable, "-c", script, *words], capture_output=True, text=True, check=False)
+        for words in (["nightly", "--offline"], ["tune-tagger"])
+    )
+    assert (night.returncode, "learnt from 15" in night.stdout) == (0, True)
+    assert (tuning.returncode, "labelgap[train" in tuning.stderr) == (1, True)
