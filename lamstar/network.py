@@ -123,7 +123,8 @@ class Lamstar:
     def evidence(self, inputs: ArrayLike) -> Floats:
         """The contributions, less what each section gave on average in training. They explain a decision."""
         usual = [layer.fired @ layer.links / max(layer.fired.sum(), 1e-9) for layer in self._layers]
-        return self.contributions(inputs) - np.array(usual)
+        evidence: Floats = self.contributions(inputs) - np.array(usual)
+        return evidence
 
     def significance(self) -> dict[str, float]:
         """For each feature, how much the links change on average when only its value is taken away.
