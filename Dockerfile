@@ -1,7 +1,7 @@
 FROM python:3.11-slim AS build
 COPY . /source
 RUN python -m venv /opt/labelgap \
-    && /opt/labelgap/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source
+    && /opt/labelgap/bin/pip install --no-cache-dir --constraint /source/constraints.txt '/source[postgres,dask]'
 
 FROM python:3.11-slim
 COPY --from=build /opt/labelgap /opt/labelgap
@@ -11,7 +11,7 @@ USER labelgap
 VOLUME /data
 EXPOSE 8000
 HEALTHCHECK --interval=30s --timeout=5s --start-period=20s \
-    CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/health', timeout=4)"]
+    CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/ready', timeout=4)"]
 ENTRYPOINT ["labelgap"]
 # A published port reaches only this address, so the server starts once `user add` has made an account.
 CMD ["serve", "--host", "0.0.0.0"]

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from app.core.settings import Settings
+from tests.postgres import running_postgres
 
 DATA = Path(os.environ.get("LABELGAP_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 CLOSED_PORT = "http://127.0.0.1:9"
@@ -28,3 +29,20 @@ def isolated(monkeypatch, tmp_path):
     monkeypatch.setenv("LABELGAP_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("LABELGAP_WORKERS", "1")
     monkeypatch.setenv("LABELGAP_RETRY_WAIT_SECONDS", "0")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with running_postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, isolated, monkeypatch):
+    """Runs a test once on each kind of database, and gives the kind."""
+    if request.param == "sqlite":
+        yield request.param
+        return
+    with request.getfixturevalue("postgres").new_database() as url:
+        monkeypatch.setenv("LABELGAP_DATABASE_URL", url)
+        yield request.param

@@ -71,7 +71,7 @@ def _forget(workspace: "Workspace", erasure: "Erasure", dry_run: bool, as_json: 
         counts = asdict(done)
         summary = f"Blocked from now on. Documents erased: {done.documents:,}. Runs rewritten: {done.runs:,}."
         if not done.overwritten:
-            warn("Another process is reading the database, so its log keeps the old bytes until that closes.")
+            warn("The database's log still holds the old bytes. docs/scaling.md says when they go.")
     if as_json:
         print_json(counts)
     else:

@@ -3,6 +3,7 @@
 import typer
 
 from app.cli import (
+    backup,
     check,
     crawl,
     demo,
@@ -43,6 +44,8 @@ cli.command()(export.export)
 cli.command()(serve.serve)
 cli.add_typer(user.cli, name="user")
 cli.command()(doctor.doctor)
+cli.command()(backup.backup)
+cli.command()(backup.restore)
 
 
 def main() -> None:

@@ -121,7 +121,7 @@ def _accounts() -> "Accounts":
     from app.core.settings import load_settings
     from app.store.store import Store
 
-    return Store(load_settings().home).accounts
+    return Store(load_settings()).accounts
 
 
 def _ask_password() -> str:

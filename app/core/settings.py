@@ -23,6 +23,9 @@ class Settings(BaseSettings):
     home: Path = Field(default_factory=lambda: user_data_path("labelgap"))
     offline: bool = False
     workers: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8), ge=1)
+    dask_address: str | None = None
+    database_url: SecretStr | None = None
+    log_requests: bool = False
     relation: Literal["reader", "kernel", "cooccurrence"] = "reader"
     # A folder of dictionaries, or the name of a shipped one, for subjects other than drugs.
     domain: str | None = None

@@ -19,6 +19,7 @@ from app.discovery.toolkit import Toolkit
 from app.labels.consulted import Consulted
 from app.labels.files import read_labels
 from app.labels.shelf import Shelf
+from app.sources.cleaning import clean
 from app.sources.files import BadRow, table_rows
 from app.store.store import Store
 
@@ -82,7 +83,8 @@ class Checker:
     def check(self, name: str | None, label: Path | None, terms: Sequence[str]) -> list[dict[str, Any]]:
         consulted, notes = self._consult(name, label)
         asked = [term for term in dict.fromkeys(terms) if term.strip()]
-        checked = dict(zip(asked, self._toolkit.judge.check(consulted, asked), strict=True))
+        cleaned = [clean(term) or term for term in asked]
+        checked = dict(zip(asked, self._toolkit.judge.check(consulted, cleaned), strict=True))
         noted = {"notes": [*notes, *consulted.notes]}
         return [_answer(*checked[term]) | noted if term in checked else _EMPTY_TERM for term in terms]
 
@@ -107,7 +109,7 @@ class Checker:
 
     @cached_property
     def _shelf(self) -> Shelf:
-        labels = Store(self._settings.home).labels
+        labels = Store(self._settings).labels
         if self._toolkit.domain:
             shelve_known(self._toolkit.domain, labels)
         return Shelf(labels, self._toolkit.catalog)

@@ -16,7 +16,7 @@ def circumstances(items: Iterable[Item], drug: str, vocabulary: Vocabulary) -> d
     for item in items:
         if item.annotated.subject != drug:
             continue
-        for phrase in vocabulary.matcher.find(Tokens.of(item.document.text)):
+        for phrase in vocabulary.matcher.find(Tokens.of(item.annotated.text.text)):
             if phrase.value.system == CIRCUMSTANCES:
                 effect = vocabulary.effect(phrase.value.id)
                 mention = Mention(

@@ -26,7 +26,7 @@ _KEYS_SHOWN = 5
 class Forgotten:
     documents: int
     runs: int
-    # False when another process was reading, so that the old bytes are still in the database's log.
+    # False on PostgreSQL, or when another process was reading: the old bytes are still in the log.
     overwritten: bool
 
 

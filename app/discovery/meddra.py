@@ -1,12 +1,15 @@
 """MedDRA codes for findings, from a licence holder's own files."""
 
 import json
+import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from app.core.errors import BadInput
+from app.core.limits import DRUG_FILE_BYTES
 from app.discovery.report import Finding, MeddraTerm
 from app.reading.vocabulary import Vocabulary
+from app.sources.files.opening import whole_text
 from dictionaries.folding import phrase_key
 
 _FILE = "meddra.json"
@@ -47,7 +50,9 @@ def _rows(folder: Path, name: str, width: int) -> Iterator[list[str]]:
     path = next((path for path in sorted(folder.rglob("*")) if path.name.lower() == name), None)
     if path is None:
         raise BadInput(f"{folder} holds no {name}. Give the MedAscii folder of a MedDRA release, unzipped.")
-    for number, line in enumerate(path.read_text("cp1252", errors="replace").split("\n"), start=1):
+    for number, line in enumerate(
+        unicodedata.normalize("NFC", whole_text(path, DRUG_FILE_BYTES)).split("\n"), start=1
+    ):
         row = line.split("$")
         if len(row) >= width:
             yield row

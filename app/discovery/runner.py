@@ -2,11 +2,12 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 
 from app.core.errors import BadInput, LabelgapError, SourcesFailed, StoreError
+from app.core.log import LOG
 from app.discovery.freshness import is_fresh
 from app.discovery.plan import Plan, plan_run
 from app.discovery.progress import Progress, silent
@@ -19,7 +20,7 @@ HEARTBEAT_SECONDS = 1.0
 POLL_SECONDS = 0.05
 CONCURRENT_RUNS = 2
 
-_ERRORS = {error.__name__: error for error in (SourcesFailed, BadInput)}
+_ERRORS = {error.__name__: error for error in (SourcesFailed, BadInput, StoreError)}
 
 
 class Runner:
@@ -28,6 +29,8 @@ class Runner:
         self._runs = workspace.store.runs
         self._turns = threading.Semaphore(CONCURRENT_RUNS)
         self._finished = lru_cache(maxsize=16)(self._load)
+        # Told each run's outcome and seconds.
+        self.on_end: Callable[[str, float], None] = lambda _outcome, _seconds: None
 
     def plan(self, request: RunRequest, progress: Progress = silent) -> Plan:
         """Like `plan_run`, but a first online run fetches the FDA's files before it looks the name up."""
@@ -40,18 +43,19 @@ class Runner:
 
     def fresh(self, plan: Plan) -> Report | None:
         run = self._runs.latest_done(plan.digest)
-        report = self._finished(run.id) if run else None
-        return report if run and report and is_fresh(run, report, self.workspace, plan) else None
+        return self._finished(run.id) if run and self._is_fresh(run, plan) else None
 
-    def claim(self, plan: Plan) -> tuple[str, bool]:
-        """A run's id, and whether the caller must `work` on it. If not, someone else already does."""
-        return self._runs.start_or_join(plan.drug.key, plan.request.model_dump_json(), plan.digest)
+    def claim(self, plan: Plan, *, refresh: bool) -> tuple[str, bool]:
+        """A run's id, and whether the caller must `work` on it. If not, someone else does or did."""
+        last = self._runs.latest_done(plan.digest)
+        if last and not refresh and self._is_fresh(last, plan):
+            return last.id, False
+        request = plan.request.model_dump_json()
+        return self._runs.start_or_join(plan.drug.key, request, plan.digest, last.id if last else None)
 
     def find(self, plan: Plan, progress: Progress = silent, *, refresh: bool = False) -> Report:
         """A fresh stored report, or else a new one, made in this thread."""
-        if not refresh and (report := self.fresh(plan)):
-            return report
-        run_id, mine = self.claim(plan)
+        run_id, mine = self.claim(plan, refresh=refresh)
         if mine:
             self.work(run_id, plan, progress)
         while (run := self._runs.get(run_id)) and run.status is RunStatus.RUNNING:
@@ -65,22 +69,32 @@ class Runner:
         # A stored answer needs no HTTP client, whose import is slow.
         from app.discovery import pipeline
 
+        began, outcome = time.monotonic(), RunStatus.FAILED
+        LOG.info("run started", extra={"run": run_id})
         try:
             with self._leased(run_id, progress) as recorded, self._turns:
                 report, inputs = pipeline.run(self.workspace, plan, recorded)
             report.run = run_id
             self._runs.finish(run_id, report.model_dump_json(exclude_defaults=True), inputs)
+            outcome = RunStatus.DONE
         except LabelgapError as error:
             self._runs.fail(run_id, type(error).__name__, str(error))
         except BaseException as error:
             self._runs.fail(run_id, type(error).__name__, "The run stopped unexpectedly.")
             raise
+        finally:
+            seconds = time.monotonic() - began
+            LOG.info("run ended", extra={"run": run_id, "outcome": outcome, "seconds": round(seconds, 2)})
+            self.on_end(outcome, seconds)
 
     def outcome(self, run: Run) -> Report:
         """The report of a run that has ended, or its error raised again."""
         if run.status is not RunStatus.DONE:
             raise _ERRORS.get(run.error_kind or "", LabelgapError)(run.error)
         return self._finished(run.id)
+
+    def _is_fresh(self, run: Run, plan: Plan) -> bool:
+        return is_fresh(run, self._finished(run.id), self.workspace, plan)
 
     def _load(self, run_id: str) -> Report:
         return Report.model_validate_json(self._runs.report(run_id))

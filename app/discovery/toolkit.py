@@ -1,5 +1,6 @@
 """The tables and models of one home, pinned together and each loaded when first needed."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from importlib.metadata import version
@@ -7,6 +8,7 @@ from importlib.resources.abc import Traversable
 
 from app.core.digest import digest
 from app.core.errors import BadInput
+from app.core.limits import WORD_CHARACTERS
 from app.core.mention import Text
 from app.core.settings import Settings
 from app.discovery.annotated import Annotated, wordings
@@ -26,6 +28,8 @@ from app.reading.vocabulary import Vocabulary
 from dictionaries.concepts import load_concepts
 from dictionaries.domains import Domain
 from dictionaries.tables import DictionaryError, shipped
+
+_UNBROKEN = re.compile(rf"(?<!\S)\S{{{WORD_CHARACTERS + 1},}}")
 
 
 class Toolkit:
@@ -61,7 +65,7 @@ class Toolkit:
     def readers(self) -> Readers:
         if self.domain:
             return CueReaders(self.catalog.text_names(), self.vocabulary)
-        return Readers(self.catalog.text_names(), self._settings.workers, self.models.tagger)
+        return Readers(self.catalog.text_names(), self._settings, self.models.tagger)
 
     @cached_property
     def normaliser(self) -> Normaliser:
@@ -97,6 +101,9 @@ class Toolkit:
         }
 
     def text(self, text: str, product: str | None, condition: str | None) -> Text:
+        if len(text) > WORD_CHARACTERS:
+            # Blanked out at its own length, so that offsets hold.
+            text = _UNBROKEN.sub(lambda run: " " * len(run[0]), text)
         return Text(text, self.drug_key(product), condition)
 
     def drug_key(self, name: str | None) -> str | None:

@@ -1,30 +1,48 @@
-"""Spread reading over processes. Workers take and return plain values and never open the store."""
+"""Spread reading over an executor's workers, which take and return plain values and never open the store."""
 
+import json
+import zlib
+from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from functools import cached_property
-from multiprocessing import get_context
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from importlib.metadata import version
 from pathlib import Path
 
 from app.core.errors import LabelgapError
 from app.core.mention import Reading, Text
-from app.models.tagger import load_reader
+from app.core.settings import Settings
+from app.discovery.executors import Pool, executor_for
+from app.models.tagger import load_reader, reader_version
 from app.reading.drug_names import DrugFinder
 from app.reading.reader import Reader
 
 BATCH_CHARACTERS = 60_000
-# Below this, reading here is done before a worker would have loaded its model.
+# Below this, reading here is done before a new process would have loaded its model.
 POOL_CHARACTERS = 600_000
+# Per worker. Enough that none idles while a slow batch is awaited, and few enough to bound memory.
+BATCHES_AHEAD = 4
+# A batch takes about a second. One that takes this long has no worker left.
+BATCH_SECONDS = 600
 
-_worker_reader: Reader
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    """How to make the reader. It goes with each batch, so a worker that joins late needs nothing else."""
+
+    release: str
+    packed_names: bytes
+    # The folder of a retrained tagger, which every worker must see at this path.
+    tagger: Path | None
 
 
 class Readers:
-    def __init__(self, names: dict[str, str], workers: int, tagger: Path | None = None) -> None:
+    def __init__(self, names: dict[str, str], settings: Settings, tagger: Path | None = None) -> None:
         """`tagger` holds a retrained one."""
-        self._tagger = tagger
+        self._tagger = tagger and tagger.absolute()
         self._names = names
-        self._workers = workers
+        self._settings = settings
 
     @cached_property
     def finder(self) -> DrugFinder:
@@ -32,24 +50,29 @@ class Readers:
 
     def read(self, texts: Sequence[Text]) -> Iterator[list[Reading]]:
         """The readings in order, a batch at a time."""
-        if self._workers == 1 or sum(len(text.text) for text in texts) < POOL_CHARACTERS:
+        small = self._settings.workers == 1 or sum(len(text.text) for text in texts) < POOL_CHARACTERS
+        if small and not self._settings.dask_address:
             yield from (self._reader.read(batch) for batch in _batches(texts))
             return
-        try:
-            yield from self._pool.map(_read, _batches(texts))
-        except BrokenExecutor as error:
-            self.__dict__.pop("_pool", None)
-            raise LabelgapError("A reading process died. Try again, or set LABELGAP_WORKERS=1.") from error
+        with executor_for(self._settings) as pool:
+            yield from self._spread(texts, pool)
+
+    def _spread(self, texts: Sequence[Text], pool: Pool) -> Iterator[list[Reading]]:
+        waiting: deque[Future[list[Reading]]] = deque()
+        for batch in _batches(texts):
+            waiting.append(pool.executor.submit(_read, self._recipe, batch))
+            if len(waiting) >= BATCHES_AHEAD * pool.workers:
+                yield waiting.popleft().result(BATCH_SECONDS)
+        while waiting:
+            yield waiting.popleft().result(BATCH_SECONDS)
 
     @cached_property
     def _reader(self) -> Reader:
         return load_reader(self.finder, self._tagger)
 
     @cached_property
-    def _pool(self) -> ProcessPoolExecutor:
-        # Forking would copy the server's threads' locks and open database handles.
-        start = self._names, self._tagger
-        return ProcessPoolExecutor(self._workers, get_context("spawn"), _start_worker, start)
+    def _recipe(self) -> Recipe:
+        return Recipe(_release(), zlib.compress(json.dumps(self._names).encode()), self._tagger)
 
 
 def _batches(texts: Sequence[Text]) -> Iterator[list[Text]]:
@@ -65,10 +88,17 @@ def _batches(texts: Sequence[Text]) -> Iterator[list[Text]]:
         yield batch
 
 
-def _start_worker(names: dict[str, str], tagger: Path | None) -> None:
-    global _worker_reader
-    _worker_reader = load_reader(DrugFinder(names), tagger)
+def _release() -> str:
+    return f"{version('labelgap')} with reader {reader_version()}"
 
 
-def _read(texts: list[Text]) -> list[Reading]:
-    return _worker_reader.read(texts)
+def _read(recipe: Recipe, texts: list[Text]) -> list[Reading]:
+    return _worker_reader(recipe).read(texts)
+
+
+@lru_cache(maxsize=2)
+def _worker_reader(recipe: Recipe) -> Reader:
+    # Its readings would be stored under the asker's version.
+    if recipe.release != _release():
+        raise LabelgapError(f"A worker has labelgap {_release()}. Install {recipe.release} there, as here.")
+    return load_reader(DrugFinder(json.loads(zlib.decompress(recipe.packed_names))), recipe.tagger)

@@ -15,7 +15,7 @@ _WATCHED = ("drugs/[!.]*", "effects/[!.]*", "faers/[!.]*", f"{FOLDER}/{SERVING}"
 class Workspace:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.store = Store(settings.home)
+        self.store = Store(settings)
         self._toolkit: tuple[object, Toolkit] | None = None
 
     def toolkit(self) -> Toolkit:

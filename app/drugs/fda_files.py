@@ -1,8 +1,8 @@
 """Import Drugs@FDA and the NDC directory: zipped, gzipped or plain, known by their headers."""
 
 import gzip
-import io
 import re
+import unicodedata
 import zipfile
 import zlib
 from collections import Counter
@@ -13,6 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, cast
 
+from app.core.encoding import fda_text
 from app.core.errors import BadInput, LabelgapError, LimitExceeded
 from app.core.limits import DRUG_FILE_BYTES, MB
 from app.drugs.directory import Directory, read_directories, write_directories
@@ -101,14 +102,13 @@ def _members(path: Path, stream: IO[bytes]) -> Iterator[IO[bytes]]:
 
 
 def _lines(path: Path, stream: IO[bytes]) -> Iterator[str]:
-    # The FDA writes Windows-1252, and a few of its bytes are not even that.
-    text = io.TextIOWrapper(stream, encoding="cp1252", errors="replace")
+    text = fda_text(stream, DRUG_FILE_BYTES)
     size = 0
     while line := text.readline(_LONGEST_LINE):
         size += len(line)
         if size > DRUG_FILE_BYTES:
             raise _too_large(path)
-        yield _CONTROLS.sub("", line)
+        yield unicodedata.normalize("NFC", _CONTROLS.sub("", line))
 
 
 def _read_table(path: Path, lines: Iterator[str]) -> _Table | None:

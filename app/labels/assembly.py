@@ -1,10 +1,13 @@
 """From a parsed file to a label that can be trusted with a verdict."""
 
+import unicodedata
+from dataclasses import replace
 from urllib.parse import quote
 
 from app.core.drug import Drug, drug_key
-from app.core.errors import BadInput
+from app.core.errors import BadInput, LimitExceeded
 from app.core.label import Label, Section, SectionKind
+from app.core.limits import LABEL_WORD_CHARACTERS
 from app.drugs.catalog import Catalog, normal_route
 from app.drugs.forms import routes_in
 from app.labels.formats.draft import Draft
@@ -24,7 +27,7 @@ def assemble(draft: Draft, catalog: Catalog, drug: Drug | None = None) -> Label:
         raise BadInput(
             f"It is a label for {drug_key(ingredients)}, not for {asked}. Give that drug's own label."
         )
-    found = sections(draft)
+    found = tuple(map(_readable, sections(draft)))
     _require_safety_text(found, draft)
     title = draft.title or next((name for name in draft.names if titled_ingredients(name, catalog)), "")
     return Label(
@@ -39,6 +42,15 @@ def assemble(draft: Draft, catalog: Catalog, drug: Drug | None = None) -> Label:
         url=draft.set_id and _PAGE + quote(draft.set_id.lower(), safe=""),
         original=draft.original,
     )
+
+
+def _readable(section: Section) -> Section:
+    if max(map(len, section.text.split()), default=0) > LABEL_WORD_CHARACTERS:
+        raise LimitExceeded(
+            f"It holds over {LABEL_WORD_CHARACTERS:,} characters without a space, as no label does."
+        )
+    # Some systems save an accent as a character of its own, which would split its word.
+    return replace(section, text=unicodedata.normalize("NFC", section.text))
 
 
 def _require_safety_text(found: tuple[Section, ...], draft: Draft) -> None:

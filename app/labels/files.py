@@ -7,9 +7,10 @@ import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from app.core.drug import Drug
+from app.core.encoding import encoding_of
 from app.core.errors import BadInput, LimitExceeded
 from app.core.label import Label
 from app.core.limits import LABEL_BYTES, MB
@@ -92,8 +93,9 @@ def _opening(head: bytes) -> bytes:
 
 def _records(file: IO[bytes]) -> Iterator[_Entry]:
     head = file.read(_HEAD_BYTES)
-    file.seek(len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0)
-    for number, record in enumerate(records(file, _opening(head)), start=1):
+    file.seek(0)
+    as_utf8 = codecs.EncodedFile(file, "utf_8", encoding_of(file, LABEL_BYTES) or "utf_8")
+    for number, record in enumerate(records(cast(IO[bytes], as_utf8), _opening(head)), start=1):
         yield f", record {number}", partial(record_draft, record)
 
 

@@ -92,11 +92,13 @@ def _guarded(name: str, part: Callable[[], Iterator[Check]]) -> list[Check]:
 
 
 def _store(settings: Settings) -> Iterator[Check]:
-    store = Store(settings.home)
+    store = Store(settings)
     documents = store.documents.count()
     store.database.verify()
     yield Check(
-        "store", State.OK, f"{settings.home}: sound and writable, with {counted(documents, 'document')}"
+        "store",
+        State.OK,
+        f"{store.database.backend.name}: sound and writable, with {counted(documents, 'document')}",
     )
     yield _labels(store)
     yield _watchlist(store)

@@ -1,6 +1,5 @@
 """The drugs, events and indications in one of the FDA's quarterly FAERS files."""
 
-import io
 import re
 import zipfile
 import zlib
@@ -10,7 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from app.core.errors import BadInput
+from app.core.encoding import fda_text
+from app.core.errors import BadInput, LimitExceeded
+from app.core.limits import FAERS_TABLE_BYTES, MB
+from app.sources.cleaning import clean
 from app.sources.files import Row, table_rows
 from app.sources.files.opening import first_bytes, read_line
 
@@ -49,12 +51,20 @@ def _read(path: Path) -> Quarter:
         return _from_tables(sorted(path.rglob("*")))
     if first_bytes(path, 2) == b"PK":
         with zipfile.ZipFile(path) as archive:
+            if any(
+                _TABLE.search(m.filename.upper()) and m.file_size > FAERS_TABLE_BYTES
+                for m in archive.infolist()
+            ):
+                raise LimitExceeded(
+                    f"A table in {path} unpacks to more than {FAERS_TABLE_BYTES // MB} MB. "
+                    "If it is the FDA's own file, unpack it and give the folder."
+                )
             return _from_tables([zipfile.Path(archive, name) for name in archive.namelist()])
     quarter = Quarter()
     for row in table_rows(path, _FLAT_COLUMNS, advice=_ADVICE):
         if isinstance(row, Row) and row.text("drug") and row.text("event"):
-            quarter.drugs.add(row.text("drug").lower())
-            quarter.events.add(row.text("event").lower())
+            quarter.drugs.add(clean(row.text("drug")).lower())
+            quarter.events.add(clean(row.text("event")).lower())
     return quarter
 
 
@@ -85,6 +95,6 @@ def _rows(files: Sequence[_File], table: str) -> Iterator[dict[str, str]]:
 
 def _cells(stream: IO[bytes]) -> Iterator[list[str]]:
     """The FDA separates fields by "$" and quotes nothing."""
-    text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
+    text = fda_text(stream)
     while line := read_line(text):
         yield line.strip().lower().split("$")

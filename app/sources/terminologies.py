@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from app.core.errors import BadInput
+from app.sources.cleaning import clean
 from app.sources.files.opening import open_text, read_line
 
-_CONCEPT_ID = re.compile(r"C\d{7}[\t|]")
+_CONCEPT_ID = re.compile(r'"?C\d{7}"?[\t|]', re.IGNORECASE)
 _CHV_COLUMNS, _MRCONSO_COLUMNS = 8, 17
 
 
@@ -57,8 +58,10 @@ def _chv_term(cells: list[str]) -> _Term | None:
     """A disparaged term is a misspelling or a misuse."""
     if len(cells) < _CHV_COLUMNS:
         return None
-    concept, words, lay_name, umls_name, _, _, _, disparaged = cells[:_CHV_COLUMNS]
-    return None if disparaged == "yes" else _Term(concept, words, (lay_name, umls_name))
+    concept, words, lay_name, umls_name, _, _, _, disparaged = (
+        clean(cell.strip('"')) for cell in cells[:_CHV_COLUMNS]
+    )
+    return None if disparaged.lower() == "yes" else _Term(concept, words, (lay_name, umls_name))
 
 
 def _mrconso_term(cells: list[str]) -> _Term | None:

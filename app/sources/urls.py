@@ -4,6 +4,8 @@ import re
 
 import httpx
 
+from app.core.limits import URL_CHARACTERS
+
 _TRACKING = re.compile(
     r"(?:utm_\w+|[fg]b?clid|gclsrc|[gw]braid|dclid|msclkid|yclid|srsltid|igshid|mc_[ce]id|_g[al]|_hs\w+"
     r"|mkt_tok|ref_src|phpsessid|jsessionid)(?:=|$)"
@@ -19,7 +21,7 @@ _PUBMED = re.compile(
 
 
 def canonical_url(text: str) -> str | None:
-    """Without fragment, user name, default port or tracking parameters. None unless it is http(s)."""
+    """Without fragment, user name, default port or tracking parameters. None if long or not http(s)."""
     try:
         url = httpx.URL(text.strip())
         if url.scheme not in ("http", "https") or not url.host or "%" in url.host:
@@ -32,7 +34,8 @@ def canonical_url(text: str) -> str | None:
         origin = httpx.URL(scheme=url.scheme, host=url.host, port=url.port)
     except (httpx.InvalidURL, UnicodeError):
         return None
-    return f"{origin}{path}?{'&'.join(kept)}" if kept else f"{origin}{path}"
+    whole = f"{origin}{path}?{'&'.join(kept)}" if kept else f"{origin}{path}"
+    return whole if len(whole) <= URL_CHARACTERS else None
 
 
 def pmid_in(url: str) -> str | None:

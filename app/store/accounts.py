@@ -7,7 +7,6 @@ from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import ColumnElement, func, select
-from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import Field, SQLModel
 
 from app.core.user import Access, User
@@ -76,8 +75,9 @@ class Accounts:
     def add(self, user: User, password_hash: str) -> bool:
         """False if the name is taken."""
         row = {"name": user.name, "role": user.role, "password_hash": password_hash, "created": time.time()}
+        statement = self._database.insert(_ACCOUNTS).on_conflict_do_nothing().returning(_ACCOUNTS.c.name)
         with self._database.writing() as connection:
-            return bool(connection.execute(insert(_ACCOUNTS).on_conflict_do_nothing(), row).rowcount)
+            return connection.scalar(statement, row) is not None
 
     def remove(self, name: str) -> None:
         with self._database.writing() as connection:

@@ -5,10 +5,12 @@ from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
 from sqlalchemy import select
-from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import SQLModel
 
 from app.store.database import Database, chunks
+
+# PostgreSQL cannot index a much longer key. Its value is made again each time.
+KEY_BYTES = 2_500
 
 Value = TypeVar("Value")
 
@@ -40,10 +42,11 @@ class Cache(Generic[Value]):
                 "data": self._json.dump_json(v, exclude_defaults=True).decode(),
             }
             for key, v in values.items()
+            if len(key.encode(errors="replace")) <= KEY_BYTES
         ]
         if rows:
             with self._database.writing() as connection:
-                connection.execute(insert(self._table).on_conflict_do_nothing(), rows)
+                connection.execute(self._database.insert(self._table).on_conflict_do_nothing(), rows)
 
     def get_or_make(
         self, keys: Sequence[str], version: str, make: Callable[[list[str]], Sequence[Value]]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 
 from sqlalchemy import func, select
-from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import Field, Index, SQLModel
 
 from app.core.sites import site_of
@@ -61,10 +60,12 @@ class Crawls:
     def save(self, start: str, places: Sequence[Place]) -> None:
         """In one transaction, so that a list is never done while its links are unrecorded."""
         rows = [asdict(place) | {"start": start, "site": site_of(place.url)} for place in places]
-        added = insert(_TABLE)
+        added = self._database.insert(_TABLE)
         changes = {column.name: added.excluded[column.name] for column in _COLUMNS}
         with self._database.writing() as connection:
-            connection.execute(added.on_conflict_do_update(["start", "url"], set_=changes), rows)
+            connection.execute(
+                added.on_conflict_do_update(index_elements=["start", "url"], set_=changes), rows
+            )
 
     def next_waiting(self, start: str, passed_over: Sequence[str]) -> Place | None:
         """The one that was first saved last, so that unfinished work comes before lists read again."""

@@ -1,75 +1,88 @@
 """Open the database, bring it up to date, and hand out transactions."""
 
-import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from importlib.resources import files
-from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from sqlalchemy import URL, Connection, create_engine, event, inspect
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy import Connection, Table, exc, inspect
 
-from app.core.errors import StoreError
+from app.core.errors import BadInput, StoreError
+from app.core.settings import Settings
+from app.store.backend import Backend
+from app.store.sqlite import Sqlite
+
+if TYPE_CHECKING:
+    from app.store.backend import Insert
 
 # The newest migration. Knowing it here spares each command the import of alembic.
 REVISION = "0004"
-LOCK_WAIT_SECONDS = 30
 
 Item = TypeVar("Item")
 
 
+def open_database(settings: Settings) -> "Database":
+    # What people wrote about their health is for the owner's eyes only.
+    settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not settings.database_url:
+        return Database(Sqlite(settings.home))
+    from app.store.postgres import Postgres
+
+    return Database(Postgres(settings.database_url.get_secret_value()))
+
+
 class Database:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(path)),
-            connect_args={"timeout": LOCK_WAIT_SECONDS},
-            max_overflow=-1,
-        )
-        event.listen(self._engine, "connect", _configure)
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
         with self.reading() as connection:
             current = _revision(connection) == REVISION
         if not current:
             self._migrate()
 
-    @contextmanager
-    def reading(self) -> Iterator[Connection]:
-        with self._transaction("BEGIN") as connection:
-            yield connection
+    def reading(self) -> AbstractContextManager[Connection]:
+        return self._connection(self.backend.begin_reading)
 
-    @contextmanager
-    def writing(self) -> Iterator[Connection]:
-        # Taking the write lock first makes a second writer wait. Upgrading a read lock would fail at once.
-        with self._transaction("BEGIN IMMEDIATE") as connection:
-            yield connection
+    def writing(self) -> AbstractContextManager[Connection]:
+        return self._connection(self.backend.begin_writing)
+
+    def insert(self, table: Table) -> "Insert":
+        return self.backend.insert(table)
+
+    def check_revision(self) -> None:
+        """Raises StoreError if the database doesn't answer, or another release has changed its tables."""
+        with self.reading() as connection:
+            if _revision(connection) != REVISION:
+                raise self._too_new()
 
     def verify(self) -> None:
-        """Reads every page and tries a write. Raises StoreError."""
+        """Looks for damage and tries a write. Raises StoreError."""
         with self.reading() as connection:
-            outcome = connection.exec_driver_sql("PRAGMA quick_check(1)").scalar_one()
-        if outcome != "ok":
-            raise StoreError(f"The database {self._path} is damaged. Restore a backup of it.")
+            if not self.backend.is_sound(connection):
+                raise StoreError(f"The database {self.backend.name} is damaged. Restore a backup of it.")
         with self.writing() as connection:
             connection.exec_driver_sql("UPDATE alembic_version SET version_num = version_num")
 
     def overwrite_deleted(self) -> bool:
-        """Leaves no deleted bytes in the file or its log. False if a reader is still using the log."""
-        # Rows that moved between pages leave copies that `secure_delete` does not reach, so VACUUM too.
-        with self._transaction("VACUUM") as connection:
-            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+        """False if deleted bytes may be left in the database's log."""
+        with self._connection(None) as connection:
+            return self.backend.overwrite_deleted(connection)
 
     def close(self) -> None:
-        self._engine.dispose()
+        self.backend.engine.dispose()
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Connection]:
+    def _connection(self, begin: str | None) -> Iterator[Connection]:
         try:
-            with self._engine.begin() as connection:
-                connection.exec_driver_sql(begin)
+            with self.backend.engine.begin() as connection:
+                if begin:
+                    connection.exec_driver_sql(begin)
                 yield connection
-        except DatabaseError as error:
-            raise StoreError(f"The database {self._path} cannot be used: {error.orig}.") from error
+        except exc.DataError as error:
+            raise BadInput(f"The database cannot hold a value that was given: {_cause(error)}.") from None
+        except exc.DBAPIError as error:
+            raise StoreError(f"The database {self.backend.name} cannot be used: {_cause(error)}.") from None
+        except exc.TimeoutError:
+            raise StoreError(f"Every connection to the database {self.backend.name} is busy.") from None
 
     def _migrate(self) -> None:
         from alembic import command, config, util
@@ -81,7 +94,10 @@ class Database:
             try:
                 command.upgrade(settings, "head")
             except util.CommandError as error:
-                raise StoreError(f"A newer labelgap wrote {self._path}. Upgrade to open it.") from error
+                raise self._too_new() from error
+
+    def _too_new(self) -> StoreError:
+        return StoreError(f"A newer labelgap wrote {self.backend.name}. Upgrade to open it.")
 
 
 def chunks(items: Sequence[Item], size: int = 5_000) -> Iterator[Sequence[Item]]:
@@ -89,12 +105,11 @@ def chunks(items: Sequence[Item], size: int = 5_000) -> Iterator[Sequence[Item]]
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
-def _configure(connection: sqlite3.Connection, _record: object) -> None:
-    # The driver must not open transactions by itself, since `_transaction` chooses their kind.
-    connection.isolation_level = None
-    connection.execute("PRAGMA journal_mode = WAL")
-    connection.execute("PRAGMA foreign_keys = ON")
-    connection.execute("PRAGMA secure_delete = ON")
+def _cause(error: exc.DBAPIError) -> str:
+    """The lines after the first may quote a row."""
+    cause = str(error.orig).partition("\n")[0].rstrip(".")
+    # SQLite says no more than this when a disk or a quota fills in the middle of a write.
+    return f"{cause}. Check whether its disk is full" if cause == "disk I/O error" else cause
 
 
 def _revision(connection: Connection) -> str | None:

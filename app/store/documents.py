@@ -5,7 +5,6 @@ from dataclasses import fields
 from typing import Any
 
 from sqlalchemy import Row, func, select
-from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import SQLModel
 
 from app.core.document import Document, Kind, Reporter
@@ -28,7 +27,8 @@ class Documents:
         with self._database.writing() as connection:
             allowed = unblocked(connection, documents)
             rows = [{name: getattr(d, name) for name in _FIELDS} | {"origin": origin} for d in allowed]
-            return connection.execute(insert(_TABLE).on_conflict_do_nothing(), rows).rowcount if rows else 0
+            statement = self._database.insert(_TABLE).on_conflict_do_nothing().returning(_TABLE.c.id)
+            return len(connection.execute(statement, rows).all()) if rows else 0
 
     def adopt(self, keys: Sequence[str]) -> None:
         """Makes documents that a search brought first the user's own, which every run reads."""
@@ -50,7 +50,9 @@ class Documents:
         """The key, origin, product and text of each document from these origins, streamed."""
         query = select(_TABLE.c.key, _TABLE.c.origin, _TABLE.c.product, _TABLE.c.text)
         with self._database.reading() as connection:
-            yield from connection.execute(query.where(_TABLE.c.origin.in_(origins))).yield_per(1_000)
+            yield from connection.execute(
+                query.where(_TABLE.c.origin.in_(origins)).execution_options(yield_per=1_000)
+            )
 
     def count(self) -> int:
         with self._database.reading() as connection:

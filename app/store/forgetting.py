@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 from ahocorasick_rs import AhoCorasick
 from sqlalchemy import Connection, or_, select
-from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import SQLModel
 
 from app.core.document import Document
@@ -53,7 +52,9 @@ class Forgetting:
         marks = {*erasure.marks, *(mark for d in erasure.documents for mark in blocks.own_marks(d))}
         with self._database.writing() as connection:
             _require_no_live_run(connection)
-            connection.execute(insert(blocks.TABLE).on_conflict_do_nothing(), [{"mark": m} for m in marks])
+            connection.execute(
+                self._database.insert(blocks.TABLE).on_conflict_do_nothing(), [{"mark": m} for m in marks]
+            )
             _delete(connection, "document", "key", [document.key for document in erasure.documents])
             _delete_wordings(connection, erasure.documents)
             _delete_crawls(connection, erasure.marks)

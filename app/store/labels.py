@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 from sqlalchemy import func, select
-from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import SQLModel
 
 from app.core.digest import digest
@@ -39,7 +38,7 @@ class Labels:
         with self._database.writing() as connection:
             if connection.execute(_TABLE.update().where(known).values(checked=now, origin=origin)).rowcount:
                 return False
-            connection.execute(insert(_TABLE), row)
+            connection.execute(_TABLE.insert(), row)
         return True
 
     def of(self, drug: str) -> list[StoredLabel]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, func, select, tuple_
+from sqlalchemy import ColumnElement, Row, Select, func, select, tuple_
 from sqlmodel import SQLModel
 
 from app.store.database import Database
@@ -45,12 +45,25 @@ class Runs:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def start_or_join(self, drug: str, request: str, request_digest: str) -> tuple[str, bool]:
-        """The id of the live run for this request, and whether it is new and so the caller's to do."""
+    def start_or_join(
+        self, drug: str, request: str, request_digest: str, outdated: str | None = None
+    ) -> tuple[str, bool]:
+        """The id of a run for this request, and whether it is new and so the caller's to do.
+
+        `outdated` is the newest finished run that the caller saw. One that has finished since is joined too.
+        """
         now, run_id = time.time(), uuid.uuid4().hex
         with self._database.writing() as connection:
             if live := connection.scalar(select(_TABLE.c.id).where(_live(request_digest))):
                 return live, False
+            done = connection.scalar(_newest(_done(request_digest)).with_only_columns(_TABLE.c.id))
+            if done and done != outdated:
+                return done, False
+            # A process that was only stalled learns at its next renewal that the run is no longer its own.
+            stalled = (_TABLE.c.request_digest == request_digest) & (_TABLE.c.status == RunStatus.RUNNING)
+            connection.execute(
+                _TABLE.update().where(stalled).values(status=RunStatus.FAILED, error=_ABANDONED)
+            )
             row = {"id": run_id, "drug": drug, "request": request, "request_digest": request_digest}
             state = {
                 "status": RunStatus.RUNNING,
@@ -91,7 +104,7 @@ class Runs:
         return self._newest(_live(request_digest))
 
     def latest_done(self, request_digest: str) -> Run | None:
-        return self._newest((_TABLE.c.request_digest == request_digest) & (_TABLE.c.status == RunStatus.DONE))
+        return self._newest(_done(request_digest))
 
     def latest_on(self, drug: str) -> Run | None:
         """The newest finished run on a drug, whatever it was asked."""
@@ -105,16 +118,27 @@ class Runs:
         with self._database.reading() as connection:
             return list(map(_run, connection.execute(query.order_by(_TABLE.c.created.desc()).limit(limit))))
 
-    def _newest(self, condition: ColumnElement[bool]) -> Run | None:
-        query = select(*_STATE).where(condition).order_by(_TABLE.c.created.desc()).limit(1)
+    def count_going(self) -> int:
         with self._database.reading() as connection:
-            row = connection.execute(query).first()
+            return connection.scalar(select(func.count()).where(_going())) or 0
+
+    def _newest(self, condition: ColumnElement[bool]) -> Run | None:
+        with self._database.reading() as connection:
+            row = connection.execute(_newest(condition)).first()
         return _run(row) if row else None
 
     def _update(self, run_id: str, **values: object) -> bool:
         running = (_TABLE.c.id == run_id) & (_TABLE.c.status == RunStatus.RUNNING)
         with self._database.writing() as connection:
             return connection.execute(_TABLE.update().where(running).values(values)).rowcount > 0
+
+
+def _newest(condition: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
+    return select(*_STATE).where(condition).order_by(_TABLE.c.created.desc()).limit(1)
+
+
+def _done(request_digest: str) -> ColumnElement[bool]:
+    return (_TABLE.c.status == RunStatus.DONE) & (_TABLE.c.request_digest == request_digest)
 
 
 def _live(request_digest: str) -> ColumnElement[bool]:

@@ -1,14 +1,13 @@
 """Everything that is kept in the database."""
 
-from pathlib import Path
-
 from app.core.mention import Effect, Reading
+from app.core.settings import Settings
 from app.store.accounts import Accounts
 from app.store.backgrounds import Backgrounds
 from app.store.blocks import Blocks
 from app.store.caches import Cache
 from app.store.crawls import Crawls
-from app.store.database import Database
+from app.store.database import open_database
 from app.store.decisions import Decisions
 from app.store.documents import Documents
 from app.store.forgetting import Forgetting
@@ -19,10 +18,8 @@ from app.store.watch import Watches
 
 
 class Store:
-    def __init__(self, home: Path) -> None:
-        # What people wrote about their health is for the owner's eyes only.
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.database = Database(home / "labelgap.db")
+    def __init__(self, settings: Settings) -> None:
+        self.database = open_database(settings)
         self.documents = Documents(self.database)
         self.readings = Cache(self.database, ReadingRow, "document", Reading)
         self.wordings = Cache(self.database, WordingRow, "wording", tuple[Effect, ...])

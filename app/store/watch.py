@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import func, select
-from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import Field, SQLModel
 
 from app.store.database import Database, chunks
@@ -68,7 +67,7 @@ class Watches:
     def add(self, drug: str, name: str, request: str, user: str) -> None:
         """Watching a drug with another request starts it over from a baseline. Its entries stay."""
         row = {"name": name, "request": request, "added_by": user}
-        statement = insert(_WATCH).on_conflict_do_update(
+        statement = self._database.insert(_WATCH).on_conflict_do_update(
             index_elements=["drug"],
             set_=row | dict.fromkeys(("checked", "problem", "baseline")),
             where=_WATCH.c.request != request,

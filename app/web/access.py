@@ -1,4 +1,4 @@
-"""Who may do what. A route takes `user: Reader` or `user: Reviewer`; a template reads `request.state.user`."""
+"""Who may do what. Routes take `user: Reader` or `user: Reviewer`; templates read `request.state.user`."""
 
 from asyncio import to_thread
 from typing import Annotated
@@ -58,7 +58,7 @@ class Gate:
 
     async def _refusal(self, request: Request) -> Response | None:
         request.state.user, path = None, request.scope["path"]
-        if path == "/health" or path.startswith("/static/"):
+        if path in ("/health", "/ready") or path.startswith("/static/"):
             return None
         try:
             request.state.user = user = await to_thread(self._door.user, request)

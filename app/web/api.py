@@ -112,9 +112,8 @@ async def unrecognized(
     if report is None:
         if not may_run:
             raise HTTPException(403, "Another site may not start a run." if cross_site else ONLY_A_READER)
-        run = await queue.wait(
-            await to_thread(queue.start_or_join, plan), runner.workspace.settings.wait_seconds
-        )
+        run_id = await to_thread(queue.start_or_join, plan, refresh=False)
+        run = await queue.wait(run_id, runner.workspace.settings.wait_seconds)
         if run.status is RunStatus.RUNNING:
             return _accepted(run, request)
         report = await to_thread(runner.outcome, run)
@@ -147,12 +146,6 @@ def cancel_run(request: Request, run_id: str, queue: Queue, _user: Reviewer) -> 
     """Stop a run, for everyone who waits for it. One that has ended stays as it is."""
     queue.runs.cancel(run_id)
     return run_state(stored_run(run_id, queue), request)
-
-
-@router.get("/health")
-async def health() -> dict[str, str]:
-    """Answers as long as the server does."""
-    return {"status": "ok"}
 
 
 def stored_run(run_id: str, queue: Queue) -> Run:

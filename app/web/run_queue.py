@@ -5,6 +5,7 @@ import threading
 import time
 
 from app.core.errors import Busy
+from app.core.log import LOG
 from app.discovery.plan import Plan
 from app.discovery.runner import POLL_SECONDS, Runner
 from app.store.runs import Run, RunStatus
@@ -17,19 +18,25 @@ class RunQueue:
         self.runner = runner
         self.runs = runner.workspace.store.runs
         self._places = threading.Semaphore(QUEUED_RUNS)
+        self._mine: set[str] = set()
 
-    def start_or_join(self, plan: Plan) -> str:
+    def length(self) -> int:
+        return len(self._mine)
+
+    def start_or_join(self, plan: Plan, *, refresh: bool = True) -> str:
+        """Without `refresh`, a fresh finished run will do."""
         if live := self.runs.live(plan.digest):
             return live.id
         if not self._places.acquire(blocking=False):
             raise Busy(f"{QUEUED_RUNS} runs are already waiting. Ask again in a minute.")
         mine = False
         try:
-            run_id, mine = self.runner.claim(plan)
+            run_id, mine = self.runner.claim(plan, refresh=refresh)
         finally:
             if not mine:
                 self._places.release()
         if mine:
+            self._mine.add(run_id)
             # A daemon, so that stopping the server doesn't wait for it. Its lease then runs out.
             threading.Thread(target=self._work, args=(run_id, plan), daemon=True).start()
         return run_id
@@ -47,5 +54,8 @@ class RunQueue:
     def _work(self, run_id: str, plan: Plan) -> None:
         try:
             self.runner.work(run_id, plan)
+        except Exception:
+            LOG.exception("run crashed", extra={"run": run_id})
         finally:
+            self._mine.discard(run_id)
             self._places.release()

@@ -10,6 +10,7 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from app.core.errors import BadInput
+from app.core.log import log_as_json
 from app.discovery.runner import Runner
 from app.discovery.workspace import Workspace
 from app.review.desk import Desk
@@ -21,6 +22,7 @@ from app.web import (
     export_routes,
     finding_pages,
     model_pages,
+    monitoring,
     problems,
     search_pages,
     sign_in_routes,
@@ -32,6 +34,7 @@ from app.web.run_queue import RunQueue
 
 ROUTERS = (
     api.router,
+    monitoring.router,
     search_pages.router,
     drug_pages.router,
     finding_pages.router,
@@ -57,6 +60,7 @@ def create_app(workspace: Workspace, host: str = "127.0.0.1") -> FastAPI:
     problems.install(app)
     access.install(app, workspace, host)
     app.add_middleware(SafeHeaders)
+    monitoring.install(app, workspace.settings.log_requests)
     return app
 
 
@@ -67,7 +71,8 @@ def run_server(app: FastAPI, host: str, port: int, on_listening: Callable[[str],
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         threading.Thread(target=_warm_up, args=(app.state.desk.workspace,), daemon=True).start()
         on_listening(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
-        uvicorn.Server(uvicorn.Config(app, access_log=False)).run([listener])
+        log_as_json()
+        uvicorn.Server(uvicorn.Config(app, access_log=False, log_config=None)).run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -2,10 +2,8 @@
 
 import io
 import re
-import sqlite3
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from functools import partial
 from unittest.mock import patch
 
@@ -16,6 +14,7 @@ from app.core.errors import BadInput
 from app.core.settings import load_settings
 from app.discovery.workspace import Workspace
 from app.review import accounts
+from app.store.database import open_database
 from app.web.server import create_app
 from tests.product import find, import_rows, labelgap, serving, stock
 
@@ -46,8 +45,8 @@ def sign_in(client, name, password=PASSWORD, headers=None, **more):
 
 
 def age_by(seconds, table, column):
-    with closing(sqlite3.connect(load_settings().home / "labelgap.db")) as database, database:
-        database.execute(f"UPDATE {table} SET {column} = {column} - ?", (seconds,))
+    with open_database(load_settings()).writing() as connection:
+        connection.exec_driver_sql(f"UPDATE {table} SET {column} = {column} - {seconds}")
 
 
 def every_route():
@@ -56,7 +55,9 @@ def every_route():
     found = {(method.upper(), path) for path, methods in paths.items() for method in methods}
     found |= {("GET", "/"), ("GET", "/inbox"), ("GET", "/openapi.json"), ("POST", "/inbox/seen")}
     found |= {("GET", "/drugs/Lipitor/dossier"), ("GET", "/no/such/page"), ("PUT", "/no/such/page")}
-    return sorted((method, re.sub(r"\{.*?\}", "1", path)) for method, path in found if path != "/health")
+    return sorted(
+        (method, re.sub(r"\{.*?\}", "1", path)) for method, path in found if path not in ("/health", "/ready")
+    )
 
 
 def test_without_accounts_the_local_user_reviews():
@@ -66,6 +67,7 @@ def test_without_accounts_the_local_user_reviews():
         assert client.get("/sign-in").headers["location"] == "/"
 
 
+@pytest.mark.usefixtures("database")
 def test_accounts_are_added_listed_changed_and_removed():
     add("Pharmacy")
     add("ward-7", "reader")
@@ -188,6 +190,7 @@ def test_no_secret_is_stored():
     assert token not in labelgap("user", "token", "list").out
 
 
+@pytest.mark.usefixtures("database")
 def test_a_token_follows_its_account_until_it_is_revoked():
     add("pharmacy")
     first, second = bearer("pharmacy"), bearer("pharmacy")
@@ -201,6 +204,7 @@ def test_a_token_follows_its_account_until_it_is_revoked():
         assert client.get("/api/me", headers=second).status_code == 401
 
 
+@pytest.mark.usefixtures("database")
 def test_sessions_and_dated_tokens_expire():
     add("pharmacy")
     dated = labelgap("user", "token", "add", "pharmacy", "--days", 1).out.strip()
@@ -212,6 +216,7 @@ def test_sessions_and_dated_tokens_expire():
         assert [client.get("/api/me", headers=h).status_code for h in asked] == [401, 401, 200]
 
 
+@pytest.mark.usefixtures("database")
 def test_a_new_password_ends_sessions_and_lifts_the_block():
     add("pharmacy")
     with serving() as client:
@@ -243,6 +248,7 @@ def test_failures_block_a_name_across_a_restart_whether_or_not_it_exists():
         assert sign_in(client, "known").status_code == 303
 
 
+@pytest.mark.usefixtures("database")
 def test_guesses_at_the_same_moment_share_one_limit():
     add("pharmacy")
     with serving() as client, ThreadPoolExecutor(12) as threads:

@@ -5,6 +5,8 @@ import pytest
 
 from tests.product import find, labelgap, serving, stock
 
+pytestmark = pytest.mark.usefixtures("database")
+
 LIPITOR = "/api/drugs/Lipitor/unrecognized?offline=true"
 
 

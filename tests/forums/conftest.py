@@ -14,7 +14,7 @@ def stored():
     """Gives every stored document, oldest first."""
 
     def documents():
-        store = Store(load_settings().home)
+        store = Store(load_settings())
         keys = [key for key, *_ in store.documents.scan(store.documents.origins())]
         found = sorted(store.documents.get(keys).values(), key=lambda d: (str(d.date), d.key))
         store.database.close()

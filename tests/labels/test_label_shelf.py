@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from app.core.errors import BadInput, ServiceError
+from app.core.settings import Settings
 from app.drugs.catalog import Catalog
 from app.labels import online
 from app.labels.choice import MOST_LABELS, cautions
@@ -24,7 +25,7 @@ PRILOSEC = Sample("Prilosec", ("omeprazole",))
 
 @pytest.fixture
 def shelf(tmp_path):
-    return Shelf(Store(tmp_path / "home").labels, CATALOG)
+    return Shelf(Store(Settings()).labels, CATALOG)
 
 
 @pytest.fixture

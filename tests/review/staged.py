@@ -2,7 +2,10 @@
 
 import datetime
 import re
+import uuid
 from collections import defaultdict
+
+import sqlalchemy
 
 from app.core.document import Document, Kind, Reporter
 from app.core.label import Quote, Status, Verdict
@@ -63,7 +66,9 @@ class Stage:
                 evidence = _evidence(key, text, start, start + len(mention[1]), mention[2])
                 (aside if key in rejected else counted)[mention[2]].append(evidence)
         report = ranked(self._report(texts, counted, aside, rejected, model), DRUG, Comparison(_BACKGROUND))
-        report.run, _ = self.store.runs.start_or_join(DRUG, report.request.model_dump_json(), "staged")
+        report.run, _ = self.store.runs.start_or_join(
+            DRUG, report.request.model_dump_json(), uuid.uuid4().hex
+        )
         self.store.runs.finish(report.run, report.model_dump_json(), "staged")
         return report
 
@@ -80,7 +85,7 @@ class Stage:
 
     def erase(self, key):
         with self.store.database.writing() as connection:
-            connection.exec_driver_sql("DELETE FROM document WHERE key = ?", (key,))
+            connection.execute(sqlalchemy.text("DELETE FROM document WHERE key = :key"), {"key": key})
 
     def _effect(self, effect_id):
         vocabulary = self.workspace.toolkit().vocabulary

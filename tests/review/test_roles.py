@@ -9,7 +9,7 @@ from app.web.access import Reader, Reviewer
 from app.web.server import ROUTERS
 from tests.product import serving
 
-OPEN = {"/health", "/sign-in", "/sign-out"}
+OPEN = {"/health", "/ready", "/sign-in", "/sign-out"}
 ROUTES = [route for router in ROUTERS for route in router.routes if route.path not in OPEN]
 
 

@@ -1,6 +1,6 @@
-import sqlite3
+import random
+import string
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -9,51 +9,127 @@ from sqlmodel import SQLModel
 
 from app.core.document import Document, Kind
 from app.core.errors import StoreError
-from app.store import runs
+from app.core.settings import Settings
+from app.store import backend, runs
+from app.store.crawls import Place
 from app.store.database import REVISION
+from app.store.decisions import Draft, Seen, Subject
 from app.store.runs import RunStatus
 from app.store.store import Store
+from tests.postgres import PASSWORD
+from tests.product import labelgap, stock
+
+DRAFT = Draft(user="first", drug="aspirin", subject=Subject.PAGE, choice="relevant", seen=Seen("", {}, ()))
 
 
-def test_the_migrations_make_exactly_the_tables_and_end_at_the_known_revision(tmp_path):
-    with Store(tmp_path).database.reading() as connection:
+@pytest.fixture
+def store(database):
+    return Store(Settings())
+
+
+def test_the_migrations_make_exactly_the_tables_and_end_at_the_known_revision(store):
+    with store.database.reading() as connection:
         context = MigrationContext.configure(connection)
         assert context.get_current_revision() == REVISION
         assert compare_metadata(context, SQLModel.metadata) == []
 
 
-def test_a_database_from_a_newer_release_is_refused(tmp_path):
-    Store(tmp_path).database.close()
-    with closing(sqlite3.connect(tmp_path / "labelgap.db")) as connection, connection:
-        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+def test_a_database_from_a_newer_release_is_refused(store):
+    with store.database.writing() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(StoreError, match="newer labelgap"):
-        Store(tmp_path)
+        Store(Settings())
 
 
 def test_a_damaged_database_is_named(tmp_path):
     (tmp_path / "labelgap.db").write_bytes(b"not a database" * 100)
     with pytest.raises(StoreError, match=r"labelgap\.db cannot be used"):
-        Store(tmp_path)
+        Store(Settings(home=tmp_path))
 
 
-def test_stored_text_never_changes(tmp_path):
-    documents = Store(tmp_path).documents
-    assert documents.add([Document("pmid:1", Kind.PAPER, "First.")], "pubmed") == 1
-    assert documents.add([Document("pmid:1", Kind.PAPER, "Second.")], "imported") == 0
-    assert documents.get(["pmid:1"])["pmid:1"].text == "First."
+def test_a_locked_database_is_named_and_can_still_be_read(database, monkeypatch):
+    monkeypatch.setattr(backend, "LOCK_WAIT_SECONDS", 0.1)
+    holder, other = Store(Settings()), Store(Settings())
+    with holder.database.writing():
+        with pytest.raises(StoreError, match=r"cannot be used: .*lock"):
+            other.decisions.add(DRAFT)
+        assert other.documents.count() == 0
 
 
-def test_of_many_askers_exactly_one_gets_the_run(tmp_path):
-    store = Store(tmp_path)
+@pytest.mark.parametrize(
+    ("url", "code", "cause"),
+    [
+        (f"postgresql://me:{PASSWORD}@127.0.0.1:9/labelgap", 1, "127.0.0.1:9/labelgap cannot be used"),
+        (f"postgresql://me:a@{PASSWORD}@127.0.0.1:9/labelgap", 2, "%40"),
+        (f"mysql://me:{PASSWORD}@127.0.0.1:9/labelgap", 2, "must have the form"),
+        (PASSWORD, 2, "must have the form"),
+    ],
+)
+def test_a_bad_address_is_named_without_its_password(postgres, monkeypatch, url, code, cause):
+    monkeypatch.setenv("LABELGAP_DATABASE_URL", url)
+    done = labelgap("user", "list")
+    assert (done.code, cause in done.err) == (code, True)
+    assert PASSWORD not in done.err + labelgap("doctor", "--offline", "--json").out
+
+
+def test_the_demo_stays_out_of_the_users_database(store):
+    assert labelgap("demo", "--json").json["findings"]
+    assert store.documents.count() == 0
+
+
+def test_stored_text_never_changes(store):
+    assert store.documents.add([Document("pmid:1", Kind.PAPER, "First.")], "pubmed") == 1
+    again = [Document(f"pmid:{number}", Kind.PAPER, "Second.") for number in (1, 2, 2, 3)]
+    assert store.documents.add(again, "imported") == 2
+    assert store.documents.get(["pmid:1"])["pmid:1"].text == "First."
+
+
+def test_values_too_long_for_an_index_cost_nothing_else(store):
+    long = "".join(random.Random(0).choices(string.ascii_letters, k=20_000))
+    assert store.documents.add([Document("a", Kind.REVIEW, "Text.", product=long)], "imported") == 1
+    made = store.wordings.get_or_make([long, "short"], "1", lambda asked: [()] * len(asked))
+    assert made == {long: (), "short": ()}
+
+
+@pytest.mark.parametrize("change", ["UPDATE decision SET note = 'changed'", "DELETE FROM decision"])
+def test_the_database_itself_refuses_to_change_a_decision(store, change):
+    store.decisions.add(DRAFT)
+    with pytest.raises(StoreError, match="append-only"), store.database.writing() as connection:
+        connection.exec_driver_sql(change)
+
+
+def test_a_crawl_goes_on_where_it_stopped(store):
+    store.crawls.save("start", [Place("http://a.example/1"), Place("http://a.example/2")])
+    store.crawls.save("start", [Place("http://a.example/2", waiting=False)])
+    assert store.crawls.next_waiting("start", []) == Place("http://a.example/1")
+    assert store.crawls.count_waiting("start") == 1
+
+
+def test_a_forgotten_post_does_not_come_back(store, tmp_path):
+    stock(tmp_path)
+    key, *_ = [row[0] for row in store.documents.scan(["imported"])]
+    assert labelgap("forget", "post", key, "--json").json["documents"] == 1
+    stock(tmp_path)
+    assert store.documents.get([key]) == {}
+
+
+def test_of_many_askers_exactly_one_gets_the_run(store):
     with ThreadPoolExecutor(8) as pool:
         claims = list(pool.map(lambda _: store.runs.start_or_join("aspirin", "{}", "same"), range(16)))
     assert len({run_id for run_id, _ in claims}) == 1
     assert sum(mine for _, mine in claims) == 1
 
 
-def test_a_run_whose_lease_ran_out_has_failed_and_is_not_joined(tmp_path, monkeypatch):
-    store = Store(tmp_path)
+def test_a_run_that_finished_while_the_asker_looked_is_not_done_again(store):
+    first, _ = store.runs.start_or_join("aspirin", "{}", "same")
+    store.runs.finish(first, "{}", "inputs")
+    assert store.runs.start_or_join("aspirin", "{}", "same", outdated=None) == (first, False)
+    assert store.runs.start_or_join("aspirin", "{}", "same", outdated=first)[1]
+
+
+def test_a_run_whose_lease_ran_out_has_failed_and_cannot_wake_up_beside_its_successor(store, monkeypatch):
     monkeypatch.setattr(runs, "LEASE_SECONDS", -1)
     dead, _ = store.runs.start_or_join("aspirin", "{}", "same")
     assert store.runs.get(dead).status is RunStatus.FAILED
     assert store.runs.start_or_join("aspirin", "{}", "same")[1]
+    assert not store.runs.renew(dead, {})

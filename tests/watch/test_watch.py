@@ -130,6 +130,7 @@ def test_a_source_that_was_down_brings_no_flood(tmp_path, monkeypatch):
     assert "tinnitus" in [finding.effect for finding in desk().latest("atorvastatin").report.findings]
 
 
+@pytest.mark.usefixtures("database")
 def test_two_checks_at_once_file_an_entry_once(watching, tmp_path):
     import_rows(tmp_path, TINNITUS)
     at = desk()
@@ -138,6 +139,7 @@ def test_two_checks_at_once_file_an_entry_once(watching, tmp_path):
     assert len(inbox()) == 1
 
 
+@pytest.mark.usefixtures("database")
 def test_entries_are_marked_seen_and_put_back(watching, tmp_path):
     import_rows(tmp_path, TINNITUS + HAIR)
     news()
@@ -163,6 +165,7 @@ def test_a_misspelt_name_adds_nothing():
     assert labelgap("watch", "list", "--json").json == []
 
 
+@pytest.mark.usefixtures("database")
 def test_the_pages_and_the_api_keep_the_same_list(tmp_path):
     stock(tmp_path)
     find("--offline")

@@ -8,12 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, AnyStr, cast
 
+from app.core.encoding import encoding_of
 from app.core.errors import BadInput, LimitExceeded
 from app.core.limits import MB, ROW_CHARACTERS
-
-# What spreadsheets and editors write for English text, the strictest first.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_SAMPLE_BYTES = 256 * 1024
 
 
 @contextmanager
@@ -31,9 +28,10 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 @contextmanager
 def open_text(path: Path) -> Iterator[IO[str]]:
     """Line endings are left as they are, because offsets count the characters of a value as given."""
-    encoding = _encoding(path)
-    with open_bytes(path) as file, io.TextIOWrapper(file, encoding, errors="replace", newline="") as text:
-        yield text
+    with open_bytes(path) as file:
+        if not (encoding := encoding_of(file)):
+            raise BadInput(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it again as UTF-8.")
+        yield io.TextIOWrapper(file, encoding, errors="replace", newline="")
 
 
 def read_line(file: IO[str]) -> str:
@@ -67,25 +65,3 @@ def _within(limit: int, content: AnyStr, path: Path) -> AnyStr:
     if len(content) > limit:
         raise LimitExceeded(f"{path} is larger than the limit of {limit // MB} MB for one document.")
     return content
-
-
-def _encoding(path: Path) -> str:
-    from charset_normalizer import from_bytes
-
-    # Not the library's best guess: it reads a short UTF-8 file with one "£" as Windows-1252.
-    possible = from_bytes(_sample(path), cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-    if not possible:
-        raise BadInput(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it again as UTF-8.")
-    return min((match.encoding for match in possible), key=_ENCODINGS.index).replace("utf_8", "utf_8_sig")
-
-
-def _sample(path: Path) -> bytes:
-    """The first part of the file that is not plain ASCII, as the rest says nothing of the encoding."""
-    with open_bytes(path) as file:
-        while part := file.read(_SAMPLE_BYTES):
-            if not part.isascii():
-                # End on a whole character, whether it has two bytes or up to four.
-                while not (more := file.read(2)).isascii() and len(part) < 2 * _SAMPLE_BYTES:
-                    part += more
-                return part
-    return b""

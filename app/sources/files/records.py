@@ -3,6 +3,7 @@
 import datetime
 import hashlib
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,8 +13,9 @@ from app.sources.cleaning import clean, clean_post
 from app.sources.files.columns import ImportOptions
 from app.sources.papers import pubmed_url
 
-_DOI = re.compile(r"10\.\d{4,9}/\S+")
+_DOI = re.compile(r"10\.\d{4,9}/\S{1,500}")
 _PMID = re.compile(r"(?:pmid:? ?)?([1-9]\d{0,8})", re.IGNORECASE)
+_ESCAPED = re.compile(r"%(?:25)*(2[0356789bcf])", re.IGNORECASE)
 _ROLES = {
     "patient": Reporter.PATIENT,
     "self": Reporter.PATIENT,
@@ -59,7 +61,7 @@ def to_document(record: Record, options: ImportOptions, secret: bytes) -> Docume
     text = _under_title(title, (clean_post if kind is Kind.POST else clean)(record.text))
     if not text:
         return None
-    product = _one_line(record.drug) or _one_line(options.drug or "")
+    product = _one_line(_unescaped(record.drug)) or _one_line(options.drug or "")
     condition = _one_line(record.condition)
     author = hashed_author(record.author, secret)
     url = _web_address(record)
@@ -75,8 +77,17 @@ def to_document(record: Record, options: ImportOptions, secret: bytes) -> Docume
         product=product,
         condition=condition,
         author=author,
-        reporter=Reporter.LITERATURE if kind is Kind.PAPER else _ROLES.get(record.role.strip().lower()),
+        reporter=Reporter.LITERATURE if kind is Kind.PAPER else _role(record.role),
     )
+
+
+def _unescaped(product: str) -> str:
+    """Names taken from a site's links: "Cold %26 Sinus". Only punctuation, as "5%50 mL" is a strength."""
+    return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), product)
+
+
+def _role(written: str) -> Reporter | None:
+    return _ROLES.get(unicodedata.normalize("NFKC", written).strip(" \t.").lower())
 
 
 def _paper_key(record: Record) -> str | None:
@@ -94,8 +105,8 @@ def _row_key(record: Record, url: str | None, content: Sequence[object], collect
     Nor does the file's name or format have a part in it, so a moved or re-saved file adds nothing.
     """
     if row_id := _one_line(record.id):
-        # Spreadsheets drop leading zeros when they save.
-        row_id = row_id.lstrip("0") or "0"
+        # Spreadsheets drop leading zeros when they save, and data frames write 7 as 7.0.
+        row_id = (row_id.removesuffix(".0") if row_id[:-2].isdigit() else row_id).lstrip("0") or "0"
         return f"row:{collection or 'import'}:{row_id[:80]}:{_digest([row_id, *content])}"
     digest = _digest([collection, *content, *sorted(record.rest)])
     return f"url:{url[:500]}#{digest}" if url else f"hash:{digest}"

@@ -54,6 +54,10 @@ def _sheets(path: Path) -> Iterator[tuple[str, Iterator[_Cells]]]:
     except PasswordError as error:
         raise BadInput(f"{path} is protected by a password. Save a copy without it.") from error
     except (CalamineError, zipfile.BadZipFile) as error:
+        if "Cell limit" in str(error):
+            raise LimitExceeded(
+                f"{path} has a sheet too large to hold. Delete any cell far from the rest, or save as CSV."
+            ) from error
         raise BadInput(
             f"{path} is damaged, or is not a workbook that can be read. Save it as CSV."
         ) from error

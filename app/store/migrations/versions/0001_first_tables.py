@@ -19,13 +19,14 @@ def upgrade() -> None:
         Column("url", String),
         Column("doi", String),
         Column("date", Date),
-        Column("product", String, index=True),
+        Column("product", String),
         Column("condition", String),
         Column("author", String),
         Column("reporter", String),
         Column("study_type", String),
         sqlite_autoincrement=True,
     )
+    op.create_index("ix_document_product", "document", ["product"], postgresql_using="hash")
     op.create_table(
         "reading",
         Column("document", String, ForeignKey("document.key", ondelete="CASCADE"), primary_key=True),

@@ -28,6 +28,16 @@ def upgrade() -> None:
         Column("seen", String, nullable=False),
         sqlite_autoincrement=True,
     )
+    if op.get_bind().dialect.name == "postgresql":
+        op.execute(
+            "CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql "
+            "AS $$ BEGIN RAISE 'decisions are append-only'; END $$"
+        )
+        op.execute(
+            "CREATE TRIGGER decision_no_change BEFORE UPDATE OR DELETE OR TRUNCATE ON decision "
+            "EXECUTE FUNCTION refuse_change()"
+        )
+        return
     for change in ("update", "delete"):
         op.execute(
             f"CREATE TRIGGER decision_no_{change} BEFORE {change} ON decision "

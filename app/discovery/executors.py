@@ -1,0 +1,75 @@
+"""Where heavy work goes: to this computer's processes, or to a Dask cluster."""
+
+import os
+import threading
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from multiprocessing import get_context, parent_process
+
+from app.core.errors import BadInput, LabelgapError
+from app.core.settings import Settings
+
+
+@dataclass(frozen=True, slots=True)
+class Pool:
+    executor: Executor
+    workers: int
+
+
+def executor_for(settings: Settings) -> AbstractContextManager[Pool]:
+    """A failure of the workers comes out of the block as a LabelgapError."""
+    if settings.dask_address:
+        return _cluster(settings.dask_address, settings.timeout_seconds)
+    return _local(settings.workers)
+
+
+@contextmanager
+def _local(workers: int) -> Iterator[Pool]:
+    try:
+        yield Pool(_processes(workers), workers)
+    except (BrokenExecutor, TimeoutError) as error:
+        _processes.cache_clear()
+        raise LabelgapError("A reading process died. Try again, or set LABELGAP_WORKERS=1.") from error
+
+
+@cache
+def _processes(workers: int) -> Executor:
+    """Kept, so that each loads its model once. Forking would copy a server's locks and open database."""
+    return ProcessPoolExecutor(workers, get_context("spawn"), _end_with_parent)
+
+
+def _end_with_parent() -> None:
+    """The workers of a killed process would otherwise wait for it for ever."""
+    parent = parent_process()
+    assert parent
+
+    def watch() -> None:
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str, seconds: float) -> Iterator[Pool]:
+    if not find_spec("distributed"):
+        raise BadInput("LABELGAP_DASK_ADDRESS needs Dask: pip install 'labelgap[dask]'.")
+    from distributed import Client, KilledWorker
+
+    fix = "Check its scheduler and workers, or unset LABELGAP_DASK_ADDRESS."
+    try:
+        client = Client(address, timeout=seconds, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise LabelgapError(f"The Dask cluster at {address} cannot be reached. {fix}") from error
+    try:
+        with client:
+            client.wait_for_workers(1, timeout=seconds)
+            yield Pool(client.get_executor(pure=False), max(1, sum(client.nthreads().values())))
+    except TimeoutError as error:
+        raise LabelgapError(f"The Dask cluster at {address} has no worker that answers. {fix}") from error
+    except (CancelledError, KilledWorker, OSError) as error:
+        raise LabelgapError(f"The Dask cluster at {address} dropped the work. {fix}") from error

@@ -1,0 +1,55 @@
+"""The default database: one file in the home."""
+
+import sqlite3
+from collections.abc import Mapping
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, Table, create_engine, event
+from sqlalchemy.dialects.sqlite import Insert, insert
+
+from app.store import backend
+
+FILE = "labelgap.db"
+
+
+class Sqlite:
+    begin_reading = "BEGIN"
+    # Taking the write lock first makes a second writer wait. Upgrading a read lock would fail at once.
+    begin_writing = "BEGIN IMMEDIATE"
+
+    def __init__(self, folder: Path) -> None:
+        self.name = str(folder / FILE)
+        self.engine = create_engine(
+            URL.create("sqlite", database=self.name),
+            connect_args={"timeout": backend.LOCK_WAIT_SECONDS},
+            max_overflow=-1,
+        )
+        event.listen(self.engine, "connect", _configure)
+
+    def insert(self, table: Table) -> Insert:
+        return insert(table)
+
+    def is_sound(self, connection: Connection) -> bool:
+        return bool(connection.exec_driver_sql("PRAGMA quick_check(1)").scalar_one() == "ok")
+
+    def overwrite_deleted(self, connection: Connection) -> bool:
+        # Rows that moved between pages leave copies that `secure_delete` does not reach.
+        connection.exec_driver_sql("VACUUM")
+        still_read = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+        return not still_read
+
+    def counters(self, connection: Connection) -> dict[str, int]:
+        rows = connection.exec_driver_sql("SELECT name, seq FROM sqlite_sequence")
+        return {row.name: row.seq for row in rows}
+
+    def set_counters(self, connection: Connection, counters: Mapping[str, int]) -> None:
+        connection.exec_driver_sql("DELETE FROM sqlite_sequence")
+        for row in counters.items():
+            connection.exec_driver_sql("INSERT INTO sqlite_sequence VALUES (?, ?)", row)
+
+
+def _configure(connection: sqlite3.Connection, _record: object) -> None:
+    connection.isolation_level = None
+    connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA secure_delete = ON")
