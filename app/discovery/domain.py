@@ -20,8 +20,8 @@ from dictionaries.tables import DictionaryError, shipped
 class CueReaders(Readers):
     """Dictionaries read faster than a worker would start."""
 
-    def __init__(self, names: dict[str, str], vocabulary: Vocabulary) -> None:
-        super().__init__(names, workers=1)
+    def __init__(self, names: dict[str, str], settings: Settings, vocabulary: Vocabulary) -> None:
+        super().__init__(names, settings)
         self._cue_reader = CueReader(self.finder, vocabulary)
 
     def read(self, texts: Sequence[Text]) -> Iterator[list[Reading]]:

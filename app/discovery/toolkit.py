@@ -64,7 +64,7 @@ class Toolkit:
     @cached_property
     def readers(self) -> Readers:
         if self.domain:
-            return CueReaders(self.catalog.text_names(), self.vocabulary)
+            return CueReaders(self.catalog.text_names(), self._settings, self.vocabulary)
         return Readers(self.catalog.text_names(), self._settings, self.models.tagger)
 
     @cached_property

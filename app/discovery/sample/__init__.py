@@ -18,7 +18,8 @@ INVENTED = "Fictivex, its label and every report here are INVENTED for this demo
 
 def sample_workspace(home: Path) -> Workspace:
     # Invented reports must never reach the database that the user has set.
-    workspace = Workspace(Settings(home=home, offline=True, workers=1, database_url=None, dask_address=None))
+    settings = Settings(home=home, offline=True, workers=1, database_url=None, dask_address=None, domain=None)
+    workspace = Workspace(settings)
     with as_file(files(__name__)) as folder:
         import_drug_files([folder / "products.txt"], home)
         import_documents(

@@ -1,0 +1,57 @@
+"""How long an answer takes that needs no work, in a home with the FDA's lists and all the reviews.
+
+python -m benchmarks.answers DATA
+"""
+
+import re
+import subprocess
+import time
+from statistics import median
+
+import httpx
+
+from benchmarks.harness import LABELGAP, Home, data_folder, scratch_home
+
+FIND = ("find", "Lipitor", "--offline")
+ROUTE = "/api/drugs/Lipitor/unrecognized?offline=true"
+
+
+def command(home: Home, *arguments: str) -> None:
+    costs = sorted((home.run(*arguments) for _ in range(7)), key=lambda cost: cost.wall)
+    print(f"{' '.join(arguments):32}{costs[3]}")
+
+
+def over_http(home: Home) -> None:
+    serve = [str(LABELGAP), "serve", "--port", "0"]
+    with subprocess.Popen(serve, env=home.environment, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stderr
+            address = re.findall(r"http://\S+", server.stderr.readline())[0]
+            with httpx.Client(base_url=address, timeout=60) as client:
+                size = len(client.get(ROUTE).raise_for_status().content)
+                seconds = median(timed(client) for _ in range(200))
+        finally:
+            server.terminate()
+    print(f"{'a stored result over HTTP':32}{1000 * seconds:6.1f} ms ({size / 1000:.0f} KB)")
+
+
+def timed(client: httpx.Client) -> float:
+    began = time.perf_counter()
+    client.get(ROUTE).raise_for_status()
+    return time.perf_counter() - began
+
+
+def main() -> None:
+    data = data_folder(__doc__)
+    with scratch_home() as home:
+        home.prepare(data)
+        home.run("import", "documents", data / "text/reviews.csv.gz")
+        print(f"{'the first find':32}{home.run(*FIND)}\nMedians:")
+        command(home, "--help")
+        command(home, *FIND)
+        command(home, *FIND, "--json")
+        over_http(home)
+
+
+if __name__ == "__main__":
+    main()
