@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from app.core.digest import digest
 from app.core.settings import load_settings
 from app.discovery.progress import silent
 from app.discovery.workspace import Workspace
@@ -20,7 +21,6 @@ from app.store.documents import IMPORTED
 from training.nightly.gate import figure
 from training.nightly.job import Job
 from training.nightly.night import night
-from training.nightly.split import is_frozen
 from training.relevance import people
 from training.relevance.examples import Example, marks_of
 from training.relevance.gathering import imported_topics
@@ -30,11 +30,12 @@ NIGHTS, A_NIGHT = 5, 100
 
 
 def replay(data: Path, workspace: Workspace, corpus: str, seed: int, flipped: bool) -> Iterator[object]:
-    """The figure is on the frozen drugs' labels that were not replayed, which not even the gate saw."""
+    """The figure is on drugs and texts that were not replayed, so that not even the gate saw them."""
     gold: list[Example] = list(getattr(people, corpus)(data, workspace.toolkit()))
-    random.Random(seed).shuffle(gold)
-    replayed, rest = gold[: NIGHTS * A_NIGHT], gold[NIGHTS * A_NIGHT :]
-    held_out = [example for example in rest if is_frozen(example.document, example.drug)]
+    gold.sort(key=lambda example: digest(example.drug, seed))
+    replayed = random.Random(seed).sample(gold[: NIGHTS * A_NIGHT], NIGHTS * A_NIGHT)
+    seen = {name for example in replayed for name in (example.drug, example.document.key)}
+    held_out = [example for example in gold if seen.isdisjoint((example.drug, example.document.key))]
     workspace.store.documents.add([example.document for example in (*replayed, *held_out)], IMPORTED)
     yield {"night": 0, "held out": len(held_out), "figure": _figure(held_out, workspace)}
     for number in range(NIGHTS):
@@ -87,7 +88,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["replay", "time"])
     parser.add_argument("data", type=Path)
-    parser.add_argument("--corpus", choices=["bc5cdr", "mesh"], default="mesh")
+    parser.add_argument("--corpus", choices=["bc5cdr", "mesh"], default="bc5cdr")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--flipped", action="store_true")
     asked = parser.parse_args()

@@ -123,7 +123,7 @@ def _report_lines(report: "Night") -> list[str]:
 def _card_lines(card: "Card") -> list[str]:
     learnt = ", ".join(f"{count:,} {sort}" for sort, count in card.data.items())
     trials = (
-        f"  {name} ({trial.examples:,}): {trial.candidate:.1f}, against {trial.serving:.1f} for {card.rival}"
+        f"  {name} ({trial.examples:,}): {trial.candidate:.2f}, against {trial.serving:.2f} for {card.rival}"
         for name, trial in card.trials.items()
     )
     return [f"  learnt from {learnt}", *trials]
