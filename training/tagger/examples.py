@@ -60,6 +60,17 @@ def edited(example: Example, edits: Sequence[Edit]) -> Example:
     return relocated(replace(example, text=text), moved)
 
 
+def joined(first: Example, second: Example) -> Example:
+    opening = first.text + (" " if first.text[-1] in ".!?" and "\n" not in second.text else "\n")
+    second = relocated(second, lambda place: place + len(opening))
+    return replace(
+        first,
+        text=opening + second.text,
+        effects=first.effects + second.effects,
+        names=first.names + second.names,
+    )
+
+
 def relocated(example: Example, moved: Callable[[int], int]) -> Example:
     return replace(
         example,

@@ -16,7 +16,8 @@ from training.tagger.pruning import Importance
 
 log = logging.getLogger(__name__)
 
-RATE = 2.5e-4
+# A faster teacher forgets its pretraining, and does worse on unseen kinds of text. A student has to heal.
+TEACHER_RATE, STUDENT_RATE = 1.3e-4, 2e-4
 # New parts start from nothing, and a lower layer holds more of what pretraining taught.
 NEW_PARTS, LAYER_DECAY = 8, 0.88
 WARM_UP = 0.05
@@ -24,7 +25,7 @@ PRUNING_SHARE, PRUNING_ROUNDS = 0.3, 10
 
 
 def fine_tune(tagger: Tagger, batches: Iterator[Batch], steps: int) -> None:
-    optimiser = _Optimiser(tagger, steps)
+    optimiser = _Optimiser(tagger, steps, TEACHER_RATE)
     for step, batch in enumerate(islice(batches, steps)):
         scores, _ = tagger(batch.pieces, batch.marks, batch.lengths)
         optimiser.step(label_loss(batch, batch.by_word(scores)), step)
@@ -35,14 +36,14 @@ def distil(teacher: Tagger, batches: Iterator[Batch], steps: int, heads: int, ne
     student = deepcopy(teacher)
     teacher.eval()
     sizes = _sizes(teacher, steps, heads, neurons)
-    optimiser, importance = _Optimiser(student, steps), Importance(student)
+    optimiser, importance = _Optimiser(student, steps, STUDENT_RATE), Importance(student)
     for step, batch in enumerate(islice(batches, steps)):
         optimiser.step(_student_loss(student, teacher, batch), step)
         if step <= max(sizes):
             importance.observe()
         if step in sizes:
             importance.prune(*sizes[step])
-            optimiser, importance = _Optimiser(student, steps), Importance(student)
+            optimiser, importance = _Optimiser(student, steps, STUDENT_RATE), Importance(student)
     return student
 
 
@@ -70,8 +71,8 @@ def _sizes(teacher: Tagger, steps: int, heads: int, neurons: int) -> dict[int, t
 class _Optimiser:
     """AdamW at a rate that rises briefly and then falls to nothing."""
 
-    def __init__(self, tagger: Tagger, steps: int) -> None:
-        self._tagger, self._steps, self._taken = tagger.train(), steps, 0
+    def __init__(self, tagger: Tagger, steps: int, rate: float) -> None:
+        self._tagger, self._steps, self._rate, self._taken = tagger.train(), steps, rate, 0
         shares = [
             ([*tagger.head.parameters(), tagger.mark_bits], NEW_PARTS),
             ([tagger.positions, *tagger.norm.parameters()], 0.3),
@@ -87,7 +88,7 @@ class _Optimiser:
         self._taken += 1
         done = step / self._steps
         # After pruning, Adam starts afresh and needs a few gentle steps.
-        rate = RATE * min(done / WARM_UP, (1 - done) / (1 - WARM_UP), self._taken / 10)
+        rate = self._rate * min(done / WARM_UP, (1 - done) / (1 - WARM_UP), self._taken / 10)
         for group in self._adam.param_groups:
             group["lr"] = rate * group["share"]
         self._adam.zero_grad()

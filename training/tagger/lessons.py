@@ -12,12 +12,15 @@ from app.reading.windows import Cutter
 from dictionaries.concepts import load_concepts
 from training.tagger import corpora
 from training.tagger.batches import Batch, batches
-from training.tagger.examples import Example, Source
+from training.tagger.composed import Composer
+from training.tagger.examples import Example, KeyOf, Source
 from training.tagger.variation import Variation
 from training.tagger.written import written
 
 # How often a pass takes each example of a source.
 _TIMES = {Source.WRITTEN: 1.1, Source.PSYTAR: 1.5, Source.PHEE: 0.8, Source.BC5CDR: 0.9}
+# The reviews that are composed anew for each pass.
+_COMPOSED = 2200
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +32,7 @@ class Lessons:
     def load(cls, data: Path) -> "Lessons":
         drugs = Catalog({}).text_names()
         finder, folder = DrugFinder(drugs), data / "corpora"
-        examples = [*written(lambda name: finder.identify(name) or name.lower()), *corpora.bc5cdr(folder)]
+        examples = [*written(_key_of(finder)), *corpora.bc5cdr(folder)]
         examples += [*corpora.psytar(folder, finder), *corpora.phee(folder, finder)]
         return cls([example for example in examples if example.text.strip()], drugs)
 
@@ -39,11 +42,18 @@ class Lessons:
 
     def batches(self, cutter: Cutter, seed: int) -> Iterator[Batch]:
         """Endless shuffled passes."""
-        vary = Variation(self.examples, list(load_concepts().values()), self.drugs, seed)
-        return batches(map(vary, self._passes(Random(seed))), cutter)
+        concepts, random = list(load_concepts().values()), Random(seed)
+        vary = Variation(self.examples, concepts, self.drugs, seed)
+        composer = Composer(concepts, _key_of(DrugFinder(self.drugs)), random)
+        return batches(map(vary, self._passes(composer, random)), cutter)
 
-    def _passes(self, random: Random) -> Iterator[Example]:
+    def _passes(self, composer: Composer, random: Random) -> Iterator[Example]:
         while True:
             drawn = [e for e in self.examples for _ in range(int(_TIMES[e.source] + random.random()))]
+            drawn += [composer.review() for _ in range(_COMPOSED)]
             random.shuffle(drawn)
             yield from drawn
+
+
+def _key_of(finder: DrugFinder) -> KeyOf:
+    return lambda name: finder.identify(name) or name.lower()

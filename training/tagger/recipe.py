@@ -12,8 +12,8 @@ from training.tagger.lessons import Lessons
 
 @dataclass(frozen=True, slots=True)
 class Recipe:
-    teacher_steps: int = 3300
-    student_steps: int = 4000
+    teacher_steps: int = 2800
+    student_steps: int = 3600
     # Out of 72 and 9,216. These set the reading speed.
     heads: int = 28
     neurons: int = 2816

@@ -9,7 +9,7 @@ from app.core.document import Reporter
 from app.core.mention import DrugName, Role
 from dictionaries.concepts import Concept
 from dictionaries.folding import phrase_key
-from training.tagger.examples import Edit, Example, Source, edited, relocated
+from training.tagger.examples import Edit, Example, Source, edited, joined
 
 # How often each change is made.
 JOIN, SWAP_DRUGS, SWAP_EFFECT = 0.3, 0.35, 0.25
@@ -63,14 +63,7 @@ class Variation:
                 (first.text[n.start : n.end] for n in first.names if n.drug == first.drug), first.drug
             )
             second = _renamed(second, {second.drug: (shown, first.drug)})
-        opening = first.text + (" " if first.text[-1] in ".!?" and "\n" not in second.text else "\n")
-        second = relocated(second, lambda place: place + len(opening))
-        return replace(
-            first,
-            text=opening + second.text,
-            effects=first.effects + second.effects,
-            names=first.names + second.names,
-        )
+        return joined(first, second)
 
     def _with_other_drugs(self, example: Example) -> Example:
         drugs = sorted({name.drug for name in example.names} | ({example.drug} if example.drug else set()))
