@@ -86,7 +86,7 @@ def json_lines(path: Path) -> Rows:
 
 
 def data_folder(description: str | None) -> Path:
-    """The one argument of a benchmark. Also says how busy the machine is, which every wall time depends on."""
+    """The one argument of a benchmark. Also prints the load, since wall times depend on it."""
     if len(sys.argv) != 2 or not Path(sys.argv[1]).is_dir():
         sys.exit(description)
     print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f} at the start")

@@ -2,7 +2,7 @@
 
 python -m benchmarks.large_forum DATA
 
-The posts are real sentences in a seeded random order. Half of the threads are general talk from DiabetesDaily.
+The posts are real sentences in a seeded random order. Half of the threads are talk from DiabetesDaily.
 The other half name one of the 100 most reviewed drugs in their title and draw on its reviews, so all their
 posts must be read.
 """
