@@ -3,7 +3,7 @@
 python -m benchmarks.slow_pages DATA
 
 Each of 50 hosts has two pages, answers every request after 300 ms, and asks for a second between pages.
-A stand-in for SearXNG gives the links.
+A stand-in for SearXNG gives the links. It is done with articles, and with the longer pages on drugs.
 """
 
 import json
@@ -11,14 +11,15 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import pairwise
+from pathlib import Path
 
 import httpx
 
 from benchmarks.harness import data_folder, json_lines, scratch_home
 
 HOSTS, PAGES_A_HOST, DELAY, CRAWL_DELAY = 50, 2, 0.3, 1
-# Put into every page, since one that never names the drug would not be read.
-REPORT = "<p>I took Lipitor for a month, and it made my hair fall out and my ears ring.</p>"
+# Given to every page, since one that never names the drug would not be read.
+TITLE = '<meta name="citation_title" content="Lipitor made my hair fall out after {} days">'
 
 
 class Site(ThreadingHTTPServer):
@@ -55,15 +56,6 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def with_report(page: str) -> str:
-    """After the longest paragraph, so that it is part of the main text."""
-    parts = page.split("</p>")
-    longest = max(
-        range(len(parts)), key=lambda place: len(parts[place].rpartition("<p")[2]) * (place < len(parts) - 1)
-    )
-    return "</p>".join(parts[: longest + 1]) + "</p>" + REPORT + "</p>".join(parts[longest + 1 :])
-
-
 def in_turn(links: list[str]) -> float:
     with httpx.Client(trust_env=False) as client:
         began = time.perf_counter()
@@ -72,9 +64,8 @@ def in_turn(links: list[str]) -> float:
         return time.perf_counter() - began
 
 
-def main() -> None:
-    data = data_folder(__doc__)
-    pages = iter(with_report(row["html"]) for row in json_lines(data / "text/drug_pages.jsonl.gz"))
+def measure(data: Path, file: str) -> None:
+    pages = (TITLE.format(n) + row["html"] for n, row in enumerate(json_lines(data / "text" / file)))
     hosts, paths = [f"127.0.1.{n + 1}" for n in range(HOSTS)], [f"/page{n}" for n in range(PAGES_A_HOST)]
     sites = [Site(host, {path: next(pages) for path in paths}) for host in hosts]
     links = [site.url + path for site in sites for path in paths]
@@ -84,8 +75,16 @@ def main() -> None:
         cost = home.run("find", "Lipitor", "--source", "searxng", "--json")
     polite = all(site.was_treated_politely() for site in sites)
     report, baseline = json.loads(cost.out), in_turn(links)
-    print(f"find {cost}: {report['documents']['found']} documents, {len(report['findings'])} findings")
-    print(f"in turn {baseline:.1f} s: {baseline / cost.wall:.1f} times as fast. Polite: {polite}")
+    print(
+        f"{file}\n  find {cost}: {report['documents']['found']} documents, {len(report['findings'])} findings"
+    )
+    print(f"  in turn {baseline:.1f} s: {baseline / cost.wall:.1f} times as fast. Polite: {polite}")
+
+
+def main() -> None:
+    data = data_folder(__doc__)
+    for file in ("article_pages.jsonl.gz", "drug_pages.jsonl.gz"):
+        measure(data, file)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """What every command shares: exit codes, JSON output, progress, and outside text made harmless."""
 
+import gc
 import json
 import re
 import sys
@@ -25,6 +26,8 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 
 
 def run_command(cli: Callable[[], object]) -> None:
+    # Imports and runs make many objects that last, and Python would look them over again every 700.
+    gc.set_threshold(50_000)
     try:
         cli()
     except (LabelgapError, OSError) as error:

@@ -13,6 +13,8 @@ from multiprocessing import get_context, parent_process
 from app.core.errors import BadInput, LabelgapError
 from app.core.settings import Settings
 
+_starting = threading.Lock()
+
 
 @dataclass(frozen=True, slots=True)
 class Pool:
@@ -29,8 +31,10 @@ def executor_for(settings: Settings) -> AbstractContextManager[Pool]:
 
 @contextmanager
 def _local(workers: int) -> Iterator[Pool]:
+    with _starting:
+        processes = _processes(workers)
     try:
-        yield Pool(_processes(workers), workers)
+        yield Pool(processes, workers)
     except (BrokenExecutor, TimeoutError) as error:
         _processes.cache_clear()
         raise LabelgapError("A reading process died. Try again, or set LABELGAP_WORKERS=1.") from error

@@ -10,6 +10,7 @@ from app.core.document import Document, Kind
 from app.core.drug import Drug
 from app.core.errors import ServiceError
 from app.discovery.progress import Progress
+from app.discovery.reading_ahead import ReadingAhead
 from app.discovery.report import SourceSummary
 from app.discovery.request import RunRequest
 from app.discovery.selection import names_drug
@@ -44,10 +45,16 @@ class Gatherer:
         self._drug = drug
         self._progress = progress
         self._gathered = Gathered()
+        self._ahead = ReadingAhead(workspace.store, toolkit, lambda found: self._named(self._allowed(found)))
 
     def gather(self, request: RunRequest, sources: Sequence[str]) -> Gathered:
-        for result in asyncio.run(self._ask_all(request, sources)):
+        try:
+            results = asyncio.run(self._ask_all(request, sources))
+        finally:
+            self._ahead.stop()
+        for result in results:
             self._keep(result)
+        self._ahead.store_readings()
         self._gathered.notes.sort()
         return self._gathered
 
@@ -57,7 +64,12 @@ class Gatherer:
             if request.urls:
                 total = len(request.urls)
                 searches.append(
-                    fetch_urls(network, request.urls, lambda done: self._progress("url", done, total))
+                    fetch_urls(
+                        network,
+                        request.urls,
+                        lambda done: self._progress("url", done, total),
+                        self._ahead.offer,
+                    )
                 )
             # These know only drugs.
             services = () if self._toolkit.domain else (self._label, self._faers, self._medlineplus)
@@ -70,7 +82,9 @@ class Gatherer:
         terms = self._toolkit.domain.harm_words if self._toolkit.domain else ()
         query = Query(self._drug.name, self._drug.ingredients, self._drug.brands, terms)
         self._progress(source, 0, pages)
-        result = await search(network, source, query, pages, lambda done: self._progress(source, done, pages))
+        result = await search(
+            network, source, query, pages, lambda done: self._progress(source, done, pages), self._ahead.offer
+        )
         self._progress(source, len(result.documents), len(result.documents))
         return result
 
@@ -99,10 +113,16 @@ class Gatherer:
             self._gathered.notes.append(f"{lead} {str(error).rstrip('.')}.")
             return None
 
+    def _allowed(self, documents: Sequence[Document]) -> list[Document]:
+        return self._workspace.store.blocks.allowed([_versioned(document) for document in documents])
+
+    def _named(self, documents: Sequence[Document]) -> list[Document]:
+        placed = with_thread_drug(documents, self._toolkit)
+        return [document for document in placed if names_drug(document, self._drug, self._toolkit)]
+
     def _keep(self, result: SourceResult) -> None:
-        allowed = self._workspace.store.blocks.allowed([_versioned(d) for d in result.documents])
-        placed = with_thread_drug(allowed, self._toolkit)
-        named = [document for document in placed if names_drug(document, self._drug, self._toolkit)]
+        allowed = self._allowed(result.documents)
+        named = self._named(allowed)
         self._workspace.store.documents.add(named, result.name)
         fresh = [document.key for document in named if document.key not in self._gathered.documents]
         self._gathered.documents.update(dict.fromkeys(fresh, result.name))

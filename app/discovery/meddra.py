@@ -9,7 +9,6 @@ from app.core.errors import BadInput
 from app.core.limits import DRUG_FILE_BYTES
 from app.discovery.report import Finding, MeddraTerm
 from app.reading.vocabulary import Vocabulary
-from app.sources.files.opening import whole_text
 from dictionaries.folding import phrase_key
 
 _FILE = "meddra.json"
@@ -47,6 +46,9 @@ def add_codes(findings: Iterable[Finding], home: Path, vocabulary: Vocabulary) -
 
 
 def _rows(folder: Path, name: str, width: int) -> Iterator[list[str]]:
+    # Every `find` imports this module, and only an import needs the file readers.
+    from app.sources.files.opening import whole_text
+
     path = next((path for path in sorted(folder.rglob("*")) if path.name.lower() == name), None)
     if path is None:
         raise BadInput(f"{folder} holds no {name}. Give the MedAscii folder of a MedDRA release, unzipped.")

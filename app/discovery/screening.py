@@ -17,7 +17,7 @@ from app.discovery.progress import Progress, silent
 from app.discovery.report import Finding, Report, SourceSummary
 from app.discovery.request import RunRequest
 from app.discovery.selection import stored_about
-from app.discovery.stored_reading import stored_readings
+from app.discovery.stored_reading import stored_readings, texts_of
 from app.discovery.views import fill
 from app.discovery.workspace import Workspace
 from app.store.backgrounds import DrugCounts
@@ -85,8 +85,7 @@ def _read_all(keys: Sequence[str], workspace: Workspace, progress: Progress) -> 
     toolkit, done = workspace.toolkit(), 0
     for chunk in chunks(keys):
         documents = workspace.store.documents.get(chunk).values()
-        texts = {d.key: toolkit.text(d.text, d.product, d.condition) for d in documents}
-        stored_readings(texts, workspace.store, toolkit, silent)
+        stored_readings(texts_of(documents, toolkit), workspace.store, toolkit, silent)
         done += len(chunk)
         progress("reading", done, len(keys))
 

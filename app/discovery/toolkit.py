@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from importlib.metadata import version
 from importlib.resources.abc import Traversable
@@ -9,7 +10,7 @@ from importlib.resources.abc import Traversable
 from app.core.digest import digest
 from app.core.errors import BadInput
 from app.core.limits import WORD_CHARACTERS
-from app.core.mention import Text
+from app.core.mention import Effect, Text
 from app.core.settings import Settings
 from app.discovery.annotated import Annotated, wordings
 from app.discovery.domain import CueReaders, open_domain
@@ -25,10 +26,12 @@ from app.models.versions import Part, Served, Versions
 from app.reading.normaliser import Normaliser
 from app.reading.relations import Relation
 from app.reading.vocabulary import Vocabulary
+from app.store.database import chunks
 from dictionaries.concepts import load_concepts
 from dictionaries.domains import Domain
 from dictionaries.tables import DictionaryError, shipped
 
+_WORDINGS_A_TASK = 256
 _UNBROKEN = re.compile(rf"(?<!\S)\S{{{WORD_CHARACTERS + 1},}}")
 
 
@@ -113,12 +116,18 @@ class Toolkit:
         drug = self.catalog.lookup(name)
         return drug.key if drug else name.strip().lower()
 
+    def meanings(self, asked: Sequence[str]) -> list[tuple[Effect, ...]]:
+        """Each wording's effects. Threads will do, since the time goes to the encoder, outside Python."""
+        with ThreadPoolExecutor(self._settings.workers) as threads:
+            parts = threads.map(self.normaliser.effects, chunks(asked, _WORDINGS_A_TASK))
+            return [effects for part in parts for effects in part]
+
     def annotate(self, texts: Sequence[Text]) -> list[Annotated]:
         """Read texts without storing anything."""
         readings = [reading for batch in self.readers.read(texts) for reading in batch]
         pairs = list(zip(texts, readings, strict=True))
         asked = sorted({wording for pair in pairs for wording in wordings(*pair)})
-        meanings = dict(zip(asked, self.normaliser.effects(asked), strict=True))
+        meanings = dict(zip(asked, self.meanings(asked), strict=True))
         return [
             Annotated(text, self.relation.tie(text, reading, meanings), meanings) for text, reading in pairs
         ]

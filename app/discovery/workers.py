@@ -20,7 +20,7 @@ from app.reading.reader import Reader
 
 BATCH_CHARACTERS = 60_000
 # Below this, reading here is done before a new process would have loaded its model.
-POOL_CHARACTERS = 600_000
+POOL_CHARACTERS = 200_000
 # Per worker. Enough that none idles while a slow batch is awaited, and few enough to bound memory.
 BATCHES_AHEAD = 4
 # A batch takes about a second. One that takes this long has no worker left.
@@ -43,15 +43,21 @@ class Readers:
         self._tagger = tagger and tagger.absolute()
         self._names = names
         self._settings = settings
+        self._spreading = False
 
     @cached_property
     def finder(self) -> DrugFinder:
         return DrugFinder(self._names)
 
+    def expect_many(self) -> None:
+        """From now on, even a short text goes to the workers."""
+        self._spreading = self._settings.workers > 1
+
     def read(self, texts: Sequence[Text]) -> Iterator[list[Reading]]:
         """The readings in order, a batch at a time."""
-        small = self._settings.workers == 1 or sum(len(text.text) for text in texts) < POOL_CHARACTERS
-        if small and not self._settings.dask_address:
+        if sum(len(text.text) for text in texts) >= POOL_CHARACTERS:
+            self.expect_many()
+        if not (self._spreading or self._settings.dask_address):
             yield from (self._reader.read(batch) for batch in _batches(texts))
             return
         with executor_for(self._settings) as pool:

@@ -79,7 +79,7 @@ _BLOCKS = frozenset(
         "ul",
     ]
 )
-_CELLS = frozenset({"td", "th"})
+_SPECIAL = frozenset({"pre", "td", "th", "tr"})
 # A row with more than this in a cell lays out the page; it is not a row of data.
 _CELL_LINES = 4
 _CELL_CHARACTERS = 300
@@ -125,81 +125,86 @@ class _Writer:
         self.blocks: list[Block] = []
         self.pieces: list[str] = []
         self.linked = 0
-        self.open_links = 0
+        self.link_depth = 0
         self.open_preformatted = 0
-        # For each open element: the node, its tag and, if it is a block, its place in `blocks`.
-        self.open: list[tuple[LexborNode, str, int]] = []
         self.open_rows: list[list[Block]] = []
 
     def write(self, root: LexborNode) -> Layout:
-        """Walks with a stack of its own, as pages nest deeper than Python recurses."""
         if root.is_text_node:
             self.add_text(root.text_content or "")
-        node = None if root.tag in _UNSEEN else self.enter(root, root.tag or "")
-        while self.open:
-            if node is None:
-                node = self.leave().next
-                continue
-            tag = node.tag or ""
-            if tag == "-text":
-                self.add_text(node.text_content or "")
-            elif tag == "br":
-                self.end_line()
-            elif tag not in _UNSEEN:
-                node = self.enter(node, tag)
-                continue
-            node = node.next
+        elif root.tag not in _UNSEEN:
+            self.walk(root)
         self.end_line()
         return Layout(self.lines, self.blocks)
 
-    def enter(self, node: LexborNode, tag: str) -> LexborNode | None:
-        """Opens an element and gives its first child."""
-        self.open.append((node, tag, len(self.blocks)))
-        if tag in _BLOCKS:
-            self.open_block(node, tag)
-        elif tag == "a" and "href" in node.attrs:
-            self.open_links = self.open_links or len(self.open)
-        return node.first_child
+    def walk(self, root: LexborNode) -> None:  # noqa: C901  One loop, since calls were most of its time.
+        """With a stack of its own, as pages nest deeper than Python recurses."""
+        # Each open element, with its place in `blocks` if it is a block.
+        stack: list[tuple[LexborNode, int | None]] = []
+        node: LexborNode | None = root
+        while True:
+            while node is None:
+                if self.link_depth == len(stack):
+                    self.link_depth = 0
+                element, place = stack.pop()
+                if place is not None:
+                    self.close_block(place)
+                if not stack:
+                    return
+                node = element.next
+            tag = node.tag
+            if tag == "-text":
+                text = node.text_content or ""
+                # Most text nodes are the indentation between tags.
+                if self.pieces or not text.isspace():
+                    self.add_text(text)
+                node = node.next
+            elif tag in _BLOCKS:
+                stack.append((node, self.open_block(node, tag)))
+                node = node.first_child
+            elif tag in _UNSEEN:
+                node = node.next
+            else:
+                stack.append((node, None))
+                if tag == "a" and not self.link_depth and "href" in node.attrs:
+                    self.link_depth = len(stack)
+                elif tag == "br":
+                    self.end_line()
+                node = node.first_child
 
-    def open_block(self, node: LexborNode, tag: str) -> None:
+    def open_block(self, node: LexborNode, tag: str) -> int:
         if self.pieces:
             self.end_line()
         self.blocks.append(Block(node, tag, len(self.lines)))
-        if tag == "tr":
-            self.open_rows.append([])
-        elif tag in _CELLS and self.open_rows:
-            self.open_rows[-1].append(self.blocks[-1])
-        elif tag == "pre":
-            self.open_preformatted += 1
-
-    def leave(self) -> LexborNode:
-        if self.open_links == len(self.open):
-            self.open_links = 0
-        node, tag, place = self.open.pop()
-        if tag in _BLOCKS:
-            if self.pieces:
-                self.end_line()
+        if tag in _SPECIAL:
             if tag == "tr":
-                self.join_cells(self.open_rows.pop(), place)
+                self.open_rows.append([])
             elif tag == "pre":
-                self.open_preformatted -= 1
-            block = self.blocks[place]
-            block.end = len(self.lines)
-            if block.end == block.start:
-                del self.blocks[place:]
-        return node
+                self.open_preformatted += 1
+            elif self.open_rows:
+                self.open_rows[-1].append(self.blocks[-1])
+        return len(self.blocks) - 1
+
+    def close_block(self, place: int) -> None:
+        if self.pieces:
+            self.end_line()
+        block = self.blocks[place]
+        if block.tag == "tr":
+            self.join_cells(self.open_rows.pop(), place)
+        elif block.tag == "pre":
+            self.open_preformatted -= 1
+        block.end = len(self.lines)
+        if block.end == block.start:
+            del self.blocks[place:]
 
     def add_text(self, text: str) -> None:
-        # Most text nodes are the indentation between tags.
-        if not self.pieces and text.isspace():
-            return
         if self.open_preformatted:
             *whole_lines, text = text.split("\n")
             for line in whole_lines:
                 self.pieces.append(line)
                 self.end_line()
         self.pieces.append(text)
-        if self.open_links:
+        if self.link_depth:
             self.linked += len(" ".join(text.split()))
 
     def end_line(self) -> None:

@@ -44,13 +44,18 @@ def role_of(block: Block) -> Role:
         return Role.FURNITURE
     if not attributes:
         return Role.CONTENT
-    roles = list(map(_role_of_name, f"{attributes.get('class') or ''} {attributes.get('id') or ''}".split()))
+    roles = _roles_of_names(f"{attributes.get('class') or ''} {attributes.get('id') or ''}"[:1_000])
     # The classes of a post say how it is laid out: "messageSidebarLeft".
     if Role.FURNITURE in roles and block.tag not in ("article", "main"):
         return Role.FURNITURE
     if "hidden" in attributes or _HIDDEN.search(attributes.get("style") or ""):
         return Role.HIDDEN
     return Role.COMMENTS if Role.COMMENTS in roles else Role.CONTENT
+
+
+@lru_cache(maxsize=8192)
+def _roles_of_names(names: str) -> tuple[Role, ...]:
+    return tuple(map(_role_of_name, names.split()))
 
 
 @lru_cache(maxsize=8192)

@@ -10,12 +10,12 @@ from app.core.limits import HTML_ATTRIBUTES, HTML_DEPTH, HTML_TAGS, MB, PAGE_BYT
 
 # Any tag but those that cannot pile up: they hold nothing, or the next one ends them.
 _NESTING_TAG = re.compile(
-    r"<(/?)(?!(?:a|br|col|hr|img|input|li|link|meta|option|p|path|source|td|th|tr|use|wbr)[\s/>])"
-    r"([a-z][^\s/<>]*+)"
+    rb"<(/?)(?!(?:a|br|col|hr|img|input|li|link|meta|option|p|path|source|td|th|tr|use|wbr)[\s/>])"
+    rb"([a-z][^\s/<>]*+)"
 )
 # The first test only saves time, by passing over the commonest tags.
 _TROUBLESOME_TAG = re.compile(
-    r"""<(?!/?[adlp])(?:
+    rb"""<(?!/?(?:[adhlmop]|span|im|ul))(?:
         # The parser reopens every unclosed one of these in each later paragraph, so 35 KB can fill 1 GB.
         (/?+)(?i:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])
         # XHTML may close these in their start tag. HTML would take the rest of the page as their text.
@@ -23,8 +23,8 @@ _TROUBLESOME_TAG = re.compile(
     )""",
     re.VERBOSE,
 )
-_LONG_TAG = re.compile(rf"<[A-Za-z][^<]{{{2 * HTML_ATTRIBUTES}}}")
-_ATTRIBUTES = re.compile(rf"""<(?:(?:[^\s<>"']|"[^"<]*+"|'[^'<]*+')++\s++){{{HTML_ATTRIBUTES}}}""")
+_TAMED = {b"": b"<span", b"/": b"</span", None: b""}
+_ATTRIBUTES = re.compile(rb"""(?=[A-Za-z])(?:(?:[^\s>"']|"[^"]*+"|'[^']*+')++\s++){%d}""" % HTML_ATTRIBUTES)
 
 
 def parse_html(html: str | bytes) -> LexborHTMLParser:
@@ -34,30 +34,29 @@ def parse_html(html: str | bytes) -> LexborHTMLParser:
     """
     if len(html) > PAGE_BYTES:
         raise LimitExceeded(f"The page is larger than the limit of {PAGE_BYTES // MB} MB.")
-    # Latin-1 gives each byte a character and back, so the patterns serve bytes of any encoding.
-    markup = html if isinstance(html, str) else html.decode("latin-1")
-    _check_limits(markup.replace("\0", ""))
-    markup = _TROUBLESOME_TAG.sub(lambda tag: "" if tag[1] is None else f"<{tag[1]}span", markup)
-    source = markup if isinstance(html, str) else markup.encode("latin-1")
+    # The parser wants bytes anyway, and they are searched faster than text with wide characters.
+    markup = html.encode(errors="ignore") if isinstance(html, str) else html
+    _check_limits(markup.replace(b"\0", b""))
+    markup = _TROUBLESOME_TAG.sub(lambda tag: _TAMED[tag[1]], markup)
     # With scripting, <noscript> is plain text, so a broken tag in it cannot swallow the rest of the page.
-    return LexborHTMLParser(source, encoding=True, scripting=True)
+    return LexborHTMLParser(markup, encoding=isinstance(html, bytes), scripting=True)
 
 
-def _check_limits(markup: str) -> None:
+def _check_limits(markup: bytes) -> None:
     """Done before parsing, whose time grows with the square of the depth and of a tag's attributes."""
-    tags = markup.count("<")
+    tags = markup.count(b"<")
     if tags > HTML_DEPTH and _too_deep(markup):
         raise LimitExceeded(f"The page nests its elements deeper than the limit of {HTML_DEPTH:,}.")
     if tags > HTML_TAGS:
         raise LimitExceeded(f"The page has more tags than the limit of {HTML_TAGS:,}.")
-    if any(_ATTRIBUTES.match(markup, tag.start()) for tag in _LONG_TAG.finditer(markup)):
+    if any(_ATTRIBUTES.match(tag) for tag in markup.split(b"<") if len(tag) > 2 * HTML_ATTRIBUTES):
         raise LimitExceeded(f"A tag of the page has more attributes than the limit of {HTML_ATTRIBUTES:,}.")
 
 
-def _too_deep(markup: str) -> bool:
+def _too_deep(markup: bytes) -> bool:
     """The depth is taken to be the number of tags left open."""
     depth = 0
-    opened: Counter[str] = Counter()
+    opened: Counter[bytes] = Counter()
     for match in _NESTING_TAG.finditer(markup.lower()):
         closing, tag = match.groups()
         step = -min(opened[tag], 1) if closing else 1

@@ -1,7 +1,7 @@
 """What one source gave in one run, and the bookkeeping that leads to it."""
 
 from collections import Counter, deque
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
@@ -28,10 +28,18 @@ class SourceResult:
     dropped: Mapping[str, int] = field(default_factory=dict)
 
 
+# Told each hit's documents as they come, before the source's result is whole.
+Arrived = Callable[[Sequence[Document]], None]
+
+
+def ignore(_documents: Sequence[Document]) -> None:
+    pass
+
+
 class Harvest:
     """A source's result while it is being gathered."""
 
-    def __init__(self, name: str, progress: Progress) -> None:
+    def __init__(self, name: str, progress: Progress, arrived: Arrived = ignore) -> None:
         self.name = name
         self.queries: list[str] = []
         self.problems: list[str] = []
@@ -39,6 +47,7 @@ class Harvest:
         self.dropped: Counter[str] = Counter()
         self._hits = 0
         self._progress = progress
+        self._arrived = arrived
 
     def keep(self, *documents: Document) -> None:
         """What one hit gave: a document, or the posts of a thread."""
@@ -46,6 +55,7 @@ class Harvest:
             if document.key in self.documents:
                 self.dropped["repeat"] += 1
             self.documents.setdefault(document.key, document)
+        self._arrived(documents)
         self._report(1)
 
     def keep_paper(self, paper: Paper) -> None:

@@ -12,7 +12,7 @@ from app.sources.names import URL
 from app.sources.pages import gather_pages
 from app.sources.pubmed import search_pubmed
 from app.sources.query import Query, Question, questions
-from app.sources.results import Harvest, Progress, SourceResult, interleave
+from app.sources.results import Arrived, Harvest, Progress, SourceResult, ignore, interleave
 from app.sources.urls import canonical_url
 
 __all__ = ["Query", "SourceResult", "fetch_urls", "search"]
@@ -21,10 +21,12 @@ _LITERATURE = {"pubmed": search_pubmed, "europepmc": search_europepmc}
 _LINKS_EXPLAINED = 3
 
 
-async def search(network: Network, source: str, query: Query, pages: int, progress: Progress) -> SourceResult:
+async def search(
+    network: Network, source: str, query: Query, pages: int, progress: Progress, arrived: Arrived = ignore
+) -> SourceResult:
     """Up to `pages` documents. `progress` is told how many hits have been dealt with so far."""
     _check_size(pages)
-    harvest = Harvest(source, progress)
+    harvest = Harvest(source, progress, arrived)
     if source in _LITERATURE:
         await _LITERATURE[source](network, questions(query), pages, harvest)
     elif source in ENGINES:
@@ -35,11 +37,13 @@ async def search(network: Network, source: str, query: Query, pages: int, progre
     return harvest.result()
 
 
-async def fetch_urls(network: Network, urls: Iterable[str], progress: Progress) -> SourceResult:
+async def fetch_urls(
+    network: Network, urls: Iterable[str], progress: Progress, arrived: Arrived = ignore
+) -> SourceResult:
     """The pages that the user named. The reason says which were lost and why."""
     wanted = list(dict.fromkeys(canonical_url(url) or url for url in urls))
     _check_size(len(wanted))
-    harvest = Harvest(URL, progress)
+    harvest = Harvest(URL, progress, arrived)
     lost = await gather_pages(network, wanted, harvest)
     harvest.problems += [f"{network.quote(url)} {why}" for url, why in lost.items()][:_LINKS_EXPLAINED]
     if len(lost) > _LINKS_EXPLAINED:

@@ -2,17 +2,13 @@
 
 import datetime
 
-from sqlmodel import Field, Index, SQLModel, UniqueConstraint
+from sqlmodel import Field, SQLModel, UniqueConstraint
 
 
 class DocumentRow(SQLModel, table=True):
     __tablename__ = "document"
     # Ids are never reused, so the highest one tells whether anything was added.
-    __table_args__ = (
-        # PostgreSQL's usual kind of index refuses a long value.
-        Index("ix_document_product", "product", postgresql_using="hash"),
-        {"sqlite_autoincrement": True},
-    )
+    __table_args__ = ({"sqlite_autoincrement": True},)
 
     id: int | None = Field(default=None, primary_key=True)
     key: str = Field(unique=True)
@@ -24,7 +20,7 @@ class DocumentRow(SQLModel, table=True):
     url: str | None
     doi: str | None
     date: datetime.date | None
-    product: str | None
+    product: str | None = Field(index=True)
     condition: str | None
     author: str | None
     reporter: str | None

@@ -2,7 +2,6 @@
 
 import datetime
 from asyncio import to_thread
-from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
@@ -13,10 +12,10 @@ from app.core.document import Reporter
 from app.discovery.plan import plan_run
 from app.discovery.report import Report
 from app.discovery.request import RunRequest, checked_request
-from app.discovery.views import Order, View, viewed
-from app.review.desk import Desk
+from app.discovery.views import Order, View
 from app.store.runs import CANCELLED, Run, RunStatus
 from app.web.access import ONLY_A_READER, Reader, Reviewer
+from app.web.bodies import shown
 from app.web.guard import is_cross_site
 from app.web.problems import documented
 from app.web.shared import Queue, TheDesk
@@ -93,7 +92,6 @@ async def unrecognized(
     asked: Annotated[RunRequest, Depends(_asked)],
     view: Viewed,
     queue: Queue,
-    desk: TheDesk,
     user: Reader,
 ) -> Response:
     """A drug's findings, from a fresh stored run or else from a new one."""
@@ -102,13 +100,13 @@ async def unrecognized(
     # Planning may download the FDA's files, and whoever may not start a run must not set even that off.
     plan = await (to_thread(runner.plan, asked) if may_run else to_thread(plan_run, runner.workspace, asked))
     report = await to_thread(runner.fresh, plan)
-    notes = []
+    notes: tuple[str, ...] = ()
     if (
         report is None
         and not user.can_review
         and (old := await to_thread(queue.runs.latest_done, plan.digest))
     ):
-        report, notes = await to_thread(runner.outcome, old), [_OUTDATED]
+        report, notes = await to_thread(runner.outcome, old), (_OUTDATED,)
     if report is None:
         if not may_run:
             raise HTTPException(403, "Another site may not start a run." if cross_site else ONLY_A_READER)
@@ -117,7 +115,7 @@ async def unrecognized(
         if run.status is RunStatus.RUNNING:
             return _accepted(run, request)
         report = await to_thread(runner.outcome, run)
-    body = await to_thread(lambda: _shown(report, view, desk, notes).model_dump_json())
+    body = await to_thread(request.app.state.bodies.of, report, view, notes)
     return Response(body, media_type="application/json")
 
 
@@ -137,7 +135,7 @@ def run_status(
     run = stored_run(run_id, queue)
     state = run_state(run, request)
     if run.status is RunStatus.DONE:
-        state.result = _shown(queue.runner.outcome(run), view, desk)
+        state.result = shown(queue.runner.outcome(run), view, desk)
     return state
 
 
@@ -153,12 +151,6 @@ def stored_run(run_id: str, queue: Queue) -> Run:
     if run is None:
         raise HTTPException(404, "There is no such run.")
     return run
-
-
-def _shown(report: Report, view: View, desk: Desk, notes: Sequence[str] = ()) -> Report:
-    shown = viewed(desk.over(report).report, view, desk.workspace.store.documents)
-    shown.notes = [*notes, *shown.notes]
-    return shown
 
 
 def _accepted(run: Run, request: Request) -> Response:

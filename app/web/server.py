@@ -29,6 +29,7 @@ from app.web import (
     upload_routes,
     watch_routes,
 )
+from app.web.bodies import Bodies
 from app.web.headers import SafeHeaders
 from app.web.run_queue import RunQueue
 
@@ -52,6 +53,7 @@ def create_app(workspace: Workspace, host: str = "127.0.0.1") -> FastAPI:
     app = FastAPI(title="labelgap", version=version("labelgap"), docs_url=None, redoc_url=None)
     runner = Runner(workspace)
     app.state.queue, app.state.desk = RunQueue(runner), Desk(runner)
+    app.state.bodies = Bodies(app.state.desk)
     # A line above every page, for the demonstration.
     app.state.banner = None
     for router in ROUTERS:

@@ -12,7 +12,7 @@ from dateutil.relativedelta import relativedelta
 from app.sources.dates import day_comes_first, parse_date
 from dictionaries.tables import rows, shipped, values
 
-_NUMERIC = re.compile(r"(?<![\d.:/-])(?:\d{4}([-./])\d\d?\1\d\d?|\d\d?([-./])\d\d?\2(?:\d{4}|\d\d))(?!\d)")
+_NUMERIC = re.compile(r"\d(?<![\d.:/-]\d)(?:\d{3}([-./])\d\d?\1\d\d?|\d?([-./])\d\d?\2(?:\d{4}|\d\d))(?!\d)")
 _UNIX_TIME = re.compile(r"\d{10}|\d{13}")
 _UNITS = ("minutes", "hours", "days", "weeks", "months", "years")
 _LONGEST = 200

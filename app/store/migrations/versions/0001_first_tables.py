@@ -26,6 +26,7 @@ def upgrade() -> None:
         Column("study_type", String),
         sqlite_autoincrement=True,
     )
+    # PostgreSQL's usual kind of index refuses a long value.
     op.create_index("ix_document_product", "document", ["product"], postgresql_using="hash")
     op.create_table(
         "reading",
