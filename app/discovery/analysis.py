@@ -106,10 +106,10 @@ class Analysis:
         return [item for item in items if item.reporter in wanted]
 
     def _tally(self, items: Sequence[Item]) -> Tally:
-        unknown = [effect for item in items for _, effect in item.annotated.effects() if not effect.known]
-        aliases = self._toolkit.normaliser.group(unknown)
         phrases, reporters = self._label_phrases(items), self._request.reporters
-        return tally(items, self._drug.key, self._toolkit.vocabulary, aliases, phrases, reporters)
+        return tally(
+            items, self._drug.key, self._toolkit.vocabulary, self._toolkit.normaliser, phrases, reporters
+        )
 
     def _label_phrases(self, items: Sequence[Item]) -> Collection[str]:
         if not any(item.document.kind is Kind.PAGE for item in items):

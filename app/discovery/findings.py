@@ -30,7 +30,7 @@ def sort_out(tally: Tally, verdicts: dict[Effect, Verdict], drug: str, floor: in
         claims = [claim for report in reports for claim in report.claims]
         if _is_the_illness(len(reports), tally.treated.get(effect, 0), verdict):
             aside.setdefault((effect, Reason.ILLNESS), []).extend(claims)
-        elif len(reports) >= floor:
+        elif len(reports) >= max(floor, tally.by_chance.get(effect, 0)):
             result.findings.append(_finding(effect, reports, verdict, drug))
         elif effect.serious and verdict.status is not Status.LISTED:
             result.lone_serious.append(_finding(effect, reports, verdict, drug))

@@ -9,10 +9,13 @@ from app.core.document import Kind, Reporter
 from app.core.mention import Effect, Role
 from app.discovery.copies import phrases_around
 from app.discovery.item import Claim, Item
+from app.reading.normaliser import Normaliser
 from app.reading.vocabulary import Vocabulary
 from app.store.backgrounds import DrugCounts
 
 CIRCUMSTANCES = "circumstances"
+# The more documents there are, the more often the reader slips on the same few words in two of them.
+DOCUMENTS_PER_CHANCE = 100
 
 
 class Reason(StrEnum):
@@ -45,6 +48,8 @@ class Tally:
     aside: dict[tuple[Effect, Reason], list[Claim]]
     # How many independent documents name each effect as what the drug was taken for.
     treated: dict[Effect, int]
+    # For effects in everyday words that no dictionary knows: how many reports they need to be more than chance.
+    by_chance: dict[Effect, int]
 
     def counts(self) -> DrugCounts:
         groups = {report.claims[0].item.group for reports in self.reports.values() for report in reports}
@@ -55,23 +60,27 @@ def tally(
     items: Sequence[Item],
     drug: str,
     vocabulary: Vocabulary,
-    aliases: Mapping[Effect, Effect],
+    normaliser: Normaliser,
     label_phrases: Collection[str],
     reporters: Collection[Reporter] = (),
 ) -> Tally:
     """`items` come oldest first, so that an original counts and its quotation doesn't."""
+    named = [effect for item in items for _, effect in item.annotated.effects()]
+    vague = set(filter(normaliser.is_vague, set(named)))
+    aliases = normaliser.group([effect for effect in named if not (effect.known or effect in vague)])
     blamed: dict[Effect, list[Claim]] = defaultdict(list)
     aside: dict[tuple[Effect, Reason], list[Claim]] = defaultdict(list)
     for claim in _claims(items, aliases):
         effect = vocabulary.base(claim.effect)
-        if reason := _reason(claim, drug, vocabulary, label_phrases):
+        if reason := _reason(claim, drug, vague, label_phrases):
             aside[effect, reason].append(claim)
         elif reporters and claim.reporter not in reporters:
             aside[effect, Reason.OTHER_REPORTER].append(claim)
         else:
             blamed[effect].append(claim)
     reports = {effect: _independent(claims) for effect, claims in blamed.items()}
-    return Tally(reports, dict(aside), _treated(items, aside, drug, vocabulary))
+    by_chance = dict.fromkeys(filter(normaliser.is_everyday, reports), len(items) // DOCUMENTS_PER_CHANCE)
+    return Tally(reports, dict(aside), _treated(items, aside, drug, vocabulary), by_chance)
 
 
 def _claims(items: Iterable[Item], aliases: Mapping[Effect, Effect]) -> Iterator[Claim]:
@@ -81,7 +90,9 @@ def _claims(items: Iterable[Item], aliases: Mapping[Effect, Effect]) -> Iterator
                 yield Claim(item, mention, aliases.get(effect, effect))
 
 
-def _reason(claim: Claim, drug: str, vocabulary: Vocabulary, label_phrases: Collection[str]) -> Reason | None:
+def _reason(
+    claim: Claim, drug: str, vague: Collection[Effect], label_phrases: Collection[str]
+) -> Reason | None:
     item, mention = claim.item, claim.mention
     if mention.role is not Role.ADVERSE:
         return Reason(mention.role.value)
@@ -91,7 +102,7 @@ def _reason(claim: Claim, drug: str, vocabulary: Vocabulary, label_phrases: Coll
         return Reason.REJECTED
     if item.annotated.text.drug == drug and claim.effect in item.annotated.treated():
         return Reason.ILLNESS
-    if vocabulary.has_flag(claim.effect.id, "vague"):
+    if claim.effect in vague:
         return Reason.VAGUE
     if item.document.kind is Kind.PAGE and any(phrase in label_phrases for phrase in _phrases(claim)):
         return Reason.LABEL_COPY

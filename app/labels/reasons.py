@@ -50,7 +50,7 @@ def absent(question: Question, count: int, nearest: Statement | None) -> str:
         if question.effect.known
         else "these words nor anything like them, though no dictionary knows them as an effect"
     )
-    return f"{subject} {lacks}." + (f" The nearest is “{nearest.words}”." if nearest else "")
+    return f"{subject} {lacks}." + (f" Its nearest term is “{nearest.words}”." if nearest else "")
 
 
 def _whose(label: Label, consulted: Consulted) -> str:

@@ -6,6 +6,8 @@ from enum import IntEnum
 
 from app.reading.vocabulary import Vocabulary
 
+_MOST_STEPS = 3
+
 
 class Relation(IntEnum):
     """What a concept on the label is to the effect asked about, nearest first."""
@@ -56,6 +58,15 @@ class Relations:
                 if relation is Relation.SAME or not (self._is_vague(id_) or self.opposed(concept_id, id_)):
                     found.setdefault(id_, relation)
         return found
+
+    def steps_from(self, concept_id: str) -> dict[str, int]:
+        """The concepts within a few links of any kind, with how many. No way leads through a vague one."""
+        steps = {concept_id: 0}
+        for step in range(1, _MOST_STEPS + 1):
+            last = [id_ for id_, count in steps.items() if count == step - 1 and not self._is_vague(id_)]
+            for links in (self._parents, self._children, self._close, self._opposites):
+                steps = {other: step for id_ in last for other in links.get(id_, ())} | steps
+        return steps
 
     def opposed(self, first: str, second: str) -> bool:
         return any(

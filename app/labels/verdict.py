@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from math import inf
 
 from app.core.label import Label, Status, Verdict
 from app.core.mention import Effect
@@ -20,8 +21,6 @@ from dictionaries.folding import phrase_key
 
 # Room for a drug's own labels and those of its class.
 _LABELS_KEPT = 32
-# The encoder tells little about distant effects, so the body system counts for as much as this similarity.
-_SAME_SYSTEM = 0.3
 _ALARM = {Status.LISTED: 0, Status.RELATED: 1, Status.UNLISTED: 2, Status.NO_LABEL: 3}
 
 
@@ -112,12 +111,15 @@ class Judge:
         return any(kin & statements.treated for statements in read)
 
     def _nearest(self, question: Question, statements: Statements) -> Statement | None:
-        ids, vectors = statements.meanings
-        similarities = vectors @ self._normaliser.vectors([question.effect.name])[0]
-        similarities += [
-            _SAME_SYSTEM * (self._vocabulary.concepts[i].system == question.effect.system) for i in ids
-        ]
-        said = (statements.about(ids[place]) for place in (-similarities).argsort(kind="stable"))
+        """By the dictionary's links, then the body system. The encoder tells little about distant effects."""
+        effect, (ids, vectors) = question.effect, statements.meanings
+        steps, concepts = self._questions.relations.steps_from(effect.id), self._vocabulary.concepts
+        similarities = dict(zip(ids, vectors @ self._normaliser.vectors([effect.name])[0], strict=True))
+
+        def distance(id_: str) -> tuple[float, bool, float]:
+            return steps.get(id_, inf), concepts[id_].system != effect.system, -similarities[id_]
+
+        said = map(statements.about, sorted(ids, key=distance))
         return next((s for s in said if s and s.standing is Standing.REACTION), None)
 
     def _all_read(self, consulted: Consulted) -> list[Statements]:

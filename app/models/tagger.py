@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from app.reading.windows import Window
 
 GRAPH, VOCABULARY = "tagger.onnx", "vocabulary.txt"
-_CUES = ("abbreviations.txt", "course.txt", "negation.txt")
+_CUES = ("abbreviations.txt", "course.txt", "negation.txt", "span-edges.txt")
 # Raise this when a change to the code changes readings, so that stored ones are made again.
 _LOGIC = 1
 

@@ -32,6 +32,9 @@ class EffectSpeller:
     def repaired(self, words: Words) -> Words:
         return tuple(part for word in words for part in self._repair(word) or [word])
 
+    def in_wordings(self, word: str) -> bool:
+        return fold(word) in self._folded
+
     def _repair(self, word: str) -> Words:
         if not _ONE_SLIP <= len(word) <= _LONGEST or not word.isalpha() or self._is_real(word):
             return ()
@@ -42,7 +45,7 @@ class EffectSpeller:
         return () if derived or len(word) < _TWO_SLIPS else self._nearest(word.removesuffix("s"), 2)
 
     def _is_real(self, word: str) -> bool:
-        return fold(word) in self._folded or fold(word) in self._real_words
+        return self.in_wordings(word) or fold(word) in self._real_words
 
     def _nearest(self, word: str, slips: int) -> Words:
         """People guess at vowels and double letters, and mostly get the other consonants right."""

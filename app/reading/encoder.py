@@ -46,6 +46,10 @@ class Encoder:
         unit: Vectors = codes / np.linalg.norm(codes, axis=1, keepdims=True)
         return unit
 
+    def is_common(self, word: str) -> bool:
+        """Whether a word is so common in English that it has a piece of its own."""
+        return self._tokenizer.token_to_id(word) is not None
+
     def _compute(self, text: str) -> NDArray[np.int8]:
         vector = self._network(self._tokenizer.encode(text).ids)
         code: NDArray[np.int8] = np.round(vector * (127 / np.abs(vector).max())).astype(np.int8)

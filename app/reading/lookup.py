@@ -67,6 +67,18 @@ class Lookup:
     def _bags(self) -> dict[frozenset[str], set[str]]:
         bags = defaultdict(set)
         for words, id_ in self.entries:
-            if bag := self._grammar.bag(words):
+            if (bag := self._grammar.bag(words)) and not self._needs_its_grammar(words):
                 bags[bag].add(id_)
         return bags
+
+    def _needs_its_grammar(self, words: Words) -> bool:
+        """True for "over weight" and "loss of feeling": the one word that is left would mean much else."""
+        left = self._grammar.without(words, "glue", "joiner")
+        if len(left) != 1 or left == words:
+            return False
+        return left in self._lay_senses or self._grammar.kind(left[0]) in (
+            "site",
+            "change",
+            "local",
+            "detail",
+        )

@@ -73,6 +73,17 @@ class Normaliser:
                 leaders.append(number)
         return groups
 
+    def is_vague(self, effect: Effect) -> bool:
+        """True for "pain", and for a lone everyday word such as "walk": that is a span cut short."""
+        if effect.known:
+            return self._vocabulary.has_flag(effect.id, "vague")
+        return len(self._grammar.core(words_of(effect.name))) < 2 and self.is_everyday(effect)
+
+    def is_everyday(self, effect: Effect) -> bool:
+        """Whether no dictionary knows an effect, and none of its words is rare."""
+        words = () if effect.known else words_of(effect.name)
+        return bool(words) and all(self._speller.in_wordings(w) or self._encoder.is_common(w) for w in words)
+
     def vectors(self, phrases: Sequence[str]) -> Vectors:
         """A unit vector for each phrase."""
         return self._encoder.vectors([" ".join(words_of(phrase)) for phrase in phrases])

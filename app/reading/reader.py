@@ -10,6 +10,7 @@ from app.core.mention import DrugName, Mention, Reading, Role, Text
 from app.reading import tags
 from app.reading.course import Course
 from app.reading.drug_names import DrugFinder
+from app.reading.edges import Edges
 from app.reading.links import drug_chances, name_scores, placements
 from app.reading.naming import all_names, listed_names
 from app.reading.negation import negation_cue
@@ -49,6 +50,7 @@ class Reader:
 
     def __init__(self, cutter: Cutter, network: Network, finder: DrugFinder, thresholds: Thresholds) -> None:
         self._cutter, self._network, self._finder, self._least = cutter, network, finder, thresholds
+        self._edges = Edges()
 
     def read(self, texts: Sequence[Text]) -> list[Reading]:
         return [self._read(text) for text in texts]
@@ -86,14 +88,16 @@ class Reader:
     def _mentions(
         self, text: Text, layout: Layout, words: Scores, names: list[DrugName]
     ) -> Iterator[Mention]:
-        effects = tags.spans(words[:, tags.EFFECT], layout.sentence, self._least.effect)
-        if not effects:
+        tagged = tags.spans(words[:, tags.EFFECT], layout.sentence, self._least.effect)
+        if not tagged:
             return
+        spans = self._edges.mended(text.text, map(layout.characters, tagged))
+        effects = [layout.words(*span) for span in spans]
         scores = tags.span_scores(words, effects)
         roles = tags.probabilities(scores[:, tags.ROLE]).tolist()
         drugs = self._drugs(text.drug, layout, words, effects, scores, names)
-        for span, row, chances, owners in zip(effects, scores, roles, drugs, strict=True):
-            mention = self._mention(text.text, layout.characters(span), row, chances)
+        for span, row, chances, owners in zip(spans, scores, roles, drugs, strict=True):
+            mention = self._mention(text.text, span, row, chances)
             yield from (replace(mention, drug=drug) for drug in owners)
 
     def _mention(self, text: str, span: Span, scores: Scores, chances: list[float]) -> Mention:

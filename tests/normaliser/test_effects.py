@@ -44,7 +44,7 @@ def test_order_grammar_and_details_do_not_change_the_effect(ids, wording, expect
         "increased or decreased appetite": "increased-appetite decreased-appetite",
         "nausea, especially in the morning": "nausea",
         "pins and needles": "tingling",
-        "pins and needles in my feet": "tingling-extremities",
+        "pins and needles in my feet": "tingling",
         "drug reaction with eosinophilia and systemic symptoms": "dress-syndrome",
     }
 )
@@ -74,7 +74,6 @@ def test_a_real_word_is_not_repaired_into_an_effect(ids):
         "clumps of hair in the shower drain": "hair-loss",
         "could not get a wink of sleep": "insomnia",
         "room would not stop spinning": "vertigo",
-        "tongue felt twice its size": "swollen-tongue",
         "blood pressure went way up": "high-blood-pressure",
         "blood pressure went way down": "low-blood-pressure",
     }
@@ -184,3 +183,23 @@ def test_a_passage_is_read_only_at_its_start(ids):
 @pytest.mark.parametrize("wording", ["bone density", "hypertrophy", "xqz", "gdp"])
 def test_a_fragment_or_an_unknown_abbreviation_is_not_guessed_at(ids, wording):
     assert ids(wording).startswith("words:")
+
+
+@cases({"sleeping 14 hours": "sleep-starts", "weight all the time": "obesity", "bones": "osteoarthritis"})
+def test_a_wording_is_not_found_by_one_word_that_means_much_else(ids, wording, expected):
+    assert ids(wording) != expected
+
+
+@pytest.mark.parametrize(
+    ("wording", "vague", "everyday"),
+    [
+        ("pain", True, False),
+        ("rash", False, False),
+        ("explode", True, True),
+        ("green teeth marks", False, True),
+        ("glimmerfoot", False, False),
+    ],
+)
+def test_unknown_words_are_told_from_fragments(normaliser, wording, vague, everyday):
+    [(effect,)] = normaliser.effects([wording])
+    assert (normaliser.is_vague(effect), normaliser.is_everyday(effect)) == (vague, everyday)

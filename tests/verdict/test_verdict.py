@@ -27,7 +27,7 @@ def test_a_long_list_is_quoted_around_the_match(verdict):
 def test_an_unlisted_effect_shows_the_nearest_reaction(verdict):
     found = verdict("weight gain", adverse_reactions="Tinnitus\t2\t1\nWeight decreased\t3\t1")
     assert (found.status, found.match, found.nearest.text) == ("unlisted", None, "Weight decreased 3 1")
-    assert found.reason.endswith("The nearest is “Weight decreased”.")
+    assert found.reason.endswith("Its nearest term is “Weight decreased”.")
 
 
 @pytest.mark.parametrize(

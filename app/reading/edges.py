@@ -1,0 +1,51 @@
+"""Mend the edges of the tagger's spans, which now and then cut a word or a phrase in two."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from app.reading.windows import Span
+from dictionaries.tables import rows, shipped, values
+
+_WORD_START = re.compile(r"\w+['’]?\Z")
+_WORD_END = re.compile(r"['’]t\b|(?<=['’])t\b", re.IGNORECASE)
+_NEXT_WORD = re.compile(r"(?: (?:not|barely|hardly|even)\b)* \w+", re.IGNORECASE)
+# Characters looked at before a span.
+_REACH = 24
+
+
+class Edges:
+    def __init__(self) -> None:
+        cues = defaultdict[str, list[str]](list)
+        for kind, words in rows(shipped("cues", "span-edges.txt"), 2):
+            cues[kind] += (word.replace("'", "['’]") for word in values(words))
+        self._unable = re.compile(rf"\b(?:{'|'.join(cues['unable'])}) ?\Z", re.IGNORECASE)
+        self._loose = re.compile(rf"(?:[ ,]+(?:{'|'.join(cues['loose'])}))+\Z|[ ,]+\Z")
+
+    def mended(self, text: str, spans: Iterable[Span]) -> list[Span]:
+        """Spans that come to overlap are joined."""
+        found: list[Span] = []
+        for span in spans:
+            start, end = self._with_inability(text, *_whole_words(text, *span))
+            if found and start < found[-1][1]:
+                start, end = min(start, found[-1][0]), max(end, found.pop()[1])
+            found.append((start, end))
+        return [(start, self._trimmed(text, start, end)) for start, end in found]
+
+    def _with_inability(self, text: str, start: int, end: int) -> Span:
+        if self._unable.match(text, start, end) and (verb := _NEXT_WORD.match(text, end)):
+            return start, verb.end()
+        before = self._unable.search(text, max(0, start - _REACH), start)
+        return before.start() if before and before[0].lower().strip() not in ("can", "could") else start, end
+
+    def _trimmed(self, text: str, start: int, end: int) -> int:
+        loose = self._loose.search(text, start + 1, end)
+        return loose.start() if loose else end
+
+
+def _whole_words(text: str, start: int, end: int) -> Span:
+    """The tagger takes "can't" for three words."""
+    cut = any(mark in text[max(0, start - 1) : start + 1] for mark in "'’")
+    opening = cut and _WORD_START.search(text, max(0, start - _REACH), start)
+    closing = _WORD_END.match(text, end)
+    return opening.start() if opening else start, closing.end() if closing else end
