@@ -3,14 +3,12 @@
 python -m benchmarks.answers DATA
 """
 
-import re
-import subprocess
 import time
 from statistics import median
 
 import httpx
 
-from benchmarks.harness import LABELGAP, Home, data_folder, scratch_home
+from benchmarks.harness import Home, data_folder, scratch_home
 
 FIND = ("find", "Lipitor", "--offline")
 ROUTE = "/api/drugs/Lipitor/unrecognized?offline=true"
@@ -22,16 +20,9 @@ def command(home: Home, *arguments: str) -> None:
 
 
 def over_http(home: Home) -> None:
-    serve = [str(LABELGAP), "serve", "--port", "0"]
-    with subprocess.Popen(serve, env=home.environment, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stderr
-            address = re.findall(r"http://\S+", server.stderr.readline())[0]
-            with httpx.Client(base_url=address, timeout=60) as client:
-                size = len(client.get(ROUTE).raise_for_status().content)
-                seconds = median(timed(client) for _ in range(200))
-        finally:
-            server.terminate()
+    with home.serving() as client:
+        size = len(client.get(ROUTE).raise_for_status().content)
+        seconds = median(timed(client) for _ in range(200))
     print(f"{'a stored result over HTTP':32}{1000 * seconds:6.1f} ms ({size / 1000:.0f} KB)")
 
 

@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator
@@ -11,7 +12,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 from typing import Any
+
+import httpx
 
 from app.core.settings import Settings
 
@@ -62,6 +66,21 @@ class Home:
         """As after a first online run: the FDA's lists, and Lipitor's label."""
         self.run("import", "drugs", *(data / file for file in FDA_FILES))
         self.run("import", "labels", data / LABEL)
+
+    @contextmanager
+    def serving(self) -> Iterator[httpx.Client]:
+        """A client of `labelgap serve` on this home."""
+        serve = [str(LABELGAP), "serve", "--port", "0"]
+        with subprocess.Popen(serve, env=self.environment, stderr=subprocess.PIPE, text=True) as server:
+            try:
+                assert server.stderr
+                address = re.findall(r"http://\S+", server.stderr.readline())[0]
+                # The server would stop once its log had filled the pipe.
+                Thread(target=server.stderr.read, daemon=True).start()
+                with httpx.Client(base_url=address, timeout=120) as client:
+                    yield client
+            finally:
+                server.terminate()
 
     def load(self, rows: Iterable[dict[str, Any]]) -> Cost:
         with (self.folder / "rows.jsonl").open("w", encoding="utf-8") as file:

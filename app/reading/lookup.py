@@ -73,7 +73,7 @@ class Lookup:
 
     def _needs_its_grammar(self, words: Words) -> bool:
         """True for "over weight" and "loss of feeling": the one word that is left would mean much else."""
-        left = self._grammar.without(words, "glue", "joiner")
+        left = tuple(dict.fromkeys(self._grammar.without(words, "glue", "joiner")))
         if len(left) != 1 or left == words:
             return False
         return left in self._lay_senses or self._grammar.kind(left[0]) in (
