@@ -29,7 +29,7 @@ def posts(data: Path) -> Iterator[dict[str, str]]:
     threads, rows = json_lines(data / "text/diabetes_threads.jsonl.gz"), reviews(data)
     talk = [sentence for thread in threads for answer in thread["answers"] for sentence in split(answer)]
     counts = dict(Counter(row["drug"] for row in rows).most_common(DRUGS))
-    said = defaultdict(list)
+    said: dict[str, list[str]] = defaultdict(list)
     for row in rows:
         if row["drug"] in counts:
             said[row["drug"]] += split(html.unescape(row["text"]))

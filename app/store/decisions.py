@@ -130,7 +130,7 @@ class Decisions:
         return [self._decision(row) for row in rows]
 
     def _decision(self, row: Row[Any]) -> Decision:
-        parsed = {
+        parsed: dict[str, Any] = {
             "created": datetime.datetime.fromtimestamp(int(row.created), datetime.UTC),
             "subject": Subject(row.subject),
             "seen": self._seen.validate_json(row.seen),
