@@ -2,16 +2,23 @@
 
 import os
 import threading
-from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from multiprocessing import get_context, parent_process
+from typing import TypeVar
 
 from app.core.errors import BadInput, LabelgapError
 from app.core.settings import Settings
+
+CHECK_SECONDS = 2
+# A task takes about a second. One that takes this long is lost.
+TASK_SECONDS = 600
+
+Value = TypeVar("Value")
 
 _starting = threading.Lock()
 
@@ -20,6 +27,15 @@ _starting = threading.Lock()
 class Pool:
     executor: Executor
     workers: int
+    # Raises if nobody is left to do the work.
+    check: Callable[[], None] = lambda: None
+
+    def result(self, task: Future[Value]) -> Value:
+        for _ in range(TASK_SECONDS // CHECK_SECONDS):
+            if wait([task], CHECK_SECONDS).done:
+                break
+            self.check()
+        return task.result(0)
 
 
 def executor_for(settings: Settings) -> AbstractContextManager[Pool]:
@@ -69,10 +85,16 @@ def _cluster(address: str, seconds: float) -> Iterator[Pool]:
         client = Client(address, timeout=seconds, set_as_default=False)
     except (OSError, ValueError) as error:
         raise LabelgapError(f"The Dask cluster at {address} cannot be reached. {fix}") from error
+
+    def check() -> None:
+        if client.status != "running":
+            raise ConnectionError
+        client.wait_for_workers(1, timeout=seconds)
+
     try:
         with client:
-            client.wait_for_workers(1, timeout=seconds)
-            yield Pool(client.get_executor(pure=False), max(1, sum(client.nthreads().values())))
+            check()
+            yield Pool(client.get_executor(pure=False), max(1, sum(client.nthreads().values())), check)
     except TimeoutError as error:
         raise LabelgapError(f"The Dask cluster at {address} has no worker that answers. {fix}") from error
     except (CancelledError, KilledWorker, OSError) as error:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import TypeVar
 
 from app.core.digest import digest
@@ -45,6 +46,7 @@ class Gatherer:
         self._drug = drug
         self._progress = progress
         self._gathered = Gathered()
+        self._names_drug = cache(lambda document: names_drug(document, drug, toolkit))
         self._ahead = ReadingAhead(workspace.store, toolkit, lambda found: self._named(self._allowed(found)))
 
     def gather(self, request: RunRequest, sources: Sequence[str]) -> Gathered:
@@ -118,7 +120,7 @@ class Gatherer:
 
     def _named(self, documents: Sequence[Document]) -> list[Document]:
         placed = with_thread_drug(documents, self._toolkit)
-        return [document for document in placed if names_drug(document, self._drug, self._toolkit)]
+        return [document for document in placed if self._names_drug(document)]
 
     def _keep(self, result: SourceResult) -> None:
         allowed = self._allowed(result.documents)

@@ -23,8 +23,6 @@ BATCH_CHARACTERS = 60_000
 POOL_CHARACTERS = 200_000
 # Per worker. Enough that none idles while a slow batch is awaited, and few enough to bound memory.
 BATCHES_AHEAD = 4
-# A batch takes about a second. One that takes this long has no worker left.
-BATCH_SECONDS = 600
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,9 +66,9 @@ class Readers:
         for batch in _batches(texts):
             waiting.append(pool.executor.submit(_read, self._recipe, batch))
             if len(waiting) >= BATCHES_AHEAD * pool.workers:
-                yield waiting.popleft().result(BATCH_SECONDS)
+                yield pool.result(waiting.popleft())
         while waiting:
-            yield waiting.popleft().result(BATCH_SECONDS)
+            yield pool.result(waiting.popleft())
 
     @cached_property
     def _reader(self) -> Reader:

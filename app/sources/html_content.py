@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, compress
 
 from app.sources.html_lines import Block, Layout, Line
-from app.sources.html_roles import Role, role_of
+from app.sources.html_roles import COMMENTS, CONTENT, FURNITURE, HIDDEN, Role, role_of
 
 # An element with this share of the page's prose is a wrapper, whatever its class says.
 _WRAPPER_SHARE = 0.6
@@ -38,7 +38,7 @@ def content_lines(layout: Layout, comments: bool) -> list[str]:
         return []
     page = _Page(layout)
     kept = page.content().union(page.harm_lists())
-    if comments:
+    if comments and COMMENTS in page.roles:
         kept |= page.comments()
     return [layout.lines[place].text for place in sorted(kept)]
 
@@ -57,13 +57,13 @@ class _Page:
         # Half of a page's blocks hold only links, which are dropped whatever their role unless listed.
         wanted = _running_total(not link or at in self.listed for at, link in enumerate(self.links))
         blocks = [block for block in self.blocks[1:] if wanted[block.end] > wanted[block.start]]
-        named = [(block, role) for block in blocks if (role := role_of(block)) is not Role.CONTENT]
-        comments = (b for b, role in named if role is Role.COMMENTS and self.share(b) < _WHOLE_PAGE_SHARE)
-        roles = [Role.CONTENT] * len(self.lines)
-        _mark(roles, comments, Role.COMMENTS)
-        own = _running_total(p * (r is Role.CONTENT) for p, r in zip(self.line_prose, roles, strict=True))
+        named = [(block, role) for block in blocks if (role := role_of(block)) is not CONTENT]
+        comments = (b for b, role in named if role is COMMENTS and self.share(b) < _WHOLE_PAGE_SHARE)
+        roles = [CONTENT] * len(self.lines)
+        _mark(roles, comments, COMMENTS)
+        own = _running_total(p * (r is CONTENT) for p, r in zip(self.line_prose, roles, strict=True))
         furniture = (b for b, role in named if self.is_furniture(b, role) and not self.is_wrapper(b, own))
-        _mark(roles, furniture, Role.FURNITURE)
+        _mark(roles, furniture, FURNITURE)
         return roles
 
     def share(self, block: Block) -> float:
@@ -71,10 +71,10 @@ class _Page:
 
     def is_furniture(self, block: Block, role: Role) -> bool:
         """Tabs and folded sections are hidden too, and drug pages keep their side effects in them."""
-        if role is Role.HIDDEN:
+        if role is HIDDEN:
             opening = self.lines[max(block.start - 1, 0) : min(block.start + 2, block.end)]
             return not any(_ABOUT_HARM.search(line.text[:200]) for line in opening)
-        return role is Role.FURNITURE
+        return role is FURNITURE
 
     def is_wrapper(self, block: Block, own: list[float]) -> bool:
         """`own` is the running total of the prose outside comments."""
@@ -103,8 +103,8 @@ class _Page:
 
     def worth(self, place: int) -> float:
         line, role = self.lines[place], self.roles[place]
-        if role is not Role.CONTENT:
-            return -_FURNITURE_COST * len(line.text) if role is Role.FURNITURE else 0
+        if role is not CONTENT:
+            return -_FURNITURE_COST * len(line.text) if role is FURNITURE else 0
         if place in self.listed:
             return len(line.text) / 4
         if self.links[place]:
@@ -135,11 +135,11 @@ class _Page:
 
     def readable(self, block: Block) -> Iterator[int]:
         for place in range(block.start, block.end):
-            if self.roles[place] is Role.CONTENT and (place in self.listed or not self.links[place]):
+            if self.roles[place] is CONTENT and (place in self.listed or not self.links[place]):
                 yield place
 
     def comments(self) -> set[int]:
-        places = (place for place, role in enumerate(self.roles) if role is Role.COMMENTS)
+        places = (place for place, role in enumerate(self.roles) if role is COMMENTS)
         paragraphs = _outermost(block for block in self.blocks if block.tag == "p")
         written = self.listed.union(*(range(block.start, block.end) for block in paragraphs))
         return {place for place in places if _is_remark(self.lines[place], place in written)}

@@ -4,6 +4,8 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
+from ahocorasick_rs import AhoCorasick
+
 from app.sources.html_lines import Block
 
 
@@ -16,20 +18,25 @@ class Role(Enum):
     HIDDEN = auto()
 
 
+# Looking a member up on its class is slow enough to show.
+CONTENT, FURNITURE, COMMENTS, HIDDEN = Role
+
 _FURNITURE_TAGS = frozenset({"aside", "dialog", "figcaption", "footer", "menu", "nav"})
 _FURNITURE_ROLES = frozenset(
     {"alertdialog", "banner", "complementary", "contentinfo", "dialog", "navigation"}
 )
-# These are matched against each word of a class or id. Most match inside a word too: "leftsidebar".
-_FURNITURE = re.compile(
-    r"""sidebar|footer|breadcrumb|newsletter|subscri|advert|sponsor|cookie|related|recommend|popular|trending
-    |caption|byline|signature|copyright|disclaimer|pagina|social|sharing|outbrain|taboola|toolbar|popup
-    |signup|gallery|slideshow|userinfo|postprofile|masthead|navbar
-    |^(?:nav|navigation|menu|share|promo|ads?|banner|modal|consent|login|tags|meta|credits?|bio|author|sig
-      |respond|teaser|toc|dropdown|tooltip)$""",
-    re.VERBOSE,
+# These count inside a word of a class or id too: "leftsidebar".
+_FURNITURE_STEMS = AhoCorasick(
+    """sidebar footer breadcrumb newsletter subscri advert sponsor cookie related recommend popular trending
+    caption byline signature copyright disclaimer pagina social sharing outbrain taboola toolbar popup
+    signup gallery slideshow userinfo postprofile masthead navbar""".split()  # noqa: SIM905
 )
-_COMMENTS = re.compile(r"comment(?!ar(?:y|ies))|^(?:replies|answers|reviews|disqus)$")
+_FURNITURE_WORDS = frozenset(
+    """nav navigation menu share promo ad ads banner modal consent login tags meta credit credits bio author
+    sig respond teaser toc dropdown tooltip""".split()  # noqa: SIM905
+)
+_COMMENT_STEM = re.compile(r"comment(?!ar(?:y|ies))")
+_COMMENT_WORDS = frozenset({"answers", "disqus", "replies", "reviews"})
 _FURNITURE_PHRASES = ("comment form", "read more", "right rail", "screen reader", "sign up", "sr only")
 # Classes that describe the page or list its topics: "has-sidebar", "tag-social-anxiety".
 _DESCRIBING_STARTS = ("category ", "comment author ", "format ", "is ", "tag ", "topic ")
@@ -41,16 +48,16 @@ _HIDDEN = re.compile(r"display: ?none")
 def role_of(block: Block) -> Role:
     attributes = block.node.attributes
     if block.tag in _FURNITURE_TAGS or attributes.get("role") in _FURNITURE_ROLES:
-        return Role.FURNITURE
+        return FURNITURE
     if not attributes:
-        return Role.CONTENT
+        return CONTENT
     roles = _roles_of_names(f"{attributes.get('class') or ''} {attributes.get('id') or ''}"[:1_000])
     # The classes of a post say how it is laid out: "messageSidebarLeft".
-    if Role.FURNITURE in roles and block.tag not in ("article", "main"):
-        return Role.FURNITURE
+    if FURNITURE in roles and block.tag not in ("article", "main"):
+        return FURNITURE
     if "hidden" in attributes or _HIDDEN.search(attributes.get("style") or ""):
-        return Role.HIDDEN
-    return Role.COMMENTS if Role.COMMENTS in roles else Role.CONTENT
+        return HIDDEN
+    return COMMENTS if COMMENTS in roles else CONTENT
 
 
 @lru_cache(maxsize=8192)
@@ -63,15 +70,11 @@ def _role_of_name(name: str) -> Role:
     phrase = _WORD_BREAK.sub(" ", name[:100]).lower()
     words = phrase.split()
     if phrase.startswith(_DESCRIBING_STARTS) or not _DESCRIBING_WORDS.isdisjoint(words):
-        return Role.CONTENT
-    roles = list(map(_role_of_word, words))
-    if Role.FURNITURE in roles or phrase.startswith(_FURNITURE_PHRASES):
-        return Role.FURNITURE
-    return Role.COMMENTS if Role.COMMENTS in roles else Role.CONTENT
-
-
-@lru_cache(maxsize=8192)
-def _role_of_word(word: str) -> Role:
-    if _FURNITURE.search(word):
-        return Role.FURNITURE
-    return Role.COMMENTS if _COMMENTS.search(word) else Role.CONTENT
+        return CONTENT
+    if (
+        not _FURNITURE_WORDS.isdisjoint(words)
+        or phrase.startswith(_FURNITURE_PHRASES)
+        or _FURNITURE_STEMS.find_matches_as_indexes(phrase)
+    ):
+        return FURNITURE
+    return COMMENTS if _COMMENT_STEM.search(phrase) or not _COMMENT_WORDS.isdisjoint(words) else CONTENT

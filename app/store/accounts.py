@@ -90,7 +90,9 @@ class Accounts:
 
     def password_hash(self, name: str) -> str | None:
         with self._database.reading() as connection:
-            found: str | None = connection.scalar(select(_ACCOUNTS.c.password_hash).where(_ACCOUNTS.c.name == name))
+            found: str | None = connection.scalar(
+                select(_ACCOUNTS.c.password_hash).where(_ACCOUNTS.c.name == name)
+            )
         return found
 
     def set_password(self, name: str, password_hash: str) -> None:

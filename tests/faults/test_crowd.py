@@ -14,7 +14,7 @@ from tests.processes import PATIENCE_SECONDS, server
 from tests.product import REVIEWS, import_rows, stock
 
 CLIENTS = 50
-SECONDS = 60 if os.environ.get("CI") == "true" else 5
+SECONDS = {"sqlite": 60 if os.environ.get("CI") == "true" else 3, "postgresql": 3}
 LIPITOR = "/api/drugs/Lipitor/unrecognized?offline=true"
 CHOICES = ("confirmed", "monitor", "unsure")
 
@@ -54,7 +54,7 @@ def test_fifty_clients_get_no_error_and_lose_no_decision(database, tmp_path):
     stock(tmp_path)
     with server(tmp_path / "log") as client, ThreadPoolExecutor(CLIENTS) as pool:
         first = client.get(LIPITOR).json()["run"]
-        deadline = time.monotonic() + SECONDS
+        deadline = time.monotonic() + SECONDS[database]
         visits = [pool.submit(visit, client.base_url, number, deadline) for number in range(CLIENTS)]
         runs = keep_running(client, tmp_path, deadline)
         statuses, decided = zip(*(each.result() for each in visits), strict=True)

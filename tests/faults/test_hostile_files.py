@@ -103,9 +103,9 @@ def test_html_nested_100_000_deep_is_refused(tmp_path):
         assert "deep" in capped(*arguments).stderr
 
 
-@pytest.mark.parametrize("unit", ["a", "é1-,"])
-def test_a_10_mb_line_without_a_space_is_read_or_refused(tmp_path, unit):
-    line = unit * (9_990_000 // len(unit.encode()))
+def test_a_10_mb_line_without_a_space_is_read_or_refused(tmp_path):
+    # Each character is a token of its own, which is the most work that a line can make.
+    line = "é1-," * 1_998_000
     capped("import", "documents", saved(tmp_path / "a.txt", line), "--drug", "Lipitor")
     label = saved(tmp_path / "b.txt", f"ADVERSE REACTIONS\nRash. {line}")
     assert "without a space" in capped("import", "labels", label, "--drug", "Lipitor").stderr

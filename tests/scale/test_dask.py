@@ -7,6 +7,7 @@ from importlib.util import find_spec
 
 import pytest
 
+from app.core.errors import LabelgapError
 from app.core.settings import load_settings
 from app.discovery import workers
 from app.discovery.request import RunRequest
@@ -91,8 +92,15 @@ def test_a_cluster_that_cannot_do_the_work_says_why(cluster, tmp_path, monkeypat
 
     assert "has no worker" in failure(3)
     cluster.add_workers(1)
+    release = workers._release
     monkeypatch.setattr(workers, "_release", lambda: "99")
     assert "Install 99 there" in failure(60)
+    monkeypatch.setattr(workers, "_release", release)
+    monkeypatch.setenv("LABELGAP_TIMEOUT_SECONDS", "5")
     cluster.client.close()
-    cluster.scheduler.kill()
+    with pytest.raises(LabelgapError, match="dropped the work"):
+        findings(
+            tmp_path / "cut off",
+            lambda step, done, _: step == "reading" and done and cluster.scheduler.kill(),
+        )
     assert "cannot be reached" in failure(0.5)
