@@ -39,9 +39,8 @@ def measure(client: httpx.Client, paths: dict[str, str], goes_on: Callable[[int]
             client.get(path).raise_for_status()
             taken[name].append(1000 * (time.perf_counter() - began))
     for name, times in taken.items():
-        print(
-            f"  {name:14} median {median(times):4.0f} ms, 95th percentile {quantiles(times, n=20)[-1]:4.0f} ms"
-        )
+        slow = quantiles(times, n=20)[-1]
+        print(f"  {name:14} median {median(times):4.0f} ms, 95th percentile {slow:4.0f} ms")
     print(f"  {rounds} requests each")
 
 
