@@ -15,7 +15,7 @@ _FEWEST_LETTERS = 5
 
 @dataclass(frozen=True, slots=True)
 class Thresholds:
-    """Least similarities. docs/normaliser.md shows how they were chosen."""
+    """Least similarities."""
 
     usual: float = 0.8
     # For a serious effect, and for dropping a wording as no effect.
