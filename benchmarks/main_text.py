@@ -84,8 +84,13 @@ def main() -> None:
     for path in parser.parse_args().files:
         pages = load(path)
         print(f"{path.name}: {len(pages)} pages")
+        seconds = {}
         for name, results in run(pages).items():
             report(name, results, [text for _, text in pages])
+            seconds[name] = sum(spent for _, spent in results)
+        # Not the runs without comments, which come second and find the caches warm.
+        if "trafilatura" in seconds:
+            print(f"  {seconds['trafilatura'] / seconds['labelgap']:.2f} times as fast")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Where heavy work goes: to this computer's processes, or to a Dask cluster."""
 
 import os
+import signal
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor, wait
@@ -64,6 +65,8 @@ def _processes(workers: int) -> Executor:
 
 def _end_with_parent() -> None:
     """The workers of a killed process would otherwise wait for it for ever."""
+    # Ctrl+C reaches every process. A worker then ends at once, without a traceback.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     parent = parent_process()
     assert parent
 

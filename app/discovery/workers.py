@@ -63,12 +63,16 @@ class Readers:
 
     def _spread(self, texts: Sequence[Text], pool: Pool) -> Iterator[list[Reading]]:
         waiting: deque[Future[list[Reading]]] = deque()
-        for batch in _batches(texts):
-            waiting.append(pool.executor.submit(_read, self._recipe, batch))
-            if len(waiting) >= BATCHES_AHEAD * pool.workers:
+        try:
+            for batch in _batches(texts):
+                waiting.append(pool.executor.submit(_read, self._recipe, batch))
+                if len(waiting) >= BATCHES_AHEAD * pool.workers:
+                    yield pool.result(waiting.popleft())
+            while waiting:
                 yield pool.result(waiting.popleft())
-        while waiting:
-            yield pool.result(waiting.popleft())
+        finally:
+            for task in waiting:
+                task.cancel()
 
     @cached_property
     def _reader(self) -> Reader:

@@ -55,13 +55,15 @@ class _Page:
 
     def line_roles(self) -> list[Role]:
         # Half of a page's blocks hold only links, which are dropped whatever their role unless listed.
-        wanted = _running_total(not link or at in self.listed for at, link in enumerate(self.links))
+        wanted = _running_total([not link or at in self.listed for at, link in enumerate(self.links)])
         blocks = [block for block in self.blocks[1:] if wanted[block.end] > wanted[block.start]]
         named = [(block, role) for block in blocks if (role := role_of(block)) is not CONTENT]
         comments = (b for b, role in named if role is COMMENTS and self.share(b) < _WHOLE_PAGE_SHARE)
         roles = [CONTENT] * len(self.lines)
         _mark(roles, comments, COMMENTS)
-        own = _running_total(p * (r is CONTENT) for p, r in zip(self.line_prose, roles, strict=True))
+        own = self.prose
+        if COMMENTS in roles:
+            own = _running_total(p * (r is CONTENT) for p, r in zip(self.line_prose, roles, strict=True))
         furniture = (b for b, role in named if self.is_furniture(b, role) and not self.is_wrapper(b, own))
         _mark(roles, furniture, FURNITURE)
         return roles
@@ -86,8 +88,8 @@ class _Page:
         """The lines of lists and tables that belong to the text: side effects are short, and often links."""
         for block in self.lists:
             lines = self.lines[block.start : block.end]
-            size = sum(len(line.text) for line in lines)
-            plain = block.tag != "table" and sum(line.linked for line in lines) < 0.6 * size
+            size = sum([len(line.text) for line in lines])
+            plain = block.tag != "table" and sum([line.linked for line in lines]) < 0.6 * size
             if size < _ITEM_CHARACTERS * len(lines) and (plain or self.follows(block, _INTRODUCTION)):
                 yield from range(block.start, block.end)
 
@@ -184,7 +186,8 @@ def _is_remark(line: Line, in_paragraph: bool) -> bool:
 
 
 def _prose(line: Line) -> float:
-    return max(0, len(line.text) - line.linked - _SCRAP_CHARACTERS)
+    own = len(line.text) - line.linked - _SCRAP_CHARACTERS
+    return own if own > 0 else 0
 
 
 def _running_total(values: Iterable[float]) -> list[float]:

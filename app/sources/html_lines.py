@@ -142,6 +142,7 @@ class _Writer:
         # Each open element, with its place in `blocks` if it is a block.
         stack: list[tuple[LexborNode, int | None]] = []
         node: LexborNode | None = root
+        pieces = self.pieces
         while True:
             while node is None:
                 if self.link_depth == len(stack):
@@ -156,7 +157,7 @@ class _Writer:
             if tag == "-text":
                 text = node.text_content or ""
                 # Most text nodes are the indentation between tags.
-                if self.pieces or not text.isspace():
+                if pieces or not text.isspace():
                     self.add_text(text)
                 node = node.next
             elif tag in _BLOCKS:

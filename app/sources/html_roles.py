@@ -46,16 +46,17 @@ _HIDDEN = re.compile(r"display: ?none")
 
 
 def role_of(block: Block) -> Role:
-    attributes = block.node.attributes
-    if block.tag in _FURNITURE_TAGS or attributes.get("role") in _FURNITURE_ROLES:
+    if block.tag in _FURNITURE_TAGS:
         return FURNITURE
-    if not attributes:
+    if not (attributes := block.node.attributes):
         return CONTENT
+    if attributes.get("role") in _FURNITURE_ROLES:
+        return FURNITURE
     roles = _roles_of_names(f"{attributes.get('class') or ''} {attributes.get('id') or ''}"[:1_000])
     # The classes of a post say how it is laid out: "messageSidebarLeft".
     if FURNITURE in roles and block.tag not in ("article", "main"):
         return FURNITURE
-    if "hidden" in attributes or _HIDDEN.search(attributes.get("style") or ""):
+    if "hidden" in attributes or ((style := attributes.get("style")) and _HIDDEN.search(style)):
         return HIDDEN
     return COMMENTS if COMMENTS in roles else CONTENT
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -15,7 +16,7 @@ _NESTING_TAG = re.compile(
 )
 # The first test only saves time, by passing over the commonest tags.
 _TROUBLESOME_TAG = re.compile(
-    rb"""<(?!/?(?:[adhlmop]|span|im|ul))(?:
+    rb"""<(?!/?+(?:[adhlmop]|span|im|ul))(?:
         # The parser reopens every unclosed one of these in each later paragraph, so 35 KB can fill 1 GB.
         (/?+)(?i:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])
         # XHTML may close these in their start tag. HTML would take the rest of the page as their text.
@@ -49,8 +50,19 @@ def _check_limits(markup: bytes) -> None:
         raise LimitExceeded(f"The page nests its elements deeper than the limit of {HTML_DEPTH:,}.")
     if tags > HTML_TAGS:
         raise LimitExceeded(f"The page has more tags than the limit of {HTML_TAGS:,}.")
-    if any(_ATTRIBUTES.match(tag) for tag in markup.split(b"<") if len(tag) > 2 * HTML_ATTRIBUTES):
+    if any(map(_ATTRIBUTES.match, _long_stretches(markup))):
         raise LimitExceeded(f"A tag of the page has more attributes than the limit of {HTML_ATTRIBUTES:,}.")
+
+
+def _long_stretches(markup: bytes) -> Iterator[bytes]:
+    """What follows each "<" that has no other within reach. Only there can so many attributes fit."""
+    start = markup.find(b"<")
+    while start >= 0:
+        last = markup.rfind(b"<", start + 1, start + 2 * HTML_ATTRIBUTES)
+        if last < 0:
+            last = markup.find(b"<", start + 1)
+            yield markup[start + 1 : last if last >= 0 else None]
+        start = last
 
 
 def _too_deep(markup: bytes) -> bool:

@@ -1,6 +1,7 @@
 """The default database: one file in the home."""
 
 import sqlite3
+import time
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -48,8 +49,21 @@ class Sqlite:
             connection.exec_driver_sql("INSERT INTO sqlite_sequence VALUES (?, ?)", row)
 
 
+def _use_log(connection: sqlite3.Connection) -> None:
+    """When two processes find a new file at once, SQLite refuses one without letting it wait."""
+    deadline = time.monotonic() + backend.LOCK_WAIT_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
 def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None
-    connection.execute("PRAGMA journal_mode = WAL")
+    _use_log(connection)
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA secure_delete = ON")

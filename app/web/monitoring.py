@@ -1,6 +1,5 @@
 """Health, readiness, metrics and the log of requests."""
 
-import math
 import time
 from collections.abc import Callable
 
@@ -52,13 +51,7 @@ class Metrics:
         self._gauge("labelgap_documents", "Stored documents.", store.documents.count)
 
     def _gauge(self, name: str, meaning: str, measure: Callable[[], int]) -> None:
-        def value() -> float:
-            try:
-                return measure()
-            except StoreError:
-                return math.nan
-
-        Gauge(name, meaning, registry=self.registry).set_function(value)
+        Gauge(name, meaning, registry=self.registry).set_function(measure)
 
 
 class Observed:

@@ -43,13 +43,15 @@ class RunQueue:
 
     async def wait(self, run_id: str, seconds: float) -> Run:
         """The run once it has ended, or as it stands when the time is up."""
-        deadline = time.monotonic() + seconds
+        began = time.monotonic()
         while True:
             run = await asyncio.to_thread(self.runs.get, run_id)
             assert run
-            if run.status is not RunStatus.RUNNING or time.monotonic() >= deadline:
+            waited = time.monotonic() - began
+            if run.status is not RunStatus.RUNNING or waited >= seconds:
                 return run
-            await asyncio.sleep(POLL_SECONDS)
+            # Ever less often, so that a crowd of waiting callers doesn't slow the run.
+            await asyncio.sleep(min(POLL_SECONDS + waited / 20, 1, seconds - waited))
 
     def _work(self, run_id: str, plan: Plan) -> None:
         try:

@@ -1,6 +1,8 @@
 import random
 import string
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -17,6 +19,7 @@ from app.store.decisions import Draft, Seen, Subject
 from app.store.runs import RunStatus
 from app.store.store import Store
 from tests.postgres import PASSWORD
+from tests.processes import command, started
 from tests.product import labelgap, stock
 
 DRAFT = Draft(user="first", drug="aspirin", subject=Subject.PAGE, choice="relevant", seen=Seen("", {}, ()))
@@ -133,3 +136,17 @@ def test_a_run_whose_lease_ran_out_has_failed_and_cannot_wake_up_beside_its_succ
     assert store.runs.get(dead).status is RunStatus.FAILED
     assert store.runs.start_or_join("aspirin", "{}", "same")[1]
     assert not store.runs.renew(dead, {})
+
+
+def test_several_processes_can_open_a_new_database_at_once(database):
+    # Each loads its modules, and then waits for the others.
+    gate = "import alembic.command, app.review.accounts, app.store.store; print(flush=True); input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with ExitStack() as stack:
+        all_ = [stack.enter_context(started(command("user", "list", before=gate), **pipes)) for _ in range(3)]
+        for process in all_:
+            process.stdout.readline()
+        for process in all_:
+            print(file=process.stdin, flush=True)
+        errors = [process.communicate()[1] for process in all_]
+    assert [process.returncode for process in all_] == [0, 0, 0], errors
