@@ -11,11 +11,11 @@ from app.discovery.toolkit import Toolkit
 from app.discovery.workspace import Workspace
 from app.labels.shelf import Shelf
 from app.store.documents import IMPORTED
-from dictionaries.tables import rows
+from dictionaries.tables import rows, values
 from training.relevance.examples import Example
 from training.relevance.labelling import label_stored, stored_topics
 from training.relevance.rules import Rule
-from training.relevance.texts import Texts
+from training.relevance.texts import Texts, document
 from training.relevance.topics import Topics
 
 REVIEWS_SEARCHED = 8_000
@@ -42,7 +42,9 @@ def gather(data: Path, workspace: Workspace, rule: Rule) -> Gathered:
         "pages": texts.pages(),
     }
     judged = [example for name, found in collections.items() for example in _judged(name, found, toolkit)]
-    pool = {document.key: document for found in collections.values() for document in found.values()}
+    judged += _stories(toolkit)
+    pool = {text.key: text for found in collections.values() for text in found.values()}
+    pool |= {example.document.key: example.document for example in judged}
     workspace.store.documents.add(list(pool.values()), IMPORTED)
     # A home that is used again may hold texts that are scoring cases.
     allowed = pool.keys() - {example.document.key for example in judged}
@@ -62,8 +64,15 @@ def judgements(collection: str) -> list[list[str]]:
 
 def _judged(collection: str, found: Mapping[str, Document], toolkit: Toolkit) -> Iterator[Example]:
     for id_, name, answer in judgements(collection):
-        if (document := found.get(id_)) and (drug := toolkit.drug_key(name or document.product)):
-            yield Example(document, drug, answer)
+        if (text := found.get(id_)) and (drug := toolkit.drug_key(name or text.product)):
+            yield Example(text, drug, answer)
+
+
+def _stories(toolkit: Toolkit) -> Iterator[Example]:
+    for asked, text in rows(files("training.relevance") / "judged" / "stories.txt", 2):
+        story = document({"text": text.replace("\\n", "\n")}, Kind.PAGE)
+        for name, answer in (pair.split(": ") for pair in values(asked)):
+            yield Example(story, toolkit.drug_key(name) or name, answer)
 
 
 def _reviews(texts: Texts, drugs: set[str], toolkit: Toolkit) -> dict[str, Document]:
