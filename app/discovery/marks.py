@@ -9,6 +9,7 @@ from app.core.mention import Effect, Mention, Role
 from app.discovery.annotated import Annotated, wording
 from app.discovery.places import Marks, meeting
 from app.reading.phrases import PhraseMatcher, Tokens
+from app.reading.sentences import sentences
 from app.reading.vocabulary import Vocabulary
 from dictionaries.feature_tables import Cues, load_joins, load_terms
 
@@ -30,6 +31,7 @@ def find_marks(annotated: Annotated, drug: str, vocabulary: Vocabulary) -> Marks
         word = bisect_left(starts, start)
         for mark in marks:
             places[mark].append(word)
+    places["sentence"] = [bisect_left(starts, start) for start, _ in sentences(annotated.text.text)]
     return _joined({**places, "word": range(len(starts))}) if starts else {}
 
 
@@ -100,6 +102,8 @@ def _whole_text(annotated: Annotated, names: set[str]) -> Iterator[str]:
         yield "own-text"
     if annotated.subject in names:
         yield "subject"
+    if any(name.drug in names for name in annotated.reading.drugs[:1]):
+        yield "named-first"
 
 
 def _mention_marks(

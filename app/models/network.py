@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _TABLES = ("groups.txt", "importance.txt", "joins.txt", "sections.txt", "terms.txt")
 # Raise this when a change to the code changes judgements or passages, so that stored runs are made again.
-_LOGIC = 1
+_LOGIC = 2
 
 
 def shipped_network() -> "Traversable":
