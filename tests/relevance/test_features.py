@@ -78,10 +78,15 @@ def test_gaps_look_both_ways():
         ("nearer a b", [1]),
         ("near absent 9", []),
         ("nearer a absent", [1, 10]),
+        ("with a", [1]),
+        ("without a", [10]),
+        ("follows a b", [1, 10]),
+        ("follows a c", [1]),
+        ("follows b a", []),
     ],
 )
 def test_conditions(condition, kept):
-    assert meeting([1, 10], condition.split(), {"a": [0], "b": [12]}) == kept
+    assert meeting([1, 10], condition.split(), {"a": [0], "b": [12], "c": [4], "sentence": [0, 10]}) == kept
 
 
 def test_blame_follows_the_drug_asked(marks):
