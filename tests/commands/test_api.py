@@ -87,3 +87,10 @@ def test_the_server_will_not_start_beyond_loopback_without_accounts():
     done = labelgap("serve", "--host", "0.0.0.0")
     assert done.code == 2
     assert "account" in done.err
+
+
+def test_a_forgotten_text_is_gone_from_the_next_answer(client):
+    evidence = client.get(LIPITOR).json()["findings"][0]["evidence"][0]
+    assert evidence["passage"] in client.get(LIPITOR).text
+    assert labelgap("forget", "post", evidence["document"]).code == 0
+    assert evidence["passage"] not in client.get(LIPITOR).raise_for_status().text
