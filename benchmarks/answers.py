@@ -22,6 +22,8 @@ def command(home: Home, *arguments: str) -> None:
 def over_http(home: Home) -> None:
     with home.serving() as client:
         size = len(client.get(ROUTE).raise_for_status().content)
+        # A new server spends its first seconds loading name tables in the background.
+        time.sleep(5)
         seconds = median(timed(client) for _ in range(200))
     print(f"{'a stored result over HTTP':32}{1000 * seconds:6.1f} ms ({size / 1000:.0f} KB)")
 

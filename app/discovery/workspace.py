@@ -6,7 +6,6 @@ from app.core.settings import Settings
 from app.discovery.domain import shelve_known
 from app.discovery.toolkit import Toolkit
 from app.models.versions import FOLDER, SERVING
-from app.sources.authors import author_secret
 from app.store.store import Store
 
 _WATCHED = ("drugs/[!.]*", "effects/[!.]*", "faers/[!.]*", f"{FOLDER}/{SERVING}")
@@ -31,4 +30,7 @@ class Workspace:
 
     @cached_property
     def author_secret(self) -> bytes:
+        # The cleaning patterns that come with it are slow to compile, and a stored answer needs none.
+        from app.sources.authors import author_secret
+
         return author_secret(self.settings.home)
