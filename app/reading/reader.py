@@ -1,5 +1,6 @@
 """Who says that which drug did what."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -21,17 +22,19 @@ from app.reading.windows import Cutter, Layout, Span
 # A long page is read in parts of this many characters, each with the end of the one before as context.
 PART, OVERLAP = 8000, 600
 
+# In a form, the tagger lets one line's "no" spill into the next line's "yes".
+_TICKED = re.compile(r" ?[:?-] ?yes\b", re.IGNORECASE)
 _FIRST_HAND = (Reporter.PATIENT, Reporter.CAREGIVER)
 
 
 @dataclass(frozen=True, slots=True)
 class Thresholds:
-    """The least probability for each claim, chosen on held-out training text."""
+    """The least probability for each claim, chosen on model-labelled reviews that training never saw."""
 
-    effect: float = 0.5
-    adverse: float = 0.5
-    name: float = 0.6
-    link: float = 0.5
+    effect: float = 0.8
+    adverse: float = 0.8
+    name: float = 0.8
+    link: float = 0.55
     # For the likeliest drug, when none reaches `link` and the text has no drug of its own.
     only_link: float = 0.2
 
@@ -102,6 +105,8 @@ class Reader:
 
     def _mention(self, text: str, span: Span, scores: Scores, chances: list[float]) -> Mention:
         by_role = dict(zip(tags.ROLES, chances, strict=True))
+        if _TICKED.match(text, span[1]):
+            by_role[Role.ADVERSE] += by_role.pop(Role.NEGATED)
         others = (role for role in by_role if role is not Role.ADVERSE)
         role = (
             Role.ADVERSE

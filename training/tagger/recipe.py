@@ -14,10 +14,12 @@ from training.tagger.lessons import Lessons
 class Recipe:
     teacher_steps: int = 2800
     student_steps: int = 3600
+    # On the labels alone, so that the student can outgrow its teacher.
+    last_steps: int = 1200
     # Out of 72 and 9,216. These set the reading speed.
     heads: int = 28
     neurons: int = 2816
-    # The share of texts that the teacher never sees, on which thresholds are chosen.
+    # The share of texts that the teacher never sees, on which recipes are compared.
     held_out: float = 0.1
 
 
@@ -30,4 +32,5 @@ def train(data: Path, out: Path, recipe: Recipe) -> None:
     student = fitting.distil(
         teacher, lessons.batches(cutter, seed=1), recipe.student_steps, recipe.heads, recipe.neurons
     )
+    fitting.fine_tune(student, lessons.batches(cutter, seed=2), recipe.last_steps)
     export.save(student, vocabulary, out)
