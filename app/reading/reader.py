@@ -31,7 +31,7 @@ _FIRST_HAND = (Reporter.PATIENT, Reporter.CAREGIVER)
 class Thresholds:
     """The least probability for each claim, chosen on model-labelled reviews that training never saw."""
 
-    effect: float = 0.8
+    effect: float = 0.65
     adverse: float = 0.8
     name: float = 0.8
     link: float = 0.55
