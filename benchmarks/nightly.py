@@ -3,11 +3,13 @@
 import argparse
 import json
 import random
+import shutil
 import tempfile
 import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from statistics import mean
 
 from app.core.digest import digest
 from app.core.settings import load_settings
@@ -26,23 +28,38 @@ from training.relevance.examples import Example, marks_of
 from training.relevance.gathering import imported_topics
 from training.relevance.texts import Texts
 
-NIGHTS, A_NIGHT = 5, 100
+REPLAYS, NIGHTS, A_NIGHT = 6, 5, 100
+JUDGEMENTS = 9_500
 
 
-def replay(data: Path, workspace: Workspace, corpus: str, seed: int, flipped: bool) -> Iterator[object]:
-    """The figure is on drugs and texts that were not replayed, so that not even the gate saw them."""
+def replays(data: Path, workspace: Workspace, corpus: str, flipped: bool) -> Iterator[object]:
+    """One replay says little, since few drugs are held out. Each of several holds out others."""
     gold: list[Example] = list(getattr(people, corpus)(data, workspace.toolkit()))
-    gold.sort(key=lambda example: digest(example.drug, seed))
+    workspace.store.documents.add([example.document for example in gold], IMPORTED)
+    marks_of(gold, workspace, silent)
+    workspace.store.database.close()
+    series = []
+    for seed in range(REPLAYS):
+        with tempfile.TemporaryDirectory() as scratch:
+            home = shutil.copytree(workspace.settings.home, Path(scratch, "home"))
+            own = Workspace(workspace.settings.model_copy(update={"home": home}))
+            outcomes, figures = zip(*replay(gold, own, seed, flipped), strict=True)
+        series.append(figures)
+        yield {"seed": seed, "nights": outcomes[1:], "held out": figures}
+    yield {"mean held out": [round(mean(night), 1) for night in zip(*series, strict=True)]}
+
+
+def replay(gold: list[Example], workspace: Workspace, seed: int, flipped: bool) -> Iterator[tuple[str, float]]:
+    """The figure is on drugs and texts that were not replayed, so that not even the gate saw them."""
+    gold = sorted(gold, key=lambda example: digest(example.drug, seed))
     replayed = random.Random(seed).sample(gold[: NIGHTS * A_NIGHT], NIGHTS * A_NIGHT)
     seen = {name for example in replayed for name in (example.drug, example.document.key)}
     held_out = [example for example in gold if seen.isdisjoint((example.drug, example.document.key))]
-    workspace.store.documents.add([example.document for example in (*replayed, *held_out)], IMPORTED)
-    yield {"night": 0, "held out": len(held_out), "figure": _figure(held_out, workspace)}
+    yield "start", _figure(held_out, workspace)
     for number in range(NIGHTS):
         for example in replayed[number * A_NIGHT : (number + 1) * A_NIGHT]:
             _judge(workspace, example, example.relevant != flipped)
-        report = _night(workspace)
-        yield {"night": number + 1, "figure": _figure(held_out, workspace), **_shown(report)}
+        yield _night(workspace).outcome, _figure(held_out, workspace)
 
 
 def large_night(data: Path, workspace: Workspace) -> Iterator[object]:
@@ -51,6 +68,10 @@ def large_night(data: Path, workspace: Workspace) -> Iterator[object]:
     imported_topics(data, workspace)
     reviews = texts.reviews({row["id"] for row in texts.review_rows()})
     store.documents.add([*reviews.values(), *texts.abstracts().values()], IMPORTED)
+    # The rule labels too few of them. These answers are arbitrary, since only the time is measured.
+    for number, review in enumerate(random.Random(0).sample(list(reviews.values()), JUDGEMENTS)):
+        drug = workspace.toolkit().drug_key(review.product) or ""
+        _judge(workspace, Example(review, drug, ""), relevant=number % 2 == 0)
     for _ in range(2):
         began, cpu = time.perf_counter(), time.process_time()
         report = _night(workspace)
@@ -89,12 +110,11 @@ def main() -> None:
     parser.add_argument("what", choices=["replay", "time"])
     parser.add_argument("data", type=Path)
     parser.add_argument("--corpus", choices=["bc5cdr", "mesh"], default="bc5cdr")
-    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--flipped", action="store_true")
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
         workspace = Workspace(load_settings().model_copy(update={"home": Path(home), "offline": True}))
-        replayed = replay(asked.data, workspace, asked.corpus, asked.seed, asked.flipped)
+        replayed = replays(asked.data, workspace, asked.corpus, asked.flipped)
         for line in replayed if asked.what == "replay" else large_night(asked.data, workspace):
             print(json.dumps(line), flush=True)
 
