@@ -30,7 +30,7 @@ def sort_out(tally: Tally, verdicts: dict[Effect, Verdict], drug: str, floor: in
         claims = [claim for report in reports for claim in report.claims]
         if _is_the_illness(len(reports), tally.treated.get(effect, 0), verdict):
             aside.setdefault((effect, Reason.ILLNESS), []).extend(claims)
-        elif len(reports) >= max(floor, tally.by_chance.get(effect, 0)):
+        elif len(reports) >= floor and effect not in tally.doubtful:
             result.findings.append(_finding(effect, reports, verdict, drug))
         elif effect.serious and verdict.status is not Status.LISTED:
             result.lone_serious.append(_finding(effect, reports, verdict, drug))
@@ -68,7 +68,7 @@ def _is_the_illness(blamed: int, treated: int, verdict: Verdict) -> bool:
     """Whether the drug's takers mostly name this as what they take it for, on the label or off it."""
     if verdict.status is Status.LISTED:
         return treated > 2 * blamed
-    return 2 * treated >= blamed if verdict.indication else treated > max(blamed, 2)
+    return 2 * treated >= blamed if verdict.indication else treated >= max(blamed, 2)
 
 
 def _finding(effect: Effect, reports: Sequence[Testimony], verdict: Verdict, drug: str) -> Finding:

@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from app.core.document import Kind, Reporter
 from app.core.mention import Effect, Role
+from app.discovery.annotated import wording
 from app.discovery.copies import phrases_around
 from app.discovery.item import Claim, Item
 from app.reading.normaliser import Normaliser
@@ -48,8 +49,8 @@ class Tally:
     aside: dict[tuple[Effect, Reason], list[Claim]]
     # How many independent documents name each effect as what the drug was taken for.
     treated: dict[Effect, int]
-    # For effects in everyday words that no dictionary knows: how many reports they need to be more than chance.
-    by_chance: dict[Effect, int]
+    # The effects whose few reports could all be slips of the models.
+    doubtful: set[Effect]
 
     def counts(self) -> DrugCounts:
         groups = {report.claims[0].item.group for reports in self.reports.values() for report in reports}
@@ -79,8 +80,10 @@ def tally(
         else:
             blamed[effect].append(claim)
     reports = {effect: _independent(claims) for effect, claims in blamed.items()}
-    by_chance = dict.fromkeys(filter(normaliser.is_everyday, reports), len(items) // DOCUMENTS_PER_CHANCE)
-    return Tally(reports, dict(aside), _treated(items, aside, drug, vocabulary), by_chance)
+    needed = len(items) // DOCUMENTS_PER_CHANCE
+    few = (effect for effect in reports if 1 < len(reports[effect]) < needed)
+    doubtful = {effect for effect in few if _is_doubtful(blamed[effect], normaliser)}
+    return Tally(reports, dict(aside), _treated(items, aside, drug, vocabulary), doubtful)
 
 
 def _claims(items: Iterable[Item], aliases: Mapping[Effect, Effect]) -> Iterator[Claim]:
@@ -107,6 +110,12 @@ def _reason(
     if item.document.kind is Kind.PAGE and any(phrase in label_phrases for phrase in _phrases(claim)):
         return Reason.LABEL_COPY
     return None
+
+
+def _is_doubtful(claims: Sequence[Claim], normaliser: Normaliser) -> bool:
+    """True when each claim is in everyday words that no dictionary knows, or means its effect by a guess."""
+    said = ((wording(claim.item.annotated.text, claim.mention), claim.effect) for claim in claims)
+    return all(normaliser.is_everyday(e) or normaliser.is_guessed(words, e) for words, e in said)
 
 
 def _independent(claims: Sequence[Claim]) -> list[Testimony]:

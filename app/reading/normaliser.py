@@ -11,6 +11,7 @@ from app.reading.encoder import Encoder, Vectors
 from app.reading.lookup import NO_EFFECT, Lookup
 from app.reading.meanings import CANDIDATES, Meanings, Thresholds
 from app.reading.neighbours import Neighbours
+from app.reading.phrases import Tokens
 from app.reading.vocabulary import Vocabulary
 from app.reading.wordings import Grammar, Words, words_of
 from dictionaries.concepts import Concept
@@ -83,6 +84,13 @@ class Normaliser:
         """Whether no dictionary knows an effect, and none of its words is rare."""
         words = () if effect.known else words_of(effect.name)
         return bool(words) and all(self._speller.in_wordings(w) or self._encoder.is_common(w) for w in words)
+
+    def is_guessed(self, wording: str, effect: Effect) -> bool:
+        """Whether only the encoder says that a wording means this effect."""
+        members = self._members(words_of(wording)[:MOST_WORDS])
+        held = (phrase.value.id for phrase in self._vocabulary.matcher.find(Tokens.of(wording)))
+        certain = {*map(self._lookup.find, members), *held}
+        return effect.known and certain.isdisjoint({effect.id, self._vocabulary.base(effect).id})
 
     def vectors(self, phrases: Sequence[str]) -> Vectors:
         """A unit vector for each phrase."""

@@ -108,6 +108,14 @@ def test_a_lone_report_is_below_the_floor_unless_it_is_serious(stocked, tmp_path
     assert ("hiccups", "below the floor") in {(e["effect"], e["reason"]) for e in report["set_aside"]}
 
 
+def test_a_guessed_effect_needs_more_reports_among_many_documents(tmp_path):
+    said = ("It gave me hiccups.", "Side effects: the room would not stop spinning.")
+    import_rows(tmp_path, [f"{opening} {text}" for text in said for opening in ("Day two.", "Awful.")])
+    assert set(by_effect(find("--offline"))) == {"hiccups", "vertigo"}
+    import_rows(tmp_path, [f"Bottle {number} is empty." for number in range(300)])
+    assert set(by_effect(find("--offline"))) == {"hiccups"}
+
+
 def test_another_drugs_review_counts_only_for_what_it_blames_on_this_one(tmp_path):
     import_rows(
         tmp_path, ["Lipitor gave me a rash, so I switched. Crestor gives me headaches."], drug="Crestor"

@@ -203,3 +203,16 @@ def test_a_wording_is_not_found_by_one_word_that_means_much_else(ids, wording, e
 def test_unknown_words_are_told_from_fragments(normaliser, wording, vague, everyday):
     [(effect,)] = normaliser.effects([wording])
     assert (normaliser.is_vague(effect), normaliser.is_everyday(effect)) == (vague, everyday)
+
+
+@pytest.mark.parametrize(
+    ("wording", "guessed"),
+    [
+        ("bad blury vission", False),
+        ("weird tingling down to my toes", False),
+        ("room would not stop spinning", True),
+    ],
+)
+def test_the_encoders_guesses_are_told_from_the_dictionarys_words(normaliser, wording, guessed):
+    [(effect,)] = normaliser.effects([wording])
+    assert normaliser.is_guessed(wording, effect) is guessed
