@@ -82,7 +82,7 @@ def tally(
     reports = {effect: _independent(claims) for effect, claims in blamed.items()}
     needed = len(items) // DOCUMENTS_PER_CHANCE
     few = (effect for effect in reports if 1 < len(reports[effect]) < needed)
-    doubtful = {effect for effect in few if _is_doubtful(blamed[effect], normaliser)}
+    doubtful = {effect for effect in few if all(_is_doubtful(claim, normaliser) for claim in blamed[effect])}
     return Tally(reports, dict(aside), _treated(items, aside, drug, vocabulary), doubtful)
 
 
@@ -112,10 +112,11 @@ def _reason(
     return None
 
 
-def _is_doubtful(claims: Sequence[Claim], normaliser: Normaliser) -> bool:
-    """True when each claim is in everyday words that no dictionary knows, or means its effect by a guess."""
-    said = ((wording(claim.item.annotated.text, claim.mention), claim.effect) for claim in claims)
-    return all(normaliser.is_everyday(e) or normaliser.is_guessed(words, e) for words, e in said)
+def _is_doubtful(claim: Claim, normaliser: Normaliser) -> bool:
+    """True for unknown everyday words, for the encoder's guess, and for what a patient only passes on."""
+    passed_on = claim.mention.reporter is Reporter.HEARSAY and claim.item.reporter is not Reporter.HEARSAY
+    words = wording(claim.item.annotated.text, claim.mention)
+    return passed_on or normaliser.is_everyday(claim.effect) or normaliser.is_guessed(words, claim.effect)
 
 
 def _independent(claims: Sequence[Claim]) -> list[Testimony]:

@@ -76,9 +76,5 @@ class Lookup:
         left = tuple(dict.fromkeys(self._grammar.without(words, "glue", "joiner")))
         if len(left) != 1 or left == words:
             return False
-        return left in self._lay_senses or self._grammar.kind(left[0]) in (
-            "site",
-            "change",
-            "local",
-            "detail",
-        )
+        general = self._grammar.kind(left[0]) in ("site", "change", "local", "detail")
+        return general or left in self._lay_senses or "myself" in words

@@ -109,9 +109,9 @@ def test_a_lone_report_is_below_the_floor_unless_it_is_serious(stocked, tmp_path
 
 
 def test_a_guessed_effect_needs_more_reports_among_many_documents(tmp_path):
-    said = ("It gave me hiccups.", "Side effects: the room would not stop spinning.")
+    said = ("It gave me hiccups.", "It gave me a darker color urine.")
     import_rows(tmp_path, [f"{opening} {text}" for text in said for opening in ("Day two.", "Awful.")])
-    assert set(by_effect(find("--offline"))) == {"hiccups", "vertigo"}
+    assert set(by_effect(find("--offline"))) == {"hiccups", "urine discoloration"}
     import_rows(tmp_path, [f"Bottle {number} is empty." for number in range(300)])
     assert set(by_effect(find("--offline"))) == {"hiccups"}
 
