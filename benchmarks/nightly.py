@@ -49,7 +49,9 @@ def replays(data: Path, workspace: Workspace, corpus: str, flipped: bool) -> Ite
     yield {"mean held out": [round(mean(night), 1) for night in zip(*series, strict=True)]}
 
 
-def replay(gold: list[Example], workspace: Workspace, seed: int, flipped: bool) -> Iterator[tuple[str, float]]:
+def replay(
+    gold: list[Example], workspace: Workspace, seed: int, flipped: bool
+) -> Iterator[tuple[str, float]]:
     """The figure is on drugs and texts that were not replayed, so that not even the gate saw them."""
     gold = sorted(gold, key=lambda example: digest(example.drug, seed))
     replayed = random.Random(seed).sample(gold[: NIGHTS * A_NIGHT], NIGHTS * A_NIGHT)
