@@ -38,10 +38,13 @@ MARKUP = {
     "xenforo": (
         '<article class="message" data-author="{author}" data-content="post-{id}"><header class="message-'
         'attribution"><time datetime="{date}T10:00:00+0000">Monday</time></header><article class="message-'
-        'body"><div class="bbWrapper"><blockquote class="bbCodeBlock--quote">{quoted}</blockquote>{text}</div>'
-        '</article><aside class="message-signature"><div class="bbWrapper">{signature}</div></aside></article>',
+        'body"><div class="bbWrapper"><blockquote class="bbCodeBlock--quote">{quoted}'
+        "</blockquote>{text}</div>"
+        '</article><aside class="message-signature"><div class="bbWrapper">{signature}</div>'
+        "</aside></article>",
         '<h1 class="p-title-value"><span class="label">Question</span>{title}</h1>',
-        '<div class="structItem structItem--thread"><div class="structItem-title"><a href="{href}">{title}</a>'
+        '<div class="structItem structItem--thread"><div class="structItem-title">'
+        '<a href="{href}">{title}</a>'
         "</div><dl><dt>Replies</dt><dd>{replies}</dd></dl><dl><dt>Views</dt><dd>{views}</dd></dl></div>",
         '<a class="pageNav-jump--next" href="{href}">Onward</a>',
     ),
@@ -50,12 +53,14 @@ MARKUP = {
         '<a class="username">{author}</a><blockquote class="postcontent"><div class="bbcode_container">'
         '{quoted}</div>{text}</blockquote><blockquote class="signature">{signature}</blockquote></li>',
         '<h1>Thread: <span class="threadtitle">{title}</span></h1>',
-        '<li class="threadbit"><a id="thread_title_1" href="{href}">{title}</a><ul><li>Replies: {replies}</li>'
+        '<li class="threadbit"><a id="thread_title_1" href="{href}">{title}</a><ul>'
+        "<li>Replies: {replies}</li>"
         "<li>Views: {views}</li></ul></li>",
         '<a rel="next" href="{href}">Onward</a>',
     ),
     "invision": (
-        '<article class="cPost" id="elComment_{id}"><aside><h3 class="cAuthorPane_author"><a>{author}</a></h3>'
+        '<article class="cPost" id="elComment_{id}"><aside><h3 class="cAuthorPane_author">'
+        "<a>{author}</a></h3>"
         '</aside><div class="ipsComment_meta"><time datetime="{date}T10:00:00Z">Monday</time></div><div '
         'data-role="commentContent"><blockquote class="ipsQuote">{quoted}</blockquote><p>{text}</p></div>'
         '<div data-role="memberSignature">{signature}</div></article>',

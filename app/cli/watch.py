@@ -165,7 +165,7 @@ def _outcome(outcome: "Outcome") -> str:
 
 
 def _entry(entry: "Entry") -> str:
-    marks = ", ".join(filter(None, (entry.status, entry.serious and "serious")))
+    marks = ", ".join(filter(None, (entry.status, "serious" if entry.serious else None)))
     title = f"{entry.title} ({marks})" if marks else entry.title
     lines = [f"{entry.id:>4}  {entry.created.astimezone():%Y-%m-%d}  {entry.kind:<5}  {entry.name}: {title}"]
     lines += [entry.summary, *(f"{v.effect}: {v.was} -> {v.now}" for v in entry.verdicts[:VERDICTS_SHOWN])]

@@ -35,9 +35,9 @@ def import_faers(
     meanings = zip(asked, normaliser.effects(asked, clinical=True), strict=True)
     ids = {term: [vocabulary.base(effect).id for effect in effects] for term, effects in meanings}
     indications = {drug: _ids(terms, ids) for drug, terms in usual.items()}
-    terms = FaersTerms(frozenset(keys.values()), _ids(asked, ids), indications)
-    write_whole(terms_file(home), TypeAdapter(FaersTerms).dump_json(terms).decode())
-    return terms
+    loaded = FaersTerms(frozenset(keys.values()), _ids(asked, ids), indications)
+    write_whole(terms_file(home), TypeAdapter(FaersTerms).dump_json(loaded).decode())
+    return loaded
 
 
 def load_faers(home: Path) -> FaersTerms:

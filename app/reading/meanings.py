@@ -48,7 +48,8 @@ class Meanings:
     def _by_head(self, words: Words) -> str | None:
         head = self._grammar.head(words)
         found = None if self._lookup.ambiguous(head) else self._lookup.find(head)
-        return found if found in self._concepts and not self._vocabulary.has_flag(found, "vague") else None
+        concept = self._concepts.get(found or NO_EFFECT)
+        return found if concept and "vague" not in concept.flags else None
 
     def _nearest(self, words: Words, neighbours: list[Neighbour]) -> str | None:
         if len("".join(self._grammar.core(words))) < _FEWEST_LETTERS:

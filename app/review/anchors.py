@@ -38,7 +38,7 @@ class Anchors:
     def passage(self, decision: Decision) -> list[str]:
         """The effects whose report in the decision's document it judges."""
         assert decision.document and decision.start is not None and decision.end is not None
-        if decision.effect_id in self.effects_in(page_of(decision.document)):
+        if decision.effect_id and decision.effect_id in self.effects_in(page_of(decision.document)):
             return [decision.effect_id]
         # The words now mean another effect. "Right" and a bare "wrong effect" said nothing of that one.
         if decision.choice in (PassageChoice.RIGHT, PassageChoice.WRONG_EFFECT) and not decision.target_id:

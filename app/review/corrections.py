@@ -17,7 +17,8 @@ class Tallied:
     def __init__(self, report: Report) -> None:
         self.report = report
         self.findings = {f.effect_id: f for f in (*report.findings, *report.lone_serious)}
-        self.names = {h.effect_id: h.effect for h in (*report.set_aside, *self.findings.values())}
+        self.names = {entry.effect_id: entry.effect for entry in report.set_aside}
+        self.names |= {id_: finding.effect for id_, finding in self.findings.items()}
         self.evidence = self._aside(Reason.BELOW_FLOOR) | {i: f.evidence for i, f in self.findings.items()}
         self.rejected = self._aside(Reason.REJECTED)
         self.anchors = Anchors(self.evidence)

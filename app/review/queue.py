@@ -29,7 +29,7 @@ class Filters:
 
 
 def queue(report: Report, filters: Filters) -> list[Finding]:
-    refuted = report.refuted if filters.decision == FindingChoice.REFUTED else []
+    refuted = report.refuted if filters.decision == FindingChoice.REFUTED.value else []
     return sorted((f for f in (*report.findings, *refuted) if _passes(f, filters)), key=_ORDERS[filters.sort])
 
 

@@ -7,9 +7,9 @@ from ddgs.exceptions import DDGSException, TimeoutException
 
 from app.core.settings import Settings
 from app.sources import engines
+from app.sources.names import available_sources
 from app.sources.query import questions
 from app.sources.results import Harvest, interleave
-from app.sources.names import available_sources
 from app.sources.search import search
 from tests.servers import Answer, Brave, PubMed, Record, Searxng, SerpApi, Site, html_page, replay
 from tests.sources.online import ZORVA, found, keys, run

@@ -102,7 +102,7 @@ def _groups(texts: Sequence[tuple[str, int]], tokenizer: Tokenizer, random: Rand
     for text, target in random.sample(texts, len(texts)):
         pieces = tokenizer.encode(text).ids
         by_length[len(pieces)].append([*pieces, target])
-    tables = [table for rows in by_length.values() for table in torch.tensor(rows).split(GROUP)]
+    tables = [table for rows in by_length.values() for table in torch.split(torch.tensor(rows), GROUP)]
     return [(table[:, :-1], table[:, -1]) for table in random.sample(tables, len(tables))]
 
 

@@ -28,7 +28,8 @@ class WordingNetwork(nn.Module):
         numbers = {piece: number for number, piece in enumerate(base_pieces())}
         given = base.embeddings
         # Frozen, so that words never seen in training stay beside their seen neighbours.
-        self.pieces = nn.Embedding.from_pretrained(given.word_embeddings.weight[[numbers[p] for p in pieces]])
+        kept = given.word_embeddings.weight[[numbers[p] for p in pieces]]
+        self.pieces = nn.Embedding.from_pretrained(kept)  # type: ignore[no-untyped-call]
         places = given.position_embeddings.weight[:MOST_PIECES] + given.token_type_embeddings.weight[0]
         self.places = nn.Parameter(places.detach(), requires_grad=False)
         self.norm = given.LayerNorm.requires_grad_(False)

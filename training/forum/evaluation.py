@@ -42,7 +42,7 @@ def evaluate(data: Path, toolkit: Toolkit) -> Iterator[Table]:
         list(instances(e for e in part if e.source is not Source.BC5CDR)) for part in (unseen, seen)
     )
     said = methods.verdicts(tested, taught, readings, indications, toolkit)
-    events = _scores(said, tested, Source)
+    events = _scores(said, tested, list(Source))
     yield _table(f"Adverse events in PHEE and PsyTAR ({_size(tested)})", events)
     abstracts, taught = (
         list(instances(e for e in part if e.source is Source.BC5CDR)) for part in (unseen, seen)

@@ -77,14 +77,16 @@ def narrative(element: Element | None) -> str:
 
 
 def _html(element: Element) -> str:
-    name = element.tag.rpartition("}")[2]
+    name = str(element.tag).rpartition("}")[2]
     inner = escape(element.text or "") + "".join(_html(child) + escape(child.tail or "") for child in element)
     if name == "br":
         return "<br>"
     if name == "caption":
         # In a list item it is the bullet; in a table, the parser moves it above the rows.
         parent = element.getparent()
-        return f"{inner} " if parent is not None and parent.tag.endswith("item") else f"<div>{inner}</div>"
+        return (
+            f"{inner} " if parent is not None and str(parent.tag).endswith("item") else f"<div>{inner}</div>"
+        )
     if name == "sup":
         # A footnote's letter must not join the word before it.
         return f" {inner}" if inner[:1].isalnum() else inner

@@ -41,17 +41,15 @@ def _csv_cell(cell: Cell) -> Cell:
 
 def _add_sheet(book: Any, table: Table) -> None:
     sheet = book.add_worksheet(table.name)
-    styles = {
-        name: book.add_format({"valign": "top"} | style)
-        for name, style in {
-            "heading": {"bold": True, "text_wrap": True, "bg_color": "#E2F1EE"},
-            # As text, so that editing a cell doesn't turn it into a formula either.
-            "text": {"text_wrap": table.wrapped, "quote_prefix": True},
-            "number": {},
-            "date": {"num_format": "yyyy-mm-dd"},
-            "time": {"num_format": "yyyy-mm-dd hh:mm"},
-        }.items()
+    looks: dict[str, dict[str, Any]] = {
+        "heading": {"bold": True, "text_wrap": True, "bg_color": "#E2F1EE"},
+        # As text, so that editing a cell doesn't turn it into a formula either.
+        "text": {"text_wrap": table.wrapped, "quote_prefix": True},
+        "number": {},
+        "date": {"num_format": "yyyy-mm-dd"},
+        "time": {"num_format": "yyyy-mm-dd hh:mm"},
     }
+    styles = {name: book.add_format({"valign": "top"} | look) for name, look in looks.items()}
     for column, (heading, width) in enumerate(table.widths.items()):
         sheet.set_column(column, column, width + 2)
         sheet.write_string(0, column, heading, styles["heading"])
