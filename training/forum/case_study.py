@@ -78,7 +78,10 @@ def _texts(data: Path, toolkit: Toolkit) -> Iterator[tuple[str, str, list[Text]]
         texts = [toolkit.text(clean_post(row["text"]), name, row["condition"]) for row in own]
         yield name, toolkit.catalog.resolve(name).key, texts
     with gzip.open(required(data / "text" / "diabetes_threads.jsonl.gz"), "rt", encoding="utf-8") as file:
-        posts = [_unquoted(post) for thread in map(json.loads, file) for post in thread["answers"]]
+        # The file repeats each thread many times.
+        posts = dict.fromkeys(
+            _unquoted(post) for thread in map(json.loads, file) for post in thread["answers"]
+        )
     for name in DISCUSSED:
         yield name, name, [Text(clean_post(post)) for post in posts if name in post.lower()]
 
