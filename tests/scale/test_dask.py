@@ -14,7 +14,7 @@ from app.discovery.request import RunRequest
 from app.discovery.runner import Runner
 from app.discovery.workspace import Workspace
 from tests.postgres import free_port, require
-from tests.processes import started, until
+from tests.processes import started
 from tests.product import REVIEWS, import_rows, label_file, labelgap, stock
 
 ROWS = [f"{review} That was in week {week}." for week in range(20) for review in REVIEWS]
@@ -37,9 +37,11 @@ class Cluster:
         self.client.wait_for_workers(count, timeout=120)
         return processes
 
-    def busy_worker(self):
-        busy = until(lambda: [address for address, tasks in self.client.processing().items() if tasks])
-        return str(self.client.scheduler_info()["workers"][busy[0]]["name"])
+    def busiest_worker(self):
+        """Both may be idle for a moment, since no batch is sent while the caller looks."""
+        tasks = self.client.processing()
+        address = max(tasks, key=lambda address: len(tasks[address]))
+        return str(self.client.scheduler_info()["workers"][address]["name"])
 
     def _start(self, role, *options):
         arguments = [sys.executable, "-m", f"distributed.cli.dask_{role}", *options, *LOOPBACK]
@@ -71,7 +73,7 @@ def test_the_findings_are_the_same_although_a_worker_is_killed_midway(cluster, t
 
     def kill_one(step, done, total):
         if step == "reading" and done and not killed:
-            processes[cluster.busy_worker()].kill()
+            processes[cluster.busiest_worker()].kill()
             killed.append(done / total)
 
     monkeypatch.setenv("LABELGAP_DASK_ADDRESS", cluster.address)
