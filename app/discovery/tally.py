@@ -17,6 +17,8 @@ from app.store.backgrounds import DrugCounts
 CIRCUMSTANCES = "circumstances"
 # The more documents there are, the more often the reader slips on the same few words in two of them.
 DOCUMENTS_PER_CHANCE = 100
+# With this many reports, a new effect surfaces however many documents there are.
+BEYOND_CHANCE = 4
 
 
 class Reason(StrEnum):
@@ -80,7 +82,7 @@ def tally(
         else:
             blamed[effect].append(claim)
     reports = {effect: _independent(claims) for effect, claims in blamed.items()}
-    needed = len(items) // DOCUMENTS_PER_CHANCE
+    needed = min(len(items) // DOCUMENTS_PER_CHANCE, BEYOND_CHANCE)
     few = (effect for effect in reports if 1 < len(reports[effect]) < needed)
     doubtful = {effect for effect in few if all(_is_doubtful(claim, normaliser) for claim in blamed[effect])}
     return Tally(reports, dict(aside), _treated(items, aside, drug, vocabulary), doubtful)

@@ -47,8 +47,9 @@ class Encoder:
         return unit
 
     def is_common(self, word: str) -> bool:
-        """Whether a word is so common in English that it has a piece of its own."""
-        return self._tokenizer.token_to_id(word) is not None
+        """Whether a word is so common in English that it, or its stem, has a piece of its own."""
+        forms = (word.removesuffix(ending) for ending in ("", "s", "ed", "ing"))
+        return any(self._tokenizer.token_to_id(form) is not None for form in forms)
 
     def _compute(self, text: str) -> NDArray[np.int8]:
         vector = self._network(self._tokenizer.encode(text).ids)

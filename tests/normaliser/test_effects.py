@@ -197,6 +197,7 @@ def test_a_wording_is_not_found_by_one_word_that_means_much_else(ids, wording, e
         ("rash", False, False),
         ("explode", True, True),
         ("green teeth marks", False, True),
+        ("surfed web", False, True),
         ("glimmerfoot", False, False),
     ],
 )
