@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from app.discovery.annotated import Annotated
 from app.discovery.progress import silent
-from app.discovery.relevance import NONE
+from app.discovery.relevance import NONE, Judgement
 from app.discovery.toolkit import Toolkit
 from app.models.versions import Part, Trial
 from app.store.store import Store
@@ -14,8 +14,8 @@ from training.nightly.judgements import UPHELD, Judged, blamed, covers
 from training.nightly.written import written_texts
 from training.relevance.examples import annotate_each
 
-# What a model said, and what is true.
-Answers = list[tuple[bool, bool]]
+# What a model said, as yes, no or the chance of yes, and what is true.
+Answers = Sequence[tuple[float, bool]]
 
 
 class Read(NamedTuple):
@@ -46,15 +46,15 @@ class Gate:
     def _answers(self, toolkit: Toolkit, read: Read, part: Part) -> Iterator[tuple[str, Answers]]:
         """A tagger changes what the network sees, so it is tried on the documents too."""
         written, judged = read
-        kept = _kept(toolkit, written, [one.drug for one in self._written])
-        yield (
-            "shipped documents",
-            [(said, bool(w.effects)) for said, w in zip(kept, self._written, strict=True)],
-        )
-        kept = _kept(toolkit, judged, [one.drug for one in self._judged])
+        said = _judge(toolkit, written, [one.drug for one in self._written])
+        shipped = [(judgement, bool(one.effects)) for judgement, one in zip(said, self._written, strict=True)]
+        yield "shipped documents", [(judgement.relevant, truth) for judgement, truth in shipped]
+        # These texts are clear, so a network can be much worse before one of its answers turns.
+        yield "shipped documents' chances", [(_chance(judgement), truth) for judgement, truth in shipped]
+        said = _judge(toolkit, judged, [one.drug for one in self._judged])
         yield (
             "reviewers' documents",
-            [(said, t != NONE) for said, t in zip(kept, self._truth, strict=True) if t],
+            [(judgement.relevant, t != NONE) for judgement, t in zip(said, self._truth, strict=True) if t],
         )
         if part is Part.TAGGER:
             yield "shipped passages", list(self._written_passages(written))
@@ -82,10 +82,18 @@ class Gate:
 
 
 def figure(answers: Answers) -> float:
-    """Balanced accuracy, so that a model gains nothing by leaning towards the commoner answer."""
+    """100 less the mean squared error, which for yes and no is accuracy.
+
+    Each class counts alike, so that a model gains nothing by leaning towards the commoner answer.
+    """
     classes = {truth for _, truth in answers}
-    return round(100 * mean(mean(said == c for said, truth in answers if truth == c) for c in classes), 2)
+    errors = (mean((float(said) - c) ** 2 for said, truth in answers if truth == c) for c in classes)
+    return round(100 * (1 - mean(errors)), 2)
 
 
-def _kept(toolkit: Toolkit, read: Sequence[Annotated], drugs: Sequence[str]) -> list[bool]:
-    return [judgement.relevant for judgement in toolkit.relevance.judge(list(zip(read, drugs, strict=True)))]
+def _chance(judgement: Judgement) -> float:
+    return judgement.confidence if judgement.relevant else 1 - judgement.confidence
+
+
+def _judge(toolkit: Toolkit, read: Sequence[Annotated], drugs: Sequence[str]) -> list[Judgement]:
+    return toolkit.relevance.judge(list(zip(read, drugs, strict=True)))
