@@ -19,5 +19,5 @@ def test_each_doubt_is_judged_for_its_own_drug(page):
         card.locator("[aria-pressed=true]").wait_for()
         told(page, "not relevant")
         assert home.store.decisions.history(drug)[-1].document == f"hash:{drug}:Hm, maybe a little tired."
-    assert page.locator(".figures circle").count() == 1
+    assert page.locator(".figures circle").count() == 2
     assert serious_violations(page) == []

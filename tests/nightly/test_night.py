@@ -42,7 +42,7 @@ def test_flipped_judgements_are_refused_although_the_frozen_ones_agree_with_them
     report = night()
     trials = report["candidate"]["trials"]
     assert trials["reviewers' documents"]["candidate"] > trials["reviewers' documents"]["serving"]
-    assert report["summary"] == "network-1 did worse on shipped documents."
+    assert report["summary"] == "network-1 did worse on shipped documents and shipped documents' chances."
     assert (report["outcome"], home.serving()) == ("refused", "shipped")
     assert "--force" in train("models", "promote", "network-1").err
     assert train("models", "promote", "network-1", "--force").code == 0

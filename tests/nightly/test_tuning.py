@@ -38,7 +38,7 @@ def test_corrections_are_learnt_for_a_drug_that_was_held_out(home, easy_gate):
     [report] = train("tune-tagger", "--json").lines
     card = report["candidate"]
     assert card["data"] == {"upheld passages": 8, "corrected passages": 8}
-    assert len(card["trials"]) == 4
+    assert len(card["trials"]) == 5
     assert (
         card["trials"]["reviewers' passages"]["candidate"]
         > card["trials"]["reviewers' passages"]["serving"] + 30
