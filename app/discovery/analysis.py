@@ -150,8 +150,12 @@ class Analysis:
 
     def _passages(self, items: Sequence[Item]) -> list[RankedPassage]:
         originals = {item.group: item for item in reversed(items)}.values()
-        best = (ranked_passage(item, self._drug.key) for item in originals)
-        return sorted(best, key=lambda passage: (-passage.weight, passage.document))[:PASSAGES_SHOWN]
+        drug = self._drug.key
+
+        def rank(item: Item) -> tuple[float, str]:
+            return -round(best_passage(item.annotated, drug).weight, 2), item.document.key
+
+        return [ranked_passage(item, drug) for item in sorted(originals, key=rank)[:PASSAGES_SHOWN]]
 
 
 def ranked_passage(item: Item, drug: str) -> RankedPassage:

@@ -34,6 +34,11 @@ class Judgement:
     reasons: tuple[str, ...]
 
     @property
+    def chance(self) -> float:
+        """The network's chance that the text is relevant."""
+        return self.confidence if self.relevant else 1 - self.confidence
+
+    @property
     def margin(self) -> float:
         """How far the text is from being judged the other way."""
         return self.confidence - (LEAST_CHANCE if self.relevant else 1 - LEAST_CHANCE)

@@ -12,7 +12,7 @@ from app.reading.drug_names import DrugFinder
 from app.reading.relations.pairs import Pair, sentence_pairs
 from training.tagger import corpora
 from training.tagger.examples import Example
-from training.tagger.written import written
+from training.tagger.written import keys_of, written
 
 # Each held-out file, and the training file that has its format.
 _HELD_OUT = {
@@ -53,7 +53,7 @@ def training_examples(data: Path, finder: DrugFinder) -> list[Example]:
 
 
 def written_examples(finder: DrugFinder) -> list[Example]:
-    return list(written(lambda name: finder.identify(name) or name.lower()))
+    return list(written(keys_of(finder)))
 
 
 def held_out_examples(data: Path, finder: DrugFinder, seen: Iterable[Example]) -> list[Example]:

@@ -50,7 +50,7 @@ class Gate:
         shipped = [(judgement, bool(one.effects)) for judgement, one in zip(said, self._written, strict=True)]
         yield "shipped documents", [(judgement.relevant, truth) for judgement, truth in shipped]
         # These texts are clear, so a network can be much worse before one of its answers turns.
-        yield "shipped documents' chances", [(_chance(judgement), truth) for judgement, truth in shipped]
+        yield "shipped documents' chances", [(judgement.chance, truth) for judgement, truth in shipped]
         said = _judge(toolkit, judged, [one.drug for one in self._judged])
         yield (
             "reviewers' documents",
@@ -89,10 +89,6 @@ def figure(answers: Answers) -> float:
     classes = {truth for _, truth in answers}
     errors = (mean((float(said) - c) ** 2 for said, truth in answers if truth == c) for c in classes)
     return round(100 * (1 - mean(errors)), 2)
-
-
-def _chance(judgement: Judgement) -> float:
-    return judgement.confidence if judgement.relevant else 1 - judgement.confidence
 
 
 def _judge(toolkit: Toolkit, read: Sequence[Annotated], drugs: Sequence[str]) -> list[Judgement]:

@@ -23,7 +23,7 @@ from training.tagger.batches import Batch, batches
 from training.tagger.examples import Example
 from training.tagger.losses import label_loss
 from training.tagger.network import Tagger
-from training.tagger.written import written
+from training.tagger.written import keys_of, written
 
 RATE = 2e-3
 STEPS_A_PASSAGE, FEWEST_STEPS, MOST_STEPS = 0.5, 30, 600
@@ -52,7 +52,7 @@ def tune(job: Job) -> None:
     job.stage("tuning the tagger")
     vocabulary = read_checked(shipped_tagger(), VOCABULARY).decode().split("\n")
     tagger = thaw(read_checked(shipped_tagger(), GRAPH))
-    rehearsed = list(written(lambda name: toolkit.readers.finder.identify(name) or name.lower()))
+    rehearsed = list(written(keys_of(toolkit.readers.finder)))
     _teach(tagger, examples, rehearsed, Cutter(vocabulary), job.progress)
     job.offer(partial(export.save, tagger, vocabulary), inputs, data, judged)
 

@@ -13,9 +13,9 @@ from dictionaries.concepts import load_concepts
 from training.tagger import corpora
 from training.tagger.batches import Batch, batches
 from training.tagger.composed import Composer
-from training.tagger.examples import Example, KeyOf, Source
+from training.tagger.examples import Example, Source
 from training.tagger.variation import Variation
-from training.tagger.written import written
+from training.tagger.written import keys_of, written
 
 # How often a pass takes each example of a source.
 _TIMES = {Source.WRITTEN: 1.1, Source.PSYTAR: 1.5, Source.PHEE: 0.8, Source.BC5CDR: 0.9}
@@ -32,7 +32,7 @@ class Lessons:
     def load(cls, data: Path) -> "Lessons":
         drugs = Catalog({}).text_names()
         finder, folder = DrugFinder(drugs), data / "corpora"
-        examples = [*written(_key_of(finder)), *corpora.bc5cdr(folder)]
+        examples = [*written(keys_of(finder)), *corpora.bc5cdr(folder)]
         examples += [*corpora.psytar(folder, finder), *corpora.phee(folder, finder)]
         return cls([example for example in examples if example.text.strip()], drugs)
 
@@ -44,7 +44,7 @@ class Lessons:
         """Endless shuffled passes."""
         concepts, random = list(load_concepts().values()), Random(seed)
         vary = Variation(self.examples, concepts, self.drugs, seed)
-        composer = Composer(concepts, _key_of(DrugFinder(self.drugs)), random)
+        composer = Composer(concepts, keys_of(DrugFinder(self.drugs)), random)
         return batches(map(vary, self._passes(composer, random)), cutter)
 
     def _passes(self, composer: Composer, random: Random) -> Iterator[Example]:
@@ -53,7 +53,3 @@ class Lessons:
             drawn += [composer.review() for _ in range(_COMPOSED)]
             random.shuffle(drawn)
             yield from drawn
-
-
-def _key_of(finder: DrugFinder) -> KeyOf:
-    return lambda name: finder.identify(name) or name.lower()

@@ -6,6 +6,7 @@ from importlib.resources import files
 
 from app.core.document import Reporter
 from app.core.mention import DrugName, Role
+from app.reading.drug_names import DrugFinder
 from dictionaries.tables import DictionaryError, rows
 from training.tagger.examples import Example, KeyOf, Labelled, Source
 
@@ -20,6 +21,11 @@ _ROLES = {
     "H": Role.HYPOTHETICAL,
     "U": Role.UNRELATED,
 }
+
+
+def keys_of(finder: DrugFinder) -> KeyOf:
+    """A name that the tables lack is taken literally."""
+    return lambda name: finder.identify(name) or name.lower()
 
 
 def written(key_of: KeyOf) -> Iterator[Example]:
