@@ -123,7 +123,8 @@ class Analysis:
         verdicts = dict(
             zip(effects, self._toolkit.judge.verdicts(self._consulted, effects, on_withdrawal), strict=True)
         )
-        result = findings.sort_out(tallied, verdicts, self._drug.key, self._request.min_reports)
+        floor = findings.Floor(self._request.min_reports, len(items))
+        result = findings.sort_out(tallied, verdicts, self._drug.key, floor)
         for effect, claims in circumstances(items, self._drug.key, self._toolkit.vocabulary).items():
             group = findings.set_aside(
                 effect, effect.name, claims, self._drug.key, findings.PASSAGES_PER_GROUP

@@ -12,6 +12,28 @@ from app.discovery.tally import Reason, Tally, Testimony
 
 PASSAGES_SET_ASIDE = 3
 PASSAGES_PER_GROUP = 25
+# The more documents there are, the more often the reader slips on the same few words in two of them.
+DOCUMENTS_PER_CHANCE = 100
+# With this many reports, a new effect surfaces however many documents there are.
+BEYOND_CHANCE = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Floor:
+    """Which findings a run ranks, both as it tallies them and after a reviewer's corrections."""
+
+    reports: int
+    documents: int
+
+    def ranks(self, finding: Finding) -> bool:
+        needed = min(self.documents // DOCUMENTS_PER_CHANCE, BEYOND_CHANCE)
+        chance = 1 < finding.reports < needed and all(report.doubtful for report in finding.evidence)
+        return finding.reports >= self.reports and not chance
+
+
+def is_alarming(finding: Finding) -> bool:
+    """Whether it is shown although it is not ranked."""
+    return finding.reports > 0 and finding.serious and finding.status is not Status.LISTED
 
 
 @dataclass
@@ -22,26 +44,26 @@ class Sorted:
     set_aside: list[SetAside] = field(default_factory=list)
 
 
-def sort_out(tally: Tally, verdicts: dict[Effect, Verdict], drug: str, floor: int) -> Sorted:
+def sort_out(tally: Tally, verdicts: dict[Effect, Verdict], drug: str, floor: Floor) -> Sorted:
     result = Sorted()
     aside = {key: list(claims) for key, claims in tally.aside.items()}
     for effect, reports in tally.reports.items():
         verdict = verdicts[effect]
-        claims = [claim for report in reports for claim in report.claims]
         if _is_the_illness(len(reports), tally.treated.get(effect, 0), verdict):
+            claims = [claim for report in reports for claim in report.claims]
             aside.setdefault((effect, Reason.ILLNESS), []).extend(claims)
-        elif len(reports) >= floor and effect not in tally.doubtful:
-            result.findings.append(_finding(effect, reports, verdict, drug))
-        elif effect.serious and verdict.status is not Status.LISTED:
-            result.lone_serious.append(_finding(effect, reports, verdict, drug))
+        elif floor.ranks(finding := _finding(effect, reports, verdict, drug)):
+            result.findings.append(finding)
+        elif is_alarming(finding):
+            result.lone_serious.append(finding)
         else:
-            aside[effect, Reason.BELOW_FLOOR] = claims
+            result.set_aside.append(aside_as(finding, Reason.BELOW_FLOOR, finding.evidence))
     for (effect, reason), claims in aside.items():
         if reason is Reason.ILLNESS:
             result.groups.append(set_aside(effect, reason, claims, drug, PASSAGES_PER_GROUP))
         else:
             # A reviewer's correction can bring these back into the count, so none may be missing.
-            kept = len(claims) if reason in (Reason.REJECTED, Reason.BELOW_FLOOR) else PASSAGES_SET_ASIDE
+            kept = len(claims) if reason is Reason.REJECTED else PASSAGES_SET_ASIDE
             result.set_aside.append(set_aside(effect, reason, claims, drug, kept))
     result.set_aside.sort(key=lambda entry: (entry.reason, -entry.documents, entry.effect))
     return result
@@ -55,6 +77,13 @@ def set_aside(effect: Effect, reason: str, claims: Iterable[Claim], drug: str, p
     evidence = [claim.evidence(drug) for claim in shown]
     return SetAside(
         effect=effect.name, effect_id=effect.id, reason=reason, documents=len(firsts), evidence=evidence
+    )
+
+
+def aside_as(finding: Finding, reason: str, evidence: list[Evidence]) -> SetAside:
+    effect, effect_id = finding.effect, finding.effect_id
+    return SetAside(
+        effect=effect, effect_id=effect_id, reason=reason, documents=len(evidence), evidence=evidence
     )
 
 
@@ -97,4 +126,6 @@ def _most_telling(report: Testimony, drug: str) -> Evidence:
     """A repeat stands for the report only when it says more than the original does."""
     said = [claim.evidence(drug, report.copies) for claim in report.claims]
     original = said[0].document
-    return max(said, key=lambda e: (ranking.weight_if_sure(e), e.document == original, e.confidence))
+    best = max(said, key=lambda e: (ranking.weight_if_sure(e), e.document == original, e.confidence))
+    best.doubtful = all(evidence.doubtful for evidence in said)
+    return best

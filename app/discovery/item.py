@@ -49,6 +49,8 @@ class Claim:
     item: Item
     mention: Mention
     effect: Effect
+    # It could be a slip of the models.
+    doubtful: bool = False
 
     def evidence(self, drug: str, copies: int = 0) -> Evidence:
         mention, reading = self.mention, self.item.annotated.reading
@@ -62,6 +64,7 @@ class Claim:
             form=self.effect.name,
             confidence=round(mention.confidence, 3),
             copies=copies,
+            doubtful=self.doubtful,
             withdrawal=mention.withdrawal,
             dose=mention.dose,
             onset=mention.onset,

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 
 from app.core.document import Kind, Reporter
 from app.core.mention import Effect, Role
@@ -15,10 +16,6 @@ from app.reading.vocabulary import Vocabulary
 from app.store.backgrounds import DrugCounts
 
 CIRCUMSTANCES = "circumstances"
-# The more documents there are, the more often the reader slips on the same few words in two of them.
-DOCUMENTS_PER_CHANCE = 100
-# With this many reports, a new effect surfaces however many documents there are.
-BEYOND_CHANCE = 4
 
 
 class Reason(StrEnum):
@@ -51,8 +48,6 @@ class Tally:
     aside: dict[tuple[Effect, Reason], list[Claim]]
     # How many independent documents name each effect as what the drug was taken for.
     treated: dict[Effect, int]
-    # The effects whose few reports could all be slips of the models.
-    doubtful: set[Effect]
 
     def counts(self) -> DrugCounts:
         groups = {report.claims[0].item.group for reports in self.reports.values() for report in reports}
@@ -73,7 +68,7 @@ def tally(
     aliases = normaliser.group([effect for effect in named if not (effect.known or effect in vague)])
     blamed: dict[Effect, list[Claim]] = defaultdict(list)
     aside: dict[tuple[Effect, Reason], list[Claim]] = defaultdict(list)
-    for claim in _claims(items, aliases):
+    for claim in _claims(items, aliases, normaliser):
         effect = vocabulary.base(claim.effect)
         if reason := _reason(claim, drug, vague, label_phrases):
             aside[effect, reason].append(claim)
@@ -82,17 +77,25 @@ def tally(
         else:
             blamed[effect].append(claim)
     reports = {effect: _independent(claims) for effect, claims in blamed.items()}
-    needed = min(len(items) // DOCUMENTS_PER_CHANCE, BEYOND_CHANCE)
-    few = (effect for effect in reports if 1 < len(reports[effect]) < needed)
-    doubtful = {effect for effect in few if all(_is_doubtful(claim, normaliser) for claim in blamed[effect])}
-    return Tally(reports, dict(aside), _treated(items, aside, drug, vocabulary), doubtful)
+    return Tally(reports, dict(aside), _treated(items, aside, drug, vocabulary))
 
 
-def _claims(items: Iterable[Item], aliases: Mapping[Effect, Effect]) -> Iterator[Claim]:
+def _claims(
+    items: Iterable[Item], aliases: Mapping[Effect, Effect], normaliser: Normaliser
+) -> Iterator[Claim]:
+    """A claim is doubtful in unknown everyday words, as the encoder's guess, or if only passed on."""
+
+    @cache
+    def is_shaky(words: str, effect: Effect) -> bool:
+        return normaliser.is_everyday(effect) or normaliser.is_guessed(words, effect)
+
     for item in items:
-        for mention, effect in item.annotated.effects():
-            if effect.system != CIRCUMSTANCES:
-                yield Claim(item, mention, aliases.get(effect, effect))
+        for mention, named in item.annotated.effects():
+            if named.system != CIRCUMSTANCES:
+                effect, words = aliases.get(named, named), wording(item.annotated.text, mention)
+                passed_on = mention.reporter is Reporter.HEARSAY and item.reporter is not Reporter.HEARSAY
+                doubtful = mention.role is Role.ADVERSE and (passed_on or is_shaky(words, effect))
+                yield Claim(item, mention, effect, doubtful)
 
 
 def _reason(
@@ -112,13 +115,6 @@ def _reason(
     if item.document.kind is Kind.PAGE and any(phrase in label_phrases for phrase in _phrases(claim)):
         return Reason.LABEL_COPY
     return None
-
-
-def _is_doubtful(claim: Claim, normaliser: Normaliser) -> bool:
-    """True for unknown everyday words, for the encoder's guess, and for what a patient only passes on."""
-    passed_on = claim.mention.reporter is Reporter.HEARSAY and claim.item.reporter is not Reporter.HEARSAY
-    words = wording(claim.item.annotated.text, claim.mention)
-    return passed_on or normaliser.is_everyday(claim.effect) or normaliser.is_guessed(words, claim.effect)
 
 
 def _independent(claims: Sequence[Claim]) -> list[Testimony]:

@@ -112,7 +112,10 @@ def _place(result: Corrections, effect_id: str, report: Evidence, decision: Deci
 
 
 def _marked(report: Evidence, effect_id: str, judgement: str | None) -> Evidence:
-    return report.model_copy(update={"read_as": effect_id, "judgement": judgement and str(judgement)})
+    """What a reviewer has found right is no slip of the models."""
+    doubtful = report.doubtful and judgement != PassageChoice.RIGHT
+    marks = {"read_as": effect_id, "judgement": judgement and str(judgement), "doubtful": doubtful}
+    return report.model_copy(update=marks)
 
 
 def _one_each(reports: Sequence[Evidence]) -> Iterator[Evidence]:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from app.core.label import Status
 from app.discovery import ranking
-from app.discovery.report import Decided, Evidence, Finding, Overruled, RankedPassage, Report, SetAside
+from app.discovery.findings import Floor, aside_as, is_alarming
+from app.discovery.report import Decided, Evidence, Finding, Overruled, RankedPassage, Report
 from app.discovery.tally import Reason
 from app.review.anchors import page_of
 from app.review.corrections import Corrections, Tallied, correct
@@ -70,13 +71,14 @@ def _with(finding: Finding, decision: Decision) -> Finding:
 def _arranged(tallied: Tallied, findings: dict[str, Finding], corrections: Corrections) -> Report:
     report = tallied.report
     lists: dict[str, list[Finding]] = {"findings": [], "lone_serious": [], "refuted": [], "few": []}
+    floor = Floor(report.request.min_reports, report.documents.found)
     for finding in sorted(findings.values(), key=ranking.by_score):
-        lists[_list_of(finding, report.request.min_reports)].append(finding)
+        lists[_list_of(finding, floor)].append(finding)
     recounted_ids = findings.keys() | corrections.merged_into.keys()
     kept = [e for e in report.set_aside if e.reason != Reason.BELOW_FLOOR or e.effect_id not in recounted_ids]
-    few = [_aside(finding, Reason.BELOW_FLOOR, finding.evidence) for finding in lists.pop("few")]
+    few = [aside_as(finding, Reason.BELOW_FLOOR, finding.evidence) for finding in lists.pop("few")]
     struck = [
-        _aside(findings[i], CORRECTED, found) for i, found in corrections.struck.items() if i in findings
+        aside_as(findings[i], CORRECTED, found) for i, found in corrections.struck.items() if i in findings
     ]
     rest = {
         "set_aside": [*kept, *(entry for entry in (*few, *struck) if entry.documents)],
@@ -86,24 +88,13 @@ def _arranged(tallied: Tallied, findings: dict[str, Finding], corrections: Corre
     return report.model_copy(update={**lists, **rest})
 
 
-def _list_of(finding: Finding, floor: int) -> str:
+def _list_of(finding: Finding, floor: Floor) -> str:
     decision = finding.decision
     if decision and decision.choice == FindingChoice.REFUTED and not decision.grown:
         return "refuted"
-    if finding.reports >= floor:
+    if floor.ranks(finding):
         return "findings"
-    alarming = finding.reports and finding.serious and finding.status is not Status.LISTED
-    return "lone_serious" if alarming else "few"
-
-
-def _aside(finding: Finding, reason: str, evidence: list[Evidence]) -> SetAside:
-    return SetAside(
-        effect=finding.effect,
-        effect_id=finding.effect_id,
-        reason=reason,
-        documents=len(evidence),
-        evidence=evidence,
-    )
+    return "lone_serious" if is_alarming(finding) else "few"
 
 
 def _judged(passages: Sequence[RankedPassage], corrections: Corrections) -> list[RankedPassage]:
