@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.core.errors import BadInput, LabelgapError
-from app.discovery.progress import Progress
+from app.discovery.progress import FAILED, Progress
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -89,7 +89,8 @@ def progress_display() -> Iterator[Progress]:
         def show(step: str, done: int, total: int | None) -> None:
             if step not in tasks:
                 tasks[step] = display.add_task(step, total=total)
-            display.update(tasks[step], completed=done, total=total)
+            words = f"{step} FAILED" if done == FAILED else step
+            display.update(tasks[step], description=words, completed=max(done, 0), total=total)
 
         yield show
 

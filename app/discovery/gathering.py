@@ -10,7 +10,7 @@ from app.core.digest import digest
 from app.core.document import Document, Kind
 from app.core.drug import Drug
 from app.core.errors import ServiceError
-from app.discovery.progress import Progress
+from app.discovery.progress import FAILED, Progress
 from app.discovery.reading_ahead import ReadingAhead
 from app.discovery.report import SourceSummary
 from app.discovery.request import RunRequest
@@ -64,15 +64,7 @@ class Gatherer:
         async with Network(self._workspace.settings) as network:
             searches = [self._search(network, source, request.pages) for source in sources]
             if request.urls:
-                total = len(request.urls)
-                searches.append(
-                    fetch_urls(
-                        network,
-                        request.urls,
-                        lambda done: self._progress("url", done, total),
-                        self._ahead.offer,
-                    )
-                )
+                searches.append(self._fetch(network, request.urls))
             # These know only drugs.
             services = () if self._toolkit.domain else (self._label, self._faers, self._medlineplus)
             results, _ = await asyncio.gather(
@@ -87,7 +79,17 @@ class Gatherer:
         result = await search(
             network, source, query, pages, lambda done: self._progress(source, done, pages), self._ahead.offer
         )
-        self._progress(source, len(result.documents), len(result.documents))
+        return self._ended(result)
+
+    async def _fetch(self, network: Network, urls: Sequence[str]) -> SourceResult:
+        result = await fetch_urls(
+            network, urls, lambda done: self._progress("url", done, len(urls)), self._ahead.offer
+        )
+        return self._ended(result)
+
+    def _ended(self, result: SourceResult) -> SourceResult:
+        found = len(result.documents)
+        self._progress(result.name, FAILED if result.status == "failed" else found, found)
         return result
 
     async def _label(self, network: Network) -> None:

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from app.core import limits
 from app.core.document import Reporter
 from app.discovery.plan import plan_run
+from app.discovery.progress import FAILED
 from app.discovery.report import Report
 from app.discovery.request import RunRequest, checked_request
 from app.discovery.views import Order, View
@@ -34,6 +35,7 @@ _RUN_PROBLEMS = documented(
 class Step(BaseModel):
     done: int
     total: int | None
+    failed: bool
 
 
 class RunState(BaseModel):
@@ -161,7 +163,10 @@ def _accepted(run: Run, request: Request) -> Response:
 def run_state(run: Run, request: Request) -> RunState:
     # The query goes along, so that the result is shown as it was first asked for.
     url = request.url_for("run_status", run_id=run.id).replace(query=request.url.query)
-    progress = {step: Step(done=done, total=total) for step, (done, total) in run.progress.items()}
+    progress = {
+        step: Step(done=max(done, 0), total=total, failed=done == FAILED)
+        for step, (done, total) in run.progress.items()
+    }
     return RunState(
         id=run.id,
         status=run.status,

@@ -173,6 +173,23 @@ def test_a_cancelled_run_stops_and_never_becomes_the_result(stage, monkeypatch):
     assert not stage.store.runs.renew(run_id, {}) and stage.now.report.run == before
 
 
+def test_a_source_that_failed_says_so_while_the_run_goes_on(stage, monkeypatch):
+    with PubMed() as pubmed:
+        pubmed.routes = dict.fromkeys(pubmed.routes, pubmed.hang)
+        monkeypatch.setenv("LABELGAP_PUBMED_URL", pubmed.url)
+        with serving() as client:
+            asked = {"drug": "Lipitor", "source": ["pubmed", "europepmc"]}
+            progress = client.post("/runs", data=asked).headers["location"]
+            steps = {}
+            while steps.get("europepmc", {}).get("total") != 0:
+                time.sleep(0.1)
+                steps = client.get(f"/api{progress}").json()["progress"]
+            shown = texts(page(client, progress), ".steps .right")
+            client.post(f"/api{progress}/cancel")
+    assert {name: step["failed"] for name, step in steps.items()} == {"pubmed": False, "europepmc": True}
+    assert sorted(shown) == ["0 of 100", "Failed"]
+
+
 def upload(client, kind, body, name="mine.csv", **options):
     return client.post(f"/api/uploads/{kind}", params={"name": name, **options}, content=body)
 
