@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from urllib.request import getproxies
 
 import httpx
 import webencodings
@@ -84,7 +85,10 @@ class Fetcher:
         """Raises ServiceError, with a message that reads on from the link."""
         url = _web_url(link)
         for _ in range(MAX_REDIRECTS + 1):
-            reply = await self._visit(url)
+            try:
+                reply = await self._visit(url)
+            except Unreachable as error:
+                raise _with_proxy_advice(error, url) from None
             if reply.status not in _REDIRECTS:
                 require_success(reply)
                 address = canonical_url(str(url)) or link
@@ -157,6 +161,17 @@ class Fetcher:
                 return Reply(response.status_code, response.headers, b"")
             any_type = any_type or (self._crawling and _media_type(response.headers) == "application/json")
             return await read_reply(response, PAGE_BYTES if any_type else _cap(response.headers))
+
+
+def _with_proxy_advice(error: Unreachable, url: httpx.URL) -> Unreachable:
+    """Behind a proxy the services answer and every page fails, which would look like dead sites."""
+    if not getproxies().keys() & {url.scheme, "all"}:
+        return error
+    advice = (
+        "pages never go through your proxy, so allow direct connections, "
+        "or save them and use `labelgap import documents`"
+    )
+    return type(error)(f"{error}; {advice}", attempts=error.attempts)
 
 
 def _web_url(link: str) -> httpx.URL:
