@@ -5,7 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+from tokenizers import Tokenizer, processors
+
+from app.reading.pieces import bert_tokenizer
 
 Vectors = NDArray[np.float32]
 # Takes one wording's word pieces. Its int8 scales depend on its input, so it never gets a batch.
@@ -16,11 +18,9 @@ MOST_PIECES = 32
 
 
 def word_pieces(vocabulary: Sequence[str]) -> Tokenizer:
-    ids = {piece: number for number, piece in enumerate(vocabulary)}
-    tokenizer = Tokenizer(models.WordPiece(ids, unk_token="[UNK]"))
-    tokenizer.normalizer = normalizers.BertNormalizer()
-    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-    tokenizer.post_processor = processors.BertProcessing(("[SEP]", ids["[SEP]"]), ("[CLS]", ids["[CLS]"]))
+    tokenizer = bert_tokenizer(vocabulary)
+    closing, opening = ((piece, vocabulary.index(piece)) for piece in ("[SEP]", "[CLS]"))
+    tokenizer.post_processor = processors.BertProcessing(closing, opening)
     tokenizer.enable_truncation(MOST_PIECES)
     return tokenizer
 

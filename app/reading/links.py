@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from app.reading.pieces import Integers
 from app.reading.tags import MATCH, OFFERS, OWN, SEEKS, Scores
-from app.reading.windows import Integers, Span
+from app.reading.windows import Span
 
 
 def placements(effects: Sequence[Span], names: Sequence[Span], sentence: Integers) -> Integers:

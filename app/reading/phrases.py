@@ -1,9 +1,10 @@
 """Find dictionary phrases in text, by whole folded words."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, compress
 from typing import Generic, NamedTuple, TypeVar
 
 from ahocorasick_rs import AhoCorasick, MatchKind
@@ -11,6 +12,8 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 from dictionaries.folding import TOKEN, fold, phrase_key
 
 Value = TypeVar("Value")
+
+_AROUND_TOKENS = re.compile(f"({TOKEN.pattern})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,10 +27,14 @@ class Tokens:
 
     @classmethod
     def of(cls, text: str) -> "Tokens":
-        kept = [(word, match.span()) for match in TOKEN.finditer(text) if (word := fold(match[0]))]
-        words = [word for word, _ in kept]
-        offsets = list(accumulate((len(word) + 2 for word in words), initial=0))
-        return cls(words, [span for _, span in kept], _padded(words), offsets)
+        # Gaps and tokens by turns. Their lengths give the spans, far sooner than match objects would.
+        parts = _AROUND_TOKENS.split(text)
+        edges, folded = list(accumulate(map(len, parts))), list(map(fold, parts[1::2]))
+        spans = list(compress(zip(edges[::2], edges[1::2], strict=False), folded))
+        words = list(filter(None, folded))
+        return cls(
+            words, spans, _padded(words), list(accumulate([len(word) + 2 for word in words], initial=0))
+        )
 
 
 class Phrase(NamedTuple, Generic[Value]):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from app.reading.windows import Cutter, Layout, Span
 
 # A long page is read in parts of this many characters, each with the end of the one before as context.
 PART, OVERLAP = 8000, 600
+PARTS_IN_A_ROW = 32
 
 # In a form, the tagger lets one line's "no" spill into the next line's "yes".
 _TICKED = re.compile(r" ?[:?-] ?yes\b", re.IGNORECASE)
@@ -41,6 +43,18 @@ class Thresholds:
 
 @dataclass(frozen=True, slots=True)
 class _Part:
+    """Part of a text, ready for the network. Its context starts at `offset` of the whole text."""
+
+    text: Text
+    sentences: list[Span]
+    listed: list[DrugName]
+    layout: Layout
+    offset: int
+    body_start: int
+
+
+@dataclass(frozen=True, slots=True)
+class _Found:
     """What was found in part of a text. `voices` has the summed scores of each reporter."""
 
     names: list[DrugName]
@@ -56,54 +70,52 @@ class Reader:
         self._edges = Edges()
 
     def read(self, texts: Sequence[Text]) -> list[Reading]:
-        return [self._read(text) for text in texts]
+        found: list[list[_Found]] = [[] for _ in texts]
+        parts = ((found[number], part) for number, text in enumerate(texts) for part in self._parts(text))
+        # Each step is taken for several parts in a row, since the network empties the processor's caches.
+        while some := list(islice(parts, PARTS_IN_A_ROW)):
+            scored = [tags.piece_scores(self._network, part.layout) for _, part in some]
+            for (of_its_text, part), pieces in zip(some, scored, strict=True):
+                of_its_text.append(_placed(self._find(part, pieces), part))
+        return [_reading(of_a_text) for of_a_text in found]
 
-    def _read(self, text: Text) -> Reading:
-        parts = [part for spans in _parts(sentences(text.text)) if (part := self._read_part(text, *spans))]
-        if not parts:
-            return Reading(Reporter.HEARSAY, (), ())
-        reporter = _reporter(np.sum([part.voices for part in parts], axis=0))
-        mentions = (_said_by(reporter, mention) for part in parts for mention in part.mentions)
-        return Reading(reporter, tuple(name for part in parts for name in part.names), tuple(mentions))
+    def _parts(self, whole: Text) -> Iterator[_Part]:
+        for context, body in _stretches(sentences(whole.text)):
+            offset = (context or body)[0][0]
+            text = Text(whole.text[offset : body[-1][1]], whole.drug, whole.condition)
+            spans = [(start - offset, end - offset) for start, end in context + body]
+            listed = listed_names(text, self._finder)
+            own = [(name.start, name.end) for name in listed if name.drug == text.drug]
+            if layout := self._cutter.lay_out(text, spans, own):
+                yield _Part(text, spans, listed, layout, offset, body[0][0])
 
-    def _read_part(self, whole: Text, context: list[Span], body: list[Span]) -> _Part | None:
-        offset = (context or body)[0][0]
-        text = replace(whole, text=whole.text[offset : body[-1][1]])
-        found = self._tag(text, [(start - offset, end - offset) for start, end in context + body])
-        return found and _moved(found, offset, body[0][0])
-
-    def _tag(self, text: Text, spans: list[Span]) -> _Part | None:
-        listed = listed_names(text, self._finder)
-        layout = self._cutter.lay_out(
-            text, spans, [(name.start, name.end) for name in listed if name.drug == text.drug]
-        )
-        if layout is None:
-            return None
-        words = tags.word_scores(self._network, layout)
+    def _find(self, part: _Part, pieces: Scores) -> _Found:
+        text, layout = part.text.text, part.layout
+        words = tags.word_scores(pieces[:, tags.WITHOUT_LINKS], layout)
         tagged = tags.spans(words[:, tags.NAME], layout.sentence, self._least.name)
-        names = all_names(text.text, listed, map(layout.characters, tagged), self._finder)
-        mentions = list(self._mentions(text, layout, words, names))
-        course = Course(text.text, spans, names, mentions)
-        return _Part(
-            names, [course.detailed(mention) for mention in mentions], words[:, tags.REPORTER].sum(axis=0)
-        )
+        names = all_names(text, part.listed, map(layout.characters, tagged), self._finder)
+        mentions = list(self._mentions(part, pieces, words, names))
+        course = Course(text, part.sentences, names, mentions)
+        return _Found(names, list(map(course.detailed, mentions)), words[:, tags.REPORTER].sum(axis=0))
 
     def _mentions(
-        self, text: Text, layout: Layout, words: Scores, names: list[DrugName]
+        self, part: _Part, pieces: Scores, words: Scores, names: list[DrugName]
     ) -> Iterator[Mention]:
+        text, layout = part.text.text, part.layout
         tagged = tags.spans(words[:, tags.EFFECT], layout.sentence, self._least.effect)
         if not tagged:
             return
-        spans = self._edges.mended(text.text, map(layout.characters, tagged))
+        spans = self._edges.mended(text, map(layout.characters, tagged))
         effects = [layout.words(*span) for span in spans]
         scores = tags.span_scores(words, effects)
         roles = tags.probabilities(scores[:, tags.ROLE]).tolist()
-        drugs = self._drugs(text.drug, layout, words, effects, scores, names)
-        for span, row, chances, owners in zip(spans, scores, roles, drugs, strict=True):
-            mention = self._mention(text.text, span, row, chances)
-            yield from (replace(mention, drug=drug) for drug in owners)
+        drugs = self._drugs(part, pieces, effects, names)
+        for span, row, chances, owners in zip(spans, scores.tolist(), roles, drugs, strict=True):
+            yield from (self._mention(text, span, row, chances, drug) for drug in owners)
 
-    def _mention(self, text: str, span: Span, scores: Scores, chances: list[float]) -> Mention:
+    def _mention(
+        self, text: str, span: Span, scores: list[float], chances: list[float], drug: str | None
+    ) -> Mention:
         by_role = dict(zip(tags.ROLES, chances, strict=True))
         if _TICKED.match(text, span[1]):
             by_role[Role.ADVERSE] += by_role.pop(Role.NEGATED)
@@ -116,25 +128,22 @@ class Reader:
         return Mention(
             *span,
             role,
-            drug=None,
+            drug,
             reporter=Reporter.HEARSAY if scores[tags.HEARSAY] > 0 else Reporter.PATIENT,
             confidence=round(by_role[role], 3),
-            withdrawal=role is Role.ADVERSE and bool(scores[tags.WITHDRAWAL] > 0),
+            withdrawal=role is Role.ADVERSE and scores[tags.WITHDRAWAL] > 0,
             cue=negation_cue(text, *span) if role is Role.NEGATED else None,
         )
 
     def _drugs(
-        self,
-        own: str | None,
-        layout: Layout,
-        words: Scores,
-        effects: list[Span],
-        scores: Scores,
-        names: list[DrugName],
+        self, part: _Part, pieces: Scores, effects: list[Span], names: list[DrugName]
     ) -> list[list[str | None]]:
         """The drugs of each effect."""
+        own, layout = part.text.drug, part.layout
         if all(name.drug == own for name in names):
             return [[own]] * len(effects)
+        words = tags.word_scores(pieces, layout)
+        scores = tags.span_scores(words, effects)
         places = [layout.words(name.start, name.end) for name in names]
         by_name = name_scores(
             scores, tags.span_scores(words, places), placements(effects, places, layout.sentence)
@@ -151,7 +160,7 @@ class Reader:
         return sure or [best if chances[best] >= self._least.only_link else own]
 
 
-def _parts(spans: list[Span]) -> Iterator[tuple[list[Span], list[Span]]]:
+def _stretches(spans: list[Span]) -> Iterator[tuple[list[Span], list[Span]]]:
     """The sentences of each part's context and body."""
     context: list[Span] = []
     body: list[Span] = []
@@ -164,11 +173,12 @@ def _parts(spans: list[Span]) -> Iterator[tuple[list[Span], list[Span]]]:
         yield context, body
 
 
-def _moved(part: _Part, offset: int, body_start: int) -> _Part:
+def _placed(found: _Found, part: _Part) -> _Found:
     """The findings of a part's body, placed in the whole text."""
+    offset, body_start = part.offset, part.body_start
     if not offset:
-        return part
-    names = [replace(name, start=name.start + offset, end=name.end + offset) for name in part.names]
+        return found
+    names = [replace(name, start=name.start + offset, end=name.end + offset) for name in found.names]
     mentions = [
         replace(
             m,
@@ -176,17 +186,21 @@ def _moved(part: _Part, offset: int, body_start: int) -> _Part:
             end=m.end + offset,
             cue=m.cue and (m.cue[0] + offset, m.cue[1] + offset),
         )
-        for m in part.mentions
+        for m in found.mentions
     ]
-    return _Part(
+    return _Found(
         [n for n in names if n.start >= body_start],
         [m for m in mentions if m.start >= body_start],
-        part.voices,
+        found.voices,
     )
 
 
-def _reporter(voices: Scores) -> Reporter:
-    return tags.REPORTERS[int(voices.argmax())]
+def _reading(parts: list[_Found]) -> Reading:
+    if not parts:
+        return Reading(Reporter.HEARSAY, (), ())
+    reporter = tags.REPORTERS[int(np.add.reduce([part.voices for part in parts]).argmax())]
+    mentions = (_said_by(reporter, mention) for part in parts for mention in part.mentions)
+    return Reading(reporter, tuple(name for part in parts for name in part.names), tuple(mentions))
 
 
 def _said_by(reporter: Reporter, mention: Mention) -> Mention:

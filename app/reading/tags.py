@@ -1,13 +1,15 @@
 """What the tagger says about each word, and how spans are read from it."""
 
 from collections.abc import Callable
+from math import log
 
 import numpy as np
 from numpy.typing import NDArray
 
 from app.core.document import Reporter
 from app.core.mention import Role
-from app.reading.windows import Integers, Layout, Span, Window
+from app.reading.pieces import Integers
+from app.reading.windows import Layout, Span, Window
 
 Scores = NDArray[np.float32]
 # Gives a row of scores for each piece of a window.
@@ -28,13 +30,17 @@ WITHDRAWAL, HEARSAY, OWN = 15, 16, 17
 SEEKS = slice(18, 18 + MATCH + PLACEMENTS)
 OFFERS = slice(SEEKS.stop, SEEKS.stop + MATCH + PLACEMENTS)
 COLUMNS = OFFERS.stop
+WITHOUT_LINKS = slice(0, SEEKS.start)
 
 
-def word_scores(network: Network, layout: Layout) -> Scores:
+def piece_scores(network: Network, layout: Layout) -> Scores:
+    return np.concatenate([network(window)[window.body :] for window in layout.windows])
+
+
+def word_scores(pieces: Scores, layout: Layout) -> Scores:
     """A row per word: the mean of its pieces' rows."""
-    pieces = np.concatenate([network(window)[window.body :] for window in layout.windows])
     words: Scores = np.add.reduceat(pieces, layout.first_piece)
-    words /= layout.piece_count[:, None]
+    words /= layout.piece_count[:, None].astype(np.float32)
     return words
 
 
@@ -47,7 +53,8 @@ def probabilities(scores: Scores) -> Scores:
 def spans(scores: Scores, sentence: Integers, threshold: float) -> list[Span]:
     """Runs of words that are inside a span with more than this probability. None crosses a sentence."""
     found: list[Span] = []
-    for word in np.flatnonzero(1 - probabilities(scores)[:, OUTSIDE] > threshold).tolist():
+    odds = np.logaddexp(scores[:, BEGIN], scores[:, INSIDE]) - scores[:, OUTSIDE]
+    for word in (odds > log(threshold / (1 - threshold))).nonzero()[0].tolist():
         follows = found and found[-1][1] == word and sentence[word - 1] == sentence[word]
         if follows and scores[word, INSIDE] > scores[word, BEGIN]:
             found[-1] = (found[-1][0], word + 1)

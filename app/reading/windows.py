@@ -1,19 +1,16 @@
 """Cut a text into the windows that the tagger sees, each with the context it needs."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from functools import lru_cache
 from math import ceil
 
 import numpy as np
-from numpy.typing import NDArray
-from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from app.core.mention import Text
+from app.reading.pieces import Integers, Splitter
 
-Integers = NDArray[np.int64]
 Span = tuple[int, int]
 
 # Sizes in word pieces.
@@ -26,8 +23,6 @@ HEADING_REACH = 400
 # A piece's mark is the sum of these bits: what an uncased vocabulary would otherwise lose.
 CAPITAL, ENDS_IN_CAPITAL, STARTS_LINE, OWN_DRUG, CONTEXT = 1, 2, 4, 8, 16
 MARK_BITS = 5
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,46 +57,40 @@ class Cutter:
     """Turns texts into layouts, the same way in training and in reading."""
 
     def __init__(self, vocabulary: Sequence[str]) -> None:
-        ids = {piece: number for number, piece in enumerate(vocabulary)}
-        self._tokenizer = Tokenizer(models.WordPiece(ids, unk_token="[UNK]"))
-        self._tokenizer.normalizer = normalizers.BertNormalizer()
-        self._tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+        self._splitter = Splitter(vocabulary)
         self._starts_word = np.array([not piece.startswith("##") for piece in vocabulary])
-        self._open, self._close = ids["[CLS]"], ids["[SEP]"]
+        self._open, self._close = vocabulary.index("[CLS]"), vocabulary.index("[SEP]")
+        self._about = lru_cache(maxsize=10_000)(self._header)
 
     def lay_out(self, text: Text, sentences: Sequence[Span], own_names: Sequence[Span]) -> Layout | None:
         """`own_names` are the places that name the text's own drug. None for a text without words."""
-        plain = _SURROGATE.sub("\ufffd", text.text)
-        encoding = self._tokenizer.encode(plain)
-        if not (pieces := np.array(encoding.ids, dtype=np.int64)).size:
+        pieces, starts, ends = self._splitter.split(text.text)
+        if not pieces.size:
             return None
-        starts, ends = np.fromiter(chain.from_iterable(encoding.offsets), np.int64).reshape(-1, 2).T
-        marks = _marks(plain, starts, ends, own_names)
-        first = np.flatnonzero(self._starts_word[pieces])
-        after = np.append(first[1:], len(pieces))
+        marks = _marks(text.text, starts, ends, own_names)
+        first = self._starts_word[pieces].nonzero()[0]
+        after = np.concatenate([first[1:], [len(pieces)]])
         openings = np.array([start for start, _ in sentences])
-        outline = _Outline(plain, ends, marks, [*starts.searchsorted(openings).tolist(), len(pieces)])
+        outline = _Outline(text.text, ends, marks, [*starts.searchsorted(openings).tolist(), len(pieces)])
         windows = list(self._windows(text, pieces, outline))
         word_starts = starts[first]
         sentence = openings.searchsorted(word_starts, "right") - 1
         return Layout(windows, first, after - first, word_starts, ends[after - 1], sentence)
 
     def _windows(self, text: Text, pieces: Integers, outline: "_Outline") -> Iterator[Window]:
-        about = self._about(text)
+        known = f"{text.drug or ''} : {text.condition}" if text.condition else text.drug or ""
+        about = self._about(known[:200])
         for start, end in outline.bodies():
             lead = outline.lead(start, with_title=text.drug is None)
-            yield Window(
-                np.concatenate([about, pieces[lead], pieces[start:end]]),
-                np.concatenate(
-                    [np.full(len(about), CONTEXT), outline.marks[lead] | CONTEXT, outline.marks[start:end]]
-                ),
-                len(about) + len(lead),
+            body = len(about) + len(lead)
+            marks = np.concatenate(
+                [np.zeros(len(about), np.int64), outline.marks[lead], outline.marks[start:end]]
             )
+            marks[:body] |= CONTEXT
+            yield Window(np.concatenate([about, pieces[lead], pieces[start:end]]), marks, body)
 
-    def _about(self, text: Text) -> Integers:
-        known = f"{text.drug or ''} : {text.condition}" if text.condition else text.drug or ""
-        pieces = self._tokenizer.encode(_SURROGATE.sub("", known[:200])).ids[:LEAD]
-        return np.array([self._open, *pieces, self._close])
+    def _header(self, known: str) -> Integers:
+        return np.array([self._open, *self._splitter.split(known).ids[:LEAD], self._close])
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,10 +145,10 @@ class _Outline:
 
 
 def _marks(text: str, starts: Integers, ends: Integers, own_names: Sequence[Span]) -> Integers:
-    codes = np.frombuffer(text.encode("utf-32-le"), dtype=np.uint32)
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
     capital = (codes >= ord("A")) & (codes <= ord("Z"))
     marks: Integers = capital[starts] * CAPITAL + capital[ends - 1] * ENDS_IN_CAPITAL
-    line_starts = starts.searchsorted(np.flatnonzero(codes == ord("\n")))
+    line_starts = starts.searchsorted((codes == ord("\n")).nonzero()[0])
     marks[line_starts[line_starts < len(marks)]] |= STARTS_LINE
     marks[0] |= STARTS_LINE
     for start, end in own_names:
