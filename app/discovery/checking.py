@@ -19,7 +19,7 @@ from app.discovery.toolkit import Toolkit
 from app.labels.consulted import Consulted
 from app.labels.files import read_labels
 from app.labels.shelf import Shelf
-from app.sources.cleaning import clean
+from app.sources.cleaning import clean, without_tags
 from app.sources.files import BadRow, table_rows
 from app.store.store import Store
 
@@ -83,7 +83,7 @@ class Checker:
     def check(self, name: str | None, label: Path | None, terms: Sequence[str]) -> list[dict[str, Any]]:
         consulted, notes = self._consult(name, label)
         asked = [term for term in dict.fromkeys(terms) if term.strip()]
-        cleaned = [clean(term) or term for term in asked]
+        cleaned = [clean(without_tags(term)) or term for term in asked]
         checked = dict(zip(asked, self._toolkit.judge.check(consulted, cleaned), strict=True))
         noted = {"notes": [*notes, *consulted.notes]}
         return [_answer(*checked[term]) | noted if term in checked else _EMPTY_TERM for term in terms]

@@ -2,7 +2,6 @@
 
 import gzip
 import re
-import unicodedata
 import zipfile
 import zlib
 from collections import Counter
@@ -13,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, cast
 
+from app.core.characters import plain_characters
 from app.core.encoding import fda_text
 from app.core.errors import BadInput, LabelgapError, LimitExceeded
 from app.core.limits import DRUG_FILE_BYTES, MB
@@ -20,7 +20,6 @@ from app.drugs.directory import Directory, read_directories, write_directories
 from app.drugs.drug_rows import LAYOUTS, Layout
 from app.drugs.products import Product, compile_directory
 
-_CONTROLS = re.compile(r"\x1b\[[\d;]{0,20}m|[\x00-\x08\x0b-\x1f\x7f]")
 _LONGEST_LINE = MB
 _LINES_ABOVE_HEADER = 10
 
@@ -108,7 +107,7 @@ def _lines(path: Path, stream: IO[bytes]) -> Iterator[str]:
         size += len(line)
         if size > DRUG_FILE_BYTES:
             raise _too_large(path)
-        yield unicodedata.normalize("NFC", _CONTROLS.sub("", line))
+        yield plain_characters(line).replace("\n", " ")
 
 
 def _read_table(path: Path, lines: Iterator[str]) -> _Table | None:

@@ -1,9 +1,9 @@
 """From a parsed file to a label that can be trusted with a verdict."""
 
-import unicodedata
 from dataclasses import replace
 from urllib.parse import quote
 
+from app.core.characters import plain_characters
 from app.core.drug import Drug, drug_key
 from app.core.errors import BadInput, LimitExceeded
 from app.core.label import Label, Section, SectionKind
@@ -31,7 +31,9 @@ def assemble(draft: Draft, catalog: Catalog, drug: Drug | None = None) -> Label:
     _require_safety_text(found, draft)
     title = draft.title or next((name for name in draft.names if titled_ingredients(name, catalog)), "")
     return Label(
-        title=" ".join(title[:_TITLE_CHARACTERS].split()) or drug_key(ingredients) or "Untitled label",
+        title=" ".join(plain_characters(title[:_TITLE_CHARACTERS]).split())
+        or drug_key(ingredients)
+        or "Untitled label",
         sections=found,
         ingredients=ingredients,
         routes=_routes(draft, title, catalog),
@@ -49,8 +51,8 @@ def _readable(section: Section) -> Section:
         raise LimitExceeded(
             f"It holds over {LABEL_WORD_CHARACTERS:,} characters without a space, as no label does."
         )
-    # Some systems save an accent as a character of its own, which would split its word.
-    return replace(section, text=unicodedata.normalize("NFC", section.text))
+    # A soft hyphen or a separate accent would split a listed effect's word, and make it unlisted.
+    return replace(section, text=plain_characters(section.text))
 
 
 def _require_safety_text(found: tuple[Section, ...], draft: Draft) -> None:

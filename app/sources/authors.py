@@ -1,18 +1,20 @@
 """Writers are kept as keyed hashes, never as names."""
 
+import hmac
 import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from app.sources.cleaning import author_hash
-
 _NOBODY = frozenset({"", "anonymous", "anon", "guest", "unknown", "deleted", "[deleted]", "n/a"})
 
 
 def hashed_author(name: str, secret: bytes) -> str | None:
-    """None for the names that many writers share."""
-    return None if name.strip().lower() in _NOBODY else author_hash(name, secret)
+    """None for the names that many writers share. The secret stops anyone from trying names against it."""
+    name = " ".join(name.casefold().split())
+    return (
+        None if name in _NOBODY else hmac.digest(secret, name.encode(errors="replace"), "sha256")[:12].hex()
+    )
 
 
 def author_secret(home: Path) -> bytes:

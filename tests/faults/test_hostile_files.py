@@ -14,15 +14,16 @@ from tests.product import LABEL
 
 CAPS = (
     "import resource\n"
-    "resource.setrlimit(resource.RLIMIT_DATA, (1_000_000_000,) * 2)\n"
+    "resource.setrlimit(resource.RLIMIT_DATA, ({megabytes}_000_000,) * 2)\n"
     "resource.setrlimit(resource.RLIMIT_CPU, (30, 30))"
 )
 NESTED = "<html><body>" + "<div>" * 100_000 + "Lipitor gave me a rash." + "</div>" * 100_000
 SECRET = "what only this computer should know"
 
 
-def capped(*arguments):
-    done = subprocess.run(command(*arguments, before=CAPS), capture_output=True, text=True, timeout=300)
+def capped(*arguments, megabytes=1_000):
+    caps = CAPS.format(megabytes=megabytes)
+    done = subprocess.run(command(*arguments, before=caps), capture_output=True, text=True, timeout=300)
     assert done.returncode in (0, 2) and "Traceback" not in done.stderr, done.stderr[-2_000:]
     return done
 
@@ -90,11 +91,21 @@ def test_a_gzip_bomb_is_refused(tmp_path, kind, name):
     assert capped("import", kind, saved(tmp_path / name, content)).returncode == 2
 
 
-def test_a_workbook_with_one_far_cell_is_not_filled_out(tmp_path):
+@pytest.mark.parametrize(
+    ("cell", "outcome"),
+    [
+        ("XFD1048576", "far from the rest"),
+        ("Z1000000", "far from the rest"),
+        ("XFD1500", "far from the rest"),
+        ("C1048576", "Added 1 "),
+    ],
+)
+def test_a_workbook_with_one_far_cell_takes_little_memory(tmp_path, cell, outcome):
     workbook = openpyxl.Workbook()
-    workbook.active["A1"], workbook.active["A2"], workbook.active["XFD1048576"] = "text", "A rash.", "stray"
+    workbook.active["A1"], workbook.active["A2"], workbook.active[cell] = "text", "A rash.", "stray"
     workbook.save(tmp_path / "far.xlsx")
-    assert "far from the rest" in capped("import", "documents", tmp_path / "far.xlsx").stderr
+    done = capped("import", "documents", tmp_path / "far.xlsx", megabytes=400)
+    assert outcome in done.stdout + done.stderr
 
 
 def test_html_nested_100_000_deep_is_refused(tmp_path):

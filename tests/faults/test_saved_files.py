@@ -140,6 +140,32 @@ def test_an_fda_table_with_another_separator_is_refused_by_cause(tmp_path):
     assert (done.code, "tab-separated" in done.err) == (2, True)
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "drug,text\n", "no rows below it"),
+        ("a.json", '// exported\n[{"text": "A rash."}]', "not valid JSON"),
+        ("a.json", "7", "not a JSON array"),
+    ],
+)
+def test_a_table_without_documents_is_refused_by_cause(tmp_path, name, content, cause):
+    (tmp_path / name).write_text(content)
+    done = labelgap("import", "documents", tmp_path / name)
+    assert (done.code, cause in done.err) == (2, True)
+
+
+@pytest.mark.parametrize("word", ["Myal\xadgia", "Myal\u200bgia", "\x1b[32mMyalgia\x1b[0m"])
+def test_unseen_characters_in_a_label_hide_no_effect(tmp_path, word):
+    (tmp_path / "a.txt").write_text(f"ADVERSE REACTIONS\n{word} was reported.\n", encoding="utf-8")
+    done = labelgap("check", "Lipitor", "muscle pain", "--label", tmp_path / "a.txt", "--json")
+    assert done.json["status"] == "listed"
+
+
+def test_markup_left_in_a_term_is_no_effect(tmp_path):
+    (tmp_path / "a.csv").write_text("term\n<p><b>muscle pain</b>&nbsp;</p>\n")
+    assert check(tmp_path / "a.csv") == [["muscle pain", "listed"]]
+
+
 def test_values_spelled_another_way_are_the_same_row(tmp_path):
     row = {"id": "7", "drug": "Advil Cold & Sinus", "role": "patient", "text": "It made me dizzy."}
     respelled = row | {"id": "7.0", "drug": "Advil Cold %26 Sinus", "role": "Patient."}

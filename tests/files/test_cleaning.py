@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.sources.cleaning import author_hash, clean
+from app.sources.authors import hashed_author
+from app.sources.cleaning import clean
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 words = st.lists(st.sampled_from(["I", "took", "it", "daily,", "dizzy.", "naïve", "(bad)"]), max_size=5)
@@ -30,6 +31,12 @@ words = st.lists(st.sampled_from(["I", "took", "it", "daily,", "dizzy.", "naïve
         ("mine is 123-45-6789", "mine is [id]"),
         ("MRN: 00123456, member ID XYZ1234567", "MRN: [id], member ID [id]"),
         ("NHS number 999 123 4567", "NHS number [id]"),
+        ("I live at 14 Elm Street and it hurts", "I live at [address] and it hurts"),
+        ("at 2200 N. 5th Ave. Apt 3B, Sampletown, TX 78000.", "at [address]."),
+        ("9 mill pond dr, Sampletown OH 43000-1234 is mine", "[address] is mine"),
+        ("Write to P.O. Box 12, Sampletown, CA 90000", "Write to [address]"),
+        ("It itched. Kind regards, Night Owl", "It itched. Kind regards, [name]"),
+        ("It itched.\nSincerely,\nN. Owl\nowl@example.com", "It itched.\nSincerely,\n[name]\n[email]"),
     ],
 )
 def test_cleaning(raw, cleaned):
@@ -51,6 +58,15 @@ def test_cleaning(raw, cleaned):
         "one dose@5.30pm, 10mg@night",
         "look @ example.com",
         "patient no 12 of 20000",
+        "8 months down the road, or 2 BLOCKS DOWN THE STREET",
+        "In 2008 Dr Owl gave me 300 Mg St. John's Wort, then 2 Head CT scans",
+        "a 12 Lead ST change in 120 Fatal Road Traffic Accidents",
+        "In 2008 Wall Street fell, and 30 Percocet Street value rose",
+        "2 capsules way Too Much 50000 IU",
+        "2 Pill Box 3 times",
+        "Thanks, Lipitor",
+        "IN REGARDS TO PAIN",
+        "Sincerely, I had Hives",
     ],
 )
 def test_medical_numbers_stay(text):
@@ -85,12 +101,12 @@ def test_doses_and_dates_stay(before, low, high, date, after):
     assert clean(text) == text
 
 
-@pytest.mark.parametrize("unit", ["a", "1", "a.", "a@", "1-", "call "])
+@pytest.mark.parametrize("unit", ["a", "1", "a.", "a@", "1-", "call ", "1 Elm "])
 def test_long_runs_are_read(unit):
     text = ("x@y 12345 " + unit * 100_000).strip()
     assert clean(text) == text
 
 
 def test_an_author_hash_depends_on_the_secret_and_not_on_spelling():
-    assert author_hash(" Night  Owl", b"a") == author_hash("night owl", b"a")
-    assert len({author_hash("owl", b"a"), author_hash("owl", b"b"), author_hash("lark", b"a")}) == 3
+    assert hashed_author(" Night  Owl", b"a") == hashed_author("night owl", b"a")
+    assert len({hashed_author("owl", b"a"), hashed_author("owl", b"b"), hashed_author("lark", b"a")}) == 3

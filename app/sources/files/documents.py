@@ -110,8 +110,11 @@ def _reader(path: Path) -> _Reader:
 
 
 def _table(path: Path, options: ImportOptions) -> Iterator[_Found]:
+    found = None
     for found in TableRecords(path, options):
         yield found if isinstance(found, BadRow) else (found[0].file, found[0].number, found[1])
+    if found is None:
+        raise BadInput(f"{path} has a header, but no rows below it.")
 
 
 def _page(path: Path, options: ImportOptions) -> Iterator[_Found]:

@@ -27,6 +27,8 @@ def json_array_rows(path: Path, wanted: Wanted) -> Iterator[Row | BadRow]:
         items = json.loads(whole_text(path, JSON_ARRAY_BYTES), strict=False)
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{path} is not valid JSON: {error}.") from error
+    if not isinstance(items, list):
+        raise BadInput(f"{path} is not a JSON array of objects.")
     records = (_record(str(path), number, item) for number, item in enumerate(items, start=1))
     yield from _rows(str(path), records, wanted)
 

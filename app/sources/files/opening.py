@@ -43,8 +43,12 @@ def read_line(file: IO[str]) -> str:
 
 
 def first_bytes(path: Path, count: int) -> bytes:
+    """Read in parts, because one call would set aside all of `count` for even a tiny file."""
+    content = io.BytesIO()
     with open_bytes(path) as file:
-        return file.read(count)
+        while part := file.read(min(MB, count - content.tell())):
+            content.write(part)
+    return content.getvalue()
 
 
 def whole_bytes(path: Path, limit: int) -> bytes:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from app.core.document import Kind
 from app.core.errors import BadInput
+from app.sources.cleaning import without_tags
 from app.sources.dates import AmbiguousDate, day_comes_first, parse_date
 from app.sources.files.columns import TEXT_FIELDS, ImportOptions
 from app.sources.files.records import Record
@@ -18,9 +19,6 @@ from app.sources.main_text import PageText, main_text
 
 _ADVICE = "Say which one holds the text with --column text=NAME."
 _THOUSANDS = re.compile(r"(?<=\d)[,.' ](?=\d{3}\b)")
-# The markup that web forms leave in a text. Anything else in angle brackets is the writer's: "BP <90".
-_BREAK_TAG = re.compile(r"</?(?:br|p|div|li|ul|ol|h[1-6])(?: ?/| \w+=[^<>]*+)?>", re.IGNORECASE)
-_INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|font|sub|sup)(?: \w+=[^<>]*+)?>", re.IGNORECASE)
 _PLAIN_FIELDS = ("id", "pmid", "doi", "url", "drug", "condition", "author", "role")
 
 
@@ -81,8 +79,7 @@ class TableRecords:
             for name, text in parts.items()
             if text.strip() and not (text.isdigit() and len(parts) > 1)
         }
-        text = "\n".join([self._headings[name] + text for name, text in written.items()])
-        return _INLINE_TAG.sub("", _BREAK_TAG.sub("\n", text)) if "<" in text else text
+        return without_tags("\n".join([self._headings[name] + text for name, text in written.items()]))
 
     def _kind(self, row: Row, page: PageText | None) -> Kind:
         if row.text("abstract") or row.text("pmid") or row.text("doi"):

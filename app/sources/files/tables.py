@@ -32,4 +32,6 @@ def table_rows(
         return json_array_rows(path, columns)
     if json_start or suffix(path) in (".jsonl", ".ndjson"):
         return json_line_rows(path, columns)
+    if suffix(path) == ".json":
+        return json_array_rows(path, columns)
     return delimited_rows(path, columns)

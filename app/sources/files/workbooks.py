@@ -10,6 +10,7 @@ from app.core.errors import BadInput, LimitExceeded
 from app.core.limits import MB, WORKBOOK_BYTES
 from app.sources.files.opening import first_bytes
 from app.sources.files.rows import HEADER_SEARCH_ROWS, BadRow, Header, Row, Wanted, filled
+from app.sources.files.trial_load import sheets_fit
 
 _Cells = Sequence[object]
 # A sheet with fewer rows of several cells than this is a cover or a note, not a table to report.
@@ -50,14 +51,12 @@ def _sheets(path: Path) -> Iterator[tuple[str, Iterator[_Cells]]]:
             for name in workbook.sheet_names:
                 sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
                 if sheet.height:
-                    yield name, ([_whole(cell) for cell in cells] for cells in sheet.iter_rows())
+                    yield name, map(_values, sheet.iter_rows())
     except PasswordError as error:
         raise BadInput(f"{path} is protected by a password. Save a copy without it.") from error
     except (CalamineError, zipfile.BadZipFile) as error:
         if "Cell limit" in str(error):
-            raise LimitExceeded(
-                f"{path} has a sheet too large to hold. Delete any cell far from the rest, or save as CSV."
-            ) from error
+            raise _too_spread_out(path) from error
         raise BadInput(
             f"{path} is damaged, or is not a workbook that can be read. Save it as CSV."
         ) from error
@@ -74,9 +73,21 @@ def _content(path: Path) -> io.BytesIO:
             f"{path} unpacks to more than the limit of {WORKBOOK_BYTES // MB} MB for a workbook. "
             "Save it as CSV, which has no limit."
         )
+    if not sheets_fit(data, size):
+        raise _too_spread_out(path)
     return io.BytesIO(data)
 
 
-def _whole(cell: object) -> object:
+def _too_spread_out(path: Path) -> LimitExceeded:
+    return LimitExceeded(
+        f"{path} has a sheet too large to hold. Delete any cell far from the rest (Ctrl+End goes to the "
+        "last one), or copy the table to a new workbook."
+    )
+
+
+def _values(cells: _Cells) -> _Cells:
     """Workbooks keep every number as a float, and an id of 7 should not become 7.0."""
-    return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
+    if cells.count("") == len(cells):
+        # A million empty rows may lie above a stray cell.
+        return ()
+    return [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in cells]
