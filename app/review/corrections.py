@@ -56,6 +56,8 @@ def correct(tallied: Tallied, decisions: Sequence[Decision]) -> Corrections:
     touched = {*restored, *result.merged_into, *(effect_id for _, effect_id in judged)}
     touched.update(id_ for page in result.pages for id_ in tallied.anchors.effects_in(page))
     touched.update(d.target_id for d in judged.values() if d.target_id)
+    below_floor = tallied.evidence.keys() - tallied.findings.keys()
+    touched.update(below_floor.intersection(d.effect_id for d in decisions))
     touched.update([result.final(effect_id) for effect_id in touched])
     result.evidence = {effect_id: [] for effect_id in sorted(touched)}
     for effect_id in result.evidence:

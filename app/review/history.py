@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from app.discovery.report import Finding
 from app.review.corrections import Corrections
 from app.review.decisions import PassageChoice
 from app.review.overlay import Reviewed
@@ -41,9 +42,9 @@ def entries(shown: Sequence[Decision], history: Sequence[Decision], documents: D
     return [_entry(d, states.get(d.id, "replaced"), len(_rests_on(d) - stored)) for d in shown]
 
 
-def on_finding(reviewed: Reviewed, effect_id: str) -> list[Decision]:
+def on_finding(reviewed: Reviewed, finding: Finding) -> list[Decision]:
     """What was decided about a finding, its passages and the effects merged into it, newest first."""
-    finding, corrections = reviewed.findings[effect_id], reviewed.corrections
+    effect_id, corrections = finding.effect_id, reviewed.corrections
     inherited = {signed.id for signed in (finding.decision, finding.overruled) if signed}
     struck = {evidence.document for evidence in corrections.struck.get(effect_id, ())}
     return [

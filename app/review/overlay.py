@@ -25,6 +25,14 @@ class Reviewed:
     corrections: Corrections
     tallied: Tallied
     history: Sequence[Decision]
+    describe: Describe
+
+    def finding(self, effect_id: str) -> Finding | None:
+        """Also for an effect below the floor, of which none is made until someone opens or judges it."""
+        if effect_id in self.findings or effect_id in self.corrections.merged_into:
+            return self.findings.get(effect_id)
+        as_tallied = Corrections(evidence={effect_id: self.tallied.evidence.get(effect_id, [])})
+        return recounted(self.tallied, as_tallied, self.describe).get(effect_id)
 
     def passages(self, finding: Finding) -> list[Evidence]:
         """Its evidence and what was struck from it, in an order that judging a passage doesn't change."""
@@ -46,7 +54,8 @@ def overlay(tallied: Tallied, history: Sequence[Decision], describe: Describe) -
             effect_id == decision.effect_id or _inherits(findings[effect_id], decision)
         ):
             findings[effect_id] = _with(findings[effect_id], decision)
-    return Reviewed(_arranged(tallied, findings, corrections), findings, corrections, tallied, history)
+    report = _arranged(tallied, findings, corrections)
+    return Reviewed(report, findings, corrections, tallied, history, describe)
 
 
 def _inherits(heir: Finding, decision: Decision) -> bool:

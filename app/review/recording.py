@@ -64,7 +64,7 @@ class Recorder:
         return self._add(Subject.PAGE, choice, self._seen(), document=document)
 
     def _finding(self, effect_id: str) -> Finding:
-        finding = self._reviewed.findings.get(effect_id)
+        finding = self._reviewed.finding(effect_id)
         if finding is None:
             raise BadInput(
                 f"There is no finding {effect_id!r} here. It may have been merged: reload the page."

@@ -67,11 +67,11 @@ def finding(
 ) -> FindingPage:
     """A finding with its passages. One that was merged gives the finding that it joined."""
     report, workspace = reviewed.report, desk.workspace
-    found = reviewed.findings.get(reviewed.corrections.final(effect_id))
+    found = reviewed.finding(reviewed.corrections.final(effect_id))
     if found is None:
         raise HTTPException(404, f"The newest search for {report.drug.name} has no finding {effect_id!r}.")
     evidence, paging = paged(reviewed.passages(found), page, PASSAGES)
-    decided = history.on_finding(reviewed, found.effect_id)[:ENTRIES]
+    decided = history.on_finding(reviewed, found)[:ENTRIES]
     return FindingPage(
         **dict(report) | {"passages": highlighted(evidence, reviewed, workspace)},
         finding=without_evidence([found])[0],

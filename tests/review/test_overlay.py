@@ -49,6 +49,13 @@ def test_a_finding_that_falls_below_the_floor_leaves_the_ranking_and_keeps_its_p
     assert stage.now.findings["acne"].reports == 1
 
 
+def test_a_decision_outlasts_a_run_in_which_its_finding_is_below_the_floor(stage):
+    stage.reviewer().decide("acne", FindingChoice.CONFIRMED)
+    stage.run({key: text for key, text in TEXTS.items() if key != "d"})
+    acne = stage.now.findings["acne"]
+    assert (acne.reports, acne.decision.choice, "acne" in stage.counts) == (1, "confirmed", False)
+
+
 def test_a_corrected_effect_moves_the_report_and_can_make_a_finding(stage):
     stage.reviewer().judge_passage(WHISTLE, "f", PassageChoice.WRONG_EFFECT, "ringing in ears")
     assert stage.counts == {"hair-loss": 3, "acne": 2, "tinnitus": 2}
@@ -114,7 +121,7 @@ def test_decisions_follow_an_effect_that_a_new_dictionary_names(stage):
     stage.run(renamed(WHISTLE, "tinnitus") | shifted, model="2")
     tinnitus = stage.now.findings["tinnitus"]
     assert (tinnitus.decision.choice, [e.document for e in tinnitus.evidence]) == ("monitor", ["e", "g"])
-    assert [d.choice for d in history.on_finding(stage.now, "tinnitus")] == ["other drug", "monitor"]
+    assert [d.choice for d in history.on_finding(stage.now, tinnitus)] == ["other drug", "monitor"]
 
 
 def test_a_merge_follows_a_renamed_effect_on_either_side(stage):

@@ -156,6 +156,17 @@ def test_decisions_show_in_the_command_and_the_api_and_outlast_a_new_run(tmp_pat
     assert f"{first['effect']}: refuted by" in labelgap("find", "Lipitor", "--offline").out
 
 
+def test_an_effect_below_the_floor_can_be_opened_judged_and_merged(stage, client):
+    aside = page(client, f"{DRUG}/set-aside?reason=below+the+floor")
+    [link] = [a.attributes["href"] for a in aside.css(".fold a") if "/findings/" in a.attributes["href"]]
+    assert texts(page(client, link), "h1") == ["Tinnitus"]
+    decide(client, "passage", effect_id="tinnitus", document="e", choice="right")
+    decide(client, "merge", effect_id="tinnitus", target="head whistle")
+    assert stage.counts["words:head whistle"] == 3
+    decide(client, "finding", 422, effect_id="tinnitus", choice="confirmed")
+    page(client, f"{DRUG}/findings/gout", 404)
+
+
 def test_a_cancelled_run_stops_and_never_becomes_the_result(stage, monkeypatch):
     with PubMed() as pubmed:
         pubmed.routes = dict.fromkeys(pubmed.routes, pubmed.hang)
