@@ -8,9 +8,9 @@ import training.cli
 from app.cli.main import cli
 from app.core.settings import Settings
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
+TEXTS = {page: page.read_text(encoding="utf-8") for page in PAGES}
 
 
 def commands(name, command):
@@ -18,7 +18,11 @@ def commands(name, command):
     for child_name, child in children.items():
         yield from commands(f"{name} {child_name}", child)
     if not children:
-        yield name
+        yield name, command
+
+
+def pages_on(words):
+    return "\n".join(text for text in TEXTS.values() if words in text)
 
 
 def test_every_setting_is_documented():
@@ -28,12 +32,28 @@ def test_every_setting_is_documented():
 
 @pytest.mark.parametrize(("name", "app"), [("labelgap", cli), ("labelgap-train", training.cli.cli)])
 def test_every_command_is_documented(name, app):
-    assert [words for words in commands(name, typer.main.get_command(app)) if words not in MANUAL] == []
+    assert [words for words, _ in commands(name, typer.main.get_command(app)) if not pages_on(words)] == []
+
+
+def test_every_option_is_on_a_page_about_its_command():
+    missing = [
+        (words, option.name)
+        for words, command in commands("labelgap", typer.main.get_command(cli))
+        for option in command.params
+        if option.opts[0].startswith("-") and option.name != "as_json"
+        if not any(spelling in pages_on(words) for spelling in option.opts)
+    ]
+    assert missing == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", TEXTS.get(page, ""), re.MULTILINE)
+    return {"", *(re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings)}
 
 
 def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
-    for page in PAGES:
-        links = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8"))
-        assert [link for link in links if not (page.parent / link).exists()] == [], page.name
-    readme = PAGES[0].read_text(encoding="utf-8")
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    for page, text in TEXTS.items():
+        for link, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+            target = (page.parent / link).resolve() if link else page
+            assert target.exists() and anchor in anchors(target), (page.name, link, anchor)
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in TEXTS[PAGES[0]]] == []

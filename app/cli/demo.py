@@ -19,7 +19,7 @@ def demo(
     port: Port = 0,
     as_json: Json = False,
 ) -> None:
-    """Run the whole flow on a sample about an invented drug, without a network, in a scratch home."""
+    """Try labelgap on an invented drug. It needs no network, and uses a scratch home."""
     from app.discovery.runner import Runner
     from app.discovery.sample import REQUEST, sample_workspace
 

@@ -8,7 +8,7 @@ from app.cli.terminal import Json, Offline, print_json, say
 
 
 def doctor(offline: Offline = False, as_json: Json = False) -> None:
-    """Show what is configured, what can be reached and how old the data is. Exits with 1 on a failure."""
+    """Check the settings, the data, the models and the services. Exits with 1 on a failure."""
     from app.core.settings import load_settings
     from app.review.checkup import State, check_everything, shown_settings
 

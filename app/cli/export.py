@@ -22,7 +22,7 @@ def export(
     ] = None,
     listed: Annotated[bool, typer.Option("--all", help="Add the effects that the label lists.")] = False,
 ) -> None:
-    """Write a drug's newest findings with their decisions: CSV, Excel, RIS of the papers, or a dossier."""
+    """Export a drug's newest findings. CSV, Excel and the dossier hold the decisions; RIS the papers."""
     from app.discovery.runner import Runner
     from app.review.desk import Desk
     from app.review.export import FORMATS, content_of

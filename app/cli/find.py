@@ -16,19 +16,21 @@ Before = Annotated[
     typer.Option(formats=["%Y-%m-%d"], help="Use only documents dated before this day."),
 ]
 MinReports = Annotated[int, typer.Option(min=1, help="The fewest independent reports that make a finding.")]
-Top = Annotated[int, typer.Option(min=1, help="Findings to show in the table.")]
+Pages = Annotated[int, typer.Option(min=1, max=limits.PAGES_PER_SOURCE, help="Hits per source.")]
+Route = Annotated[str | None, typer.Option(help="Leave out products with another route.")]
+Sources = Annotated[list[str] | None, typer.Option(help="Use only this source. Repeat for more.")]
 
 
 def find(
     drug: Annotated[str, typer.Argument(help="A brand, generic or combination name.")],
-    source: Annotated[list[str] | None, typer.Option(help="Use only this source. Repeat for more.")] = None,
-    pages: Annotated[int, typer.Option(min=1, max=limits.PAGES_PER_SOURCE, help="Hits per source.")] = 100,
+    source: Sources = None,
+    pages: Pages = 100,
     url: Annotated[list[str] | None, typer.Option(help="Also read this page. Repeat for more.")] = None,
     label: Annotated[
         list[Path] | None, typer.Option(help="Store this label for the drug, and use it.")
     ] = None,
     offline: Offline = False,
-    route: Annotated[str | None, typer.Option(help="Leave out products with another route.")] = None,
+    route: Route = None,
     before: Before = None,
     reporter: Annotated[
         list[Reporter] | None,
@@ -40,7 +42,7 @@ def find(
     sort: Annotated[
         Literal["score", "reports"], typer.Option(help="The order within each verdict.")
     ] = "score",
-    top: Top = 25,
+    top: Annotated[int, typer.Option(min=1, help="Findings to show in the table.")] = 25,
     evidence: Annotated[
         int | None, typer.Option(min=0, help="Passages per finding: 2, or 10 in JSON.")
     ] = None,
@@ -49,7 +51,7 @@ def find(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Rank the side effects that are reported for a drug and missing from its label."""
+    """Rank a drug's reported side effects that its label lacks."""
     from app.discovery.request import checked_request
     from app.discovery.runner import Runner
     from app.discovery.views import Order, View, viewed
@@ -75,7 +77,7 @@ def find(
         plan = runner.plan(request, progress)
         for path in label or ():
             Shelf(workspace.store.labels, plan.toolkit.catalog).add_for(plan.drug, path)
-        reviewed = Desk(runner).over(runner.find(plan, progress, refresh=refresh))
+        reviewed = Desk(runner).find(plan, progress, refresh=refresh)
     passages = evidence if evidence is not None else View().evidence if as_json else 2
     shown = viewed(reviewed.report, View(listed, Order(sort), passages, set_aside), workspace.store.documents)
     if as_json:

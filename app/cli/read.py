@@ -13,7 +13,7 @@ def read(
     file: Annotated[Path, typer.Argument(help="A table or JSON Lines with `id`, and `text` or `html`.")],
     as_json: Json = False,
 ) -> None:
-    """Mark the drugs and effects in documents, without storing anything."""
+    """Mark the drugs and effects in documents. Nothing is stored."""
     from app.core.settings import load_settings
     from app.discovery.annotating import annotate_file
     from app.discovery.toolkit import Toolkit

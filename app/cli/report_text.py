@@ -13,6 +13,7 @@ from rich.text import Text
 from app.cli.terminal import console, plain
 from app.core.label import Quote, Status
 from app.discovery.report import Evidence, Finding, LabelSummary, Report, SetAside, SourceSummary
+from app.review.wording import counted, label_name
 
 STYLES = {
     Status.UNLISTED: "bold red",
@@ -56,7 +57,7 @@ def findings_table(findings: Sequence[Finding], drugs: Sequence[str] = ()) -> Ta
     return table
 
 
-def quoted(quote: Quote) -> str:
+def _quoted(quote: Quote) -> str:
     version = f", version {quote.version}" if quote.version else ""
     return f'"{quote.text}" ({quote.section}{version})'
 
@@ -69,14 +70,15 @@ def _heading(report: Report) -> Iterator[RenderableType]:
         yield _text(f"and {len(report.labels) - 3} more labels")
     yield from (_text(f"MedlinePlus: {url}") for url in report.drug.medlineplus)
     yield from map(_source, report.sources)
-    yield _text(f"{counts.independent:,} independent documents, and {counts.merged:,} merged as copies.")
+    yield _text(
+        f"{counted(counts.independent, 'independent document')}, and {counts.merged:,} merged as copies."
+    )
     yield from (_text(f"Note: {note}", "yellow") for note in report.notes)
 
 
 def _label(label: LabelSummary) -> str:
-    age = label.date and f"{label.date}, {(datetime.date.today() - label.date).days / 365.25:.1f} years old"
-    parts = (label.title, label.maker, label.version and f"version {label.version}", age or "undated")
-    return ", ".join(filter(None, parts))
+    age = label.date and f"{(datetime.date.today() - label.date).days / 365.25:.1f} years old"
+    return f"{label_name(label)}, {age or 'undated'}"
 
 
 def _source(source: SourceSummary) -> Text:
@@ -84,7 +86,7 @@ def _source(source: SourceSummary) -> Text:
         return _text(f"Source {source.name} FAILED: {source.reason}", "bold red")
     partly = f" (partial: {source.reason})" if source.status == "partial" else ""
     return _text(
-        f"Source {source.name}: {source.documents:,} documents, {source.relevant:,} relevant{partly}"
+        f"Source {source.name}: {counted(source.documents, 'document')}, {source.relevant:,} relevant{partly}"
     )
 
 
@@ -107,9 +109,9 @@ def _details(findings: Sequence[Finding]) -> Iterator[RenderableType]:
 def _explanation(finding: Finding) -> Iterator[Text]:
     yield _text(f"{finding.why} {finding.reason}")
     if finding.label_match:
-        yield _text(f"Label: {quoted(finding.label_match)}")
+        yield _text(f"Label: {_quoted(finding.label_match)}")
     elif finding.label_nearest:
-        yield _text(f"Nearest on the label: {quoted(finding.label_nearest)}")
+        yield _text(f"Nearest on the label: {_quoted(finding.label_nearest)}")
     if finding.listed_in_class:
         yield _text(f"Listed for others of its class: {', '.join(finding.listed_in_class)}.")
     if finding.meddra:

@@ -17,7 +17,7 @@ def screen(
     top: Annotated[int, typer.Option(min=1, help="Findings to show.")] = 100,
     as_json: Json = False,
 ) -> None:
-    """Rank findings across many drugs, and build the background for PRR, ROR and IC."""
+    """Rank findings across many drugs. This builds the background for PRR, ROR and IC."""
     from app.cli.report_text import CAUTION, findings_table
     from app.discovery import screening
 

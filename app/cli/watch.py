@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.find import MinReports
+from app.cli.find import MinReports, Pages, Route, Sources
 from app.cli.terminal import Json, Offline, open_workspace, print_json, progress_display, say, warn
-from app.core import limits
 from app.core.errors import BadInput
 from app.core.user import local_user
 
@@ -29,10 +28,10 @@ VERDICTS_SHOWN = 15
 @cli.command()
 def add(
     drugs: Drugs,
-    source: Annotated[list[str] | None, typer.Option(help="Use only this source. Repeat for more.")] = None,
-    pages: Annotated[int, typer.Option(min=1, max=limits.PAGES_PER_SOURCE, help="Hits per source.")] = 100,
+    source: Sources = None,
+    pages: Pages = 100,
     offline: Offline = False,
-    route: Annotated[str | None, typer.Option(help="Leave out products with another route.")] = None,
+    route: Route = None,
     min_reports: MinReports = 2,
 ) -> None:
     """Put drugs on the watchlist. The options are those of `find`, and hold for every check."""
@@ -59,7 +58,7 @@ def remove(drugs: Drugs) -> None:
     from app.review.watch import named
 
     workspace = open_workspace()
-    for watch in [named(workspace, name) for name in drugs]:
+    for watch in dict.fromkeys([named(workspace, name) for name in drugs]):
         workspace.store.watches.remove(watch.drug)
         say(f"No longer watching {watch.name}.")
 

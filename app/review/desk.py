@@ -5,6 +5,8 @@ from functools import lru_cache
 from app.core.drug import drug_key
 from app.core.label import Verdict
 from app.core.mention import Effect
+from app.discovery.plan import Plan
+from app.discovery.progress import Progress
 from app.discovery.report import Report
 from app.discovery.runner import Runner
 from app.labels.shelf import Shelf
@@ -30,6 +32,15 @@ class Desk:
     def over(self, report: Report) -> Reviewed:
         """A finished run's report with the decisions on its drug. Pass `.report` on to `views.viewed`."""
         return self._reviewed(report.run, self._store.decisions.newest_id(drug_key(report.drug.ingredients)))
+
+    def find(self, plan: Plan, progress: Progress, *, refresh: bool) -> Reviewed:
+        """The same for a fresh or new run, which is then the one that `latest` gives."""
+        report = self.runner.find(plan, progress, refresh=refresh)
+        newest = self._store.runs.latest_on(plan.drug.key)
+        # Asked first, so that a stored answer need not wait for another process's write.
+        if newest and newest.id != report.run:
+            self._store.runs.bring_forward(report.run)
+        return self.over(report)
 
     def latest(self, drug: str) -> Reviewed | None:
         """The same for the newest finished run on a drug key, however old."""

@@ -32,10 +32,12 @@ class Documents:
 
     def adopt(self, keys: Sequence[str]) -> None:
         """Makes documents that a search brought first the user's own, which every run reads."""
-        found = _TABLE.update().where(_TABLE.c.origin != IMPORTED).values(origin=IMPORTED)
+        found = _TABLE.delete().where(_TABLE.c.origin != IMPORTED).returning(*_TABLE.c[tuple(_FIELDS)])
         with self._database.writing() as connection:
             for chunk in chunks(keys):
-                connection.execute(found.where(_TABLE.c.key.in_(chunk)))
+                # Stored anew, since only a new id tells the stored runs that they lack something.
+                if rows := connection.execute(found.where(_TABLE.c.key.in_(chunk))).mappings().all():
+                    connection.execute(_TABLE.insert(), [{**row, "origin": IMPORTED} for row in rows])
 
     def get(self, keys: Sequence[str]) -> dict[str, Document]:
         query = select(*(_TABLE.c[name] for name in _FIELDS))

@@ -90,6 +90,11 @@ class Runs:
         """Whoever works on the run notices at the next renewal. A run that has ended stays as it is."""
         self.fail(run_id, CANCELLED, "The run was cancelled. What it had read is kept.")
 
+    def bring_forward(self, run_id: str) -> None:
+        """Makes a finished run its drug's newest, which pages and exports show. It gets no fresher."""
+        with self._database.writing() as connection:
+            connection.execute(_TABLE.update().where(_TABLE.c.id == run_id).values(created=time.time()))
+
     def get(self, run_id: str) -> Run | None:
         return self._newest(_TABLE.c.id == run_id)
 

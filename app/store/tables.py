@@ -70,6 +70,7 @@ class RunRow(SQLModel, table=True):
     request: str
     request_digest: str = Field(index=True)
     status: str
+    # When it began, or when a person last asked for it again.
     created: float
     # Whoever works on the run keeps moving this on. Once it has passed, the run is dead.
     lease: float

@@ -88,9 +88,8 @@ def search(
         suggestions = error.suggestions if isinstance(error, UnknownDrug) else ()
         refused = {"form": form, "error": str(error), "suggestions": suggestions}
         return render(request, "search.html", dict(searched_drugs(desk)) | refused, problems.status_of(error))
-    # A drug's page shows its newest run, so an older one will not do, however fresh.
-    fresh, newest = desk.runner.fresh(plan), queue.runs.latest_on(plan.drug.key)
-    if fresh and newest and fresh.run == newest.id:
+    if fresh := desk.runner.fresh(plan):
+        queue.runs.bring_forward(fresh.run)
         return RedirectResponse(named_path(plan.drug.name, plan.drug.key), 303)
     return RedirectResponse(f"/runs/{queue.start_or_join(plan)}", 303)
 

@@ -1,3 +1,4 @@
+import datetime
 import random
 import string
 import subprocess
@@ -16,6 +17,7 @@ from app.store import backend, runs
 from app.store.crawls import Place
 from app.store.database import REVISION
 from app.store.decisions import Draft, Seen, Subject
+from app.store.documents import IMPORTED
 from app.store.runs import RunStatus
 from app.store.store import Store
 from tests.postgres import PASSWORD
@@ -150,3 +152,13 @@ def test_several_processes_can_open_a_new_database_at_once(database):
             print(file=process.stdin, flush=True)
         errors = [process.communicate()[1] for process in all_]
     assert [process.returncode for process in all_] == [0, 0, 0], errors
+
+
+def test_adopting_a_found_document_keeps_its_text_and_counts_as_an_import(store):
+    paper = Document("pmid:1", Kind.PAPER, "As PubMed gave it.", date=datetime.date(2020, 1, 2))
+    store.documents.add([paper], "pubmed")
+    store.documents.add([Document("own", Kind.NOTE, "Imported later.")], IMPORTED)
+    before = store.documents.newest_id(IMPORTED)
+    store.documents.adopt(["pmid:1", "own"])
+    assert (store.documents.origins(), store.documents.get(["pmid:1"])) == ([IMPORTED], {"pmid:1": paper})
+    assert store.documents.newest_id(IMPORTED) == before + 1
