@@ -96,12 +96,17 @@ class Context:
             return None
         between = list(self._free_words(end, cue.start))
         if cue.value.standing is not Standing.DENIED:
-            touching = self.tokens.spans[cue.first - 1][1] == end
-            return cue.value.standing if touching or between == ["clinical"] else None
+            return cue.value.standing if self._qualifies(cue, end, between) else None
         ended = ";" in between or any(self._cues.stops.get(word) == "stop" for word in between)
         # "Rash occurred and was not seen again": the first verb is the effect's own.
         ended = ended or self._first_stop(between[:-1]) is not None
         return None if ended or _longest_run(between) > 2 else Standing.DENIED
+
+    def _qualifies(self, cue: Phrase[Cue], end: int, between: list[str]) -> bool:
+        """Whether the effect only says what kind: "migraine clinical trials", "gout and asthma studies"."""
+        before = self.tokens.spans[cue.first - 1][1]
+        paired = between in (["and"], ["or"]) and any(term.end == before for term in self.terms)
+        return before == end or between == ["clinical"] or paired
 
     def _free_words(self, start: int, end: int | None = None) -> Iterator[str]:
         return (word for place, word in self._free if start <= place and (end is None or place < end))

@@ -18,6 +18,10 @@ _LONGEST = 2_000
 _LONGEST_HEADING = 110
 _FIGURES = re.compile(r"[\t ][<(]?\d[\d.]*\W{0,4}$")
 _AFTER_HEADING = re.compile(r" {0,3}(?:[:–—]|- )")
+# "The population was 45% male, 52% Caucasian, and had" goes on to the illness that was treated.
+_PARTICIPANTS = re.compile(
+    r"\d% (?:were )?(?:(?:fe)?male|caucasian|white)\b.{0,200}?\band had\b", re.IGNORECASE
+)
 _BULLET = re.compile(r"[•*·▪●◦-]")
 
 
@@ -45,7 +49,7 @@ class Passage:
         return Context(self.cues, Tokens.of(self.text), self.terms)
 
     def standing(self, start: int, end: int) -> Standing:
-        local = self.context.standing(start, end) or self.lead
+        local = self.context.standing(start, end) or self._of_participants(start) or self.lead
         if local in (Standing.DENIED, Standing.IGNORED):
             return local
         if self.setting is not Standing.REACTION:
@@ -58,6 +62,9 @@ class Passage:
         if local is Standing.SIGN and self.section.kind is SectionKind.ADVERSE_REACTIONS:
             return Standing.REACTION
         return local or Standing.REACTION
+
+    def _of_participants(self, start: int) -> Standing | None:
+        return Standing.CONDITION if _PARTICIPANTS.search(self.text, 0, start) else None
 
     @property
     def is_title(self) -> bool:

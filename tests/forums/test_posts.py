@@ -196,3 +196,8 @@ def test_posts_are_recovered_on_held_out_sites(data):
 
 def test_real_articles_stay_whole(data):
     assert [row["url"] for row in load(data / "text" / "article_pages.jsonl.gz") if posts_of(row)] == []
+
+
+@pytest.mark.parametrize(("page", "month"), [("", 2), ("Joined 12/25/2004", 2), ("Joined 12.25.2004", 4)])
+def test_a_dotted_date_is_day_first_unless_the_page_shows_otherwise(page, month):
+    assert Calendar(page, None).date(["04.02.2005"]).month == month

@@ -34,6 +34,9 @@ trouble sleeping"""
         ("Watch for signs of pancreatitis, such as vomiting.", "pancreatitis"),
         ("Fever, withdrawal syndrome, chills, alopecia.", "hair loss"),
         ("After abrupt discontinuation, withdrawal symptoms may occur.", "withdrawal syndrome"),
+        ("Patients were 60% female and had asthma; some developed pneumonia.", "pneumonia"),
+        ("Examplin caused nausea and patients stopped it.", "nausea"),
+        ("Newly diagnosed diabetes has been reported.", "diabetes"),
         ("Reactions leading to discontinuation were nausea and rash.", "nausea"),
     ],
 )
@@ -87,6 +90,19 @@ def test_other_capacities_are_related(verdict, kind, text, term, why):
     found = verdict(term, **{kind: text})
     assert (found.status, found.match.text) == ("related", text)
     assert why in found.reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The population was 18 to 70 years old; 40% male, 55% White, and had either gout (30%) or asthma.",
+        "Symptomatic Gout and Psoriasis Trials",
+        "Table 2: Adverse reactions in newly diagnosed gout",
+    ],
+)
+def test_the_illness_of_a_trials_participants_is_no_reaction(verdict, text):
+    found = verdict("gout", adverse_reactions=text)
+    assert (found.status, "already had" in found.reason) == ("related", True)
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,10 @@ class Calendar:
     """Reads the dates of one page. `today` is the day it was fetched, which "yesterday" needs."""
 
     def __init__(self, page_text: str, today: datetime.date | None) -> None:
-        self._day_first = day_comes_first(found[0] for found in _NUMERIC.finditer(page_text))
+        dates = [found[0] for found in _NUMERIC.finditer(page_text)]
+        self._day_first = day_comes_first(dates)
+        # Those who write dots put the day first, unless the page shows otherwise.
+        self._dotted_day_first = day_comes_first(date for date in dates if "." in date) is not False
         self._today = today
 
     def date(self, spellings: Iterable[str]) -> datetime.date | None:
@@ -39,8 +42,9 @@ class Calendar:
         if _UNIX_TIME.fullmatch(text):
             return parse_date(text)
         found = _NUMERIC.search(text)
-        # Those who write dots put the day first.
-        return parse_date(found[0], found[2] == "." or self._day_first) if found else None
+        if not found:
+            return None
+        return parse_date(found[0], self._dotted_day_first if found[2] == "." else self._day_first)
 
     def _in_words(self, text: str) -> datetime.date | None:
         found = _worded().search(text)
