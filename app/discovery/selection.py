@@ -10,6 +10,7 @@ from app.core.drug import Drug
 from app.discovery.request import RunRequest
 from app.discovery.toolkit import Toolkit
 from app.drugs.catalog import routes_agree
+from app.reading.language import is_foreign
 from app.store.documents import Documents
 
 
@@ -40,7 +41,7 @@ def names_drug(document: Document, drug: Drug, toolkit: Toolkit) -> bool:
 
 
 def excluded(document: Document, drug: Drug, request: RunRequest, toolkit: Toolkit) -> str | None:
-    """Why the request leaves out a document about its drug, if it does."""
+    """Why a run leaves out a document about its drug, if it does."""
     if request.before and not document.date:
         return "undated"
     if request.before and document.date and document.date >= request.before:
@@ -49,6 +50,8 @@ def excluded(document: Document, drug: Drug, request: RunRequest, toolkit: Toolk
         product = toolkit.catalog.lookup(document.product)
         if product and product.key == drug.key and routes_differ(product.routes, [request.route]):
             return "other route"
+    if not toolkit.domain and is_foreign(document.text):
+        return "not in English"
     return None
 
 

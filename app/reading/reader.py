@@ -13,6 +13,7 @@ from app.reading import tags
 from app.reading.course import Course
 from app.reading.drug_names import DrugFinder
 from app.reading.edges import Edges
+from app.reading.language import english_only
 from app.reading.links import drug_chances, name_scores, placements
 from app.reading.naming import all_names, listed_names
 from app.reading.negation import negation_cue
@@ -80,9 +81,10 @@ class Reader:
         return [_reading(of_a_text) for of_a_text in found]
 
     def _parts(self, whole: Text) -> Iterator[_Part]:
-        for context, body in _stretches(sentences(whole.text)):
+        english = english_only(whole.text)
+        for context, body in _stretches(sentences(english)):
             offset = (context or body)[0][0]
-            text = Text(whole.text[offset : body[-1][1]], whole.drug, whole.condition)
+            text = Text(english[offset : body[-1][1]], whole.drug, whole.condition)
             spans = [(start - offset, end - offset) for start, end in context + body]
             listed = listed_names(text, self._finder)
             own = [(name.start, name.end) for name in listed if name.drug == text.drug]

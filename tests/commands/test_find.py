@@ -144,6 +144,12 @@ def test_before_uses_only_earlier_dated_documents(tmp_path):
     assert (source["documents"], source["dropped"]) == (1, {"too recent": 1, "undated": 1})
 
 
+def test_a_document_in_another_language_is_counted_as_left_out(tmp_path):
+    import_rows(tmp_path, ["It gave me a rash.", "Desde que lo tomo tengo mucho dolor en las piernas."])
+    [source] = find("--offline")["sources"]
+    assert (source["documents"], source["dropped"]) == (1, {"not in English": 1})
+
+
 def test_lack_of_effect_is_a_group_outside_the_ranking(tmp_path):
     import_rows(tmp_path, ["It did not work.", "Sadly this one didn't work for me."])
     report = find("--offline")

@@ -180,3 +180,25 @@ def test_a_damaged_model_is_named(finder, tmp_path, damage):
 def test_the_version_loads_no_model():
     code = "import sys, app.models.tagger as t; t.reader_version(); print('onnxruntime' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize(
+    "foreign",
+    [
+        "Desde que tomo Lipitor tengo mucho dolor en las piernas. Mareos, calambres.",
+        "Seit ich Lipitor nehme, habe ich Kopfschmerzen und kann nicht schlafen.",
+        "После Lipitor нарежьте чеснок и всё как следует перемешать.",
+        "服用Lipitor以后我每天晚上都觉得头痛而且睡不着觉。",
+    ],
+)
+def test_another_language_gives_no_effects_and_hides_no_english_ones(read, foreign):
+    assert not read(foreign, "atorvastatin").mentions
+    text = f"{foreign}\nLipitor gave me a rash."
+    assert [text[m.start : m.end] for m in read(text, "atorvastatin").mentions] == ["rash"]
+
+
+@pytest.mark.parametrize(
+    "text", ["nausea, insomnia", "Torsade de pointes; de novo seizures.", "α1-blocker: nausea, ↑ γ-GT, β-hCG"]
+)
+def test_english_without_small_words_is_still_read(read, text):
+    assert read(text, "atorvastatin").mentions
