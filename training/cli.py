@@ -146,11 +146,11 @@ def agreement(data: Data, work: Work = None) -> None:
 @cli.command()
 def tagger(data: Data, out: Out) -> None:
     """Rebuild the tagger that finds effects, their roles and their drugs."""
-    from training.tagger.recipe import Recipe, train
+    from training.tagger.recipe import train
 
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("training").setLevel(logging.INFO)
-    train(data, out, Recipe())
+    train(data, out)
 
 
 @cli.command()

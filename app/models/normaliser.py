@@ -11,7 +11,7 @@ from app.models.files import CHECKSUMS, read, read_checked
 from dictionaries.tables import shipped
 
 if TYPE_CHECKING:
-    from app.reading.encoder import Encoder, Network, Vectors
+    from app.reading.encoder import Encoder, Network
     from app.reading.normaliser import Normaliser
     from app.reading.vocabulary import Vocabulary
 
@@ -54,17 +54,11 @@ def load_encoder(folder: Traversable) -> "Encoder":
 
 def network(graph: bytes) -> "Network":
     import numpy as np
-    import onnxruntime
 
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    from app.models.graphs import load_graph
 
-    def encode(pieces: list[int]) -> "Vectors":
-        vector: Vectors = session.run(None, {"pieces": np.array([pieces], dtype=np.int64)})[0][0]
-        return vector
-
-    return encode
+    run = load_graph(graph)
+    return lambda pieces: run({"pieces": pieces, "places": np.arange(pieces.shape[1])})
 
 
 def _real_words(folder: Traversable) -> frozenset[str]:

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from app.reading.windows import Window
 
 GRAPH, VOCABULARY = "tagger.onnx", "vocabulary.txt"
-_CUES = ("abbreviations.txt", "course.txt", "negation.txt", "span-edges.txt")
+_CUES = ("abbreviations.txt", "course.txt", "languages.txt", "negation.txt", "span-edges.txt")
 # Raise this when a change to the code changes readings, so that stored ones are made again.
-_LOGIC = 1
+_LOGIC = 2
 
 
 @cache
@@ -41,17 +41,14 @@ def load_reader(drug_finder: "DrugFinder", folder: Traversable | None = None) ->
 
 def _network(graph: bytes) -> "Network":
     import numpy as np
-    import onnxruntime
 
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    # The graph is fused already. Higher levels put in a layer normalisation that is ten times slower.
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-    session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    from app.models.graphs import load_graph
+
+    run = load_graph(graph)
 
     def score(window: "Window") -> "Scores":
         inputs = {"pieces": window.pieces, "marks": window.marks, "places": np.arange(len(window.pieces))}
-        scores: Scores = session.run(None, {name: array[None] for name, array in inputs.items()})[0][0]
+        scores: Scores = run({name: array[None] for name, array in inputs.items()})[0]
         return scores
 
     return score

@@ -122,7 +122,7 @@ def test_some_spans_name_no_effect(ids, wording):
         "a coma",
         "comatose",
         "paralyzed",
-        "almost a stroke",
+        "almost had a seizure",
         "like having a seizure",
         "afraid of a heart attack",
     ],
@@ -131,6 +131,11 @@ def test_ambiguous_words_and_likenesses_are_never_serious(normaliser, wording):
     [effects] = normaliser.effects([wording])
     assert effects
     assert not any(effect.serious for effect in effects)
+
+
+@pytest.mark.parametrize("wording", ["almost a stroke", "like a stroke"])
+def test_a_likeness_goes_to_its_own_concept_when_the_dictionary_has_one(normaliser, wording):
+    assert [effect.id for effect in normaliser.effects([wording])[0]] == ["stroke-like-episode"]
 
 
 def test_shock_takes_its_sense_from_its_form_and_its_speaker(ids):

@@ -25,7 +25,8 @@ def test_results_do_not_depend_on_the_batch_or_on_earlier_calls(vocabulary, norm
         lambda one, wordings: one.vectors(wordings).tolist(),
     ):
         alone = [ask(fresh, [wording])[0] for wording in UNFAMILIAR]
-        crowd = [f"{number} strange spots" for number in range(130)]
+        # Of every length, so that each wording shares its call to the network.
+        crowd = [f"{number}{' spots' * (number % 13)}" for number in range(130)]
         assert ask(normaliser, crowd + UNFAMILIAR[::-1])[:-4:-1] == alone
 
 

@@ -76,12 +76,34 @@ def test_a_taught_pruned_and_exported_tagger_reads_its_lesson(tmp_path):
     torch.manual_seed(0)
     example = replace(parse([*ROW[:3], ROW[3].partition(" I hear")[0]], str.lower), condition=None)
     batch = batches.Batch.of([batches.lay_out(example, Cutter(PIECES))])
-    teacher = network.Tagger(torch.randn(len(PIECES), network.WIDTH), [network.Layer(4, 128)])
+    vectors = 0.05 * torch.randn(len(PIECES), network.WIDTH)
+    teacher = network.Tagger(vectors, [network.Layer(4, 128), network.Layer(4, 128)])
     fitting.fine_tune(teacher, iter([batch] * 40), 40)
-    student = fitting.distil(teacher, iter([batch] * 34), 34, heads=2, neurons=64)
-    export.save(student, PIECES, tmp_path)
+    student = fitting.distil(teacher, iter([batch] * 34), 34, fitting.Size(layers=2, heads=6, neurons=192))
+    small = fitting.shrink(student, iter([batch] * 60), 60, fitting.Size(layers=1, heads=2, neurons=64))
+    export.save(small, PIECES, tmp_path)
     reading = load_reader(DrugFinder({}), tmp_path).read([Text(example.text, "alpha")])[0]
-    assert (student.layers[0].heads, student.layers[0].widen.out_features) == (2, 64)
+    assert [(layer.heads, layer.widen.out_features) for layer in small.layers] == [(2, 64)]
     assert [(m.start, m.role, m.drug) for m in reading.mentions] == [
         (e.start, *e.roles, *e.drugs) for e in example.effects
     ]
+
+
+def test_blurring_changes_the_words_and_their_order_but_not_the_context():
+    torch = pytest.importorskip("torch")
+    from app.reading.windows import Cutter
+    from training.tagger import batches, blurring
+
+    torch.manual_seed(0)
+    laid = batches.lay_out(parse(ROW, str.lower), Cutter(PIECES))
+    batch, blur = batches.Batch.of([laid] * 20), blurring.Blur(PIECES, torch.randn(len(PIECES), 8))
+    shuffled, reworded = blur.shuffled(batch), blur.reworded(batch)
+    moved = (shuffled.pieces != batch.pieces).nonzero()[:, 0].tolist()
+    assert moved
+    assert set(moved) <= set(batch.body.tolist())
+    assert sorted(shuffled.pieces.tolist()) == sorted(batch.pieces.tolist())
+    swapped = batch.pieces[reworded.pieces != batch.pieces].tolist()
+    assert 0 < len(swapped) < len(batch.pieces) / 4
+    assert all(PIECES[piece].removeprefix("##").isalnum() for piece in swapped)
+    assert not shuffled.laid
+    assert not reworded.laid

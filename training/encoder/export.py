@@ -2,25 +2,24 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
-import torch
-from onnxruntime.quantization import QuantType, quantize_dynamic
 
 from app.models.files import write_checksums
 from app.models.normaliser import CODES, GRAPH, PIECES, WORDS, network
-from app.reading.encoder import Encoder, word_pieces
+from app.reading.encoder import DIMENSIONS, Encoder, word_pieces
 from app.reading.lookup import Lookup
 from app.reading.vocabulary import Vocabulary
 from app.reading.wordings import Grammar
 from dictionaries.concepts import load_concepts
 from training.encoder.network import WordingNetwork
+from training.graphs import BatchGraph
+from training.tagger.base import layer_of
 
 
 def save(model: WordingNetwork, pieces: Sequence[str], real_words: Iterable[str], folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    _write_graph(model, folder / GRAPH)
+    (folder / GRAPH).write_bytes(export(model))
     (folder / PIECES).write_bytes("\n".join(pieces).encode())
     (folder / WORDS).write_bytes("\n".join(sorted(real_words)).encode())
     store_codes(folder)
@@ -36,18 +35,13 @@ def store_codes(folder: Path) -> None:
     write_checksums(folder, (GRAPH, PIECES, CODES, WORDS))
 
 
-def _write_graph(model: WordingNetwork, file: Path) -> None:
-    with TemporaryDirectory() as scratch:
-        full = Path(scratch) / GRAPH
-        example = (torch.ones(1, 5, dtype=torch.int64),)
-        torch.onnx.export(
-            model.eval(),
-            example,
-            full,
-            input_names=["pieces"],
-            dynamic_axes={"pieces": {1: "n"}},
-            opset_version=17,
-            dynamo=False,
-        )
-        # Processors without VNNI add pairs of products in 16 bits, which full-range weights would overflow.
-        quantize_dynamic(full, file, per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
+def export(model: WordingNetwork) -> bytes:
+    graph = BatchGraph()
+    places = graph.node("Gather", graph.constant(model.places), "places")
+    states = graph.norm(model.norm, graph.looked_up(model.pieces.weight, "pieces"), places)
+    for layer in model.layers:
+        states = graph.layer(layer_of(layer), states)
+    vectors = graph.linear(model.project, graph.node("ReduceMean", states, axes=[1], keepdims=0))
+    return graph.serialised(
+        {"pieces": ("wordings", "n"), "places": ("n",)}, vectors, ("wordings", DIMENSIONS)
+    )

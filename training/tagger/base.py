@@ -19,7 +19,7 @@ def pretrained() -> Tagger:
     base = AutoModel.from_pretrained(BASE)
     embeddings = base.embeddings
     tagger = Tagger(
-        embeddings.word_embeddings.weight.detach(), [_layer(layer) for layer in base.encoder.layer]
+        embeddings.word_embeddings.weight.detach(), [layer_of(layer) for layer in base.encoder.layer]
     )
     tagger.positions.data = (
         embeddings.position_embeddings.weight.data[:POSITIONS]
@@ -29,7 +29,7 @@ def pretrained() -> Tagger:
     return tagger
 
 
-def _layer(source: nn.Module) -> Layer:
+def layer_of(source: nn.Module) -> Layer:
     weights = source.state_dict()
     layer = Layer(WIDTH // HEAD_SIZE, len(weights["intermediate.dense.bias"]))
     origins = {

@@ -33,6 +33,7 @@ class Laid:
 
 @dataclass(frozen=True, slots=True)
 class Batch:
+    # Empty for text that has no labels.
     laid: Sequence[Laid]
     pieces: Tensor
     marks: Tensor

@@ -12,9 +12,8 @@ from app.core.mention import DrugName, Role
 from app.reading.drug_names import DrugFinder
 from app.reading.negation import negation_cue
 from app.reading.windows import Span
-from training.tagger.examples import ADVERSE, Example, Labelled, Source
+from training.tagger.examples import ADVERSE, FIRST_HAND, Example, Labelled, Source
 
-_FIRST_HAND = frozenset({Reporter.PATIENT, Reporter.CAREGIVER})
 _LITERATURE = frozenset({Reporter.LITERATURE})
 _ILLNESS = frozenset({Role.INDICATION, Role.UNRELATED})
 _ARTICLE = re.compile(r"(?:(?:an?|the) )?", re.IGNORECASE)
@@ -30,7 +29,7 @@ def psytar(corpora: Path, finder: DrugFinder) -> Iterator[Example]:
         effects += [Labelled(a, b, _other_roles(review["text"], a, b)) for a, b in review["other"]]
         names = tuple(finder.find(review["text"]))
         unsure = tuple(map(tuple, review["unscored"]))
-        yield Example(Source.PSYTAR, review["text"], _FIRST_HAND, _apart(effects), names, drug, unsure=unsure)
+        yield Example(Source.PSYTAR, review["text"], FIRST_HAND, _apart(effects), names, drug, unsure=unsure)
 
 
 def phee(corpora: Path, finder: DrugFinder) -> Iterator[Example]:

@@ -8,6 +8,7 @@ from app.core.document import Reporter
 from app.core.mention import DrugName, Role
 
 ADVERSE = frozenset({Role.ADVERSE})
+FIRST_HAND = frozenset({Reporter.PATIENT, Reporter.CAREGIVER})
 
 # Characters `start` to `end` become these words.
 Edit = tuple[int, int, str]

@@ -12,8 +12,9 @@ from app.reading.windows import Cutter
 from dictionaries.concepts import load_concepts
 from training.tagger import corpora
 from training.tagger.batches import Batch, batches
+from training.tagger.blurring import Blur
 from training.tagger.composed import Composer
-from training.tagger.examples import Example, Source
+from training.tagger.examples import FIRST_HAND, Example, Source
 from training.tagger.variation import Variation
 from training.tagger.written import keys_of, written
 
@@ -46,6 +47,15 @@ class Lessons:
         vary = Variation(self.examples, concepts, self.drugs, seed)
         composer = Composer(concepts, keys_of(DrugFinder(self.drugs)), random)
         return batches(map(vary, self._passes(composer, random)), cutter)
+
+    def blurred_batches(self, cutter: Cutter, blur: Blur, seed: int) -> Iterator[Batch]:
+        """By turns: a batch as it is, one reworded, and first-hand texts that are shuffled as well."""
+        first_hand = Lessons([e for e in self.examples if e.reporters <= FIRST_HAND], self.drugs)
+        every = self.batches(cutter, seed)
+        for reviews in first_hand.batches(cutter, seed + 1):
+            yield next(every)
+            yield blur.reworded(next(every))
+            yield blur.reworded(blur.shuffled(reviews))
 
     def _passes(self, composer: Composer, random: Random) -> Iterator[Example]:
         while True:

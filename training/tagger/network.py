@@ -13,12 +13,14 @@ from app.reading.windows import MARK_BITS
 
 WIDTH, HEAD_SIZE, POSITIONS = 384, 32, 320
 DROPOUT = 0.1
+# About the standard deviation of the pretrained pieces' vectors.
+_PIECE_SPREAD = 0.05
 
 
 class Layer(nn.Module):
     def __init__(self, heads: int, neurons: int) -> None:
         super().__init__()
-        self.heads = heads
+        self.heads, self.dropout = heads, True
         self.attend = nn.Linear(WIDTH, 3 * heads * HEAD_SIZE)
         self.merge = nn.Linear(heads * HEAD_SIZE, WIDTH)
         self.first_norm = nn.LayerNorm(WIDTH, eps=1e-12)
@@ -39,11 +41,26 @@ class Layer(nn.Module):
             return functional.scaled_dot_product_attention(query, key, value)[0].transpose(0, 1).flatten(1)
 
     def _dropout(self, states: Tensor) -> Tensor:
-        if not self.training:
+        if not (self.training and self.dropout):
             return states
         # Drawing a fresh mask costs as much as a matrix product; a random slice of a stored one is free.
         start = int(torch.randint(len(_masks()) - states.numel(), ()))
         return states * _masks()[start : start + states.numel()].view_as(states)
+
+
+class Gloss(nn.Module):
+    """Learns what a piece means out of context. It costs no reading time, as its results go into a table."""
+
+    def __init__(self, neurons: int) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(WIDTH, elementwise_affine=False)
+        self.widen, self.narrow = nn.Linear(WIDTH, neurons), nn.Linear(neurons, WIDTH, bias=False)
+        nn.init.zeros_(self.narrow.weight)
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        with torch.autocast("cpu", torch.bfloat16, enabled=_has_bfloat16()):
+            change: Tensor = self.narrow(functional.gelu(self.widen(self.norm(vectors))))
+        return vectors + _PIECE_SPREAD * change
 
 
 class Tagger(nn.Module):
@@ -51,6 +68,7 @@ class Tagger(nn.Module):
         super().__init__()
         # Frozen, so that words never seen in training stay beside their seen neighbours.
         self.pieces = nn.Parameter(pieces, requires_grad=False)
+        self.gloss: nn.Module = nn.Identity()
         self.positions = nn.Parameter(torch.zeros(POSITIONS, WIDTH))
         self.mark_bits = nn.Parameter(torch.zeros(MARK_BITS, WIDTH))
         self.norm = nn.LayerNorm(WIDTH, eps=1e-12)
@@ -69,9 +87,8 @@ class Tagger(nn.Module):
         """The scores of each piece, and the states after each layer."""
         places = torch.cat([torch.arange(length) for length in lengths])
         embed = functional.embedding
-        states = self.norm(
-            embed(pieces, self.pieces) + embed(places, self.positions) + embed(marks, self.marks())
-        )
+        meanings = self.gloss(embed(pieces, self.pieces))
+        states = self.norm(meanings + embed(places, self.positions) + embed(marks, self.marks()))
         passed = []
         with torch.autocast("cpu", torch.bfloat16, enabled=_has_bfloat16()):
             for layer in self.layers:

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 
-from app.core.document import Reporter
 from app.core.mention import DrugName, Role
 from dictionaries.concepts import Concept
 from dictionaries.folding import phrase_key
-from training.tagger.examples import Edit, Example, Source, edited, joined
+from training.tagger.examples import FIRST_HAND, Edit, Example, Source, edited, joined
 
 # How often each change is made.
 JOIN, SWAP_DRUGS, SWAP_EFFECT = 0.3, 0.35, 0.25
@@ -19,7 +18,6 @@ RECASE, REBREAK, MISTYPE, UNPUNCTUATE = 0.08, 0.35, 0.012, 0.06
 _LONG_WORD = re.compile(r"\b[A-Za-z]{5,}\b")
 _SENTENCE_GAP = re.compile(r"(?<=[.!?]) (?=[A-Z])")
 _PUNCTUATION = re.compile(r"[,.](?= )|'(?=[a-z])")
-_FIRST_HAND = {Reporter.PATIENT, Reporter.CAREGIVER}
 
 
 class Variation:
@@ -43,7 +41,7 @@ class Variation:
         if example.source is not Source.PSYTAR and self._chance(SWAP_DRUGS):
             example = self._with_other_drugs(example)
         example = self._with_other_effects(example)
-        if example.reporters <= _FIRST_HAND:
+        if example.reporters <= FIRST_HAND:
             example = self._retyped(example)
         elif example.source is Source.BC5CDR and self._chance(0.5):
             example = replace(example, text=example.text.replace("\n", " "))
