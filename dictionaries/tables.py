@@ -16,7 +16,11 @@ def shipped(*path: str) -> Traversable:
 
 def rows(file: Traversable, width: int) -> Iterator[list[str]]:
     """The entries of a file, each with `width` fields. Blank lines and `#` comments are skipped."""
-    for number, line in enumerate(file.read_text(encoding="utf-8-sig").splitlines(), start=1):
+    try:
+        text = file.read_text(encoding="utf-8-sig")
+    except UnicodeError:
+        raise DictionaryError(f"{file.name} is not in UTF-8. Save it again as UTF-8.") from None
+    for number, line in enumerate(text.splitlines(), start=1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         fields = [field.strip() for field in line.split("|")]

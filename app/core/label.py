@@ -22,6 +22,18 @@ class SectionKind(StrEnum):
     OTHER = "other"
 
 
+# The kinds that say what a drug may do to those who take it as directed. A label needs one.
+SAFETY = frozenset(
+    {
+        SectionKind.BOXED_WARNING,
+        SectionKind.WARNINGS,
+        SectionKind.ADVERSE_REACTIONS,
+        SectionKind.PATIENT_TEXT,
+        SectionKind.DRUG_FACTS,
+    }
+)
+
+
 @dataclass(frozen=True, slots=True)
 class Section:
     """Paragraphs, list items and table rows each have a line; tabs separate cells."""

@@ -34,7 +34,7 @@ def open_domain(settings: Settings) -> Domain | None:
     examples = {folder.name: folder for folder in shipped("domains").iterdir()}
     try:
         return load_domain(examples.get(settings.domain) or Path(settings.domain))
-    except (DictionaryError, UnicodeError) as error:
+    except DictionaryError as error:
         raise BadInput(f"LABELGAP_DOMAIN: {error}") from error
 
 

@@ -6,12 +6,12 @@ from urllib.parse import quote
 from app.core.characters import plain_characters
 from app.core.drug import Drug, drug_key
 from app.core.errors import BadInput, LimitExceeded
-from app.core.label import Label, Section, SectionKind
+from app.core.label import SAFETY, Label, Section, SectionKind
 from app.core.limits import LABEL_WORD_CHARACTERS
 from app.drugs.catalog import Catalog, normal_route
 from app.drugs.forms import routes_in
 from app.labels.formats.draft import Draft
-from app.labels.formats.outline import SAFETY, in_highlights, sections
+from app.labels.formats.outline import in_highlights, sections
 from app.labels.identity import identify, titled_ingredients
 from dictionaries.drug_tables import name_key
 

@@ -30,17 +30,6 @@ RANK = {standing: rank for rank, standing in enumerate(Standing)}
 # These say nothing about what the drug does to people.
 VOID = frozenset({Standing.HISTORY, Standing.ANIMAL, Standing.DENIED, Standing.IGNORED})
 
-# A label without any of these can't show that an effect is unlisted.
-SAFETY_SECTIONS = frozenset(
-    {
-        SectionKind.ADVERSE_REACTIONS,
-        SectionKind.BOXED_WARNING,
-        SectionKind.WARNINGS,
-        SectionKind.DRUG_FACTS,
-        SectionKind.PATIENT_TEXT,
-    }
-)
-
 # What an effect is in each section that is read, unless its sentence says otherwise. Best proof first.
 OF_SECTION = {
     SectionKind.ADVERSE_REACTIONS: Standing.REACTION,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from math import inf
 
-from app.core.label import Label, Status, Verdict
+from app.core.label import SAFETY, Label, Status, Verdict
 from app.core.mention import Effect
 from app.labels import reasons
 from app.labels.consulted import Consulted
@@ -13,7 +13,7 @@ from app.labels.matching import Match, best_match
 from app.labels.phrasing import Phrasing
 from app.labels.questions import Question, Questions
 from app.labels.relations import Relation
-from app.labels.standing import SAFETY_SECTIONS, VOID, Standing
+from app.labels.standing import VOID, Standing
 from app.labels.statements import LabelReader, Statement, Statements
 from app.reading.normaliser import Normaliser
 from app.reading.vocabulary import Vocabulary
@@ -145,7 +145,7 @@ def _without_label(consulted: Consulted) -> Verdict | None:
 
 
 def _has_safety_text(label: Label) -> bool:
-    return any(section.kind in SAFETY_SECTIONS and section.text.strip() for section in label.sections)
+    return any(section.kind in SAFETY and section.text.strip() for section in label.sections)
 
 
 def _most_alarming(verdicts: Sequence[Verdict]) -> Verdict:

@@ -6,7 +6,6 @@ import zlib
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 
 from app.core.errors import ServiceError
 from app.core.limits import MB
@@ -26,7 +25,7 @@ class Downloads:
 
 
 async def download_drug_files(network: Network, folder: Path) -> Downloads:
-    """Saves both zips in `folder`. An older copy stays until a sound one has arrived to replace it."""
+    """Saves each zip in `folder`, if it arrives sound."""
     settings = network.settings
     paths: list[Path] = []
     failures: dict[str, str] = {}
@@ -63,9 +62,6 @@ def _check_zip(content: bytes, table: str) -> None:
 def _save(content: bytes, path: Path) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=path.parent) as scratch:
-            unfinished = Path(scratch, path.name)
-            unfinished.write_bytes(content)
-            unfinished.replace(path)
+        path.write_bytes(content)
     except OSError as error:
         raise ServiceError(f"could not be saved as {path} ({error.strerror})") from None

@@ -70,6 +70,6 @@ def test_most_reviews_name_a_known_product(data, starter, full):
     with gzip.open(data / "text" / "reviews.csv.gz", "rt", encoding="utf-8", newline="") as file:
         products = Counter(row["drug"] for row in csv.DictReader(file))
     for catalog, least in ((starter, 0.94), (full, 0.97)):
-        assert (
-            sum(count for name, count in products.items() if catalog.lookup(name)) > least * products.total()
-        )
+        share = sum(count for name, count in products.items() if catalog.lookup(name)) / products.total()
+        print(f"{share:.1%} resolved")
+        assert share > least

@@ -166,6 +166,13 @@ def test_markup_left_in_a_term_is_no_effect(tmp_path):
     assert check(tmp_path / "a.csv") == [["muscle pain", "listed"]]
 
 
+def test_a_dictionary_in_another_encoding_is_refused_by_cause(tmp_path):
+    (folder := load_settings().home / "effects").mkdir(parents=True)
+    (folder / "own.txt").write_text("spots | café au lait spots | | | | |\n", encoding="cp1252")
+    done = labelgap("check", "Lipitor", "rash", "--label", label_file(tmp_path))
+    assert done.code and "own.txt is not in UTF-8" in done.err
+
+
 def test_values_spelled_another_way_are_the_same_row(tmp_path):
     row = {"id": "7", "drug": "Advil Cold & Sinus", "role": "patient", "text": "It made me dizzy."}
     respelled = row | {"id": "7.0", "drug": "Advil Cold %26 Sinus", "role": "Patient."}

@@ -1,3 +1,6 @@
+import csv
+import gzip
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -110,3 +113,9 @@ def test_long_runs_are_read(unit):
 def test_an_author_hash_depends_on_the_secret_and_not_on_spelling():
     assert hashed_author(" Night  Owl", b"a") == hashed_author("night owl", b"a")
     assert len({hashed_author("owl", b"a"), hashed_author("owl", b"b"), hashed_author("lark", b"a")}) == 3
+
+
+def test_few_real_reviews_lose_an_address_or_a_signature(data):
+    with gzip.open(data / "text" / "reviews.csv.gz", "rt", encoding="utf-8", newline="") as file:
+        text = "\n".join(clean(row["text"]) for row in csv.DictReader(file))
+    assert (text.count("[address]"), text.count("[name]")) == (4, 11)

@@ -9,10 +9,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from app.core.errors import BadInput, LimitExceeded
+from app.core.label import SAFETY
 from app.core.label import SectionKind as Kind
 from app.drugs.catalog import Catalog
 from app.labels.files import read_labels
-from app.labels.formats.outline import SAFETY
 from tests.label_servers import Sample, spl_section
 
 CATALOG = Catalog({})
@@ -326,3 +326,16 @@ def test_every_real_label_has_its_drug_and_its_reactions(data):
 def test_a_real_kit_is_its_drug_without_the_swabs(data):
     (label,) = read_labels(data / "labels/spl/humira-2013.xml", CATALOG)
     assert (label.ingredients, label.routes) == (("adalimumab",), ("subcutaneous",))
+
+
+@pytest.mark.parametrize(
+    ("written", "date"),
+    [
+        ("04/15", "2015-04-01"),
+        ("06/1998", "1998-06-01"),
+        ("06/98", "1998-06-01"),
+        ("05/03/2015", "2015-05-03"),
+    ],
+)
+def test_the_date_of_a_page(read, written, date):
+    assert str(read(PAGE.replace("04/15", written))[0].date) == date

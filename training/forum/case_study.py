@@ -20,7 +20,8 @@ from app.reading.relations.liu_chen import Judged, LiuChen
 from app.reading.relations.pairs import effect_spans
 from app.reading.sentences import sentences
 from app.sources.cleaning import clean_post
-from training.forum.instances import required, written_examples
+from training.data import required
+from training.forum.instances import written_examples
 from training.forum.learners import WordLearner
 from training.forum.methods import sider_indications
 from training.forum.tables import Cell, Table

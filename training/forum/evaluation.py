@@ -10,9 +10,10 @@ from app.core.document import Reporter
 from app.core.mention import Reading, Text
 from app.discovery.toolkit import Toolkit
 from app.reading.relations.pairs import Span, effect_spans
+from training.data import required
 from training.forum import methods
 from training.forum.folds import cross_validated
-from training.forum.instances import Instance, held_out_examples, instances, required, training_examples
+from training.forum.instances import Instance, held_out_examples, instances, training_examples
 from training.forum.learners import WordLearner
 from training.forum.tables import Cell, Score, Table
 from training.tagger.examples import Example, Source

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from app.core.errors import BadInput
 from app.core.mention import Role
 from app.reading.drug_names import DrugFinder
 from app.reading.relations.pairs import Pair, sentence_pairs
+from training.data import required
 from training.tagger import corpora
 from training.tagger.examples import Example
 from training.tagger.written import keys_of, written
@@ -64,12 +64,6 @@ def held_out_examples(data: Path, finder: DrugFinder, seen: Iterable[Example]) -
             Path(folder, name).parent.mkdir()
             shutil.copyfile(required(data / held_out), Path(folder, name))
         return [example for example in _corpora(Path(folder), finder) if example.text not in known]
-
-
-def required(file: Path) -> Path:
-    if not file.is_file():
-        raise BadInput(f"{file} is missing. docs/liu-chen.md lists the data that this command reads.")
-    return file
 
 
 def _corpora(folder: Path, finder: DrugFinder) -> list[Example]:

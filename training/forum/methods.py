@@ -13,8 +13,9 @@ from app.models.kernel import load_path_finder
 from app.reading.relations.cooccurrence import cooccurring
 from app.reading.relations.filtering import FaersTerms, SemanticFilter
 from app.reading.relations.pairs import Span
+from training.data import required
 from training.forum.folds import cross_validated
-from training.forum.instances import Instance, required
+from training.forum.instances import Instance
 from training.forum.learners import PathLearner, WordLearner
 
 COOCCURRENCE, FILTERED, READER = "co-occurrence", "kernel with filter", "reader"

@@ -9,11 +9,11 @@ from pathlib import Path
 from app.discovery.relevance import NONE
 from app.discovery.toolkit import Toolkit
 from app.discovery.workspace import Workspace
+from training.data import required
 from training.relevance import people
 from training.relevance.gathering import gather, imported_topics
 from training.relevance.rules import RULES, scan, strict_rule
 from training.relevance.scores import percent, precisions
-from training.relevance.texts import existing
 from training.relevance.topics import Topics, disjoint, named
 
 
@@ -44,7 +44,7 @@ def _sider_topics(data: Path, toolkit: Toolkit) -> dict[str, Topics]:
     folder = data / "reference" / "sider4.1"
     harms, uses = (_terms(folder / f"meddra_all_{name}.tsv.gz") for name in ("se", "indications"))
     names = csv.reader(
-        existing(folder / "drug_names.tsv").read_text(encoding="utf-8").splitlines(), delimiter="\t"
+        required(folder / "drug_names.tsv").read_text(encoding="utf-8").splitlines(), delimiter="\t"
     )
     return {
         drug.key: disjoint(drug, named(harms[id_], toolkit.vocabulary), named(uses[id_], toolkit.vocabulary))
@@ -55,7 +55,7 @@ def _sider_topics(data: Path, toolkit: Toolkit) -> dict[str, Topics]:
 
 def _terms(file: Path) -> dict[str, list[str]]:
     terms: dict[str, list[str]] = defaultdict(list)
-    with gzip.open(existing(file), "rt", encoding="utf-8") as lines:
+    with gzip.open(required(file), "rt", encoding="utf-8") as lines:
         for compound, *_, level, _code, term in csv.reader(lines, delimiter="\t"):
             if level == "PT":
                 terms[compound].append(term)

@@ -6,8 +6,9 @@ from pathlib import Path
 from app.core.document import Kind
 from app.discovery.relevance import MILD, NONE
 from app.discovery.toolkit import Toolkit
+from training.data import required
 from training.relevance.examples import Example
-from training.relevance.texts import Row, document, existing, json_lines, paper_row
+from training.relevance.texts import Row, document, json_lines, paper_row
 
 # None of these records severity, so MILD here only means relevant.
 _HARM = {"adverse effects", "toxicity", "poisoning", "chemically induced"}
@@ -21,7 +22,7 @@ def psytar(data: Path, toolkit: Toolkit) -> Iterator[Example]:
 
 def bc5cdr(data: Path, toolkit: Toolkit) -> Iterator[Example]:
     """Each known drug of each training abstract: relevant if it is marked as causing a disease."""
-    file = existing(data / "corpora" / "bc5cdr" / "CDR_TrainingSet.PubTator.txt")
+    file = required(data / "corpora" / "bc5cdr" / "CDR_TrainingSet.PubTator.txt")
     for record in file.read_text(encoding="utf-8").strip().split("\n\n"):
         title, abstract, *lines = record.splitlines()
         paper = document({"text": "\n".join(line.split("|", 2)[2] for line in (title, abstract))}, Kind.PAPER)

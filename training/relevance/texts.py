@@ -14,6 +14,7 @@ from app.core.document import Document, Kind
 from app.core.errors import BadInput
 from app.sources.cleaning import clean
 from app.sources.main_text import main_text
+from training.data import required
 
 Row = dict[str, Any]
 
@@ -57,7 +58,7 @@ class Texts:
         return self.unscored(rows, Kind.REVIEW)
 
     def review_rows(self) -> Iterator[Row]:
-        with gzip.open(existing(self._folder / "reviews.csv.gz"), "rt", encoding="utf-8", newline="") as file:
+        with gzip.open(required(self._folder / "reviews.csv.gz"), "rt", encoding="utf-8", newline="") as file:
             yield from csv.DictReader(file)
 
     def abstracts(self) -> dict[str, Document]:
@@ -84,14 +85,8 @@ def paper_row(row: Row) -> Row:
 
 
 def json_lines(file: Path) -> Iterator[Row]:
-    with (gzip.open if file.suffix == ".gz" else open)(existing(file), "rb") as lines:
+    with (gzip.open if file.suffix == ".gz" else open)(required(file), "rb") as lines:
         yield from map(json.loads, lines)
-
-
-def existing(file: Path) -> Path:
-    if not file.is_file():
-        raise BadInput(f"{file} is missing. docs/relevance.md says what the data folder must hold.")
-    return file
 
 
 def _body(row: Row) -> str:

@@ -12,6 +12,7 @@ from app.core.errors import BadInput
 from app.labels.formats.draft import Draft, Part
 from app.labels.formats.headings import HIGHLIGHTS
 from app.labels.formats.text import is_drug_facts, text_draft
+from app.sources.dates import parse_date
 from app.sources.html_lines import Block, block_text, lay_out
 from app.sources.html_tree import parse_html
 
@@ -20,7 +21,7 @@ _CONTROLS = ".close-toggle, .control-nav, a.tip, .Index, .DataElementsTables"
 _DEPTHS = {f"h{level}": level for level in range(1, 7)}
 _SET_ID = re.compile(r"setid=([0-9a-f-]{36})", re.IGNORECASE)
 _VERSION = re.compile(r"(?<!\d)(\d{1,5})\s{0,80}\(current\)")
-_MONTH = re.compile(r"\b(\d\d?)/(\d{4}|\d\d)\b")
+_MONTH_FIRST = re.compile(r"\b(\d\d?)/(?:(\d\d?)/)?(\d{4}|\d\d)\b")
 _ORIGINAL = ("New Drug Application", "Biologic Licensing Application")
 
 
@@ -138,8 +139,8 @@ def _packager(tree: LexborHTMLParser) -> str | None:
 def _date(written: str) -> datetime.date | None:
     """From "Updated 04/15", "Revised: 06/2007" or "Updated May 3, 2015"."""
     try:
-        if month := _MONTH.search(written):
-            return datetime.date(2000 + int(month[2]) % 100, int(month[1]), 1)
+        if found := _MONTH_FIRST.search(written):
+            return parse_date("/".join(found.groups("1")), day_first=False)
         return dates.parse(written[:40].partition(" ")[2], default=datetime.datetime(2000, 1, 1)).date()
     except (ValueError, OverflowError):
         return None

@@ -6,20 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 
-from app.core.label import Section, SectionKind
+from app.core.label import SAFETY, Section, SectionKind
 from app.labels.formats.draft import Draft, Part
 from app.labels.formats.headings import HIGHLIGHTS, Heading, by_code, by_title, cues, wordings
 
-# The kinds that say what a drug may do to those who take it as directed.
-SAFETY = frozenset(
-    {
-        SectionKind.BOXED_WARNING,
-        SectionKind.WARNINGS,
-        SectionKind.ADVERSE_REACTIONS,
-        SectionKind.PATIENT_TEXT,
-        SectionKind.DRUG_FACTS,
-    }
-)
 _TITLE_CHARACTERS = 200
 
 

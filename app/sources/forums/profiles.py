@@ -49,7 +49,7 @@ def shipped_profiles() -> tuple[Profile, ...]:
 def read_profile(file: Traversable) -> Profile:
     try:
         given = _entries(file)
-    except (DictionaryError, OSError, UnicodeError) as error:
+    except (DictionaryError, OSError) as error:
         raise BadInput(f"The profile {file} cannot be read: {error}") from error
     known = [field.name for field in fields(Profile)]
     for name, selector in given.items():
