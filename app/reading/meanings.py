@@ -17,15 +17,15 @@ _FEWEST_LETTERS = 5
 class Thresholds:
     """Least similarities."""
 
-    usual: float = 0.8
+    usual: float = 0.81
     # For a serious effect, and for dropping a wording as no effect.
-    grave: float = 0.88
+    grave: float = 0.89
     # When the wording holds one of the concept's own: "weird tingling down to my toes".
-    contained: float = 0.7
+    contained: float = 0.71
     # An opposite concept this close behind leaves the direction in doubt.
     lead: float = 0.03
     # For two wordings that no concept is near.
-    alike: float = 0.88
+    alike: float = 0.89
 
 
 class Meanings:
