@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from html import unescape
 from itertools import islice
 
 import numpy as np
@@ -27,6 +28,7 @@ PARTS_IN_A_ROW = 32
 
 # In a form, the tagger lets one line's "no" spill into the next line's "yes".
 _TICKED = re.compile(r" ?[:?-] ?yes\b", re.IGNORECASE)
+_ENTITY = re.compile(r"&#?\w{2,8};")
 _FIRST_HAND = (Reporter.PATIENT, Reporter.CAREGIVER)
 
 
@@ -81,7 +83,7 @@ class Reader:
         return [_reading(of_a_text) for of_a_text in found]
 
     def _parts(self, whole: Text) -> Iterator[_Part]:
-        english = english_only(whole.text)
+        english = english_only(_decoded(whole.text))
         for context, body in _stretches(sentences(english)):
             offset = (context or body)[0][0]
             text = Text(english[offset : body[-1][1]], whole.drug, whole.condition)
@@ -160,6 +162,11 @@ class Reader:
         best = max(chances, key=chances.__getitem__)
         sure: list[str | None] = [drug for drug, chance in chances.items() if chance >= self._least.link]
         return sure or [best if chances[best] >= self._least.only_link else own]
+
+
+def _decoded(text: str) -> str:
+    """Text that was copied from a page's source may hold "&nbsp;". Spaces fill the gap, so offsets hold."""
+    return _ENTITY.sub(lambda entity: unescape(entity[0]).ljust(len(entity[0])), text)
 
 
 def _stretches(spans: list[Span]) -> Iterator[tuple[list[Span], list[Span]]]:

@@ -202,3 +202,8 @@ def test_another_language_gives_no_effects_and_hides_no_english_ones(read, forei
 )
 def test_english_without_small_words_is_still_read(read, text):
     assert read(text, "atorvastatin").mentions
+
+
+def test_an_html_entity_is_read_as_its_character_and_keeps_the_offsets(read):
+    text = "It gave me&nbsp;&nbsp;nausea &amp; a &quot;rash&quot;.&#160;"
+    assert [text[m.start : m.end] for m in read(text, "atorvastatin").mentions] == ["nausea", "rash"]
