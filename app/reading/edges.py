@@ -10,6 +10,7 @@ from dictionaries.tables import rows, shipped, values
 _WORD_START = re.compile(r"\w+['’]?\Z")
 _WORD_END = re.compile(r"['’]t\b|(?<=['’])t\b", re.IGNORECASE)
 _NEXT_WORD = re.compile(r"(?: (?:not|barely|hardly|even)\b)* \w+", re.IGNORECASE)
+_QUOTING = '"“” '
 # Characters looked at before a span.
 _REACH = 24
 
@@ -30,7 +31,7 @@ class Edges:
             if found and start < found[-1][1]:
                 start, end = min(start, found[-1][0]), max(end, found.pop()[1])
             found.append((start, end))
-        return [(start, self._trimmed(text, start, end)) for start, end in found]
+        return [_unquoted(text, start, self._trimmed(text, start, end)) for start, end in found]
 
     def _with_inability(self, text: str, start: int, end: int) -> Span:
         if self._unable.match(text, start, end) and (verb := _NEXT_WORD.match(text, end)):
@@ -41,6 +42,13 @@ class Edges:
     def _trimmed(self, text: str, start: int, end: int) -> int:
         loose = self._loose.search(text, start + 1, end)
         return loose.start() if loose else end
+
+
+def _unquoted(text: str, start: int, end: int) -> Span:
+    """The tagger may take in the quotation marks around an effect."""
+    inner = text[start:end].strip(_QUOTING)
+    first = text.index(inner, start)
+    return (first, first + len(inner)) if inner else (start, end)
 
 
 def _whole_words(text: str, start: int, end: int) -> Span:

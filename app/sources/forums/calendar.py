@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 
 from dateutil.relativedelta import relativedelta
 
@@ -22,11 +22,15 @@ class Calendar:
     """Reads the dates of one page. `today` is the day it was fetched, which "yesterday" needs."""
 
     def __init__(self, page_text: str, today: datetime.date | None) -> None:
-        dates = [found[0] for found in _NUMERIC.finditer(page_text)]
-        self._day_first = day_comes_first(dates)
-        # Those who write dots put the day first, unless the page shows otherwise.
-        self._dotted_day_first = day_comes_first(date for date in dates if "." in date) is not False
+        self._page_text = page_text
         self._today = today
+
+    @cached_property
+    def _day_first(self) -> tuple[bool | None, bool]:
+        """For dates with slashes, and for dates with dots. Most pages are no thread, and never ask."""
+        dates = [found[0] for found in _NUMERIC.finditer(self._page_text)]
+        # Those who write dots put the day first, unless the page shows otherwise.
+        return day_comes_first(dates), day_comes_first(date for date in dates if "." in date) is not False
 
     def date(self, spellings: Iterable[str]) -> datetime.date | None:
         """From the first spelling that is a whole date, or else the first that counts back from today."""
@@ -44,7 +48,7 @@ class Calendar:
         found = _NUMERIC.search(text)
         if not found:
             return None
-        return parse_date(found[0], self._dotted_day_first if found[2] == "." else self._day_first)
+        return parse_date(found[0], self._day_first[found[2] == "."])
 
     def _in_words(self, text: str) -> datetime.date | None:
         found = _worded().search(text)
