@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from typing import TypeVar
 
 from app.core.digest import digest
@@ -66,7 +66,8 @@ class Gatherer:
             if request.urls:
                 searches.append(self._fetch(network, request.urls))
             # These know only drugs.
-            services = () if self._toolkit.domain else (self._label, self._faers, self._medlineplus)
+            label = partial(self._label, route=request.route)
+            services = () if self._toolkit.domain else (label, self._faers, self._medlineplus)
             results, _ = await asyncio.gather(
                 asyncio.gather(*searches), asyncio.gather(*(ask(network) for ask in services))
             )
@@ -92,9 +93,10 @@ class Gatherer:
         self._progress(result.name, FAILED if result.status == "failed" else found, found)
         return result
 
-    async def _label(self, network: Network) -> None:
+    async def _label(self, network: Network, route: str | None) -> None:
         shelf = Shelf(self._workspace.store.labels, self._toolkit.catalog)
         await self._or_note("The current label could not be fetched:", shelf.refresh(network, self._drug))
+        self._ahead.offer_labels(partial(shelf.consult, self._drug, route))
 
     async def _faers(self, network: Network) -> None:
         self._gathered.faers = await self._or_note(

@@ -1,4 +1,4 @@
-"""Read documents as they arrive, while a run is still waiting for the network."""
+"""Read documents and labels as they arrive, while a run is still waiting for the network."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +8,7 @@ from app.core.document import Document
 from app.core.mention import Reading, Text
 from app.discovery.stored_reading import readings_version, stored_meanings, texts_of
 from app.discovery.toolkit import Toolkit
+from app.labels.consulted import Consulted
 from app.store.store import Store
 
 # Each keeps one worker busy.
@@ -33,6 +34,10 @@ class ReadingAhead:
 
     def offer(self, documents: Sequence[Document]) -> None:
         self._threads.submit(self._read_new, documents)
+
+    def offer_labels(self, consult: Callable[[], Consulted]) -> None:
+        """Asked about no effect, the judge only reads the labels."""
+        self._threads.submit(lambda: self._toolkit.judge.verdicts(consult(), []))
 
     def stop(self) -> None:
         self._threads.shutdown(cancel_futures=True)

@@ -54,16 +54,22 @@ class _SerpApi(BaseModel):
     next: str | None = Field(None, validation_alias=AliasPath("serpapi_pagination", "next"))
 
 
-async def links(network: Network, engine: str, question: Question, harvest: Harvest) -> AsyncIterator[str]:
-    """Canonical links in the engine's order. A page of results is asked for only when it is needed."""
+async def links(
+    network: Network, engine: str, question: Question, harvest: Harvest, told: Callable[[list[str]], None]
+) -> AsyncIterator[str]:
+    """Canonical links in the engine's order. A page of results is asked for only when it is needed.
+
+    After each page, `told` gets all the links so far.
+    """
     query = _spell(question)
     harvest.queries.append(query)
-    seen: set[str] = set()
+    seen: dict[str, None] = {}
     page = 0
     while True:
         found = await ENGINES[engine](network, query, page)
         new = [url for url in map(canonical_url, found.urls) if url and url not in seen]
-        seen.update(new)
+        seen |= dict.fromkeys(new)
+        told(list(seen))
         for url in new:
             yield url
         if not new or not found.more:

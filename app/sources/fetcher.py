@@ -23,7 +23,8 @@ INTERVAL = 1.0
 # A run spends no longer than this on one site's Crawl-delay.
 _CRAWL_DELAY_BUDGET = 60
 _SILENCES_ALLOWED = 2
-_CONNECTIONS = 16
+# A page may be large. A robots.txt is small, and all its site's pages wait for it.
+_PAGE_CONNECTIONS, _ROBOTS_CONNECTIONS = 16, 64
 _ROBOTS_BYTES = 512 * 1024
 _REDIRECTS = (301, 302, 303, 307, 308)
 _PAGE_TYPES = ("", "text/html", "application/xhtml+xml", "text/plain")
@@ -79,7 +80,8 @@ class Fetcher:
         self._crawling = crawl_interval is not None
         self._interval = crawl_interval or 0
         self._sites: defaultdict[tuple[str, bytes], _Site] = defaultdict(_Site)
-        self._connections = asyncio.Semaphore(_CONNECTIONS)
+        self._page_connections = asyncio.Semaphore(_PAGE_CONNECTIONS)
+        self._robots_connections = asyncio.Semaphore(_ROBOTS_CONNECTIONS)
 
     async def fetch(self, link: str) -> Page:
         """Raises ServiceError, with a message that reads on from the link."""
@@ -132,7 +134,7 @@ class Fetcher:
     async def _rules(self, url: httpx.URL) -> Protego:
         """RFC 9309: a 4xx reply means no rules, and any other failure means that nothing is allowed."""
         for _ in range(MAX_REDIRECTS + 1):
-            reply = await self._get(url, any_type=True)
+            reply = await self._get(url, robots=True)
             if reply.status == 429 or reply.status >= 500:
                 raise Disallowed(f"was skipped, because the site's robots.txt gave HTTP {reply.status}")
             if reply.status not in _REDIRECTS:
@@ -140,19 +142,19 @@ class Fetcher:
             url = _redirect(url, reply)
         raise Disallowed("was skipped, because the site's robots.txt redirects without end")
 
-    async def _get(self, url: httpx.URL, delay: float = 0, *, any_type: bool = False) -> Reply:
+    async def _get(self, url: httpx.URL, delay: float = 0, *, robots: bool = False) -> Reply:
         trusted = is_trusted(self._network.settings, url)
         await wait_turn(url.host, delay if trusted else max(delay, INTERVAL))
-        async with self._connections:
+        async with self._robots_connections if robots else self._page_connections:
             if trusted:
-                return await self._send(httpx.Request("GET", url), any_type)
+                return await self._send(httpx.Request("GET", url), robots)
             first, *others = await public_addresses(self._network, url)
             try:
-                return await self._send(pinned_request(url, first), any_type)
+                return await self._send(pinned_request(url, first), robots)
             except NoConnection:
                 if not others:
                     raise
-            return await self._send(pinned_request(url, others[-1]), any_type)
+            return await self._send(pinned_request(url, others[-1]), robots)
 
     async def _send(self, request: httpx.Request, any_type: bool) -> Reply:
         request.headers["Accept"] = _ACCEPT

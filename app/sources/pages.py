@@ -5,7 +5,7 @@ import codecs
 import datetime
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from charset_normalizer import from_bytes
 
@@ -50,25 +50,36 @@ class _Pages:
             return self._read[url]
 
 
-async def gather_pages(network: Network, urls: Sequence[str], harvest: Harvest) -> dict[str, ServiceError]:
-    """Adds the pages to `harvest` in the order of their keys, and returns why the others were lost."""
-    lost: dict[str, ServiceError] = {}
+class PageHarvest:
+    """Adds pages to a source's harvest. Some can be started while the search for the others goes on."""
 
-    async def add(url: str) -> None:
-        page = await network.shared(_Pages).read(url)
+    def __init__(self, network: Network, harvest: Harvest) -> None:
+        self._network = network
+        self._harvest = harvest
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._lost: dict[str, ServiceError] = {}
+
+    def start(self, urls: Iterable[str]) -> None:
+        # A paper's record is cleaner than its page, and says whether it was retracted.
+        for url in sorted(url for url in set(urls) - self._tasks.keys() if not pmid_in(url)):
+            self._tasks[url] = asyncio.create_task(self._add(url))
+
+    async def finish(self, urls: Sequence[str]) -> dict[str, ServiceError]:
+        """Adds these and all that were started, and returns why the others were lost."""
+        self.start(urls)
+        pmids, harvest = sorted(set(filter(None, map(pmid_in, urls)))), self._harvest
+        await asyncio.gather(_add_papers(self._network, pmids, harvest), *self._tasks.values())
+        # Neither an engine's ranking nor the speed of each site shows in the result.
+        harvest.documents = dict(sorted(harvest.documents.items()))
+        return dict(sorted(self._lost.items()))
+
+    async def _add(self, url: str) -> None:
+        page = await self._network.shared(_Pages).read(url)
         if isinstance(page, list):
-            harvest.keep(*page)
+            self._harvest.keep(*page)
         else:
-            lost[url] = page
-            harvest.drop(_DROP_REASONS.get(type(page), "fetch failed"))
-
-    # A paper's record is cleaner than its page, and says whether it was retracted.
-    pmids = sorted(set(filter(None, map(pmid_in, urls))))
-    pages = sorted(url for url in urls if not pmid_in(url))
-    await asyncio.gather(_add_papers(network, pmids, harvest), *map(add, pages))
-    # Neither an engine's ranking nor the speed of each site shows in the result.
-    harvest.documents = dict(sorted(harvest.documents.items()))
-    return dict(sorted(lost.items()))
+            self._lost[url] = page
+            self._harvest.drop(_DROP_REASONS.get(type(page), "fetch failed"))
 
 
 async def _add_papers(network: Network, pmids: list[str], harvest: Harvest) -> None:

@@ -1,7 +1,7 @@
 """Ask one online source about a drug. A source that fails says so in its result and never raises."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from app.core.errors import BadInput, LimitExceeded
 from app.core.limits import PAGES_PER_SOURCE
@@ -9,7 +9,7 @@ from app.sources.engines import ENGINES, links
 from app.sources.europepmc import search_europepmc
 from app.sources.http import Network
 from app.sources.names import URL
-from app.sources.pages import gather_pages
+from app.sources.pages import PageHarvest
 from app.sources.pubmed import search_pubmed
 from app.sources.query import Query, Question, questions
 from app.sources.results import Arrived, Harvest, Progress, SourceResult, ignore, interleave
@@ -44,7 +44,7 @@ async def fetch_urls(
     wanted = list(dict.fromkeys(canonical_url(url) or url for url in urls))
     _check_size(len(wanted))
     harvest = Harvest(URL, progress, arrived)
-    lost = await gather_pages(network, wanted, harvest)
+    lost = await PageHarvest(network, harvest).finish(wanted)
     harvest.problems += [f"{network.quote(url)} {why}" for url, why in lost.items()][:_LINKS_EXPLAINED]
     if len(lost) > _LINKS_EXPLAINED:
         harvest.problems.append(f"and {len(lost) - _LINKS_EXPLAINED} more could not be read")
@@ -52,9 +52,15 @@ async def fetch_urls(
 
 
 async def _search_web(network: Network, asked: list[Question], pages: int, harvest: Harvest) -> None:
-    searches = (links(network, harvest.name, question, harvest) for question in asked)
+    fetching = PageHarvest(network, harvest)
+
+    def fetch_ahead(so_far: Sequence[str]) -> None:
+        """Whatever the other searches find, each gets its even share."""
+        fetching.start(so_far[: pages // len(asked)])
+
+    searches = (links(network, harvest.name, question, harvest, fetch_ahead) for question in asked)
     urls = await interleave(searches, pages, harvest)
-    lost = await gather_pages(network, urls, harvest)
+    lost = await fetching.finish(urls)
     # Every web search has some dead links and closed sites; `dropped` counts them.
     if 2 * len(lost) > len(urls):
         commonest = Counter(map(str, lost.values())).most_common(1)[0][0]

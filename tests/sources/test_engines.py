@@ -43,7 +43,8 @@ def links_from(engine, server):
     harvest = Harvest(engine, lambda _: None)
 
     def gather(network):
-        return interleave([engines.links(network, engine, questions(ZORVA)[0], harvest)], 1000, harvest)
+        links = engines.links(network, engine, questions(ZORVA)[0], harvest, lambda _: None)
+        return interleave([links], 1000, harvest)
 
     with server:
         return run(gather, **{f"{engine}_url": server.url}), harvest.problems
