@@ -33,8 +33,7 @@ class Site(ThreadingHTTPServer):
     def was_treated_politely(self) -> bool:
         """robots.txt first, then each page once, one at a time and the asked time apart."""
         (asked, first), *pages = self.visits
-        # A request's way through a busy machine can shorten the gap a little.
-        spaced = all(later[0] - earlier[0] >= 0.9 * CRAWL_DELAY for earlier, later in pairwise(pages))
+        spaced = all(later[0] - earlier[0] >= CRAWL_DELAY for earlier, later in pairwise(pages))
         return (
             first == "/robots.txt" and len(pages) == PAGES_A_HOST and pages[0][0] >= asked + DELAY and spaced
         )

@@ -1,6 +1,5 @@
 """What every command shares: exit codes, JSON output, progress, and outside text made harmless."""
 
-import gc
 import json
 import re
 import sys
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.core.errors import BadInput, LabelgapError
+from app.core.memory import collect_seldom
 from app.discovery.progress import FAILED, Progress
 
 if TYPE_CHECKING:
@@ -26,8 +26,7 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 
 
 def run_command(cli: Callable[[], object]) -> None:
-    # Imports and runs make many objects that last, and Python would look them over again every 700.
-    gc.set_threshold(50_000)
+    collect_seldom()
     try:
         cli()
     except (LabelgapError, OSError) as error:

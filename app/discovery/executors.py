@@ -13,6 +13,7 @@ from multiprocessing import get_context, parent_process
 from typing import TypeVar
 
 from app.core.errors import BadInput, LabelgapError
+from app.core.memory import collect_seldom
 from app.core.settings import Settings
 
 CHECK_SECONDS = 2
@@ -60,7 +61,12 @@ def _local(workers: int) -> Iterator[Pool]:
 @cache
 def _processes(workers: int) -> Executor:
     """Kept, so that each loads its model once. Forking would copy a server's locks and open database."""
-    return ProcessPoolExecutor(workers, get_context("spawn"), _end_with_parent)
+    return ProcessPoolExecutor(workers, get_context("spawn"), _start_worker)
+
+
+def _start_worker() -> None:
+    collect_seldom()
+    _end_with_parent()
 
 
 def _end_with_parent() -> None:

@@ -12,9 +12,9 @@ from protego import Protego
 
 from app.core.errors import ServiceError
 from app.core.limits import PAGE_BYTES, PDF_BYTES
+from app.sources import pacing
 from app.sources.addresses import is_trusted, pinned_request, public_addresses
 from app.sources.http import AGENT, MAX_REDIRECTS, Network, require_success
-from app.sources.pacing import wait_turn
 from app.sources.replies import NoConnection, Reply, Unreachable, read_reply
 from app.sources.urls import canonical_url
 
@@ -144,8 +144,8 @@ class Fetcher:
 
     async def _get(self, url: httpx.URL, delay: float = 0, *, robots: bool = False) -> Reply:
         trusted = is_trusted(self._network.settings, url)
-        await wait_turn(url.host, delay if trusted else max(delay, INTERVAL))
-        async with self._robots_connections if robots else self._page_connections:
+        connections = self._robots_connections if robots else self._page_connections
+        async with pacing.turn(url.host, delay if trusted else max(delay, INTERVAL)), connections:
             if trusted:
                 return await self._send(httpx.Request("GET", url), robots)
             first, *others = await public_addresses(self._network, url)

@@ -3,6 +3,8 @@
 import asyncio
 import threading
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 _FORGET_AFTER_SECONDS = 300
 _lock = threading.Lock()
@@ -14,6 +16,16 @@ async def wait_turn(host: str, interval: float) -> None:
     """Returns once `interval` seconds have passed since the last caller for `host` was let through."""
     while (wait := _claim(host, interval)) > 0:
         await asyncio.sleep(wait)
+
+
+@asynccontextmanager
+async def turn(host: str, interval: float) -> AsyncIterator[None]:
+    """The next interval counts from the end of the block, since a request may be held up inside it."""
+    await wait_turn(host, interval)
+    try:
+        yield
+    finally:
+        _claim(host, 0)
 
 
 def _claim(host: str, interval: float) -> float:

@@ -5,7 +5,7 @@ import socket
 import httpx
 import pytest
 
-from app.sources import fetcher
+from app.sources import pacing
 from app.sources.addresses import is_public
 from tests.sources.online import fetched, keys
 
@@ -51,7 +51,7 @@ def spacing(monkeypatch):
     async def wait_turn(host, interval):
         asked.append((host, interval))
 
-    monkeypatch.setattr(fetcher, "wait_turn", wait_turn)
+    monkeypatch.setattr(pacing, "wait_turn", wait_turn)
     return asked
 
 

@@ -1,4 +1,5 @@
 import asyncio
+import threading
 from dataclasses import replace
 
 import pytest
@@ -70,6 +71,24 @@ def test_paging_and_nothing_of_the_engines_survives(engine, site):
 def test_none_is_not_a_failure(engine):
     result, _ = ask(engine)
     assert (result.status, result.documents) == ("ok", ())
+
+
+def test_pages_are_fetched_while_the_search_goes_on(site):
+    fetched = threading.Event()
+
+    def first_page(_request):
+        fetched.set()
+        return html_page("First", "Zorva gave me hiccups.")
+
+    def results(request):
+        if "side effects" in request.params["q"]:
+            return {"results": [{"url": site.links[9]}] if fetched.wait(10) else []}
+        return {"results": [{"url": link} for link in site.links[:5]]}
+
+    site.routes["/00"] = first_page
+    result, _ = ask("searxng", answer=results, pages=2)
+    assert [document.url for document in result.documents] == [site.links[0], site.links[9]]
+    assert {request.path for request in site.requests} == {"/robots.txt", "/00", "/09"}
 
 
 def test_only_the_result_pages_needed_are_paid_for(site):

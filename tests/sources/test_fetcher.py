@@ -1,11 +1,12 @@
 import gzip
 import json
 import threading
+import time
 from itertools import islice, repeat
 
 import pytest
 
-from app.sources import fetcher
+from app.sources import pacing
 from app.sources.urls import canonical_url
 from tests.servers import Answer, Site, html_page, redirect, replay
 from tests.sources.online import fetched, keys
@@ -27,7 +28,7 @@ def spacing(monkeypatch):
     async def wait_turn(host, interval):
         asked.append(interval)
 
-    monkeypatch.setattr(fetcher, "wait_turn", wait_turn)
+    monkeypatch.setattr(pacing, "wait_turn", wait_turn)
     return asked
 
 
@@ -155,6 +156,21 @@ def test_crawl_delay_is_kept_or_the_page_is_skipped(site, spacing, delay, waits,
     site.route("/robots.txt", f"User-agent: *\nCrawl-delay: {delay}")
     result = fetched(*(site.route(f"/{n}", PAGE) for n in range(5)))
     assert ([wait for wait in spacing if wait], len(result.documents)) == (waits, read)
+
+
+def test_the_crawl_delay_counts_from_the_reply_so_a_held_up_request_cannot_use_it_up(site):
+    times = []
+
+    def slow_page(_request):
+        times.append(time.monotonic())
+        time.sleep(0.2)
+        times.append(time.monotonic())
+        return PAGE
+
+    site.route("/robots.txt", "User-agent: *\nCrawl-delay: 0.2")
+    fetched(site.route("/one", slow_page), site.route("/two", slow_page))
+    _, answered, asked_again, _ = times
+    assert asked_again - answered >= 0.2
 
 
 def test_sites_are_fetched_at_the_same_time(site):
