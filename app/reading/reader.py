@@ -36,9 +36,9 @@ _FIRST_HAND = (Reporter.PATIENT, Reporter.CAREGIVER)
 class Thresholds:
     """The least probability for each claim, chosen on model-labelled reviews that training never saw."""
 
-    effect: float = 0.65
-    adverse: float = 0.8
-    name: float = 0.8
+    effect: float = 0.6
+    adverse: float = 0.75
+    name: float = 0.7
     link: float = 0.55
     # For the likeliest drug, when none reaches `link` and the text has no drug of its own.
     only_link: float = 0.2
