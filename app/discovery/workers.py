@@ -56,15 +56,17 @@ class Readers:
         if sum(len(text.text) for text in texts) >= POOL_CHARACTERS:
             self.expect_many()
         if not (self._spreading or self._settings.dask_address):
-            yield from (self._reader.read(batch) for batch in _batches(texts))
+            yield from (self._reader.read(batch) for batch in _batches(texts, BATCH_CHARACTERS))
             return
         with executor_for(self._settings) as pool:
             yield from self._spread(texts, pool)
 
     def _spread(self, texts: Sequence[Text], pool: Pool) -> Iterator[list[Reading]]:
         waiting: deque[Future[list[Reading]]] = deque()
+        # A few pages are cut finer, or one worker would be left alone with the last batch.
+        even = sum(len(text.text) for text in texts) // (BATCHES_AHEAD * pool.workers)
         try:
-            for batch in _batches(texts):
+            for batch in _batches(texts, min(even, BATCH_CHARACTERS)):
                 waiting.append(pool.executor.submit(_read, self._recipe, batch))
                 if len(waiting) >= BATCHES_AHEAD * pool.workers:
                     yield pool.result(waiting.popleft())
@@ -83,13 +85,13 @@ class Readers:
         return Recipe(_release(), zlib.compress(json.dumps(self._names).encode()), self._tagger)
 
 
-def _batches(texts: Sequence[Text]) -> Iterator[list[Text]]:
+def _batches(texts: Sequence[Text], characters: int) -> Iterator[list[Text]]:
     batch: list[Text] = []
     size = 0
     for text in texts:
         batch.append(text)
         size += len(text.text) + 1
-        if size >= BATCH_CHARACTERS:
+        if size >= characters:
             yield batch
             batch, size = [], 0
     if batch:
