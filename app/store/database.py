@@ -1,5 +1,6 @@
 """Open the database, bring it up to date, and hand out transactions."""
 
+import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from importlib.resources import files
@@ -34,6 +35,8 @@ def open_database(settings: Settings) -> "Database":
 class Database:
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
+        # Also as the process ends, since only closing moves SQLite's log into the database file.
+        weakref.finalize(self, backend.engine.dispose)
         with self.reading() as connection:
             current = _revision(connection) == REVISION
         if not current:

@@ -56,6 +56,12 @@ def readings(store):
         return connection.exec_driver_sql("SELECT count(*) FROM reading").scalar()
 
 
+def test_a_command_that_ends_leaves_all_its_data_in_the_database_file(tmp_path):
+    (tmp_path / "one.txt").write_text("Lipitor gave me a rash.")
+    subprocess.run(command("import", "documents", tmp_path / "one.txt"), capture_output=True, check=True)
+    assert [file.name for file in load_settings().home.glob("labelgap.db*")] == ["labelgap.db"]
+
+
 def test_a_killed_import_keeps_its_whole_batches_and_goes_on(database, tmp_path):
     stock(tmp_path)
     killed("import", "documents", table(tmp_path / "a.tsv", ROWS), statement="INSERT INTO document", time=3)
