@@ -2,13 +2,12 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
 from importlib.resources.abc import Traversable
 
-from dictionaries.tables import rows, shipped, values
+from dictionaries.tables import rows, shipped, values, values_by_kind
 
 # Letters and digits part, so that "10mg" and "10 mg", or "B12" and "B-12", are the same words.
 WORD = re.compile(r"[^\W\d_]+|\d+")
@@ -46,10 +45,8 @@ def starter_drugs() -> tuple[StarterDrug, ...]:
 @cache
 def word_lists(name: str) -> dict[str, frozenset[str]]:
     """The name keys under each kind of a `kind | words` file: salts, forms, context, ordinary, near_words."""
-    lists: dict[str, set[str]] = defaultdict(set)
-    for kind, words in rows(shipped("drugs", f"{name}.txt"), width=2):
-        lists[kind].update(map(name_key, values(words)))
-    return {kind: frozenset(words) for kind, words in lists.items()}
+    lists = values_by_kind(shipped("drugs", f"{name}.txt"))
+    return {kind: frozenset(map(name_key, words)) for kind, words in lists.items()}
 
 
 @cache

@@ -34,3 +34,11 @@ def rows(file: Traversable, width: int) -> Iterator[list[str]]:
 def values(field: str) -> tuple[str, ...]:
     """The values of a field that holds several."""
     return tuple(filter(None, map(str.strip, field.split(";"))))
+
+
+def values_by_kind(file: Traversable) -> dict[str, list[str]]:
+    """For a file of `kind | values`, in which a kind may have several lines."""
+    found: dict[str, list[str]] = {}
+    for kind, field in rows(file, 2):
+        found.setdefault(kind, []).extend(values(field))
+    return found

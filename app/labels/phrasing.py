@@ -1,14 +1,13 @@
 """A label's sentence as lists of members, each a run of word forms."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
 from app.reading.wordings import Grammar
-from dictionaries.tables import rows, shipped, values
+from dictionaries.tables import shipped, values_by_kind
 
 # The forms of a wording's words. It is the same for "increased appetite" and "appetite increases".
 Bag = frozenset[str]
@@ -52,9 +51,8 @@ class Phrasing:
 
     def __init__(self) -> None:
         self.grammar = Grammar()
-        table = defaultdict[str, set[str]](set)
-        for name, words in rows(shipped("cues", "label-words.txt"), 2):
-            table[name].update(map(self.grammar.form, values(words)))
+        lists = values_by_kind(shipped("cues", "label-words.txt"))
+        table = {name: set(map(self.grammar.form, words)) for name, words in lists.items()}
         self.general, self.course = frozenset(table.pop("general")), frozenset(table.pop("course"))
         self._optional = table.pop("optional")
         self._forms = {form: self.grammar.form(name) for name, forms in table.items() for form in forms}

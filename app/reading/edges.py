@@ -1,11 +1,10 @@
 """Mend the edges of the tagger's spans, which now and then cut a word or a phrase in two."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 
 from app.reading.windows import Span
-from dictionaries.tables import rows, shipped, values
+from dictionaries.tables import shipped, values_by_kind
 
 _WORD_START = re.compile(r"\w+['’]?\Z")
 _WORD_END = re.compile(r"['’]t\b|(?<=['’])t\b", re.IGNORECASE)
@@ -17,11 +16,10 @@ _REACH = 24
 
 class Edges:
     def __init__(self) -> None:
-        cues = defaultdict[str, list[str]](list)
-        for kind, words in rows(shipped("cues", "span-edges.txt"), 2):
-            cues[kind] += (word.replace("'", "['’]") for word in values(words))
-        self._unable = re.compile(rf"\b(?:{'|'.join(cues['unable'])}) ?\Z", re.IGNORECASE)
-        self._loose = re.compile(rf"(?:[ ,]+(?:{'|'.join(cues['loose'])}))+\Z|[ ,]+\Z")
+        lists = values_by_kind(shipped("cues", "span-edges.txt"))
+        cues = {kind: "|".join(words).replace("'", "['’]") for kind, words in lists.items()}
+        self._unable = re.compile(rf"\b(?:{cues['unable']}) ?\Z", re.IGNORECASE)
+        self._loose = re.compile(rf"(?:[ ,]+(?:{cues['loose']}))+\Z|[ ,]+\Z")
 
     def mended(self, text: str, spans: Iterable[Span]) -> list[Span]:
         """Spans that come to overlap are joined."""

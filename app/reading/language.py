@@ -4,11 +4,10 @@ Only positive signs count, since a terse English review ("nausea, insomnia") has
 """
 
 import re
-from collections import defaultdict
 from functools import cache
 
 from app.reading.sentences import sentences
-from dictionaries.tables import rows, shipped, values
+from dictionaries.tables import shipped, values_by_kind
 
 # One Greek letter is a symbol. Scripts without spaces count a word for every few letters.
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]{2,6}")
@@ -47,7 +46,4 @@ def _signs(text: str) -> tuple[int, int]:
 
 @cache
 def _small_words() -> dict[str, set[str]]:
-    known = defaultdict[str, set[str]](set)
-    for kind, words in rows(shipped("cues", "languages.txt"), 2):
-        known[kind].update(values(words))
-    return known
+    return {kind: set(words) for kind, words in values_by_kind(shipped("cues", "languages.txt")).items()}

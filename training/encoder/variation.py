@@ -1,11 +1,10 @@
 """Dress a wording as people write it, without changing what it means."""
 
-from collections import defaultdict
 from importlib.resources import files
 from random import Random
 
 from app.reading.wordings import Grammar, Words
-from dictionaries.tables import rows, values
+from dictionaries.tables import values_by_kind
 
 _PLACING = frozenset({"in", "of", "on"})
 
@@ -14,9 +13,7 @@ class Variation:
     def __init__(self, random: Random) -> None:
         self._random = random
         self._grammar = Grammar()
-        self._phrases: dict[str, list[str]] = defaultdict(list)
-        for place, phrases in rows(files("training.encoder") / "dressing.txt", 2):
-            self._phrases[place] += values(phrases)
+        self._phrases = values_by_kind(files("training.encoder") / "dressing.txt")
         self._directions = {self._grammar.form(way): way for way in ("increased", "decreased")}
 
     def of(self, words: Words) -> str:

@@ -2,7 +2,6 @@
 
 import datetime
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache, cached_property
@@ -10,7 +9,7 @@ from functools import cache, cached_property
 from dateutil.relativedelta import relativedelta
 
 from app.sources.dates import day_comes_first, parse_date
-from dictionaries.tables import rows, shipped, values
+from dictionaries.tables import shipped, values_by_kind
 
 _NUMERIC = re.compile(r"\d(?<![\d.:/-]\d)(?:\d{3}([-./])\d\d?\1\d\d?|\d?([-./])\d\d?\2(?:\d{4}|\d\d))(?!\d)")
 _UNIX_TIME = re.compile(r"\d{10}|\d{13}")
@@ -95,10 +94,7 @@ def dates_something_else(text: str) -> bool:
 
 @cache
 def _words() -> dict[str, list[str]]:
-    words: dict[str, list[str]] = defaultdict(list)
-    for meaning, spellings in rows(shipped("forums", "calendar.txt"), 2):
-        words[meaning] += values(spellings)
-    return dict(words)
+    return values_by_kind(shipped("forums", "calendar.txt"))
 
 
 @cache
