@@ -17,10 +17,10 @@ from app.core.label import Label, Section, SectionKind, Status
 from app.core.settings import load_settings
 from app.discovery import ranking
 from app.discovery.report import Finding
-from app.discovery.screening import screen
 from app.discovery.toolkit import Toolkit
 from app.discovery.workspace import Workspace
 from app.labels.choice import IMPORTED
+from app.review.screening import screen
 
 CUT_OFF = datetime.date(2013, 1, 1)
 LEAST_REVIEWS = 100

@@ -11,10 +11,10 @@ from pathlib import Path
 from statistics import fmean
 
 from app.core.settings import load_settings
-from app.discovery.screening import screen
 from app.discovery.selection import stored_about
 from app.discovery.workspace import Workspace
 from app.labels.relations import Relation, Relations
+from app.review.screening import screen
 
 # A word of each outcome's name, and the effects that stand for it along with their narrower forms.
 OUTCOMES = {

@@ -25,6 +25,7 @@ def _said(finding: Finding, reviewed: Reviewed) -> Iterator[str]:
             f", since grown from {decision.reports} reports to {finding.reports}" if decision.grown else ""
         )
         yield f"{decision.choice} {_signature(decision)}{grown}"
+        yield from decision.earlier_notes
     if overruled := finding.overruled:
         yield f"verdict changed from {overruled.was} to {finding.status} {_signature(overruled)}"
     if finding.includes:

@@ -21,11 +21,15 @@ def export(
         typer.Option("--format", help="The output's suffix, or else csv. html is the printable dossier."),
     ] = None,
     listed: Annotated[bool, typer.Option("--all", help="Add the effects that the label lists.")] = False,
+    run: Annotated[
+        str | None, typer.Option(help="Export this run, such as a narrowed one. `find` names it.")
+    ] = None,
 ) -> None:
-    """Export a drug's newest findings. CSV, Excel and the dossier hold the decisions; RIS the papers."""
+    """Export a drug's findings. CSV, Excel and the dossier hold the decisions; RIS the papers."""
     from app.discovery.runner import Runner
     from app.review.desk import Desk
     from app.review.export import FORMATS, content_of
+    from app.review.wording import limits_of
 
     kind = suffix or (output.suffix[1:].lower() if output else "csv")
     if kind not in FORMATS:
@@ -34,14 +38,16 @@ def export(
         )
     if kind == "xlsx" and output is None and sys.stdout.isatty():
         raise BadInput("A workbook cannot be shown in a terminal. Name a file with --output.")
-    workspace = open_workspace()
-    reviewed = Desk(Runner(workspace)).latest(workspace.toolkit().catalog.resolve(drug).key)
+    workspace = open_workspace(existing=True)
+    reviewed = Desk(Runner(workspace)).latest(workspace.toolkit().catalog.resolve(drug).key, run)
     if reviewed is None:
         raise BadInput(f'No search for {drug} is stored. Run `labelgap find "{drug}"` first.')
     content = content_of(reviewed, workspace.store.documents, local_user().name, listed=listed)
     _write(FORMATS[kind].write(content), output)
     held = f"Papers: {len(content.papers):,}" if kind == "ris" else f"Findings: {len(content.rows):,}"
     warn(f"{held}, from the search of {content.report.created:%Y-%m-%d}{f', in {output}' if output else ''}.")
+    for limit in limits_of(content.report):
+        warn(limit)
 
 
 def _write(data: bytes, output: Path | None) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from app.cli.terminal import Json, Offline, open_workspace, print_json, progress_display
+from app.cli.terminal import Json, Offline, open_workspace, print_json, progress_display, warn
 from app.cli.web_search import offer_once
 from app.core import limits
 from app.core.document import Reporter
@@ -88,3 +88,5 @@ def find(
 
         print_report(shown, top, set_aside)
         print_decisions(reviewed)
+        if (kept := workspace.store.runs.shown_for(plan.drug.key)) and kept.id != shown.run:
+            warn(f"The drug's page and exports keep its last whole search. For this one: --run {shown.run}")

@@ -13,7 +13,7 @@ from rich.text import Text
 from app.cli.terminal import console, plain
 from app.core.label import Quote, Status
 from app.discovery.report import Evidence, Finding, LabelSummary, Report, SetAside, SourceSummary
-from app.review.wording import counted, label_name
+from app.review.wording import counted, label_name, limits_of, why_empty
 
 STYLES = {
     Status.UNLISTED: "bold red",
@@ -43,6 +43,8 @@ def findings_table(findings: Sequence[Finding], drugs: Sequence[str] = ()) -> Ta
     table = Table("#", *(["Drug"] if drugs else []), "Effect", "Verdict", box=box.SIMPLE_HEAD, pad_edge=False)
     for heading in ("Reports", "Score", "PRR (95%)"):
         table.add_column(heading, justify="right", no_wrap=True)
+    if decided := any(finding.decision for finding in findings):
+        table.add_column("Decision")
     for place, finding in enumerate(findings):
         prr = finding.disproportion and finding.disproportion.prr
         table.add_row(
@@ -53,6 +55,7 @@ def findings_table(findings: Sequence[Finding], drugs: Sequence[str] = ()) -> Ta
             str(finding.reports),
             f"{finding.score:.1f}",
             f"{prr.value:.1f} ({prr.low:.1f}-{prr.high:.1f})" if prr else "-",
+            *[finding.decision.choice if finding.decision else ""] * decided,
         )
     return table
 
@@ -73,6 +76,7 @@ def _heading(report: Report) -> Iterator[RenderableType]:
     yield _text(
         f"{counted(counts.independent, 'independent document')}, and {counts.merged:,} merged as copies."
     )
+    yield from (_text(limit, "bold yellow") for limit in limits_of(report))
     yield from (_text(f"Note: {note}", "yellow") for note in report.notes)
 
 
@@ -83,7 +87,8 @@ def _label(label: LabelSummary) -> str:
 
 def _source(source: SourceSummary) -> Text:
     if source.status == "failed":
-        return _text(f"Source {source.name} FAILED: {source.reason}", "bold red")
+        earlier = f" ({counted(source.documents, 'document')} stored earlier)" if source.documents else ""
+        return _text(f"Source {source.name} FAILED: {source.reason}{earlier}", "bold red")
     partly = f" (partial: {source.reason})" if source.status == "partial" else ""
     return _text(
         f"Source {source.name}: {counted(source.documents, 'document')}, {source.relevant:,} relevant{partly}"
@@ -92,8 +97,7 @@ def _source(source: SourceSummary) -> Text:
 
 def _ranked(report: Report, findings: Sequence[Finding]) -> Iterator[RenderableType]:
     if not findings:
-        floor = report.request.min_reports
-        yield _text(f"\nNo effect beyond the label has {floor} or more reports. That doesn't rule one out.")
+        yield _text("\n" + ". ".join(why_empty(report)))
         return
     yield findings_table(findings)
     if len(report.findings) > len(findings):

@@ -19,7 +19,7 @@ def screen(
 ) -> None:
     """Rank findings across many drugs. This builds the background for PRR, ROR and IC."""
     from app.cli.report_text import CAUTION, findings_table
-    from app.discovery import screening
+    from app.review import screening
 
     day = before.date() if before else None
     with progress_display() as progress:

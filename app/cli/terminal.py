@@ -34,11 +34,16 @@ def run_command(cli: Callable[[], object]) -> None:
         sys.exit(2 if isinstance(error, BadInput) else 1)
 
 
-def open_workspace() -> "Workspace":
+def open_workspace(*, existing: bool = False, **changed: object) -> "Workspace":
+    """With `existing`, a mistyped home is refused: a new, empty one would answer that all is well."""
     from app.core.settings import load_settings
     from app.discovery.workspace import Workspace
+    from app.store.database import require_database
 
-    return Workspace(load_settings())
+    settings = load_settings().model_copy(update=changed)
+    if existing:
+        require_database(settings)
+    return Workspace(settings)
 
 
 def plain(text: object) -> str:

@@ -54,12 +54,12 @@ def add(
 
 @cli.command()
 def remove(drugs: Drugs) -> None:
-    """Take drugs off the watchlist, and their entries out of the inbox. Runs and decisions stay."""
+    """Take drugs off the watchlist. Their entries stay, and adding them again goes on where this left off."""
     from app.review.watch import named
 
-    workspace = open_workspace()
+    workspace = open_workspace(existing=True)
     for watch in dict.fromkeys([named(workspace, name) for name in drugs]):
-        workspace.store.watches.remove(watch.drug)
+        workspace.store.watches.stop(watch.drug)
         say(f"No longer watching {watch.name}.")
 
 
@@ -87,7 +87,7 @@ def run(
     offline: Offline = False,
     as_json: Json = False,
 ) -> None:
-    """Check the watched drugs and file what changed. Exits with 1 if a drug or a source failed."""
+    """Check the watched drugs and file what changed. Exits with 1 if a drug, a source or a label failed."""
     from app.discovery.runner import Runner
     from app.review.desk import Desk
     from app.review.watch import check_all, named
@@ -113,12 +113,14 @@ def inbox(
     """Show new findings, grown findings and changed labels across the watched drugs."""
     from app.review import inbox
 
-    watches = open_workspace().store.watches
+    watches = open_workspace(existing=True).store.watches
     entries = inbox.seen(watches) if seen else inbox.unseen(watches)
     if as_json:
         return _print_all(entries)
-    say("\n".join(map(_entry, entries)) or ("Nothing was marked as seen." if seen else "Nothing new."))
-    if failing := [watch.name for watch in watches.all() if watch.problem]:
+    failing = [watch.name for watch in watches.all() if watch.problem]
+    empty = "Nothing was marked as seen." if seen else "No entries." if failing else "Nothing new."
+    say("\n".join(map(_entry, entries)) or empty)
+    if failing:
         warn(f"The last check failed for {', '.join(failing)}. `labelgap watch list` says why.")
     return None
 
@@ -132,7 +134,7 @@ def mark_seen(
     """Mark entries of the inbox as seen."""
     if bool(entries) == everything:
         raise BadInput("Give either the numbers that `labelgap watch inbox` shows, or --all.")
-    watches = open_workspace().store.watches
+    watches = open_workspace(existing=True).store.watches
     numbers = sorted(set(entries or (entry.id for entry in watches.entries(seen=undo))))
     marked = watches.mark(numbers, None if undo else local_user().name)
     say(f"Marked {marked} as {'unseen' if undo else 'seen'}.")
@@ -144,11 +146,10 @@ def mark_seen(
 
 def nightly_workspace(offline: bool) -> "Workspace":
     from app.core.settings import load_settings
-    from app.discovery.workspace import Workspace
 
     settings = load_settings()
-    nightly = {"offline": offline or settings.offline, "label_days": min(settings.label_days, LABEL_DAYS)}
-    return Workspace(settings.model_copy(update=nightly))
+    label_days = min(settings.label_days, LABEL_DAYS)
+    return open_workspace(existing=True, offline=offline or settings.offline, label_days=label_days)
 
 
 def _print_all(models: Sequence["BaseModel"]) -> None:
@@ -158,9 +159,12 @@ def _print_all(models: Sequence["BaseModel"]) -> None:
 def _outcome(outcome: "Outcome") -> str:
     if outcome.status == "failed":
         return f"{outcome.name}: FAILED. {outcome.problem}"
-    news = f"{len(outcome.changes)} for the inbox" if outcome.changes else "nothing new"
-    missed = f" A source FAILED. {outcome.problem}" if outcome.problem else ""
-    return f"{outcome.name}: {'baseline taken' if outcome.baseline else news}.{missed}"
+    said = (
+        "baseline taken" * outcome.baseline,
+        f"{len(outcome.changes)} for the inbox" * bool(outcome.changes),
+        f"INCOMPLETE, so news may be missing. {outcome.problem}" * bool(outcome.problem),
+    )
+    return f"{outcome.name}: {', '.join(filter(None, said)).rstrip('.') or 'nothing new'}."
 
 
 def _entry(entry: "Entry") -> str:

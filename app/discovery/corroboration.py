@@ -14,6 +14,7 @@ from app.sources.faers import FaersCounts
 def corroborate(report: Report, gathered: Gathered, toolkit: Toolkit) -> None:
     findings = [*report.findings, *report.lone_serious]
     report.notes += gathered.notes
+    report.label_failure = gathered.label_failure
     report.drug.medlineplus = gathered.medlineplus
     if gathered.faers:
         report.drug.faers_reports = gathered.faers.reports

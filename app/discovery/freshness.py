@@ -38,7 +38,7 @@ def inputs_digest(workspace: Workspace, plan: Plan) -> str:
 
 def is_fresh(run: Run, report: Report, workspace: Workspace, plan: Plan) -> bool:
     if not plan.request.offline:
-        complete = bool(report.labels) and all(source.status != "failed" for source in report.sources)
+        complete = bool(report.labels) and not report.incomplete
         allowed = workspace.settings.fresh_hours * 3600
         if time.time() - (run.finished or 0) > (
             allowed if complete else min(allowed, INCOMPLETE_RUN_SECONDS)

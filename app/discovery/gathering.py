@@ -33,6 +33,7 @@ class Gathered:
     # Each document's key, with the first source that brought it.
     documents: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    label_failure: str | None = None
     faers: FaersCounts | None = None
     medlineplus: list[str] = field(default_factory=list)
     # Licensed text. It is compared and then forgotten.
@@ -95,7 +96,13 @@ class Gatherer:
 
     async def _label(self, network: Network, route: str | None) -> None:
         shelf = Shelf(self._workspace.store.labels, self._toolkit.catalog)
-        await self._or_note("The current label could not be fetched:", shelf.refresh(network, self._drug))
+        try:
+            await shelf.refresh(network, self._drug)
+        except ServiceError as error:
+            self._gathered.label_failure = (
+                f"The current label could not be fetched: {str(error).rstrip('.')}."
+            )
+            self._gathered.notes.append(self._gathered.label_failure)
         self._ahead.offer_labels(partial(shelf.consult, self._drug, route))
 
     async def _faers(self, network: Network) -> None:

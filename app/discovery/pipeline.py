@@ -24,7 +24,8 @@ def run(workspace: Workspace, plan: Plan, progress: Progress) -> tuple[Report, s
         gathered = Gatherer(workspace, toolkit, plan.drug, progress).gather(request, plan.searched)
     # Taken before the store is read, so that whatever arrives later makes this run stale.
     inputs = inputs_digest(workspace, plan)
-    origins = [origin for origin in store.documents.origins() if origin in plan.stored]
+    # What earlier searches brought is read too, so a source that fails today takes no finding away.
+    origins = list(filter(plan.reads, store.documents.origins()))
     found = stored_about([plan.drug], origins, store.documents, toolkit)[plan.drug.key] | gathered.documents
     if not found and any(source.status == "failed" for source in gathered.sources):
         raise SourcesFailed(_nothing_reached(plan, gathered.sources))

@@ -19,20 +19,17 @@ class Plan:
     request: RunRequest
     drug: Drug
     toolkit: Toolkit
+    # The online sources to ask.
+    searched: tuple[str, ...] = ()
 
     @property
     def digest(self) -> str:
         """The same for requests that may share a run."""
-        return digest(self.drug.key, self.request.model_dump())
+        return digest(self.drug.key, self.request.model_dump(), self.searched)
 
-    @property
-    def searched(self) -> list[str]:
-        return [] if self.request.offline else [s for s in self.request.sources if s not in (IMPORTED, URL)]
-
-    @property
-    def stored(self) -> list[str]:
-        """The origins whose stored documents the run reads."""
-        return [source for source in self.request.sources if source not in self.searched]
+    def reads(self, origin: str) -> bool:
+        """Whether the run reads the stored documents that came from this source."""
+        return not self.request.sources or origin in self.request.sources
 
 
 def plan_run(workspace: Workspace, request: RunRequest) -> Plan:
@@ -41,16 +38,20 @@ def plan_run(workspace: Workspace, request: RunRequest) -> Plan:
     offline = request.offline or workspace.settings.offline
     if offline and request.urls:
         raise BadInput("Pages cannot be fetched offline. Save them and use `labelgap import documents`.")
+    sources = _sources(request.sources, offline, workspace.settings)
     settled = {
         "drug": drug.name,
         "offline": offline,
-        "sources": _sources(request.sources, offline, workspace.settings),
+        "sources": sources,
         "route": _route(request.route) if request.route else None,
     }
-    return Plan(request.model_copy(update=settled), drug, toolkit)
+    online = () if offline else available_sources(workspace.settings)
+    searched = tuple(source for source in online if not sources or source in sources)
+    return Plan(request.model_copy(update=settled), drug, toolkit, searched)
 
 
 def _sources(asked: tuple[str, ...], offline: bool, settings: Settings) -> tuple[str, ...]:
+    """Empty when none is left out, so that ticking every source is the same as naming none."""
     known = (IMPORTED, *LITERATURE, *ENGINE_SETTINGS, URL)
     usable = known if offline else (IMPORTED, *available_sources(settings))
     names = {name.strip().lower() for name in asked}
@@ -58,7 +59,7 @@ def _sources(asked: tuple[str, ...], offline: bool, settings: Settings) -> tuple
         if name in ENGINE_SETTINGS:
             raise BadInput(f"{name} is not set up. Set LABELGAP_{ENGINE_SETTINGS[name].upper()}.")
         raise BadInput(f"There is no source called {name!r}. Choose from {', '.join(known)}.")
-    return tuple(name for name in known if name in (names or usable))
+    return () if names.issuperset(usable) else tuple(name for name in known if name in names)
 
 
 def _route(asked: str) -> str:

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Iterator
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, computed_field
 
 from app.core.document import Kind, Reporter
 from app.core.label import Quote, Status
@@ -90,6 +90,12 @@ class Decided(Signed):
     choice: str
     reports: int = Field(description="Independent reports when it was made.")
     grown: bool = Field(description="The evidence has clearly grown since.")
+    earlier_notes: list[str] = Field(default=[], description="Those of the decisions that this one replaced.")
+
+    @property
+    def notes(self) -> str:
+        """Its own note, and then the earlier ones."""
+        return " ".join(filter(None, [self.note, *self.earlier_notes]))
 
 
 class Overruled(Signed):
@@ -189,6 +195,7 @@ class Report(BaseModel):
     request: RunRequest
     drug: DrugSummary
     labels: list[LabelSummary]
+    label_failure: str | None = Field(default=None, description="Why the current label was not fetched.")
     sources: list[SourceSummary]
     models: dict[str, str]
     documents: DocumentCounts
@@ -201,6 +208,17 @@ class Report(BaseModel):
     set_aside: list[SetAside]
     passages: list[RankedPassage] = Field(description="The best passages of relevant documents.")
     rejected: list[RankedPassage] = Field(description="The rejected documents that came closest.")
+
+    @computed_field(description="How this search asked for less than a plain one.")  # type: ignore[prop-decorator]
+    @property
+    def narrowed(self) -> list[str]:
+        return self.request.narrowing()
+
+    @computed_field(description="What this search asked for and did not get.")  # type: ignore[prop-decorator]
+    @property
+    def incomplete(self) -> list[str]:
+        missed = (f"{source.name}: {source.reason}" for source in self.sources if source.status != "ok")
+        return list(filter(None, [*missed, self.label_failure]))
 
     def excerpts(self) -> Iterator[Excerpt]:
         holders: list[Finding | SetAside] = [

@@ -8,6 +8,9 @@ from app.core import limits
 from app.core.document import Reporter
 from app.core.errors import BadInput
 
+USUAL_PAGES = 100
+USUAL_FLOOR = 2
+
 
 class RunRequest(BaseModel):
     """Everything that changes a run's result. How the result is shown is not part of it."""
@@ -16,7 +19,9 @@ class RunRequest(BaseModel):
 
     drug: str = Field(min_length=1, max_length=limits.NAME_CHARACTERS)
     sources: tuple[str, ...] = Field(default=(), description="Every available source when empty.")
-    pages: int = Field(default=100, ge=1, le=limits.PAGES_PER_SOURCE, description="Hits to take per source.")
+    pages: int = Field(
+        default=USUAL_PAGES, ge=1, le=limits.PAGES_PER_SOURCE, description="Hits to take per source."
+    )
     urls: tuple[str, ...] = Field(
         default=(), max_length=limits.PAGES_PER_SOURCE, description="More pages to read."
     )
@@ -29,8 +34,20 @@ class RunRequest(BaseModel):
     )
     reporters: tuple[Reporter, ...] = Field(default=(), description="Whose reports count; all when empty.")
     min_reports: int = Field(
-        default=2, ge=1, description="The fewest independent reports that make a finding."
+        default=USUAL_FLOOR, ge=1, description="The fewest independent reports that make a finding."
     )
+
+    def narrowing(self) -> list[str]:
+        """A phrase for each way in which this asks for less than a plain search does."""
+        phrases = (
+            self.sources and f"only the sources {' and '.join(self.sources)}",
+            self.pages < USUAL_PAGES and not self.offline and f"only {self.pages} hits a source",
+            self.route and f"only {self.route} products",
+            self.reporters and f"only {' and '.join(self.reporters)} reports",
+            self.before and f"only documents dated before {self.before}",
+            self.min_reports > USUAL_FLOOR and f"only findings with {self.min_reports} or more reports",
+        )
+        return [phrase for phrase in phrases if isinstance(phrase, str)]
 
 
 def checked_request(**values: object) -> RunRequest:

@@ -12,9 +12,9 @@ from app.discovery.freshness import is_fresh
 from app.discovery.plan import Plan, plan_run
 from app.discovery.progress import Progress, silent
 from app.discovery.report import Report
-from app.discovery.request import RunRequest
+from app.discovery.request import USUAL_FLOOR, RunRequest
 from app.discovery.workspace import Workspace
-from app.store.runs import Run, RunStatus
+from app.store.runs import Coverage, Run, RunStatus
 
 HEARTBEAT_SECONDS = 1.0
 POLL_SECONDS = 0.05
@@ -40,6 +40,11 @@ class Runner:
 
             first_update(settings, progress)
         return plan_run(self.workspace, request)
+
+    def last(self, plan: Plan) -> Report | None:
+        """The newest stored report for this plan, however old."""
+        run = self._runs.latest_done(plan.digest)
+        return self._finished(run.id) if run else None
 
     def fresh(self, plan: Plan) -> Report | None:
         run = self._runs.latest_done(plan.digest)
@@ -75,7 +80,9 @@ class Runner:
             with self._leased(run_id, progress) as recorded, self._turns:
                 report, inputs = pipeline.run(self.workspace, plan, recorded)
             report.run = run_id
-            self._runs.finish(run_id, report.model_dump_json(exclude_defaults=True), inputs)
+            self._runs.finish(
+                run_id, report.model_dump_json(exclude_defaults=True), inputs, _coverage(report)
+            )
             outcome = RunStatus.DONE
         except LabelgapError as error:
             self._runs.fail(run_id, type(error).__name__, str(error))
@@ -122,3 +129,10 @@ class Runner:
             yield record
         finally:
             ended.set()
+
+
+def _coverage(report: Report) -> Coverage:
+    # A lower floor hides nothing, but it would bury everyone's findings under single reports.
+    if report.narrowed or report.request.min_reports != USUAL_FLOOR:
+        return Coverage.NARROWED
+    return Coverage.INCOMPLETE if report.incomplete else Coverage.COMPLETE

@@ -1,6 +1,6 @@
 """What is news about a drug: its newest report, compared with what has been reported before."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from enum import StrEnum
 
 from pydantic import BaseModel, Field
@@ -63,9 +63,15 @@ class Baseline(BaseModel):
     missed: list[str]
 
 
-def first_baseline(report: Report, labels: Sequence[Label]) -> Baseline:
+def first_baseline(report: Report, labels: Sequence[Label], without: Collection[str] = ()) -> Baseline:
+    """What is known of a drug, as if the documents with the keys in `without` had not come yet."""
+    known = {}
+    for finding in _all_findings(report):
+        reports = finding.reports - sum(evidence.document in without for evidence in finding.evidence)
+        if _is_enough(reports, finding, report):
+            known[finding.effect_id] = KnownFinding(status=_label_status(finding), reports=reports)
     return Baseline(
-        findings={f.effect_id: _known(f) for f in _all_findings(report)},
+        findings=known,
         labels=[_known_label(label) for label in labels],
         models=[report.models.get(part) for part in _MODELS],
         missed=[source.name for source in report.sources if source.status == "failed"],
@@ -81,7 +87,7 @@ def compare(before: Baseline, report: Report, labels: Sequence[Label]) -> tuple[
         backlog = sum(finding.counts.by_source.get(source, 0) for source in before.missed)
         if change := _news(finding, known, backlog, report, label_changed=before.labels != now.labels):
             changes.append(change if before.models == now.models else _with_new_models(change))
-        elif known:
+        elif known and finding.effect_id in now.findings:
             now.findings[finding.effect_id].reports = known.reports + backlog
     now.findings = before.findings | now.findings
     now.missed = [source for source in now.missed if source in before.missed]
@@ -95,14 +101,18 @@ def _news(
         return None
     reports, count = finding.reports - backlog, counted(finding.reports, "independent report")
     if known is None:
-        enough = reports >= (1 if finding.serious else report.request.min_reports)
+        enough = _is_enough(reports, finding, report)
         return _about(finding, ChangeKind.NEW, f"{count}.", report) if enough else None
-    if has_grown(known.reports, reports):
+    if has_grown(known.reports, reports, serious=finding.serious):
         decided = f" It was marked {finding.decision.choice}." if finding.decision else ""
         return _about(finding, ChangeKind.GROWN, f"{count}, up from {known.reports}.{decided}", report)
     if known.status is Status.LISTED and not (label_changed or finding.overruled):
         return _about(finding, ChangeKind.NEW, f"{count}. It was taken for listed before.", report)
     return None
+
+
+def _is_enough(reports: int, finding: Finding, report: Report) -> bool:
+    return reports >= (1 if finding.serious else report.request.min_reports)
 
 
 def _stays_refuted(finding: Finding) -> bool:
@@ -146,10 +156,6 @@ def _difference(old: KnownLabel, new: KnownLabel) -> str:
 
 def _all_findings(report: Report) -> list[Finding]:
     return [*report.findings, *report.lone_serious, *report.refuted]
-
-
-def _known(finding: Finding) -> KnownFinding:
-    return KnownFinding(status=_label_status(finding), reports=finding.reports)
 
 
 def _label_status(finding: Finding) -> Status:

@@ -49,8 +49,13 @@ def correct(tallied: Tallied, decisions: Sequence[Decision]) -> Corrections:
     result = Corrections(
         pages={page_of(d.document or ""): d.choice for d in decisions if d.subject is Subject.PAGE}
     )
-    _merge(result, tallied, [d for d in decisions if d.subject is Subject.MERGE])
-    judged = _judged(tallied, [d for d in decisions if d.subject is Subject.PASSAGE])
+    judged: dict[tuple[str, str], Decision] = {}
+    # In order, because a passage is judged as part of all that had been merged by then.
+    for decision in decisions:
+        if decision.subject is Subject.MERGE:
+            _merge(result, tallied, decision)
+        elif decision.subject is Subject.PASSAGE:
+            judged |= _judged(result, tallied, decision)
     result.applied |= {decision.id: effect_id for (_, effect_id), decision in judged.items()}
     restored = _restored(tallied, result.pages)
     touched = {*restored, *result.merged_into, *(effect_id for _, effect_id in judged)}
@@ -67,24 +72,25 @@ def correct(tallied: Tallied, decisions: Sequence[Decision]) -> Corrections:
     return result
 
 
-def _merge(result: Corrections, tallied: Tallied, merges: Sequence[Decision]) -> None:
-    for merge in merges:
-        source, target = tallied.anchors.finding(merge), tallied.anchors.target(merge)
-        assert target
-        result.applied[merge.id] = source
-        # Two reviewers may merge a pair in opposite directions at once. The first stands.
-        if source not in result.merged_into and result.final(target) != source:
-            result.merged_into[source] = target
+def _merge(result: Corrections, tallied: Tallied, merge: Decision) -> None:
+    source, target = tallied.anchors.finding(merge), tallied.anchors.target(merge)
+    assert target
+    result.applied[merge.id] = source
+    # Two reviewers may merge a pair in opposite directions at once. The first stands.
+    if source not in result.merged_into and result.final(target) != source:
+        result.merged_into[source] = target
 
 
-def _judged(tallied: Tallied, judgements: Sequence[Decision]) -> dict[tuple[str, str], Decision]:
-    return {
-        (page_of(decision.document or ""), effect_id): replace(
-            decision, target_id=tallied.anchors.target(decision)
-        )
-        for decision in judgements
-        for effect_id in tallied.anchors.passage(decision) or [decision.effect_id or ""]
-    }
+def _judged(result: Corrections, tallied: Tallied, decision: Decision) -> dict[tuple[str, str], Decision]:
+    """The reports that a passage's judgement covers, by page and effect id."""
+    page = page_of(decision.document or "")
+    own = tallied.anchors.passage(decision) or [decision.effect_id or ""]
+    findings = set(map(result.final, own))
+    merged = [
+        effect_id for effect_id in tallied.anchors.effects_in(page) if result.final(effect_id) in findings
+    ]
+    placed = replace(decision, target_id=tallied.anchors.target(decision))
+    return {(page, effect_id): placed for effect_id in (*merged, *own)}
 
 
 def _restored(tallied: Tallied, pages: dict[str, str]) -> dict[str, list[Evidence]]:

@@ -31,9 +31,9 @@ class PageChoice(StrEnum):
     IRRELEVANT = "not relevant"
 
 
-def has_grown(before: int, now: int) -> bool:
-    """Whether a count of independent reports has clearly grown."""
-    return now >= max(before + GROWTH_REPORTS, before * GROWTH_FACTOR)
+def has_grown(before: int, now: int, *, serious: bool = False) -> bool:
+    """Whether a count of independent reports has clearly grown. One more can be news of a serious effect."""
+    return now >= max(before + (1 if serious else GROWTH_REPORTS), before * GROWTH_FACTOR)
 
 
 def lessons(store: Store) -> list[Decision]:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from app.core.label import Status
 from app.discovery import ranking
-from app.discovery.findings import Floor, aside_as, is_alarming
+from app.discovery.findings import Floor, aside_as, finding_of, is_alarming
 from app.discovery.report import Decided, Evidence, Finding, Overruled, RankedPassage, Report
 from app.discovery.tally import Reason
 from app.review.anchors import page_of
 from app.review.corrections import Corrections, Tallied, correct
 from app.review.decisions import FindingChoice, has_grown
 from app.review.recount import Describe, recounted
-from app.store.decisions import Decision, Subject, standing
+from app.store.decisions import Decision, Subject, not_undone, standing
 
 CORRECTED = "corrected by a reviewer"
 
@@ -36,7 +36,7 @@ class Reviewed:
 
     def passages(self, finding: Finding) -> list[Evidence]:
         """Its evidence and what was struck from it, in an order that judging a passage doesn't change."""
-        both = (*self.corrections.struck.get(finding.effect_id, ()), *finding.evidence)
+        both = (*reversed(self.corrections.struck.get(finding.effect_id, [])), *finding.evidence)
         each = {evidence.document: evidence for evidence in both}.values()
         return sorted(each, key=lambda evidence: (-ranking.weight(evidence), evidence.document))
 
@@ -50,10 +50,15 @@ def overlay(tallied: Tallied, history: Sequence[Decision], describe: Describe) -
         effect_id = (
             decision.effect_id if decision.effect_id in findings else tallied.anchors.finding(decision)
         )
-        if effect_id in findings and (
+        if effect_id not in findings or not (
             effect_id == decision.effect_id or _inherits(findings[effect_id], decision)
         ):
-            findings[effect_id] = _with(findings[effect_id], decision)
+            effect_id = decision.effect_id or ""
+            if effect_id in corrections.merged_into or not (described := describe(effect_id)):
+                continue
+            # This run has no report of it, but what was decided must stay within reach.
+            findings[effect_id] = finding_of(*described, [])
+        findings[effect_id] = _with(findings[effect_id], decision, history)
     report = _arranged(tallied, findings, corrections)
     return Reviewed(report, findings, corrections, tallied, history, describe)
 
@@ -64,7 +69,7 @@ def _inherits(heir: Finding, decision: Decision) -> bool:
     return own is None and not has_grown(decision.seen.reports or 0, heir.reports)
 
 
-def _with(finding: Finding, decision: Decision) -> Finding:
+def _with(finding: Finding, decision: Decision, history: Sequence[Decision]) -> Finding:
     signed = {"id": decision.id, "user": decision.user, "when": decision.created, "note": decision.note}
     if decision.subject is Subject.VERDICT:
         was = finding.overruled.was if finding.overruled else finding.status
@@ -74,7 +79,17 @@ def _with(finding: Finding, decision: Decision) -> Finding:
         )
     seen = decision.seen.reports or 0
     state = {"choice": decision.choice, "reports": seen, "grown": has_grown(seen, finding.reports)}
-    return finding.model_copy(update={"decision": Decided.model_validate(signed | state)})
+    earlier = {"earlier_notes": _earlier_notes(decision, history)}
+    return finding.model_copy(update={"decision": Decided.model_validate(signed | state | earlier)})
+
+
+def _earlier_notes(decision: Decision, history: Sequence[Decision]) -> list[str]:
+    """Newest first, each with the decision that it explained."""
+    return [
+        f"Earlier, {d.choice} by {d.user} on {d.created.date()}: {d.note}"
+        for d in reversed(not_undone(history))
+        if d.about == decision.about and d.note not in ("", decision.note)
+    ]
 
 
 def _arranged(tallied: Tallied, findings: dict[str, Finding], corrections: Corrections) -> Report:

@@ -6,8 +6,9 @@ from typing import Any, Literal
 
 from app.core.label import Status
 from app.discovery import ranking
-from app.discovery.report import Finding, Report
+from app.discovery.report import Finding
 from app.review.decisions import FindingChoice
+from app.review.overlay import Reviewed
 
 _ORDERS: dict[str, Callable[[Finding], Any]] = {
     "score": ranking.by_score,
@@ -28,9 +29,11 @@ class Filters:
     sort: Literal["score", "reports", "ratio", "name"] = "score"
 
 
-def queue(report: Report, filters: Filters) -> list[Finding]:
-    refuted = report.refuted if filters.decision == FindingChoice.REFUTED.value else []
-    return sorted((f for f in (*report.findings, *refuted) if _passes(f, filters)), key=_ORDERS[filters.sort])
+def queue(reviewed: Reviewed, filters: Filters) -> list[Finding]:
+    """Asking for a decision gives every finding that has it, whether or not it is ranked."""
+    ranked_only = filters.decision in ("any", "open")
+    findings = reviewed.report.findings if ranked_only else reviewed.findings.values()
+    return sorted((f for f in findings if _passes(f, filters)), key=_ORDERS[filters.sort])
 
 
 def is_open(finding: Finding) -> bool:

@@ -11,7 +11,7 @@ from app.core.errors import BadInput, LabelgapError
 from app.discovery.plan import Plan
 from app.discovery.progress import Progress, silent
 from app.discovery.report import Report
-from app.discovery.request import RunRequest
+from app.discovery.request import RunRequest, checked_request
 from app.discovery.runner import Runner
 from app.discovery.workspace import Workspace
 from app.labels.shelf import Shelf
@@ -30,35 +30,34 @@ class Watched(BaseModel):
 
 
 class Outcome(BaseModel):
-    """How one drug's check went. It is `partial` when a source failed and the rest were compared."""
+    """How one drug's check went. `partial`: a source or the label failed, and the rest was compared."""
 
     name: str
     status: Literal["ok", "partial", "failed"]
     problem: str | None = None
-    baseline: bool = Field(default=False, description="This was the first check, so nothing is news.")
+    baseline: bool = Field(default=False, description="This was the first check.")
     changes: list[Change] = []
 
 
 def watch(desk: Desk, request: RunRequest, user: str) -> Watched:
-    """A fresh stored run serves as the baseline at once, since it is what the reviewer has just seen."""
-    plan = desk.runner.plan(request)
+    """The last run with these options is the baseline at once, since it is what the reviewer has seen."""
+    plan, store = desk.runner.plan(request), desk.workspace.store
     # Kept as asked and not as planned, so that it takes in search engines that are set up later.
     kept = request.model_copy(update={"drug": plan.drug.key}).model_dump_json()
-    desk.workspace.store.watches.add(plan.drug.key, plan.drug.name, kept, user)
+    store.watches.add(plan.drug.key, plan.drug.name, kept, user, store.documents.newest_id())
     added = named(desk.workspace, plan.drug.key)
-    if not added.baseline and (report := desk.runner.fresh(plan)):
+    if not added.baseline and (report := desk.runner.last(plan)):
         _file(desk, added, plan, report)
     return _shown(named(desk.workspace, plan.drug.key))
 
 
-def as_last_searched(desk: Desk, request: RunRequest) -> RunRequest:
-    """The options that the drug is watched with, or else those of its newest run without a cut-off date."""
-    key = desk.runner.plan(request).drug.key
+def usual_request(desk: Desk, name: str) -> RunRequest:
+    """The options that the drug is watched with, or else a plain search: offline if its page's was."""
+    key = desk.workspace.toolkit().catalog.resolve(name).key
     if desk.workspace.store.watches.has(key):
-        last = _shown(named(desk.workspace, key)).request
-    else:
-        last = latest.report.request if (latest := desk.latest(key)) else request
-    return last.model_copy(update={"drug": request.drug, "before": None})
+        return _shown(named(desk.workspace, key)).request.model_copy(update={"drug": name})
+    shown = desk.latest(key)
+    return checked_request(drug=name, offline=bool(shown and shown.report.request.offline))
 
 
 def watchlist(workspace: Workspace) -> list[Watched]:
@@ -95,11 +94,12 @@ def _check(desk: Desk, watch: Watch, progress: Progress) -> Outcome:
 def _file(desk: Desk, watch: Watch, plan: Plan, found: Report) -> Outcome:
     store, report = desk.workspace.store, desk.over(found).report
     consulted = Shelf(store.labels, plan.toolkit.catalog).consult(plan.drug, plan.request.route)
-    labels, problem = (*consulted.labels, *consulted.borrowed), _failures(report)
+    labels, problem = (*consulted.labels, *consulted.borrowed), "; ".join(report.incomplete) or None
     if watch.baseline:
-        changes, baseline = compare(Baseline.model_validate_json(watch.baseline), report, labels)
+        before = Baseline.model_validate_json(watch.baseline)
     else:
-        changes, baseline = [], first_baseline(report, labels)
+        before = first_baseline(report, labels, without=store.documents.imported_after(watch.since))
+    changes, baseline = compare(before, report, labels)
     filed = [change.model_dump_json() for change in changes]
     recorded = store.watches.record(watch, baseline.model_dump_json(), filed, problem)
     return Outcome(
@@ -117,11 +117,6 @@ def _plan(runner: Runner, watch: Watch, progress: Progress) -> Plan:
     drug = runner.workspace.toolkit().catalog.lookup(watch.name)
     name = watch.name if drug and drug.key == watch.drug else watch.drug
     return runner.plan(request.model_copy(update={"drug": name}), progress)
-
-
-def _failures(report: Report) -> str | None:
-    failed = [f"{source.name}: {source.reason}" for source in report.sources if source.status == "failed"]
-    return "; ".join(failed) or None
 
 
 def _failed(desk: Desk, watch: Watch, problem: str) -> Outcome:

@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from app.core.errors import BadInput, LabelgapError
 from app.core.settings import SAVED_FILE, Settings
 from app.store.copying import copying
-from app.store.database import Database, open_database
+from app.store.database import Database, open_database, require_database
 from app.store.sqlite import FILE, Sqlite
 
 
@@ -22,8 +22,7 @@ def back_up(settings: Settings, target: Path) -> dict[str, int]:
         raise BadInput(f"{target} exists already. Give a new name, so that no backup is lost.")
     if target.resolve().is_relative_to(settings.home.resolve()):
         raise BadInput(f"{target} is inside LABELGAP_HOME, and would be lost with it. Choose another folder.")
-    if not (settings.database_url or (settings.home / FILE).exists()):
-        raise BadInput(f"{settings.home} holds no database. Check LABELGAP_HOME.")
+    require_database(settings)
     try:
         with TemporaryDirectory(dir=target.parent, prefix=".") as scratch:
             return _write(settings, Path(scratch), target)

@@ -11,15 +11,20 @@ from sqlalchemy import Connection, Table, exc, inspect
 from app.core.errors import BadInput, StoreError
 from app.core.settings import Settings
 from app.store.backend import Backend
-from app.store.sqlite import Sqlite
+from app.store.sqlite import FILE, Sqlite
 
 if TYPE_CHECKING:
     from app.store.backend import Insert
 
 # The newest migration. Knowing it here spares each command the import of alembic.
-REVISION = "0004"
+REVISION = "0005"
 
 Item = TypeVar("Item")
+
+
+def require_database(settings: Settings) -> None:
+    if not (settings.database_url or (settings.home / FILE).exists()):
+        raise BadInput(f"{settings.home} holds no database. Check LABELGAP_HOME.")
 
 
 def open_database(settings: Settings) -> "Database":

@@ -2,7 +2,7 @@
 
 import datetime
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -89,6 +89,11 @@ class Draft:
     note: str = ""
     undoes: int | None = None
 
+    @property
+    def about(self) -> tuple[str, Subject, str | None, str | None]:
+        """A later decision about the same thing replaces this one."""
+        return self.drug, self.subject, self.effect_id, self.document
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Decision(Draft):
@@ -102,9 +107,14 @@ class Decisions:
         self._seen = TypeAdapter(Seen)
 
     def add(self, draft: Draft) -> Decision:
+        """Saying again what stands adds nothing, so a double click or a second try needs only one undo."""
         row = {name: getattr(draft, name) for name in Draft.__dataclass_fields__}
         row |= {"created": time.time(), "seen": self._seen.dump_json(draft.seen).decode()}
+        same = select(_TABLE).filter_by(drug=draft.drug, effect_id=draft.effect_id, document=draft.document)
         with self._database.writing() as connection:
+            said = standing(map(self._decision, connection.execute(same.order_by(_TABLE.c.id))))
+            if repeated := next((decision for decision in said if _says(decision) == _says(draft)), None):
+                return repeated
             return self._decision(connection.execute(_TABLE.insert().returning(_TABLE), row).one())
 
     def get(self, decision_id: int) -> Decision | None:
@@ -140,11 +150,17 @@ class Decisions:
 
 def standing(history: Iterable[Decision]) -> list[Decision]:
     """The last word on each thing, leaving out what was undone. Oldest first."""
-    history = list(history)
-    undone = {decision.undoes for decision in history}
-    last = {
-        (d.drug, d.subject, d.effect_id, d.document): d
-        for d in history
-        if not d.undoes and d.id not in undone
-    }
+    last = {decision.about: decision for decision in not_undone(list(history))}
     return sorted(last.values(), key=lambda decision: decision.id)
+
+
+def not_undone(history: Sequence[Decision]) -> list[Decision]:
+    """Without the undos, and without what they took back."""
+    undone = {decision.undoes for decision in history}
+    return [decision for decision in history if not decision.undoes and decision.id not in undone]
+
+
+def _says(draft: Draft) -> tuple[object, ...]:
+    """Refuting a finding again, after more reports have come, is a new decision."""
+    reports = draft.seen.reports if draft.subject is Subject.FINDING else None
+    return draft.about, draft.user, draft.choice, draft.target_id, draft.note, draft.undoes, reports

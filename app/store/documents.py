@@ -69,6 +69,12 @@ class Documents:
         with self._database.reading() as connection:
             return {row[0]: row[1] for row in connection.execute(query.group_by(_TABLE.c.product))}
 
+    def imported_after(self, newest_id: int) -> set[str]:
+        """The keys of the documents that were imported since `newest_id` was the newest."""
+        query = select(_TABLE.c.key).where(_TABLE.c.origin == IMPORTED, _TABLE.c.id > newest_id)
+        with self._database.reading() as connection:
+            return set(connection.scalars(query))
+
     def newest_id(self, origin: str | None = None) -> int:
         """Grows whenever a document is added from this origin, or from any."""
         query = select(func.max(_TABLE.c.id))

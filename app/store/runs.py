@@ -5,7 +5,7 @@ import time
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import Any
 
 from sqlalchemy import ColumnElement, Row, Select, func, select, tuple_
@@ -26,6 +26,14 @@ class RunStatus(StrEnum):
     RUNNING = "running"
     DONE = "done"
     FAILED = "failed"
+
+
+class Coverage(IntEnum):
+    """How much of a drug a finished run saw. A run never takes the drug's page from one that saw more."""
+
+    NARROWED = 0
+    INCOMPLETE = 1
+    COMPLETE = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,10 +86,11 @@ class Runs:
         """False once the run has been cancelled."""
         return self._update(run_id, lease=time.time() + LEASE_SECONDS, progress=json.dumps(progress))
 
-    def finish(self, run_id: str, report: str, inputs_digest: str) -> None:
-        self._update(
-            run_id, status=RunStatus.DONE, finished=time.time(), report=report, inputs_digest=inputs_digest
-        )
+    def finish(
+        self, run_id: str, report: str, inputs_digest: str, coverage: Coverage = Coverage.COMPLETE
+    ) -> None:
+        result = {"report": report, "inputs_digest": inputs_digest, "coverage": coverage}
+        self._update(run_id, status=RunStatus.DONE, finished=time.time(), **result)
 
     def fail(self, run_id: str, kind: str, message: str) -> None:
         self._update(run_id, status=RunStatus.FAILED, finished=time.time(), error_kind=kind, error=message)
@@ -91,7 +100,7 @@ class Runs:
         self.fail(run_id, CANCELLED, "The run was cancelled. What it had read is kept.")
 
     def bring_forward(self, run_id: str) -> None:
-        """Makes a finished run its drug's newest, which pages and exports show. It gets no fresher."""
+        """Makes a finished run its drug's newest. It gets no fresher."""
         with self._database.writing() as connection:
             connection.execute(_TABLE.update().where(_TABLE.c.id == run_id).values(created=time.time()))
 
@@ -111,9 +120,13 @@ class Runs:
     def latest_done(self, request_digest: str) -> Run | None:
         return self._newest(_done(request_digest))
 
-    def latest_on(self, drug: str) -> Run | None:
-        """The newest finished run on a drug, whatever it was asked."""
-        return self._newest((_TABLE.c.drug == drug) & (_TABLE.c.status == RunStatus.DONE))
+    def latest_on(self, drug: str, least: Coverage = Coverage.NARROWED) -> Run | None:
+        """The newest finished run on a drug that has at least this coverage."""
+        return self._newest((_TABLE.c.drug == drug) & (_TABLE.c.coverage >= least))
+
+    def shown_for(self, drug: str) -> Run | None:
+        """The run that a drug's page and exports show: the newest of those that saw the most."""
+        return next(filter(None, (self.latest_on(drug, least) for least in reversed(Coverage))), None)
 
     def recent(self, limit: int) -> list[Run]:
         """For each of the drugs last asked about, its newest run that is finished or still going."""

@@ -77,6 +77,8 @@ class RunRow(SQLModel, table=True):
     progress: str
     finished: float | None
     inputs_digest: str | None
+    # A `runs.Coverage`, once it is done.
+    coverage: int | None
     error_kind: str | None
     error: str | None
     # Refers to documents by key and offset, and holds no passages.

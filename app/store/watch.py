@@ -22,6 +22,10 @@ class WatchRow(SQLModel, table=True):
     problem: str | None
     # What has been reported so far. Null until the first run.
     baseline: str | None
+    # The newest document's id when the watch began. What is imported later is news even at the first check.
+    since: int
+    # A stopped watch keeps its entries and its baseline, so watching again loses nothing.
+    stopped: bool
 
 
 class InboxRow(SQLModel, table=True):
@@ -37,6 +41,7 @@ class InboxRow(SQLModel, table=True):
 
 _WATCH = SQLModel.metadata.tables[WatchRow.__tablename__]
 _INBOX = SQLModel.metadata.tables[InboxRow.__tablename__]
+_ACTIVE = select(*(column for column in _WATCH.c if column.name != "stopped")).where(~_WATCH.c.stopped)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +53,7 @@ class Watch:
     checked: float | None = None
     problem: str | None = None
     baseline: str | None = None
+    since: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,35 +70,40 @@ class Watches:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, drug: str, name: str, request: str, user: str) -> None:
+    def add(self, drug: str, name: str, request: str, user: str, since: int = 0) -> None:
         """Watching a drug with another request starts it over from a baseline. Its entries stay."""
-        row = {"name": name, "request": request, "added_by": user}
+        row = {"name": name, "request": request, "added_by": user, "since": since}
         statement = self._database.insert(_WATCH).on_conflict_do_update(
             index_elements=["drug"],
             set_=row | dict.fromkeys(("checked", "problem", "baseline")),
             where=_WATCH.c.request != request,
         )
         with self._database.writing() as connection:
-            connection.execute(statement, row | {"drug": drug})
+            connection.execute(statement, row | {"drug": drug, "stopped": False})
+            connection.execute(_WATCH.update().where(_WATCH.c.drug == drug).values(stopped=False))
 
-    def remove(self, drug: str) -> None:
+    def stop(self, drug: str) -> None:
         with self._database.writing() as connection:
-            connection.execute(_WATCH.delete().where(_WATCH.c.drug == drug))
+            connection.execute(_WATCH.update().where(_WATCH.c.drug == drug).values(stopped=True))
 
     def all(self) -> list[Watch]:
         with self._database.reading() as connection:
-            rows = connection.execute(select(_WATCH).order_by(func.lower(_WATCH.c.name)))
+            rows = connection.execute(_ACTIVE.order_by(func.lower(_WATCH.c.name)))
             return [Watch(**row) for row in rows.mappings()]
 
     def has(self, drug: str) -> bool:
         with self._database.reading() as connection:
-            return connection.scalar(select(_WATCH.c.drug).where(_WATCH.c.drug == drug)) is not None
+            return connection.scalar(_ACTIVE.where(_WATCH.c.drug == drug)) is not None
 
     def record(self, watch: Watch, baseline: str, changes: Sequence[str], problem: str | None) -> bool:
-        """False, with nothing written, if another process has checked, changed or removed the watch."""
+        """False, with nothing written, if another process has checked, changed or stopped the watch."""
         now = time.time()
         untouched = [_WATCH.c[name] == getattr(watch, name) for name in ("drug", "request", "baseline")]
-        statement = _WATCH.update().where(*untouched).values(checked=now, problem=problem, baseline=baseline)
+        statement = (
+            _WATCH.update()
+            .where(*untouched, ~_WATCH.c.stopped)
+            .values(checked=now, problem=problem, baseline=baseline)
+        )
         with self._database.writing() as connection:
             if not connection.execute(statement).rowcount:
                 return False

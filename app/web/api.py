@@ -103,12 +103,8 @@ async def unrecognized(
     plan = await (to_thread(runner.plan, asked) if may_run else to_thread(plan_run, runner.workspace, asked))
     report = await to_thread(runner.fresh, plan)
     notes: tuple[str, ...] = ()
-    if (
-        report is None
-        and not user.can_review
-        and (old := await to_thread(queue.runs.latest_done, plan.digest))
-    ):
-        report, notes = await to_thread(runner.outcome, old), (_OUTDATED,)
+    if report is None and not user.can_review:
+        report, notes = await to_thread(runner.last, plan), (_OUTDATED,)
     if report is None:
         if not may_run:
             raise HTTPException(403, "Another site may not start a run." if cross_site else ONLY_A_READER)

@@ -7,12 +7,10 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from app.core import limits
 from app.core.drug import drug_key
-from app.core.errors import BadInput
 from app.core.label import Status
 from app.review import history
 from app.review.decisions import FindingChoice, PageChoice, PassageChoice
 from app.review.desk import Desk
-from app.review.overlay import Reviewed
 from app.review.recording import Recorder, undo
 from app.store.decisions import Decision
 from app.web.access import Reviewer
@@ -31,7 +29,7 @@ class _Asked(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     note: str = Field(default="", max_length=limits.NOTE_CHARACTERS)
-    run: Name | None = Field(default=None, description="The run that was looked at. By default, the newest.")
+    run: Name | None = Field(default=None, description="The run that was looked at. By default, the page's.")
 
 
 class OnFinding(_Asked):
@@ -87,7 +85,9 @@ Asked = Annotated[OnFinding | OnVerdict | Merge | OnPassage | OnPage, Body(discr
 @router.post("/api/drugs/{name}/decisions", status_code=201)
 def decide(asked: Asked, latest: Latest, desk: TheDesk, user: Reviewer) -> history.Entry:
     """Add a decision to the drug's history. It shows at once, wherever the drug's findings do."""
-    recorder = Recorder(desk.workspace, _looked_at(asked.run, latest, desk), user.name, asked.note)
+    # A newer run may have finished while the reviewer was reading.
+    looked_at = desk.latest(drug_key(latest.report.drug.ingredients), asked.run) or latest
+    recorder = Recorder(desk.workspace, looked_at, user.name, asked.note)
     return _entry(asked.record(recorder), desk)
 
 
@@ -101,16 +101,6 @@ def undo_decision(
     if decision is None:
         raise HTTPException(404, f"There is no decision {decision_id}.")
     return _entry(undo(decisions, decision, user.name), desk)
-
-
-def _looked_at(run_id: str | None, latest: Reviewed, desk: Desk) -> Reviewed:
-    """A newer run may have finished while the reviewer was reading."""
-    if run_id in (None, latest.report.run):
-        return latest
-    run = desk.workspace.store.runs.get(run_id or "")
-    if run is None or run.status != "done" or run.drug != drug_key(latest.report.drug.ingredients):
-        raise BadInput(f"{run_id!r} is no finished run on {latest.report.drug.name}. Reload the page.")
-    return desk.over(desk.runner.outcome(run))
 
 
 def _entry(decision: Decision, desk: Desk) -> history.Entry:

@@ -1,4 +1,4 @@
-"""A drug's page and its tabs. They show its newest run."""
+"""A drug's page and its tabs. They show its last whole search, or the run that `?run=` names."""
 
 import datetime
 from collections.abc import Sequence
@@ -23,6 +23,8 @@ from app.discovery.report import (
 from app.discovery.request import RunRequest
 from app.review import history
 from app.review.queue import Filters, is_open, next_open, queue
+from app.review.wording import limits_of, why_empty
+from app.store.runs import Coverage
 from app.web import plots
 from app.web.passages import Passage, highlighted
 from app.web.shared import Latest, PageNumber, Paging, TheDesk, paged
@@ -46,6 +48,11 @@ class Overview(BaseModel):
     documents: DocumentCounts
     background: BackgroundSummary | None
     notes: list[str]
+    narrowed: list[str]
+    incomplete: list[str]
+    limits: list[str] = Field(description="Those two as sentences.")
+    own_page: bool = Field(description="This is the run that the drug's own address shows.")
+    later_run: str | None = Field(description="A later search that is incomplete, and so is not shown here.")
     outdated: bool = Field(description="Documents, labels or models have changed since the run.")
     watched: bool
     tabs: dict[str, int]
@@ -62,6 +69,7 @@ class FindingsTab(BaseModel):
     most_reports: int
     years: list[int]
     lone_serious: list[Finding]
+    why_empty: tuple[str, str] | None = Field(description="A heading and a sentence, if there is no finding.")
 
 
 class PassagesTab(BaseModel):
@@ -96,7 +104,19 @@ def _overview(reviewed: Latest, desk: TheDesk) -> Overview:
         "history": len(reviewed.history),
     }
     outdated = run is None or run.inputs_digest != current
-    return Overview(**dict(report), outdated=outdated, watched=store.watches.has(key), tabs=tabs)
+    shown, later = store.runs.shown_for(key), store.runs.latest_on(key, Coverage.INCOMPLETE)
+    own_page = shown is not None and shown.id == report.run
+    return Overview(
+        **dict(report),
+        narrowed=report.narrowed,
+        incomplete=report.incomplete,
+        limits=limits_of(report),
+        own_page=own_page,
+        later_run=later.id if own_page and later and later.id != report.run else None,
+        outdated=outdated,
+        watched=store.watches.has(key),
+        tabs=tabs,
+    )
 
 
 Heading = Annotated[Overview, Depends(_overview)]
@@ -107,9 +127,9 @@ Filtered = Annotated[Filters, Depends()]
 def drug_findings(
     overview: Heading, reviewed: Latest, filters: Filtered, page: PageNumber = 1
 ) -> FindingsTab:
-    """The findings of a drug's newest run, filtered and sorted. This never starts a run."""
+    """The findings of a drug, filtered and sorted. This never starts a run."""
     report = reviewed.report
-    chosen = queue(report, filters)
+    chosen = queue(reviewed, filters)
     shown, paging = paged(chosen, page, ROWS)
     first = next_open(chosen, None)
     return FindingsTab(
@@ -123,6 +143,7 @@ def drug_findings(
         most_reports=max((finding.reports for finding in chosen), default=0),
         years=list(plots.years(chosen)),
         lone_serious=without_evidence(report.lone_serious),
+        why_empty=None if overview.tabs["findings"] else why_empty(report),
     )
 
 

@@ -10,6 +10,7 @@ from app.discovery.report import BackgroundSummary, DrugSummary, Finding, LabelS
 from app.review import history
 from app.review.anchors import page_of
 from app.review.queue import is_open, next_open, queue
+from app.review.wording import limits_of
 from app.web import plots
 from app.web.drug_pages import PASSAGES, Filtered, without_evidence
 from app.web.passages import Passage, highlighted
@@ -37,6 +38,8 @@ class FindingPage(BaseModel):
     drug: DrugSummary
     labels: list[LabelSummary]
     background: BackgroundSummary | None
+    limits: list[str] = Field(description="Whether the search is narrowed or incomplete.")
+    decided_in: str | None = Field(description="The run in which it was decided, if this one has no report.")
     finding: Finding
     place: Place
     years: list[int]
@@ -69,13 +72,16 @@ def finding(
     report, workspace = reviewed.report, desk.workspace
     found = reviewed.finding(reviewed.corrections.final(effect_id))
     if found is None:
-        raise HTTPException(404, f"The newest search for {report.drug.name} has no finding {effect_id!r}.")
+        raise HTTPException(404, f"This search for {report.drug.name} has no finding {effect_id!r}.")
     evidence, paging = paged(reviewed.passages(found), page, PASSAGES)
     decided = history.on_finding(reviewed, found)[:ENTRIES]
+    runs = (decision.seen.run for decision in decided if decision.seen.reports)
     return FindingPage(
         **dict(report) | {"passages": highlighted(evidence, reviewed, workspace)},
+        limits=limits_of(report),
+        decided_in=None if evidence else next(filter(workspace.store.runs.get, runs), None),
         finding=without_evidence([found])[0],
-        place=_place(found, queue(report, filters)),
+        place=_place(found, queue(reviewed, filters)),
         years=list(plots.years(report.findings or [found])),
         paging=paging,
         entries=history.entries(decided, reviewed.history, workspace.store.documents),
@@ -83,13 +89,15 @@ def finding(
 
 
 @page(router, "/document", "document.html")
-def stored_copy(key: str, desk: TheDesk, start: int = 0, end: int = 0, drug: str = "") -> StoredCopy:
+def stored_copy(
+    key: str, desk: TheDesk, start: int = 0, end: int = 0, drug: str = "", run: str | None = None
+) -> StoredCopy:
     """A document as it was stored, with one stretch marked."""
     document = desk.workspace.store.documents.get([key]).get(key)
     if document is None:
         raise HTTPException(404, "Evidence removed: this document is not in the store.")
     named = desk.workspace.toolkit().catalog.lookup(drug)
-    reviewed = desk.latest(named.key) if named else None
+    reviewed = desk.latest(named.key, run) if named else None
     start, end = sorted(max(0, min(place, len(document.text))) for place in (start, end))
     return StoredCopy(
         **{name: getattr(document, name) for name in StoredCopy.model_fields if hasattr(document, name)},

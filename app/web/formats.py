@@ -61,14 +61,22 @@ def finding_path(drug: DrugSummary, effect_id: str) -> str:
     return f"{drug_path(drug)}/findings/{quote(effect_id, safe='')}"
 
 
-def document_path(key: str, start: int | None = None, end: int | None = None, drug: str = "") -> str:
-    asked = {"key": key, "start": start, "end": end, "drug": drug}
-    return f"/document?{urlencode({name: value for name, value in asked.items() if value})}#passage"
+def document_path(key: str, start: int | None, end: int | None, drug: str, request: Request) -> str:
+    return f"{in_run('/document', request, key=key, start=start, end=end, drug=drug)}#passage"
+
+
+def in_run(path: str, request: Request, **values: object) -> str:
+    """`path` for the run that the request names, so that a link doesn't leave a narrowed search."""
+    return _address(path, values | {"run": request.query_params.get("run")})
 
 
 def with_query(path: str, request: Request, **changes: object) -> str:
     """`path` with the request's query, so that filters last from page to page. None removes a value."""
-    query = urlencode({name: value for name, value in {**request.query_params, **changes}.items() if value})
+    return _address(path, {**request.query_params, **changes})
+
+
+def _address(path: str, values: dict[str, object]) -> str:
+    query = urlencode({name: value for name, value in values.items() if value})
     return f"{path}?{query}" if query else path
 
 
@@ -77,5 +85,5 @@ FILTERS: dict[str, Callable[..., Any]] = {
 }
 GLOBALS: dict[str, Any] = {
     each.__name__: each
-    for each in (finding_path, document_path, with_query, FindingChoice, PassageChoice, PageChoice)
+    for each in (finding_path, document_path, in_run, with_query, FindingChoice, PassageChoice, PageChoice)
 }

@@ -90,7 +90,7 @@ def search(
         return render(request, "search.html", dict(searched_drugs(desk)) | refused, problems.status_of(error))
     if fresh := desk.runner.fresh(plan):
         queue.runs.bring_forward(fresh.run)
-        return RedirectResponse(named_path(plan.drug.name, plan.drug.key), 303)
+        return RedirectResponse(_result_url(stored_run(fresh.run, queue), queue), 303)
     return RedirectResponse(f"/runs/{queue.start_or_join(plan)}", 303)
 
 
@@ -105,7 +105,7 @@ def run_progress(request: Request, run_id: str, queue: Queue) -> RunPage:
     """How far a run is, without its result."""
     run = stored_run(run_id, queue)
     asked = _asked(run)
-    return RunPage(run=run_state(run, request), asked=asked, result_url=named_path(asked.drug, run.drug))
+    return RunPage(run=run_state(run, request), asked=asked, result_url=_result_url(run, queue))
 
 
 @router.get("/api/names/drugs", responses=problems.documented(_422="The text is too long."))
@@ -125,6 +125,12 @@ def suggest_effects(q: Typed, desk: TheDesk, _user: Reader) -> list[str]:
     }
     ranked = sorted(names, key=lambda n: (not n.lower().startswith(typed), typed not in n.lower(), len(n), n))
     return ranked[:SUGGESTIONS] if typed else []
+
+
+def _result_url(run: Run, queue: Queue) -> str:
+    """A run that doesn't take the drug's page has an address of its own."""
+    path, shown = named_path(_asked(run).drug, run.drug), queue.runs.shown_for(run.drug)
+    return path if shown and shown.id == run.id else f"{path}?run={run.id}"
 
 
 def _asked(run: Run) -> RunRequest:

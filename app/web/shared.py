@@ -28,9 +28,13 @@ TheDesk = Annotated[Desk, Depends(_desk)]
 PageNumber = Annotated[int, Query(ge=1)]
 
 
-def _latest(name: str, desk: TheDesk) -> Reviewed:
+def _latest(
+    name: str,
+    desk: TheDesk,
+    run: Annotated[str | None, Query(description="A run's id. By default, the last whole search.")] = None,
+) -> Reviewed:
     drug = desk.workspace.toolkit().catalog.resolve(name)
-    reviewed = desk.latest(drug.key)
+    reviewed = desk.latest(drug.key, run)
     if reviewed is None:
         raise HTTPException(404, f"{drug.name} has not been searched for yet.")
     return reviewed

@@ -7,7 +7,7 @@ from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from app.core import limits
-from app.discovery.request import RunRequest, checked_request
+from app.discovery.request import RunRequest
 from app.review import inbox, watch
 from app.web.access import Reader, Reviewer
 from app.web.problems import documented
@@ -24,6 +24,9 @@ class Inbox(BaseModel):
     seen: bool = Field(description="These are the newest entries that were marked as seen.")
     entries: list[inbox.Entry]
     watched: list[watch.Watched]
+    elsewhere: list[int] = Field(
+        description="The entries whose run is not the one that the drug's page shows."
+    )
 
 
 class Marking(BaseModel):
@@ -41,7 +44,12 @@ class Marked(BaseModel):
 def inbox_page(desk: TheDesk, seen: bool = False) -> Inbox:
     """New findings, grown findings and changed labels across the watched drugs."""
     entries = (inbox.seen if seen else inbox.unseen)(desk.workspace.store.watches)
-    return Inbox(seen=seen, entries=entries, watched=watch.watchlist(desk.workspace))
+    stored = desk.workspace.store.runs
+    shown = {run.id for drug in {entry.drug for entry in entries} if (run := stored.shown_for(drug))}
+    # Erasing a document gives its runs new ids.
+    others = set(filter(stored.get, {entry.run for entry in entries} - shown))
+    elsewhere = [entry.id for entry in entries if entry.run in others]
+    return Inbox(seen=seen, entries=entries, watched=watch.watchlist(desk.workspace), elsewhere=elsewhere)
 
 
 @router.post("/api/inbox/seen")
@@ -59,16 +67,16 @@ def watchlist(desk: TheDesk, _user: Reader) -> list[watch.Watched]:
 
 @router.post("/api/watch")
 def start_watching(asked: RunRequest, desk: TheDesk, user: Reviewer) -> watch.Watched:
-    """Watch a drug. Given nothing but `drug`, it is searched for as it last was."""
+    """Watch a drug. Given nothing but `drug`, it is a plain search, offline if the drug's page is."""
     if asked.model_fields_set == {"drug"}:
-        asked = watch.as_last_searched(desk, asked)
+        asked = watch.usual_request(desk, asked.drug)
     return watch.watch(desk, asked, user.name)
 
 
 @router.delete("/api/watch/{name:path}", status_code=204)
 def stop_watching(name: str, desk: TheDesk, _user: Reviewer) -> None:
-    """Take a drug off the watchlist, and its entries out of the inbox."""
-    desk.workspace.store.watches.remove(watch.named(desk.workspace, name).drug)
+    """Take a drug off the watchlist. Its entries stay, and watching it again goes on where this left off."""
+    desk.workspace.store.watches.stop(watch.named(desk.workspace, name).drug)
 
 
 @router.post("/inbox/seen", include_in_schema=False)
@@ -85,7 +93,7 @@ def mark_by_form(
 
 @router.post("/inbox/watch", include_in_schema=False)
 def watch_by_form(drug: DrugName, desk: TheDesk, user: Reviewer) -> Response:
-    watch.watch(desk, watch.as_last_searched(desk, checked_request(drug=drug)), user.name)
+    watch.watch(desk, watch.usual_request(desk, drug), user.name)
     return RedirectResponse("/inbox#watchlist", 303)
 
 

@@ -131,3 +131,41 @@ def test_axe_finds_no_serious_violation_and_a_tablet_never_scrolls_sideways(page
             found += serious_violations(page)
     page.keyboard.press("m")
     assert found + serious_violations(page) == []
+
+
+def test_a_typed_note_lasts_while_a_stored_copy_is_read(page, tmp_path):
+    Stage(tmp_path).run()
+    page.goto(HAIR_LOSS)
+    page.fill("#note", "Ask the ward.")
+    page.get_by_role("link", name="Stored copy").first.click()
+    page.wait_for_url("**/document?*")
+    page.goto(HAIR_LOSS)
+    assert page.input_value("#note") == "Ask the ward."
+    press_to_leave(page, "1")
+    page.goto(HAIR_LOSS)
+    assert page.input_value("#note") == ""
+
+
+def test_a_double_click_decides_once(page, tmp_path):
+    stage = Stage(tmp_path)
+    stage.run()
+    page.goto(HAIR_LOSS)
+    page.locator("#passage-1-d").dblclick()
+    told(page, "not counted")
+    with page.expect_navigation():
+        page.locator("#choice-1").click()
+    # The second half of a slow double click arrives on the next finding's page.
+    page.locator("#choice-1").dispatch_event("click", {"detail": 2})
+    page.locator("#passage-1-r").click()
+    told(page, ": right")
+    assert [decision.choice for decision in stage.now.history] == ["denied", "confirmed", "right"]
+
+
+def test_a_lost_reply_is_not_called_unchanged(page, tmp_path):
+    stage = Stage(tmp_path)
+    stage.run()
+    page.goto(HAIR_LOSS)
+    page.route("**/decisions", lambda route: (route.fetch(), route.abort()))
+    page.keyboard.press("1")
+    told(page, "may or may not have been saved")
+    assert len(stage.now.history) == 1

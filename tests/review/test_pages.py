@@ -156,16 +156,16 @@ def test_decisions_show_in_the_command_and_the_api_and_outlast_a_new_run(tmp_pat
     assert f"{first['effect']}: refuted by" in labelgap("find", "Lipitor", "--offline").out
 
 
-def test_the_pages_and_exports_show_the_search_that_a_person_last_asked_for(tmp_path):
+def test_the_pages_and_exports_keep_the_whole_search_after_a_narrowed_one(tmp_path):
     stock(tmp_path)
     whole = find("--offline")["run"]
     assert not find("--offline", "--before", "2001-01-01")["findings"]
     assert find("--offline")["run"] == whole
     labelgap("export", "Lipitor", "-o", tmp_path / "findings.csv")
     assert "hair loss" in (tmp_path / "findings.csv").read_text(encoding="utf-8")
-    find("--offline", "--reporter", "caregiver")
+    narrowed = find("--offline", "--reporter", "caregiver")["run"]
     with serving() as client:
-        assert "caregiver reports only" in texts(page(client, DRUG), ".basis")[0]
+        assert "caregiver reports only" in texts(page(client, f"{DRUG}?run={narrowed}"), ".basis")[0]
         assert client.post("/runs", data={"drug": "Lipitor", "offline": "true"}).headers["location"] == DRUG
         assert client.get(f"/api{DRUG}").json()["overview"]["run"] == whole
 

@@ -54,7 +54,8 @@ def test_a_restored_home_gives_the_same_answers_and_goes_on_counting(database, m
     # The key of the authors' hashes came along, or this row would be a new one.
     assert import_rows(tmp_path, [SIGNED, "A new one."])["added"] == 1
     with serving() as client:
-        assert client.post(DECISIONS, json=CONFIRMED).json()["id"] > decision["id"]
+        assert client.post(DECISIONS, json=CONFIRMED).json()["id"] == decision["id"], "it still stands"
+        assert client.post(DECISIONS, json=CONFIRMED | {"note": "Again."}).json()["id"] > decision["id"]
     accounts = Store(load_settings()).accounts
     accounts.add(User("first", Access.REVIEWER), "hash")
     assert accounts.add_token("first", "digest", "", None).id > revoked.id

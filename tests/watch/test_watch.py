@@ -22,6 +22,11 @@ HAIR = [
     "Lipitor gave me severe hair loss, so my doctor lowered the dose.",
     "The pills have caused hair loss, which I never had before.",
 ]
+PANCREATITIS = [
+    "This drug gave me pancreatitis.",
+    "Lipitor caused acute pancreatitis, and I spent a week in hospital.",
+    "After two months of these pills I developed pancreatitis.",
+]
 PAPERS = [
     Record("21", "Atorvastatin-induced tinnitus", "A woman developed tinnitus after atorvastatin."),
     Record("22", "A ringing statin", "We report tinnitus caused by atorvastatin in a man of sixty."),
@@ -189,4 +194,65 @@ def test_the_pages_and_the_api_keep_the_same_list(tmp_path):
         }
         assert client.post("/api/watch", json={"drug": "Lexapor"}).status_code == 404
         assert client.delete("/api/watch/Lipitor").status_code == 204
-        assert client.get("/api/inbox").json() == {"seen": False, "entries": [], "watched": []}
+        left = client.get("/api/inbox").json()
+        assert (left["entries"], left["watched"]) == ([entry], [])
+
+
+def test_what_is_imported_before_the_first_check_is_news(tmp_path):
+    stock(tmp_path)
+    labelgap("watch", "add", "Lipitor", "--offline")
+    import_rows(tmp_path, PANCREATITIS)
+    assert news() == [("new", "pancreatitis")]
+
+
+def test_the_search_that_the_reviewer_saw_is_the_baseline_however_old(tmp_path):
+    stock(tmp_path)
+    find("--offline")
+    import_rows(tmp_path, TINNITUS)
+    with serving() as client:
+        client.post("/api/watch", json={"drug": "Lipitor"}).raise_for_status()
+    import_rows(tmp_path, PANCREATITIS)
+    assert sorted(news()) == [("new", "pancreatitis"), ("new", "tinnitus")]
+
+
+def test_a_serious_effect_that_goes_from_one_report_to_three_is_news(watching, tmp_path):
+    import_rows(tmp_path, PANCREATITIS[:1])
+    assert news() == [("new", "pancreatitis")]
+    import_rows(tmp_path, PANCREATITIS[1:])
+    assert news() == [("grown", "pancreatitis")]
+
+
+def test_a_watch_does_not_inherit_the_filters_of_the_last_search(tmp_path):
+    stock(tmp_path)
+    find("--offline", "--reporter", "literature", "--min-reports", "9", "--route", "oral")
+    with serving() as client:
+        request = client.post("/api/watch", json={"drug": "Lipitor"}).json()["request"]
+    assert (request["reporters"], request["min_reports"], request["route"]) == ([], 2, None)
+
+
+def test_a_check_that_cannot_fetch_the_label_does_not_say_nothing_new(tmp_path):
+    stock(tmp_path)
+    labelgap("watch", "add", "Lipitor", "--source", "imported")
+    labelgap("watch", "run")
+    done = labelgap("watch", "run")
+    assert done.code == 1
+    assert "label could not be fetched" in done.out
+    assert "nothing new" not in (done.out + labelgap("watch", "inbox").out).lower()
+
+
+@pytest.mark.parametrize("command", ["run", "inbox"])
+def test_a_mistyped_home_is_refused_and_not_made(command, tmp_path):
+    done = labelgap("watch", command)
+    assert (done.code, "Check LABELGAP_HOME" in done.err) == (2, True)
+    assert not (tmp_path / "home").exists()
+
+
+def test_watching_again_after_a_stop_loses_neither_entries_nor_news(watching, tmp_path):
+    import_rows(tmp_path, TINNITUS)
+    news()
+    labelgap("watch", "remove", "Lipitor")
+    assert [entry["title"] for entry in inbox()] == ["tinnitus"]
+    import_rows(tmp_path, PANCREATITIS)
+    assert news() == []
+    labelgap("watch", "add", "Lipitor", "--offline")
+    assert news() == [("new", "pancreatitis")]

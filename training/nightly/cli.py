@@ -32,12 +32,13 @@ def nightly(
     as_json: Json = False,
 ) -> None:
     """Learn from reviewers' decisions and new documents. Exits with 1 if the job or a source failed."""
+    from app.core.settings import load_settings
     from app.sources.names import LITERATURE
     from training.nightly.night import night
     from training.relevance.labelling import check_sources
 
+    check_sources(source or (), load_settings())
     workspace = nightly_workspace(offline)
-    check_sources(source or (), workspace.settings)
     _run(workspace, "network", partial(night, sources=source or LITERATURE), quiet, as_json)
 
 

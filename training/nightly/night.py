@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from app.discovery.freshness import background_basis
 from app.discovery.request import RunRequest
-from app.discovery.screening import screen
+from app.review.screening import screen
 from app.review.wording import counted
 from training.nightly import refreshing
 from training.nightly.job import Job

@@ -62,7 +62,8 @@ def _rows(reviewed: Reviewed, listed: bool) -> Iterator[Row]:
     ranked = [f for f in report.findings if listed or f.status is not Status.LISTED or _judged(f)]
     yield from (Row(_own(finding), rank, "ranked") for rank, finding in enumerate(ranked, start=1))
     yield from (Row(_own(f), None, "serious, too few reports to rank") for f in report.lone_serious)
-    yield from (Row(_own(finding), None, "too few reports to rank") for finding in unplaced)
+    for finding in sorted(unplaced, key=lambda finding: not finding.reports):
+        yield Row(_own(finding), None, "too few reports to rank" if finding.reports else "no report here")
     yield from (Row(_own(finding), None, "refuted") for finding in report.refuted)
 
 

@@ -51,5 +51,6 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters.update(counted=wording.counted, label_name=wording.label_name)
+    phrases = (wording.counted, wording.label_name, wording.limits_of, wording.why_empty)
+    environment.filters.update({phrase.__name__: phrase for phrase in phrases})
     return environment.get_template("dossier.html")

@@ -8,7 +8,7 @@ from typing import TypeVar
 from app.core.drug import drug_key
 from app.discovery.report import Evidence, Finding, SourceSummary
 from app.review.export.content import Content, Row
-from app.review.wording import counted, label_name
+from app.review.wording import counted, label_name, limits_of
 from app.store.decisions import Decision
 
 Cell = str | int | float | datetime.date | None
@@ -38,6 +38,7 @@ def findings_table(content: Content) -> Table:
         ("Label", 45, lambda _: label_name(report.labels[0]) if report.labels else None),
         ("Searched (UTC)", 17, lambda _: report.created),
         ("Sources that failed", 18, lambda _: _list(s.name for s in report.sources if s.status == "failed")),
+        ("Narrowed to", 18, lambda _: _list(report.narrowed)),
     ]
     own = [_of_row(column) for column in _finding_columns()]
     return replace(_table("Findings", [*place, *own, *basis], content.rows), frozen=3, wrapped=False)
@@ -119,7 +120,7 @@ def search_log(content: Content) -> Iterator[tuple[str, str]]:
         others = counted(against.other_drugs, "other drug")
         yield "Compared with", f"{others}, background version {against.version} of {against.date}"
     yield from ((_MODEL_NAMES.get(part, part.capitalize()), name) for part, name in report.models.items())
-    yield from (("Note", note) for note in report.notes)
+    yield from (("Note", note) for note in (*limits_of(report), *report.notes))
     yield "Exported", f"{content.exported:%Y-%m-%d %H:%M} UTC, by {content.exported_by}"
 
 
@@ -130,7 +131,7 @@ def _finding_columns() -> list[Column[Finding]]:
         ("Serious", 9, lambda f: _yes(f.serious)),
         ("Reports", 9, lambda f: f.reports),
         ("Decision", 14, lambda f: f.decision and f.decision.choice),
-        ("Note", 40, lambda f: f.decision and f.decision.note),
+        ("Note", 40, lambda f: f.decision and f.decision.notes),
         ("Decided by", 12, lambda f: f.decision and f.decision.user),
         ("Decided (UTC)", 17, lambda f: f.decision and f.decision.when),
         ("Reports when decided", 10, lambda f: f.decision and f.decision.reports),

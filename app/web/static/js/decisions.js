@@ -3,6 +3,8 @@ import { post, refresh } from "./server.js";
 import { tell, tellAt } from "./toast.js";
 
 const note = document.getElementById("note");
+// A note that is typed and not yet sent lasts while its finding's passages and stored copies are opened.
+const draft = `note ${location.pathname}`;
 let pending = Promise.resolve();
 // Once a decision leads to another page, a second key press must not decide this one again.
 let leaving = false;
@@ -25,7 +27,10 @@ async function decide(asked, control) {
   const { decisions, run, next } = place.dataset;
   const entry = await post(decisions, { ...asked, run });
   const undoes = { id: entry.id, page: here() };
-  if (asked.subject === "finding") return leave(next, entry.summary, { undoes });
+  if (asked.subject === "finding") {
+    sessionStorage.removeItem(draft);
+    return leave(next, entry.summary, { undoes });
+  }
   if (asked.subject === "merge") return leave(here(), entry.summary, { undoes });
   document.querySelector("dialog[open]")?.close();
   await refresh();
@@ -47,9 +52,10 @@ function askForEffect(asked) {
   dialog.showModal();
 }
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", ({ target, detail: clicks }) => {
   const button = target.closest("button[data-decide], button[data-undo]");
-  if (!button) return;
+  // The second half of a double click could land on the next finding's page.
+  if (!button || clicks > 1) return;
   if (button.dataset.undo) return inTurn(() => undo(button.dataset));
   const asked = JSON.parse(button.dataset.decide);
   if (asked.choice === "wrong effect") return askForEffect(asked);
@@ -72,6 +78,8 @@ document.addEventListener("submit", (event) => {
   );
 });
 
+if (note) note.value = sessionStorage.getItem(draft) ?? "";
+note?.addEventListener("input", () => sessionStorage.setItem(draft, note.value));
 note?.addEventListener("keydown", ({ key }) => {
   if (key !== "Enter" && key !== "Escape") return;
   note.blur();

@@ -3,7 +3,7 @@
 /** The reply's JSON. Throws the server's own words if it refuses. */
 export async function ask(url, options) {
   const reply = await fetch(url, options).catch(() => {
-    throw new Error("The server cannot be reached, so nothing was changed.");
+    throw new Error("No reply came, so this may or may not have been saved. Reload the page to see, or try again.");
   });
   const body = await reply.json().catch(() => ({}));
   if (reply.status === 401) throw new Error("You are signed out. Reload the page to sign in.");

@@ -16,10 +16,12 @@ from app.discovery.freshness import background_basis
 from app.discovery.progress import Progress, silent
 from app.discovery.report import Finding, Report, SourceSummary
 from app.discovery.request import RunRequest
+from app.discovery.runner import Runner
 from app.discovery.selection import stored_about
 from app.discovery.stored_reading import stored_readings, texts_of
 from app.discovery.views import fill
 from app.discovery.workspace import Workspace
+from app.review.desk import Desk
 from app.store.backgrounds import DrugCounts
 from app.store.database import chunks
 
@@ -58,11 +60,12 @@ def screen(
     _read_all(sorted({key for found in about.values() for key in found}), workspace, progress)
     request = RunRequest(drug="all", offline=True, before=before, min_reports=min_reports)
     sources = [SourceSummary(name=origin) for origin in origins]
+    desk = Desk(Runner(workspace))
     reports: dict[str, Report] = {}
     counts: dict[str, DrugCounts] = {}
     for key, found in about.items():
         report, counts[key] = Analysis(store, toolkit, drugs[key], request).report(found, sources, silent)
-        reports[key] = _slimmed(report)
+        reports[key] = _slimmed(desk.over_unstored(report).report)
         progress("drugs", len(reports), len(about))
     background = store.backgrounds.extend(background_basis(toolkit, request), counts)
     findings = _across(reports, Comparison(background))[:top]
@@ -96,7 +99,7 @@ def _slimmed(report: Report) -> Report:
     for finding in findings:
         del finding.evidence[PASSAGES_PER_FINDING:]
     emptied: dict[str, list[object]] = {
-        name: [] for name in ("lone_serious", "groups", "set_aside", "passages", "rejected")
+        name: [] for name in ("lone_serious", "refuted", "groups", "set_aside", "passages", "rejected")
     }
     return report.model_copy(update={"findings": findings, **emptied})
 
