@@ -21,6 +21,8 @@ class Drug:
     # The routes of the product that was named, in lower case; empty when the name doesn't tell.
     routes: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
+    # The brand that was named, if other brands of these ingredients are different biologics.
+    product: str | None = None
 
     @property
     def key(self) -> str:

@@ -11,9 +11,11 @@ from rapidfuzz.distance import OSA
 from app.core.drug import Drug, drug_key
 from app.core.errors import LimitExceeded, UnknownDrug
 from app.core.limits import NAME_CHARACTERS
+from app.drugs.biologics import loose_name
 from app.drugs.directory import Directory, read_directories
 from app.drugs.forms import known_routes, normal_route, product_key, routes_agree, without_forms
 from app.drugs.ingredients import other_names
+from app.drugs.label_names import label_directory
 from app.drugs.name_index import Meaning, NameIndex
 from dictionaries.drug_tables import name_key, starter_drugs, tables_digest, word_lists
 
@@ -24,14 +26,15 @@ _LEAST_SIMILARITY = 0.65
 
 
 def load_catalog(home: Path) -> "Catalog":
-    """The starter table, with whichever FDA files were imported into this home."""
-    return Catalog(read_directories(home))
+    """The starter table, with whichever FDA files and labels were imported into this home."""
+    return Catalog(read_directories(home), label_directory(home))
 
 
 class Catalog:
-    def __init__(self, directories: dict[str, Directory]) -> None:
+    def __init__(self, directories: dict[str, Directory], from_labels: Directory | None = None) -> None:
         self._directories = [directories[name] for name in sorted(directories)]
-        self._index = NameIndex(self._directories)
+        self._directories += [from_labels] if from_labels else []
+        self._index = NameIndex(self._directories, from_labels)
         self._starter = {drug_key(drug.ingredients): drug for drug in starter_drugs()}
         self._brands = lru_cache(maxsize=None)(self._find_brands)
         self.imported = {
@@ -59,6 +62,10 @@ class Catalog:
         """Like `resolve`, with None for a name that is unknown, ambiguous or too long."""
         meanings = self._index.meanings(name) if len(name) <= NAME_CHARACTERS else []
         return self._drug(meanings[0]) if len(meanings) == 1 else None
+
+    def knows(self, name: str) -> bool:
+        """Whether a name stands for any drug, or for several."""
+        return len(name) <= NAME_CHARACTERS and bool(self._index.meanings(name))
 
     def suggest(self, prefix_or_typo: str) -> list[str]:
         """Names that start this way, then names spelled nearly so. The starter table's come first."""
@@ -99,6 +106,7 @@ class Catalog:
             brands=tuple(name for name in self._brands(meaning.key) if not name.islower()),
             routes=meaning.routes,
             classes=starter.classes if starter else tuple(listed),
+            product=meaning.name if meaning.name != meaning.key and loose_name(meaning.key) else None,
         )
 
     def _find_brands(self, key: str) -> tuple[str, ...]:

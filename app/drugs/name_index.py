@@ -30,8 +30,9 @@ class Meaning:
 class NameIndex:
     """The starter table's word is final; the FDA's files supply what it lacks."""
 
-    def __init__(self, directories: Sequence[Directory]) -> None:
+    def __init__(self, directories: Sequence[Directory], from_labels: Directory | None = None) -> None:
         self._directories = directories
+        self._from_labels = from_labels["names"] if from_labels else {}
         self.ingredients = {key: name for found in directories for key, name in found["ingredients"].items()}
         self.starter_brands: dict[str, list[Meaning]] = defaultdict(list)
         for drug in starter_drugs():
@@ -57,6 +58,9 @@ class NameIndex:
         """What exactly this product key stands for."""
         if key in self.starter_brands:
             return self.starter_brands[key]
+        # Labels and decisions are filed under this meaning, so FDA files that come later don't change it.
+        if key in self._from_labels:
+            return _principal(unpack(self._from_labels[key]))
         packed = (found["names"].get(key, "") for found in self._directories)
         return _principal([listing for listings in packed for listing in unpack(listings)])
 
