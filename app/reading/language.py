@@ -36,6 +36,11 @@ def is_foreign(text: str) -> bool:
     return english_only(text).isspace() and not text.isspace()
 
 
+def is_foreign_word(word: str) -> bool:
+    """Whether it is one of the small words of another language, such as "del"."""
+    return word.lower() in _small_words()["foreign"]
+
+
 def _signs(text: str) -> tuple[int, int]:
     """How many words point to another language, and how many to English."""
     words, known = text.lower().split(), _small_words()

@@ -1,7 +1,7 @@
 """From the words of a span to effects: the dictionary first, then spelling repair, then the encoder."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
 from app.core.mention import Effect
@@ -15,7 +15,7 @@ from app.reading.phrases import Tokens
 from app.reading.vocabulary import Vocabulary
 from app.reading.wordings import Grammar, Words, words_of
 from dictionaries.concepts import Concept
-from dictionaries.folding import phrase_key
+from dictionaries.folding import fold, phrase_key
 
 # More words than this are a passage, not the name of an effect, and only the first are read.
 MOST_WORDS = 60
@@ -28,7 +28,7 @@ class Normaliser:
         self,
         vocabulary: Vocabulary,
         load_encoder: Callable[[], Encoder],
-        load_real_words: Callable[[], Container[str]],
+        load_real_words: Callable[[], Collection[str]],
         least: Thresholds,
     ) -> None:
         self._vocabulary = vocabulary
@@ -91,6 +91,16 @@ class Normaliser:
         held = (phrase.value.id for phrase in self._vocabulary.matcher.find(Tokens.of(wording)))
         certain = {*map(self._lookup.find, members), *held}
         return effect.known and certain.isdisjoint({effect.id, self._vocabulary.base(effect).id})
+
+    def known_words(self) -> set[str]:
+        """The folded words of the dictionary's wordings, and the other words that are spelt right."""
+        return {fold(word) for words, _ in self._lookup.entries for word in words}.union(
+            self._load_real_words()
+        )
+
+    def respelt(self, wording: str) -> str:
+        """The wording's words, with misspellings repaired."""
+        return " ".join(self._speller.repaired(words_of(wording)[:MOST_WORDS]))
 
     def vectors(self, phrases: Sequence[str]) -> Vectors:
         """A unit vector for each phrase."""
