@@ -7,6 +7,7 @@ import typer
 
 from app.cli.terminal import Json, Offline, print_json, say, warn
 from app.core.errors import BadInput
+from app.core.label import Quote
 
 
 def check(
@@ -41,4 +42,4 @@ def _print_answer(answer: dict[str, Any]) -> None:
     say(f"{answer['term']}: {answer['status'] or 'not checked'}. {answer['reason']}")
     for field, lead in (("label_match", "Label"), ("label_nearest", "Nearest on the label")):
         if quote := answer.get(field):
-            say(f'    {lead}: "{quote["text"]}" ({quote["section"]})')
+            say(f'    {lead}: "{quote["text"]}" ({quote["section"]}; {Quote(**quote).credit})')

@@ -39,7 +39,8 @@ def export(
     if kind == "xlsx" and output is None and sys.stdout.isatty():
         raise BadInput("A workbook cannot be shown in a terminal. Name a file with --output.")
     workspace = open_workspace(existing=True)
-    reviewed = Desk(Runner(workspace)).latest(workspace.toolkit().catalog.resolve(drug).key, run)
+    named = workspace.toolkit().catalog.resolve(drug)
+    reviewed = Desk(Runner(workspace)).latest(named.key, run, named.product)
     if reviewed is None:
         raise BadInput(f'No search for {drug} is stored. Run `labelgap find "{drug}"` first.')
     content = content_of(reviewed, workspace.store.documents, local_user().name, listed=listed)

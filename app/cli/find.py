@@ -73,6 +73,10 @@ def find(
         offer_once()
     workspace = open_workspace()
     runner = Runner(workspace)
+    if label:
+        from app.discovery.label_loading import learn_name
+
+        learn_name(workspace, drug, label)
     with progress_display() as progress:
         plan = runner.plan(request, progress)
         for path in label or ():
@@ -88,5 +92,7 @@ def find(
 
         print_report(shown, top, set_aside)
         print_decisions(reviewed)
-        if (kept := workspace.store.runs.shown_for(plan.drug.key)) and kept.id != shown.run:
+        if (
+            kept := workspace.store.runs.shown_for(plan.drug.key, plan.drug.product)
+        ) and kept.id != shown.run:
             warn(f"The drug's page and exports keep its last whole search. For this one: --run {shown.run}")

@@ -67,15 +67,13 @@ def labels(
     as_json: Json = False,
 ) -> None:
     """Load labels: SPL XML, openFDA JSON and its bulk zips, saved DailyMed pages, PDF or text."""
-    from app.labels.shelf import Shelf
+    from app.discovery.label_loading import import_labels
 
-    workspace = open_workspace()
-    catalog = workspace.toolkit().catalog
-    result = Shelf(workspace.store.labels, catalog).add_files(paths, catalog.resolve(drug) if drug else None)
-    for refusal in result.refused:
-        warn(refusal)
+    result = import_labels(open_workspace(), paths, drug)
+    for problem in (*result.refused, *result.notes):
+        warn(problem)
     if as_json:
-        print_json(asdict(result))
+        print_json({name: getattr(result, name) for name in ("added", "known", "refused", "notes")})
     else:
         say(_summary("labels", result.added, result.known, len(result.refused)))
     if not result.added + result.known:

@@ -12,6 +12,7 @@ from app.cli import (
     find,
     forget,
     imports,
+    label,
     read,
     screen,
     serve,
@@ -35,6 +36,7 @@ cli.command()(screen.screen)
 cli.command()(check.check)
 cli.command()(read.read)
 cli.add_typer(imports.cli, name="import")
+cli.add_typer(label.cli, name="label")
 cli.command()(crawl.crawl)
 cli.add_typer(forget.cli, name="forget")
 cli.command()(imports.update)

@@ -61,8 +61,7 @@ def findings_table(findings: Sequence[Finding], drugs: Sequence[str] = ()) -> Ta
 
 
 def _quoted(quote: Quote) -> str:
-    version = f", version {quote.version}" if quote.version else ""
-    return f'"{quote.text}" ({quote.section}{version})'
+    return f'"{quote.text}" ({quote.section}; {quote.credit})'
 
 
 def _heading(report: Report) -> Iterator[RenderableType]:

@@ -59,6 +59,10 @@ class Label:
     url: str | None = None
     # An NDA or BLA holder's own label, not a generic's or a repackager's.
     original: bool = False
+    # The file stops before the label's end, so it cannot show that an effect is absent.
+    cut: bool = False
+    # Nothing in the file tells its drug, so the ingredients are only what the user said.
+    assumed: bool = False
 
 
 class Status(StrEnum):
@@ -72,12 +76,21 @@ class Status(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Quote:
-    """A label's own words."""
+    """A label's own words, with the title and details of that label."""
 
     text: str
     section: str
     label: str
     version: str | None = None
+    maker: str | None = None
+    date: datetime.date | None = None
+    url: str | None = None
+
+    @property
+    def credit(self) -> str:
+        """The label in one line. It is not always the leading one."""
+        parts = (self.label, self.maker, self.version and f"version {self.version}", self.date)
+        return ", ".join(str(part) for part in parts if part)
 
 
 @dataclass(frozen=True, slots=True)

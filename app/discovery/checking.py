@@ -16,8 +16,10 @@ from app.core.mention import Effect
 from app.core.settings import Settings
 from app.discovery.domain import shelve_known
 from app.discovery.toolkit import Toolkit
+from app.labels.choice import given
 from app.labels.consulted import Consulted
 from app.labels.files import read_labels
+from app.labels.products import unknown_name_notes
 from app.labels.shelf import Shelf
 from app.sources.cleaning import clean, without_tags
 from app.sources.files import BadRow, table_rows
@@ -30,6 +32,15 @@ COLUMNS = {
 }
 
 _EMPTY_TERM: dict[str, Any] = {"status": None, "label_match": None, "reason": "The term is empty."}
+_UNREADABLE_TERM: dict[str, Any] = {
+    "status": None,
+    "effects": [],
+    "reason": "This term cannot be checked: it is not English or medical wording that labelgap can read. "
+    "Write it out in English, or check its spelling.",
+    "graver": False,
+    "label_match": None,
+    "label_nearest": None,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,15 +95,22 @@ class Checker:
         consulted, notes = self._consult(name, label)
         asked = [term for term in dict.fromkeys(terms) if term.strip()]
         cleaned = [clean(without_tags(term)) or term for term in asked]
-        checked = dict(zip(asked, self._toolkit.judge.check(consulted, cleaned), strict=True))
-        noted = {"notes": [*notes, *consulted.notes]}
-        return [_answer(*checked[term]) | noted if term in checked else _EMPTY_TERM for term in terms]
+        judge, noted = self._toolkit.judge, {"notes": [*notes, *consulted.notes]}
+        checked = zip(asked, cleaned, judge.check(consulted, cleaned), strict=True)
+        answers = {
+            term: _answer(effects, judge.understood(consulted, wording, effects, verdict)) | noted
+            for term, wording, (effects, verdict) in checked
+        }
+        return [answers.get(term, _EMPTY_TERM) for term in terms]
 
     def _consult(self, name: str | None, label: Path | None) -> tuple[Consulted, list[str]]:
         catalog = self._toolkit.catalog
         if label:
             # A label is enough, even for a drug that the tables lack.
-            return Consulted.of(list(read_labels(label, catalog, catalog.lookup(name or "")))), []
+            named = catalog.lookup(name or "")
+            labels = list(read_labels(label, catalog, named))
+            doubts = list(unknown_name_notes(name, labels)) if name and not named else []
+            return given(labels, named.routes if named else ()), doubts
         drug = catalog.resolve(name or "")
         notes = [] if self._offline else asyncio.run(self._refresh(drug))
         return self._shelf.consult(drug), notes
@@ -120,7 +138,9 @@ def _too_long(term: str) -> str | None:
     return f"A term has at most {limit:,} characters." if len(term) > limit else None
 
 
-def _answer(effects: Sequence[Effect], verdict: Verdict) -> dict[str, Any]:
+def _answer(effects: Sequence[Effect], verdict: Verdict | None) -> dict[str, Any]:
+    if verdict is None:
+        return _UNREADABLE_TERM
     return {
         "status": verdict.status,
         "effects": [effect.name for effect in effects],

@@ -12,28 +12,27 @@ from app.drugs.catalog import Catalog, normal_route
 from app.drugs.forms import routes_in
 from app.labels.formats.draft import Draft
 from app.labels.formats.outline import in_highlights, sections
-from app.labels.identity import identify, titled_ingredients
+from app.labels.identity import branded_biologic, identify, named_in_text, titled_ingredients
+from app.labels.products import brand_in, is_for
+from app.labels.wholeness import is_cut
 from dictionaries.drug_tables import name_key
 
 _PAGE = "https://dailymed.nlm.nih.gov/dailymed/drugInfo.cfm?setid="
 _TITLE_CHARACTERS = 150
+# How often an untitled text must name the drug asked to be its label, and another drug to be refused.
+_LEAST_OWN, _LEAST_OTHER = 2, 5
 
 
 def assemble(draft: Draft, catalog: Catalog, drug: Drug | None = None) -> Label:
-    """Raises BadInput for a label without safety text, or for other ingredients than those of `drug`."""
-    ingredients = identify(draft, catalog) or (drug.ingredients if drug else ())
-    if drug and ingredients != drug.ingredients:
-        asked = drug.key if drug.name.lower() == drug.key else f"{drug.name} ({drug.key})"
-        raise BadInput(
-            f"It is a label for {drug_key(ingredients)}, not for {asked}. Give that drug's own label."
-        )
+    """Raises BadInput for a label without safety text, or for another drug or product than `drug`."""
+    ingredients = identify(draft, catalog)
+    if drug and ingredients and ingredients != drug.ingredients:
+        raise _for_another(drug_key(ingredients), drug)
     found = tuple(map(_readable, sections(draft)))
     _require_safety_text(found, draft)
-    title = draft.title or next((name for name in draft.names if titled_ingredients(name, catalog)), "")
-    return Label(
-        title=" ".join(plain_characters(title[:_TITLE_CHARACTERS]).split())
-        or drug_key(ingredients)
-        or "Untitled label",
+    title = _title(draft, catalog)
+    label = Label(
+        title=title or drug_key(ingredients) or "Untitled label",
         sections=found,
         ingredients=ingredients,
         routes=_routes(draft, title, catalog),
@@ -43,7 +42,42 @@ def assemble(draft: Draft, catalog: Catalog, drug: Drug | None = None) -> Label:
         date=draft.date,
         url=draft.set_id and _PAGE + quote(draft.set_id.lower(), safe=""),
         original=draft.original,
+        cut=not draft.closed and is_cut(found),
     )
+    return _given_for(drug, label, draft, catalog) if drug else label
+
+
+def _title(draft: Draft, catalog: Catalog) -> str:
+    branded = branded_biologic(draft, catalog)
+    named = (name for name in draft.names if titled_ingredients(name, catalog))
+    title = draft.title or (branded[0] if branded else next(named, ""))
+    return " ".join(plain_characters(title[:_TITLE_CHARACTERS]).split())
+
+
+def _given_for(drug: Drug, label: Label, draft: Draft, catalog: Catalog) -> Label:
+    """The label as the drug's: `assumed` if nothing in it says so, and refused if it says otherwise."""
+    if label.ingredients and is_for(label, drug):
+        return label
+    if label.ingredients and (brand := brand_in(label.title)):
+        raise _for_another(brand, drug)
+    if not label.ingredients and drug.product and draft.title:
+        raise _for_another(label.title, drug)
+    if not label.ingredients:
+        counts = named_in_text(draft, catalog)
+        commonest, count = next(iter(counts.most_common(1)), ("", 0))
+        if commonest == drug.key and count >= _LEAST_OWN and not (draft.title or drug.product):
+            return replace(label, title=drug.key, ingredients=drug.ingredients)
+        if count >= _LEAST_OTHER and not counts[drug.key]:
+            raise BadInput(
+                f"It names {commonest} {count} times, and never {drug.name}. Give that drug's own label."
+            )
+    title = f"{label.title}, given for {drug.name}"
+    return replace(label, title=title, ingredients=drug.ingredients, assumed=True)
+
+
+def _for_another(other: str, drug: Drug) -> BadInput:
+    asked = drug.key if drug.name.lower() == drug.key else f"{drug.name} ({drug.key})"
+    return BadInput(f"It is a label for {other}, not for {asked}. Give that drug's own label.")
 
 
 def _readable(section: Section) -> Section:

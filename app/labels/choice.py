@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from app.core.label import Label, SectionKind
 from app.drugs.catalog import routes_agree
+from app.labels.consulted import Consulted
 from app.store.labels import StoredLabel
 
 # The origins of stored labels that did not come from a service: named for a drug, or just imported.
 GIVEN = "given"
 IMPORTED = "file"
+CUT_SHORT = "The label stops before its end, so nothing can be called unlisted. Give the whole label."
 MOST_LABELS = 8
 _OLD_YEARS = 5
 _UNCHECKED_DAYS = 180
@@ -24,13 +26,16 @@ _EFFECT_KINDS = (
 
 
 def ranked(stored: Sequence[StoredLabel], routes: Sequence[str] = ()) -> list[StoredLabel]:
-    """The label given last, then the newest version of every label, the best first."""
-    newest = {_identity(item.label): item for item in sorted(stored, key=_recency)}
+    """The label given last, then the newest version of every label, the best first.
+
+    One that names no drug counts only while no other is stored, and a whole one comes before any that is cut.
+    """
+    stored = [item for item in stored if not item.label.assumed] or stored
+    newest = {(_identity(item.label), item.label.cut): item for item in sorted(stored, key=_recency)}
     best = sorted(newest.values(), key=lambda item: _merit(item.label, routes), reverse=True)
-    given = max(
-        (item for item in stored if item.origin == GIVEN), key=lambda item: item.checked, default=None
-    )
-    return [given, *(item for item in best if item is not given)] if given else best
+    last = max((item for item in stored if item.origin == GIVEN), key=lambda item: item.checked, default=None)
+    led = [last, *(item for item in best if item is not last)] if last else best
+    return sorted(led, key=lambda item: item.label.cut)
 
 
 def distinct(labels: Sequence[Label]) -> list[Label]:
@@ -59,6 +64,10 @@ def cautions(current: Sequence[StoredLabel], routes: Sequence[str], today: datet
     """Why the labels, best first, may not be the whole story."""
     if not current:
         return
+    if all(item.label.cut for item in current):
+        yield CUT_SHORT
+    if all(item.label.assumed for item in current):
+        yield "Nothing in the label says which drug it is for. Make sure that it is this drug's own."
     covered = sorted({route for item in current for route in item.label.routes})
     if routes and covered and not _covers(covered, routes):
         yield (
@@ -68,9 +77,17 @@ def cautions(current: Sequence[StoredLabel], routes: Sequence[str], today: datet
     dates = [item.label.date for item in current if item.label.date]
     if dates and (today - max(dates)).days > 365 * _OLD_YEARS:
         yield f"The newest label at hand dates from {max(dates):%B %Y}; a later one may list more effects."
+    if not dates and not any(map(is_fetched, current)):
+        yield "The label has no date, so it may be an old one; a later one may list more effects."
     checks = [item.checked for item in current if is_fetched(item)]
     if checks and (today - (checked := datetime.date.fromtimestamp(max(checks)))).days > _UNCHECKED_DAYS:
         yield f"The label was last checked for a newer version on {checked}. A run online checks it again."
+
+
+def given(labels: Sequence[Label], routes: Sequence[str]) -> Consulted:
+    """Labels that are used without being stored, with the cautions that stored ones would get."""
+    current = [StoredLabel(label, GIVEN, checked=0) for label in labels]
+    return Consulted(tuple(labels), notes=tuple(cautions(current, routes, datetime.date.today())))
 
 
 def is_fetched(item: StoredLabel) -> bool:

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from app.core.drug import Drug
+from app.drugs.biologics import loose_name
 from app.drugs.catalog import Catalog
 from app.drugs.forms import routes_in, without_forms
 from app.drugs.ingredients import ingredient_set
@@ -13,12 +15,17 @@ from app.labels.formats.headings import cues
 from dictionaries.drug_tables import name_key, word_lists
 
 _BRACKETED = re.compile(r"\(([^()]{4,150})\)")
+_AFTER_BRAND = re.compile(r"(?:[(\[]|- )(.{4,150})")
 _LONGEST_NAME = 4
+_TITLE_CHARACTERS = 200
 _NAME_WORDS = 24
 
 
 def identify(draft: Draft, catalog: Catalog) -> tuple[str, ...]:
     """The sorted ingredients, from the file's own list or else from its names. Empty if nothing tells."""
+    # The substances of a vaccine change with every season, and no two sources spell them alike.
+    if branded := branded_biologic(draft, catalog):
+        return branded[1].ingredients
     if listed := _without_accessories(ingredient_set(draft.substances)):
         known = catalog.lookup(" + ".join(listed))
         return known.ingredients if known else listed
@@ -26,14 +33,33 @@ def identify(draft: Draft, catalog: Catalog) -> tuple[str, ...]:
     return next(filter(None, named), ()) or _repeated(draft.product_data, catalog)
 
 
+def branded_biologic(draft: Draft, catalog: Catalog) -> tuple[str, Drug] | None:
+    """The first of a label's names that opens with a biologic's brand, and that product."""
+    opening = " ".join(draft.product_data.split()[:_LONGEST_NAME])
+    for name in (*draft.names, opening):
+        words = name_key(name[:_TITLE_CHARACTERS]).split()[:_LONGEST_NAME]
+        for length in range(len(words), 0, -1):
+            if (drug := catalog.lookup(" ".join(words[:length]))) and drug.product:
+                return drug.product if name is opening else name, drug
+    return None
+
+
+def named_in_text(draft: Draft, catalog: Catalog) -> Counter[str]:
+    """How often a label's text names each drug, by its key."""
+    return Counter(key for part in draft.parts for key in named_drugs(part.text, catalog))
+
+
 def titled_ingredients(title: str, catalog: Catalog) -> tuple[str, ...]:
     """The ingredients in a product's name or a title line, also those that the catalog lacks."""
     if drug := catalog.lookup(title):
         return drug.ingredients
     known = {part for key in named_drugs(title, catalog) for part in key.split(" + ")}
+    if not known and (biologic := _AFTER_BRAND.search(title)) and (loose := loose_name(biologic[1])):
+        return (loose,)
     bracket = _BRACKETED.search(title)
     # In "ZORVA (zorvatin) tablets" the form shows that the bracket holds the generic name.
-    if bracket and bracket[1].islower() and routes_in(name_key(title[bracket.start() :]).split()):
+    is_generic = bracket and (bracket[1].islower() or (not known and title[: bracket.start()].isupper()))
+    if bracket and is_generic and routes_in(name_key(title[bracket.start() :]).split()):
         generic = without_forms(name_key(bracket[1].replace(",", " and ").replace("/", " and ")))
         if not known or (" and " in generic and any(named_drugs(generic, catalog))):
             return ingredient_set([generic])

@@ -15,6 +15,7 @@ from app.labels.assembly import assemble
 from app.labels.formats.openfda import record_draft
 from app.labels.formats.spl import spl_draft
 from app.labels.identity import titled_ingredients
+from app.labels.products import is_for
 from app.sources.http import Network
 from app.sources.openfda import openfda, phrase
 from app.sources.replies import Reply
@@ -71,9 +72,18 @@ class _Search:
         self._drug = drug
         self._catalog = catalog
 
+    def _own(self, labels: Iterable[Label]) -> list[Label]:
+        drug = self._drug
+        return [label for label in labels if label.ingredients == drug.ingredients and is_for(label, drug)]
+
 
 class _OpenFda(_Search):
     async def labels(self) -> list[Label]:
+        # A biologic is filed under its strains or antigens, so only its brand finds it.
+        if self._drug.product:
+            brand = phrase(self._drug.product)
+            search = f"openfda.brand_name:{brand} OR spl_product_data_elements:{brand}"
+            return await self._paged(search) if await _promptly(self._records(search, limit=1)) else []
         # Two labels in three have no `openfda` block, and only their product data names the drug.
         indexed, unindexed = self._naming("openfda.substance_name"), self._naming("spl_product_data_elements")
         if not await _promptly(self._records(f"({indexed}) OR ({unindexed})", limit=1)):
@@ -118,23 +128,27 @@ class _OpenFda(_Search):
         for record in records:
             with suppress(BadInput):
                 labels.append(assemble(record_draft(record), self._catalog))
-        return [label for label in labels if label.ingredients == self._drug.ingredients]
+        return self._own(labels)
 
 
 class _DailyMed(_Search):
     async def labels(self) -> list[Label]:
-        generic = await _promptly(self._set_ids(self._drug.ingredients[0], "generic"))
-        branded = await self._set_ids(self._drug.brands[0], "brand") if self._drug.brands else []
-        set_ids = list(dict.fromkeys(branded[: _DAILYMED_LABELS // 2] + generic))[:_DAILYMED_LABELS]
         labels, failure = [], None
-        for set_id in set_ids:
+        for set_id in (await self._candidates())[:_DAILYMED_LABELS]:
             try:
                 labels.append(await self._label(set_id))
             except ServiceError as error:
                 failure = error
         if failure and not labels:
             raise failure
-        return [label for label in labels if label.ingredients == self._drug.ingredients]
+        return self._own(labels)
+
+    async def _candidates(self) -> list[str]:
+        if self._drug.product:
+            return await _promptly(self._set_ids(self._drug.product, "brand"))
+        generic = await _promptly(self._set_ids(self._drug.ingredients[0], "generic"))
+        branded = await self._set_ids(self._drug.brands[0], "brand") if self._drug.brands else []
+        return list(dict.fromkeys(branded[: _DAILYMED_LABELS // 2] + generic))
 
     async def _set_ids(self, name: str, name_type: str) -> list[str]:
         reply = await self._get("spls.json", drug_name=name, name_type=name_type, pagesize="100")
@@ -143,6 +157,8 @@ class _DailyMed(_Search):
     def _of_the_drug(self, listing: _Listing) -> list[str]:
         """A title reads "BRAND (GENERIC) FORM [MAKER]"."""
         titles = {item.setid: item.title.partition("[")[0].lower() for item in listing.data}
+        if self._drug.product:
+            return list(titles)
         wanted = self._drug.ingredients
         return [
             set_id for set_id, title in titles.items() if titled_ingredients(title, self._catalog) == wanted

@@ -11,6 +11,7 @@ from app.labels.statements import Statement
 NO_LABEL = "No label could be had."
 NO_SAFETY_SECTION = "No label with a safety section could be had."
 ONLY_BORROWED = "The drug's own label could not be had, and the labels consulted in its place don't name it."
+ONLY_CUT = "The label stops before its end, and the part at hand doesn't list it."
 NO_EFFECT = "These words name no particular effect, so the label can't be said to lack it."
 TOO_VAGUE = "These words are too general to say that the label lacks them."
 
@@ -37,9 +38,10 @@ def found(match: Match, consulted: Consulted, graver: bool) -> str:
     return f"{subject} names {kind}, {words}{capacity and ', '}{capacity}."
 
 
-def void(match: Match) -> str:
+def void(match: Match, consulted: Consulted) -> str:
     """Why an effect is unlisted although the label has the words."""
-    return f"The label names “{match.statement.words}” {WORDING[match.statement.standing]}."
+    statement = match.statement
+    return f"{_whose(match.label, consulted)} names “{statement.words}” {WORDING[statement.standing]}."
 
 
 def absent(question: Question, count: int, nearest: Statement | None) -> str:

@@ -4,7 +4,7 @@ import asyncio
 import datetime
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,11 +13,16 @@ from app.core.digest import digest
 from app.core.drug import Drug, drug_key
 from app.core.errors import BadInput, ServiceError
 from app.core.label import Label
+from app.drugs.biologics import loose_name
 from app.drugs.catalog import Catalog, normal_route
-from app.labels.choice import GIVEN, IMPORTED, cautions, distinct, is_fetched, ranked
+from app.drugs.products import Product
+from app.labels.choice import CUT_SHORT, GIVEN, IMPORTED, cautions, distinct, is_fetched, ranked
 from app.labels.consulted import Consulted
 from app.labels.deferrals import deferred_to
-from app.store.labels import Labels
+from app.labels.formats.outline import UNTITLED, in_highlights
+from app.labels.products import new_product, own_labels, product_notes
+from app.labels.wholeness import is_cut
+from app.store.labels import Labels, StoredLabel
 
 if TYPE_CHECKING:
     from app.sources.http import Network
@@ -31,6 +36,10 @@ class LabelImport:
     added: int = 0
     known: int = 0
     refused: list[str] = field(default_factory=list)
+    # What is wrong with labels that were stored all the same.
+    notes: list[str] = field(default_factory=list)
+    # The products on these labels that the drug tables lack.
+    new_products: list[Product] = field(default_factory=list)
 
 
 class Shelf:
@@ -43,6 +52,11 @@ class Shelf:
         from app.labels.files import read_labels
 
         found = list(read_labels(path, self._catalog, drug))
+        if any(label.assumed for label in found):
+            raise BadInput(
+                f"{path}: Nothing in it says that it is a label for {drug.name}. Give that drug's own label. "
+                f'If this is it, say so with `labelgap import labels FILE --drug "{drug.name}"`.'
+            )
         for label in found:
             self._labels.add(drug.key, label, GIVEN if len(found) == 1 else IMPORTED)
 
@@ -62,9 +76,10 @@ class Shelf:
 
     def consult(self, drug: Drug, route: str | None = None) -> Consulted:
         routes = (normal_route(route) or route,) if route else drug.routes
-        current = ranked(self._labels.of(drug.key), routes)
+        stored = self._stored(drug.key)
+        current = ranked(own_labels(stored, drug), routes)
         labels = distinct([item.label for item in current])
-        notes = list(cautions(current, routes, datetime.date.today()))
+        notes = [*cautions(current, routes, datetime.date.today()), *product_notes(drug, stored, labels)]
         borrowed = []
         for lender in self._lenders(drug, labels):
             if best := self._best(lender.key, routes or labels[0].routes):
@@ -73,6 +88,21 @@ class Shelf:
                 notes.append(_missing(lender, drug))
         return Consulted(tuple(labels), tuple(borrowed), tuple(notes))
 
+    def listing(self, key: str, drug: Drug | None = None) -> list[tuple[StoredLabel, bool]]:
+        """Every label filed under a key, with whether it is read for `drug`. Those that are come first."""
+        drug = drug or self._catalog.lookup(key) or Drug(key, tuple(key.split(" + ")))
+        stored = self._stored(key)
+        current = ranked(own_labels(stored, drug), drug.routes)
+        labels = distinct([item.label for item in current])
+        read = [item for item in current if any(item.label is label for label in labels)]
+        return [(item, True) for item in read] + [(item, False) for item in stored if item not in read]
+
+    def get(self, label_id: int) -> StoredLabel:
+        """Raises BadInput if no label has this id."""
+        if item := self._labels.get(label_id):
+            return _marked(item)
+        raise BadInput(f"No stored label has the id {label_id}. `labelgap label list` shows them.")
+
     def class_mates(self, drug: Drug) -> dict[str, Consulted]:
         """The best stored label of each other drug that shares a class with this one."""
         best = {key: self._best(key, drug.routes) for key in self._mates(drug)}
@@ -80,12 +110,11 @@ class Shelf:
 
     def version(self, drug: Drug) -> str:
         """Changes when `consult` or `class_mates` may give something else."""
-        current = ranked(self._labels.of(drug.key))
+        current = ranked(own_labels(self._stored(drug.key), drug))
         lenders = self._lenders(drug, [item.label for item in current])
         others = [lender.key for lender in lenders] + self._mates(drug)
         return digest(
-            self._labels.newest_id([drug.key]),
-            self._labels.newest_id(others),
+            self._labels.stamp([drug.key, *others]),
             # Giving a stored label again adds no row, but makes it lead.
             [item.label for item in current[:1]],
             list(cautions(current, (), datetime.date.today())),
@@ -101,7 +130,7 @@ class Shelf:
                 raise ServiceError(f"For {lender.key}, whose label is also consulted, {error}") from error
 
     async def _refreshed(self, network: "Network", drug: Drug) -> list[Label]:
-        stored = await asyncio.to_thread(self._labels.of, drug.key)
+        stored = own_labels(await asyncio.to_thread(self._stored, drug.key), drug)
         fresh_since = time.time() - network.settings.label_days * _DAY_SECONDS
         if not any(is_fetched(item) and item.checked > fresh_since for item in stored):
             from app.labels.online import fetch_labels
@@ -109,7 +138,7 @@ class Shelf:
             service, fetched = await fetch_labels(network, drug, self._catalog)
             for label in fetched:
                 await asyncio.to_thread(self._labels.add, drug.key, label, service)
-            stored = await asyncio.to_thread(self._labels.of, drug.key)
+            stored = own_labels(await asyncio.to_thread(self._stored, drug.key), drug)
         return [item.label for item in ranked(stored)]
 
     def _add_file(self, file: Path, drug: Drug | None, result: LabelImport) -> list[str]:
@@ -123,28 +152,53 @@ class Shelf:
                     refused.append(str(found))
                 elif not found.ingredients:
                     refused.append(f"{file}: Nothing in {found.title!r} tells its drug. Name it with --drug.")
-                elif self._labels.add(drug_key(found.ingredients), found, GIVEN if drug else IMPORTED):
-                    result.added += 1
                 else:
-                    result.known += 1
+                    self._add(found, GIVEN if drug else IMPORTED, file, result)
         except BadInput as error:
             refused.insert(0, str(error))
         return refused
+
+    def _add(self, label: Label, origin: str, file: Path, result: LabelImport) -> None:
+        is_new = self._labels.add(drug_key(label.ingredients), label, origin)
+        result.added += is_new
+        result.known += not is_new
+        if label.cut:
+            result.notes.append(f"{file}: {CUT_SHORT}")
+        if label.assumed:
+            result.notes.append(
+                f"{file}: It names no drug, so it is read only while no label that does is stored."
+            )
+        if product := new_product(label, self._catalog):
+            result.new_products.append(product)
+
+    def _stored(self, key: str) -> list[StoredLabel]:
+        return list(map(_marked, self._labels.of(key)))
 
     def _lenders(self, drug: Drug, labels: Sequence[Label]) -> list[Drug]:
         """A borrowed label only adds to the drug's own: alone, it could not make anything unlisted."""
         if not labels:
             return []
         parts = [self._catalog.lookup(name) or Drug(name, (name,)) for name in drug.ingredients]
-        return (parts if len(parts) > 1 else []) + deferred_to(labels, drug, self._catalog)
+        lenders = (parts if len(parts) > 1 else []) + deferred_to(labels, drug, self._catalog)
+        # The best label of "hepatitis b vaccine" is some other product's.
+        return [lender for lender in lenders if not loose_name(lender.key)]
 
     def _best(self, key: str, routes: Sequence[str]) -> Label | None:
-        return next((item.label for item in ranked(self._labels.of(key), routes)), None)
+        return next((item.label for item in ranked(self._stored(key), routes)), None)
 
     def _mates(self, drug: Drug) -> list[str]:
         """Combinations are left out, as their labels list the effects of other classes too."""
         singles = (key for key in self._labels.drugs() if " + " not in key and key not in drug.ingredients)
         return [key for key in singles if not _classes(self._catalog, key).isdisjoint(drug.classes)]
+
+
+def _marked(item: StoredLabel) -> StoredLabel:
+    """A home may hold texts from before cuts were looked for. Title lines or Highlights give one away."""
+    label = item.label
+    is_text = not (label.set_id or label.date) and (
+        label.sections[0].title == UNTITLED or in_highlights(label.sections[-1])
+    )
+    return replace(item, label=replace(label, cut=True)) if is_text and is_cut(label.sections) else item
 
 
 @lru_cache(maxsize=20_000)

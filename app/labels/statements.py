@@ -140,7 +140,10 @@ class Statements:
 
     def _statement(self, standing: Standing, passage: Passage, term: Term) -> Statement:
         text = stretch(passage.text, term.start, term.end)
-        quote = Quote(text, passage.section.title, self.label.title, self.label.version)
+        label = self.label
+        quote = Quote(
+            text, passage.section.title, label.title, label.version, label.maker, label.date, label.url
+        )
         words = " ".join(passage.text[term.start : term.end].split())
         return Statement(standing, words, quote, passage.is_listing and passage.is_item(term))
 

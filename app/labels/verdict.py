@@ -9,6 +9,7 @@ from app.core.label import SAFETY, Label, Status, Verdict
 from app.core.mention import Effect
 from app.labels import reasons
 from app.labels.consulted import Consulted
+from app.labels.legibility import Legibility
 from app.labels.matching import Match, best_match
 from app.labels.phrasing import Phrasing
 from app.labels.questions import Question, Questions
@@ -54,6 +55,22 @@ class Judge:
             for questions in asked
         ]
 
+    def understood(
+        self, consulted: Consulted, term: str, effects: Sequence[Effect], verdict: Verdict
+    ) -> Verdict | None:
+        """What `check` gave for a term, or None if that rests on gibberish or another language."""
+        if verdict.status is Status.NO_LABEL or self._vocabulary.matcher.get(term) is not None:
+            return verdict
+        if verdict.match and f" {phrase_key(term)} " in f" {phrase_key(verdict.match.text)} ":
+            return verdict
+        if not self._legibility.is_english(term):
+            return None
+        legible = [e for e in effects if e.known or self._legibility.is_english(e.name)]
+        if len(effects) < 2 or len(legible) == len(effects) or verdict.status is not Status.UNLISTED:
+            return verdict
+        # "Rash and asdfgh" is unlisted only if the rash is.
+        return next((v for v in self.verdicts(consulted, legible) if v.status is Status.UNLISTED), None)
+
     def _in_term(self, consulted: Consulted, term: str, effects: Sequence[Effect]) -> list[Question]:
         """A term that only looks like a list is left whole when a label has it word for word."""
         if len(effects) > 1 and not all(effect.known for effect in effects):
@@ -77,6 +94,9 @@ class Judge:
 
     def _verdict(self, question: Question, match: Match | None, consulted: Consulted) -> Verdict:
         read = self._all_read(consulted)
+        # The part that is missing may list the effect itself, so only a listing stands.
+        if consulted.labels and all(label.cut for label in consulted.labels) and not (match and match.listed):
+            return Verdict(Status.NO_LABEL, reasons.ONLY_CUT)
         if match and match.counts:
             graver = self._is_graver(question, match, read)
             status = Status.LISTED if match.listed else Status.RELATED
@@ -90,7 +110,7 @@ class Judge:
         if self._vocabulary.has_flag(question.effect.id, "vague"):
             return Verdict(Status.RELATED, reasons.TOO_VAGUE)
         if match:
-            return Verdict(Status.UNLISTED, reasons.void(match), nearest=match.statement.quote)
+            return Verdict(Status.UNLISTED, reasons.void(match, consulted), nearest=match.statement.quote)
         nearest = self._nearest(question, read[0])
         reason = reasons.absent(question, len(read), nearest)
         return Verdict(Status.UNLISTED, reason, nearest=nearest.quote if nearest else None)
@@ -127,6 +147,10 @@ class Judge:
 
     def _read(self, label: Label) -> Statements:
         return self._reader.read(label)
+
+    @cached_property
+    def _legibility(self) -> Legibility:
+        return Legibility(self._vocabulary, self._normaliser)
 
     @cached_property
     def _reader(self) -> LabelReader:

@@ -45,9 +45,9 @@ class Desk:
             self._store.runs.bring_forward(report.run)
         return self.over(report)
 
-    def latest(self, drug: str, run_id: str | None = None) -> Reviewed | None:
+    def latest(self, drug: str, run_id: str | None = None, product: str | None = None) -> Reviewed | None:
         """The same for the run that a drug key's page shows, however old, or else for the run named."""
-        run = self._store.runs.get(run_id) if run_id else self._store.runs.shown_for(drug)
+        run = self._store.runs.get(run_id) if run_id else self._store.runs.shown_for(drug, product)
         if run_id and not (run and run.status is RunStatus.DONE and run.drug == drug):
             raise BadInput(f"{run_id[:80]!r} is no finished run on {drug}.")
         return self._reviewed(run.id, self._store.decisions.newest_id(drug)) if run else None

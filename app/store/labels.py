@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pydantic import TypeAdapter
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, select
 from sqlmodel import SQLModel
 
 from app.core.digest import digest
@@ -23,6 +23,9 @@ class StoredLabel:
     origin: str
     # When it was last stored or found unchanged, in seconds since the epoch.
     checked: float
+    # Both are empty for a label that is used without being stored.
+    id: int = 0
+    drug: str = ""
 
 
 class Labels:
@@ -32,7 +35,9 @@ class Labels:
 
     def add(self, drug: str, label: Label, origin: str) -> bool:
         """Store a label and say whether it is new. One that is known takes this time and origin."""
-        data, now = self._json.dump_json(label).decode(), time.time()
+        # Left out when unset, so that a label has the digest that it had before these marks existed.
+        unset = {mark for mark in ("cut", "assumed") if not getattr(label, mark)}
+        data, now = self._json.dump_json(label, exclude=unset).decode(), time.time()
         row = {"drug": drug, "digest": digest(data), "origin": origin, "checked": now, "data": data}
         known = (_TABLE.c.drug == drug) & (_TABLE.c.digest == row["digest"])
         with self._database.writing() as connection:
@@ -43,16 +48,29 @@ class Labels:
 
     def of(self, drug: str) -> list[StoredLabel]:
         """Every stored version of every label of a drug, in the order they were stored."""
-        query = select(_TABLE).where(_TABLE.c.drug == drug).order_by(_TABLE.c.id)
-        with self._database.reading() as connection:
-            rows = connection.execute(query).all()
-        return [StoredLabel(self._json.validate_json(row.data), row.origin, row.checked) for row in rows]
+        return self._where(_TABLE.c.drug == drug)
+
+    def get(self, label_id: int) -> StoredLabel | None:
+        return next(iter(self._where(_TABLE.c.id == label_id)), None)
+
+    def remove(self, label_ids: Sequence[int]) -> None:
+        with self._database.writing() as connection:
+            connection.execute(_TABLE.delete().where(_TABLE.c.id.in_(label_ids)))
 
     def drugs(self) -> list[str]:
         with self._database.reading() as connection:
             return sorted(connection.scalars(select(_TABLE.c.drug).distinct()))
 
-    def newest_id(self, drugs: Sequence[str]) -> int:
-        """Grows whenever one of these drugs gets a new label."""
+    def stamp(self, drugs: Sequence[str]) -> list[tuple[str, str]]:
+        """Changes whenever one of these drugs gains or loses a label."""
+        query = select(_TABLE.c.drug, _TABLE.c.digest).where(_TABLE.c.drug.in_(drugs)).order_by(_TABLE.c.id)
         with self._database.reading() as connection:
-            return connection.scalar(select(func.max(_TABLE.c.id)).where(_TABLE.c.drug.in_(drugs))) or 0
+            return [(row.drug, row.digest) for row in connection.execute(query)]
+
+    def _where(self, condition: ColumnElement[bool]) -> list[StoredLabel]:
+        with self._database.reading() as connection:
+            rows = connection.execute(select(_TABLE).where(condition).order_by(_TABLE.c.id)).all()
+        return [
+            StoredLabel(self._json.validate_json(row.data), row.origin, row.checked, row.id, row.drug)
+            for row in rows
+        ]

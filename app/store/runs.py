@@ -120,13 +120,25 @@ class Runs:
     def latest_done(self, request_digest: str) -> Run | None:
         return self._newest(_done(request_digest))
 
-    def latest_on(self, drug: str, least: Coverage = Coverage.NARROWED) -> Run | None:
-        """The newest finished run on a drug that has at least this coverage."""
-        return self._newest((_TABLE.c.drug == drug) & (_TABLE.c.coverage >= least))
+    def latest_on(
+        self, drug: str, least: Coverage = Coverage.NARROWED, product: str | None = None
+    ) -> Run | None:
+        """The newest finished run on a drug that has at least this coverage.
 
-    def shown_for(self, drug: str) -> Run | None:
+        With `product`, only a run for that name counts: another vaccine's was judged on another label.
+        """
+        wanted = (_TABLE.c.drug == drug) & (_TABLE.c.coverage >= least)
+        if product:
+            wanted &= _TABLE.c.request.contains(
+                f'"drug":{json.dumps(product, ensure_ascii=False)}', autoescape=True
+            )
+        return self._newest(wanted)
+
+    def shown_for(self, drug: str, product: str | None = None) -> Run | None:
         """The run that a drug's page and exports show: the newest of those that saw the most."""
-        return next(filter(None, (self.latest_on(drug, least) for least in reversed(Coverage))), None)
+        return next(
+            filter(None, (self.latest_on(drug, least, product) for least in reversed(Coverage))), None
+        )
 
     def recent(self, limit: int) -> list[Run]:
         """For each of the drugs last asked about, its newest run that is finished or still going."""

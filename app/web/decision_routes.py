@@ -86,7 +86,9 @@ Asked = Annotated[OnFinding | OnVerdict | Merge | OnPassage | OnPage, Body(discr
 def decide(asked: Asked, latest: Latest, desk: TheDesk, user: Reviewer) -> history.Entry:
     """Add a decision to the drug's history. It shows at once, wherever the drug's findings do."""
     # A newer run may have finished while the reviewer was reading.
-    looked_at = desk.latest(drug_key(latest.report.drug.ingredients), asked.run) or latest
+    looked_at = (
+        desk.latest(drug_key(latest.report.drug.ingredients), asked.run or latest.report.run) or latest
+    )
     recorder = Recorder(desk.workspace, looked_at, user.name, asked.note)
     return _entry(asked.record(recorder), desk)
 

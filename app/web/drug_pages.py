@@ -104,7 +104,8 @@ def _overview(reviewed: Latest, desk: TheDesk) -> Overview:
         "history": len(reviewed.history),
     }
     outdated = run is None or run.inputs_digest != current
-    shown, later = store.runs.shown_for(key), store.runs.latest_on(key, Coverage.INCOMPLETE)
+    product = drug.product if drug else None
+    shown, later = store.runs.shown_for(key, product), store.runs.latest_on(key, Coverage.INCOMPLETE, product)
     own_page = shown is not None and shown.id == report.run
     return Overview(
         **dict(report),

@@ -97,7 +97,7 @@ def stored_copy(
     if document is None:
         raise HTTPException(404, "Evidence removed: this document is not in the store.")
     named = desk.workspace.toolkit().catalog.lookup(drug)
-    reviewed = desk.latest(named.key, run) if named else None
+    reviewed = desk.latest(named.key, run, named.product) if named else None
     start, end = sorted(max(0, min(place, len(document.text))) for place in (start, end))
     return StoredCopy(
         **{name: getattr(document, name) for name in StoredCopy.model_fields if hasattr(document, name)},

@@ -34,7 +34,7 @@ def _latest(
     run: Annotated[str | None, Query(description="A run's id. By default, the last whole search.")] = None,
 ) -> Reviewed:
     drug = desk.workspace.toolkit().catalog.resolve(name)
-    reviewed = desk.latest(drug.key, run)
+    reviewed = desk.latest(drug.key, run, drug.product)
     if reviewed is None:
         raise HTTPException(404, f"{drug.name} has not been searched for yet.")
     return reviewed

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from app.core.document import Document, Kind
 from app.core.errors import BadInput
 from app.discovery.importing import import_documents
-from app.labels.shelf import Shelf
+from app.discovery.label_loading import import_labels
 from app.sources.files import BadRow, ImportOptions, read_documents
 from app.sources.files.columns import USUAL_NAMES
 from app.web.access import Reviewer
@@ -135,11 +135,9 @@ def upload_documents(options: Options, file: File, desk: TheDesk) -> Loaded:
 @router.post("/api/uploads/labels", openapi_extra=_FILE)
 def upload_labels(file: File, desk: TheDesk, drug: str | None = None) -> Loaded:
     """Like `labelgap import labels`."""
-    catalog = desk.workspace.toolkit().catalog
-    shelf = Shelf(desk.workspace.store.labels, catalog)
-    result = shelf.add_files([file], catalog.resolve(drug) if drug else None)
-    problems = [_plain(refusal, file) for refusal in result.refused]
-    return Loaded(added=result.added, known=result.known, passed_over=len(problems), problems=problems)
+    result = import_labels(desk.workspace, [file], drug)
+    problems = [_plain(problem, file) for problem in (*result.refused, *result.notes)]
+    return Loaded(added=result.added, known=result.known, passed_over=len(result.refused), problems=problems)
 
 
 def _previewed(document: Document) -> Previewed:

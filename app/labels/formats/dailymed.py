@@ -29,10 +29,12 @@ def page_draft(data: bytes) -> Draft:
     tree = parse_html(data)
     title = _text(tree.css_first("title")).removeprefix("DailyMed - ")
     root = tree.css_first(_FOLDS) or tree.body
-    if root is None or not tree.css_first(f"{_FOLDS}, [data-sectioncode], .formItem"):
-        return text_draft(block_text(root) if root else "", title)
-    if b"</html>" not in data.lower().replace(b"\0", b""):
+    is_dailymeds = tree.css_first(f"{_FOLDS}, [data-sectioncode], .formItem")
+    markup = data.lower().replace(b"\0", b"")
+    if (is_dailymeds or b"<html" in markup) and b"</html>" not in markup:
         raise BadInput("The page is cut short. Save it again once it has finished loading.")
+    if root is None or not is_dailymeds:
+        return text_draft(block_text(root) if root else "", title)
     draft = _described(tree, title)
     parts = tuple(_parts(root))
     is_otc = draft.over_the_counter or any(is_drug_facts(part.title) for part in parts)
@@ -61,6 +63,8 @@ def _described(tree: LexborHTMLParser, title: str) -> Draft:
         date=_date(_text(tree.css_first("#drug-information p.date, p.EffectiveDate"))),
         original=_text(tree.css_first("#marketing-status")) in _ORIGINAL and not repacks,
         over_the_counter="OTC" in "".join(_values(tree, "product type")),
+        # The product tables come last. A browser that saves a half-loaded page still closes its tags.
+        closed=tree.css_first(".formItem") is not None,
     )
 
 

@@ -34,6 +34,8 @@ class Draft:
     over_the_counter: bool = False
     # False when only the wording of headings says that this is a label at all.
     coded: bool = True
+    # False when the file's format cannot show that it was cut short, so its text must.
+    closed: bool = True
 
 
 def compact_date(written: str | None) -> datetime.date | None:

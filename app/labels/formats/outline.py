@@ -10,6 +10,7 @@ from app.core.label import SAFETY, Section, SectionKind
 from app.labels.formats.draft import Draft, Part
 from app.labels.formats.headings import HIGHLIGHTS, Heading, by_code, by_title, cues, wordings
 
+UNTITLED = "Untitled section"
 _TITLE_CHARACTERS = 200
 
 
@@ -31,7 +32,7 @@ class _Place:
 def sections(draft: Draft) -> tuple[Section, ...]:
     """One section for each part that has text. The Highlights come last, as they only repeat the rest."""
     found = [
-        Section(_final_kind(place.kind, text, draft), " > ".join(place.path) or "Untitled section", text)
+        Section(_final_kind(place.kind, text, draft), " > ".join(place.path) or UNTITLED, text)
         for place, text in _placed(list(_with_run_in_headings(draft.parts)))
         if text
     ]

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from app.labels.formats.draft import Draft, Part
 from app.labels.formats.headings import HIGHLIGHTS, by_title, cues, wordings
+from app.labels.formats.revision import revision_date
 from app.labels.formats.runs import numbered_parts, tidy
 
 _DECORATION = " #*=_-–—:"
@@ -30,7 +31,9 @@ def text_draft(text: str, title: str | None = None) -> Draft:
         parts=tuple(parts),
         names=names,
         over_the_counter=is_drug_facts(text),
+        date=revision_date(text),
         coded=False,
+        closed=False,
     )
 
 

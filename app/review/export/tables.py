@@ -31,11 +31,12 @@ class Table:
 
 def findings_table(content: Content) -> Table:
     report = content.report
+    leading = label_name(report.labels[0]) if report.labels else None
     place: list[Column[Row]] = [("Drug", 14, lambda _: report.drug.name), ("Rank", 7, lambda row: row.rank)]
     basis: list[Column[Row]] = [
         ("Standing", 14, lambda row: row.standing),
         ("Ingredients", 18, lambda _: drug_key(report.drug.ingredients)),
-        ("Label", 45, lambda _: label_name(report.labels[0]) if report.labels else None),
+        ("Label", 45, lambda row: row.finding.label_match.credit if row.finding.label_match else leading),
         ("Searched (UTC)", 17, lambda _: report.created),
         ("Sources that failed", 18, lambda _: _list(s.name for s in report.sources if s.status == "failed")),
         ("Narrowed to", 18, lambda _: _list(report.narrowed)),
