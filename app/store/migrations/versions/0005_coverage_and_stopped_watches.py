@@ -1,6 +1,7 @@
 """How much each run saw, and watches that can be stopped and taken up again."""
 
 import json
+from functools import partial
 from typing import Any
 
 from alembic import op
@@ -10,6 +11,7 @@ revision = "0005"
 down_revision = "0004"
 
 _NARROWED, _INCOMPLETE, _COMPLETE = range(3)
+_compact = partial(json.dumps, separators=(",", ":"), ensure_ascii=False)
 
 
 def upgrade() -> None:
@@ -28,8 +30,8 @@ def upgrade() -> None:
             text("UPDATE run SET request = :request, report = :report, coverage = :coverage WHERE id = :run"),
             {
                 "run": run,
-                "request": json.dumps(report["request"]),
-                "report": json.dumps(report, separators=(",", ":")),
+                "request": _compact(report["request"]),
+                "report": _compact(report),
                 "coverage": _coverage(report),
             },
         )
