@@ -10,8 +10,9 @@ ENV PATH=/opt/labelgap/bin:$PATH LABELGAP_HOME=/data
 USER labelgap
 VOLUME /data
 EXPOSE 8000
+# The check must not go through a proxy that is set for the outside services.
 HEALTHCHECK --interval=30s --timeout=5s --start-period=20s \
-    CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/ready', timeout=4)"]
+    CMD ["python", "-c", "import urllib.request as r; r.build_opener(r.ProxyHandler({})).open('http://127.0.0.1:8000/ready', timeout=4)"]
 ENTRYPOINT ["labelgap"]
 # A published port reaches only this address, so the server starts once `user add` has made an account.
 CMD ["serve", "--host", "0.0.0.0"]

@@ -1,4 +1,5 @@
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -20,8 +21,8 @@ def data():
 
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path):
-    """Each test has its own home, and every outside service is a closed loopback port."""
-    for name in [name for name in os.environ if name.startswith("LABELGAP_")]:
+    """Each test has its own home, no proxy, and a closed loopback port for every outside service."""
+    for name in [name for name in os.environ if re.match("(?i)LABELGAP_|.*_PROXY$|SSL_CERT_", name)]:
         monkeypatch.delenv(name)
     for name, field in Settings.model_fields.items():
         if name.endswith("_url") and field.default:

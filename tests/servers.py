@@ -148,8 +148,8 @@ class _Handler(BaseHTTPRequestHandler):
 class Site(Server):
     """A web site. The fetcher visits it only with LABELGAP_TRUSTED_HOSTS=127.0.0.1."""
 
-    def __init__(self, pages=None, robots=None):
-        super().__init__(pages)
+    def __init__(self, pages=None, robots=None, tls=None):
+        super().__init__(pages, tls)
         if robots is not None:
             self.route("/robots.txt", Answer(robots, type="text/plain"))
 

@@ -57,6 +57,8 @@ class Settings(BaseSettings):
     ddgs: bool | None = None
     # Comma-separated hosts that the fetcher may visit although their addresses are not public.
     trusted_hosts: str = ""
+    # The operator's word that the proxy refuses private addresses, so it may be given names unchecked.
+    proxy_blocks_private: bool = False
     # Comma-separated names that the server answers to besides localhost. Setting any makes accounts a must.
     allowed_hosts: str = ""
 

@@ -1,6 +1,7 @@
 """Which addresses a stranger's link may lead to."""
 
 import asyncio
+from contextlib import suppress
 from ipaddress import IPv6Address, ip_address, ip_network
 
 import httpx
@@ -38,12 +39,18 @@ def is_trusted(settings: Settings, url: httpx.URL) -> bool:
 async def public_addresses(network: Network, url: httpx.URL) -> list[str]:
     """The addresses of the link's host, IPv4 first. All of them must be public."""
     network.require_online()
-    with in_plain_words():
-        async with asyncio.timeout(CONNECT_SECONDS):
-            addresses = await network.resolver(url.raw_host.decode())
+    addresses = await _addresses(network, url.raw_host.decode())
     if not addresses or not all(map(is_public, addresses)):
         raise NotPublic("is not at a public address; add its host to LABELGAP_TRUSTED_HOSTS to allow it")
     return sorted(addresses, key=lambda address: ":" in address)
+
+
+async def _addresses(network: Network, host: str) -> list[str]:
+    with suppress(ValueError):
+        return [str(ip_address(host))]
+    with in_plain_words():
+        async with asyncio.timeout(CONNECT_SECONDS):
+            return await network.resolver(host)
 
 
 def pinned_request(url: httpx.URL, address: str) -> httpx.Request:

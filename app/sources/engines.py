@@ -10,7 +10,7 @@ from app.core.errors import ServiceError
 from app.sources.http import Network, Params
 from app.sources.pacing import wait_turn
 from app.sources.query import Question
-from app.sources.replies import Reply, Unreachable
+from app.sources.replies import UNTRUSTED, Reply, Unreachable
 from app.sources.results import Harvest
 from app.sources.urls import canonical_url
 
@@ -174,6 +174,8 @@ def _ask_ddgs(query: str, page: int) -> _Links:
     except TimeoutException:
         raise Unreachable("took too long to answer") from None
     except DDGSException as error:
+        if "certificate" in str(error):
+            raise Unreachable(f"could not be reached ({UNTRUSTED})") from None
         # Being blocked looks just like having no results, and its rate-limit exception is never raised.
         if "no results" not in str(error).lower():
             raise Unreachable("could not be reached") from None

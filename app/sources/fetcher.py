@@ -3,8 +3,9 @@
 import asyncio
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from urllib.request import getproxies
 
 import httpx
 import webencodings
@@ -15,6 +16,7 @@ from app.core.limits import PAGE_BYTES, PDF_BYTES
 from app.sources import pacing
 from app.sources.addresses import is_trusted, pinned_request, public_addresses
 from app.sources.http import AGENT, MAX_REDIRECTS, Network, require_success
+from app.sources.proxies import is_socks, proxy_for
 from app.sources.replies import NoConnection, Reply, Unreachable, read_reply
 from app.sources.urls import canonical_url
 
@@ -87,10 +89,7 @@ class Fetcher:
         """Raises ServiceError, with a message that reads on from the link."""
         url = _web_url(link)
         for _ in range(MAX_REDIRECTS + 1):
-            try:
-                reply = await self._visit(url)
-            except Unreachable as error:
-                raise _with_proxy_advice(error, url) from None
+            reply = await self._visit(url)
             if reply.status not in _REDIRECTS:
                 require_success(reply)
                 address = canonical_url(str(url)) or link
@@ -146,34 +145,59 @@ class Fetcher:
         trusted = is_trusted(self._network.settings, url)
         connections = self._robots_connections if robots else self._page_connections
         async with pacing.turn(url.host, delay if trusted else max(delay, INTERVAL)), connections:
+            proxy = proxy_for(url)
             if trusted:
-                return await self._send(httpx.Request("GET", url), robots)
-            first, *others = await public_addresses(self._network, url)
-            try:
-                return await self._send(pinned_request(url, first), robots)
-            except NoConnection:
-                if not others:
-                    raise
-            return await self._send(pinned_request(url, others[-1]), robots)
+                return await self._send(httpx.Request("GET", url), proxy, robots)
+            if proxy is None:
+                return await self._by_address(url, await public_addresses(self._network, url), None, robots)
+            return await self._through(proxy, url, robots)
 
-    async def _send(self, request: httpx.Request, any_type: bool) -> Reply:
+    async def _through(self, proxy: httpx.URL, url: httpx.URL, robots: bool) -> Reply:
+        """A proxy that is given a name looks it up again, and may get an answer that was never checked."""
+        if self._network.settings.proxy_blocks_private:
+            # What is known here to be private is still refused.
+            with suppress(Unreachable):
+                await public_addresses(self._network, url)
+            return await self._send(httpx.Request("GET", url), proxy, robots)
+        with _with_advice("its name must be looked up here, to check its address"):
+            addresses = await public_addresses(self._network, url)
+        if is_socks(proxy):
+            return await self._by_address(url, addresses, proxy, robots)
+        # HTTP proxies filter and route by name, so they need it. Over https that is safe: whatever answers
+        # is sent nothing until it has shown the name's certificate.
+        if url.scheme == "https" or url.host in addresses:
+            return await self._send(httpx.Request("GET", url), proxy, robots)
+        with _with_advice("it was asked for over https, since plain http could be led elsewhere"):
+            return await self._send(httpx.Request("GET", url.copy_with(scheme="https")), proxy, robots)
+
+    async def _by_address(
+        self, url: httpx.URL, addresses: list[str], proxy: httpx.URL | None, robots: bool
+    ) -> Reply:
+        first, *others = addresses
+        try:
+            return await self._send(pinned_request(url, first), proxy, robots)
+        except NoConnection:
+            if not others:
+                raise
+        return await self._send(pinned_request(url, others[-1]), proxy, robots)
+
+    async def _send(self, request: httpx.Request, proxy: httpx.URL | None, any_type: bool) -> Reply:
         request.headers["Accept"] = _ACCEPT
-        async with self._network.open(request, direct=True) as response:
+        async with self._network.open_page(request, proxy) as response:
             if not response.is_success:
                 return Reply(response.status_code, response.headers, b"")
             any_type = any_type or (self._crawling and _media_type(response.headers) == "application/json")
             return await read_reply(response, PAGE_BYTES if any_type else _cap(response.headers))
 
 
-def _with_proxy_advice(error: Unreachable, url: httpx.URL) -> Unreachable:
-    """Behind a proxy the services answer and every page fails, which would look like dead sites."""
-    if not getproxies().keys() & {url.scheme, "all"}:
-        return error
-    advice = (
-        "pages never go through your proxy, so allow direct connections, "
-        "or save them and use `labelgap import documents`"
-    )
-    return type(error)(f"{error}; {advice}", attempts=error.attempts)
+@contextmanager
+def _with_advice(precaution: str) -> Iterator[None]:
+    """Adds to a failure the precaution that may have caused it, and the setting that lifts it."""
+    try:
+        yield
+    except Unreachable as error:
+        fix = "if your proxy itself refuses private addresses, set LABELGAP_PROXY_BLOCKS_PRIVATE=true"
+        raise type(error)(f"{error}; {precaution}; {fix}", attempts=error.attempts) from None
 
 
 def _web_url(link: str) -> httpx.URL:

@@ -3,26 +3,29 @@
 import asyncio
 import logging
 import socket
-import ssl
 import time
 import zlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Container, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from typing import Any, Self, TypedDict, TypeVar, Unpack
 from urllib.parse import quote_plus
 
 import httpx
-from pydantic import SecretStr
+from socksio import SOCKSError
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type
 
 from app.core.errors import ServiceError
 from app.core.limits import LABEL_BYTES
+from app.core.secrets import without_secrets
 from app.core.settings import Settings
+from app.sources.certificates import tls_context
 from app.sources.pacing import wait_turn
+from app.sources.proxies import proxy_for
 from app.sources.replies import Reply, TryAgain, failure, read_reply
 from app.sources.urls import canonical_url
 
@@ -35,9 +38,14 @@ Params = Mapping[str, str | int]
 Resolver = Callable[[str], Awaitable[list[str]]]
 Shared = TypeVar("Shared")
 
+# Where outside names get no answer, their look-ups would fill the event loop's own few threads, which
+# connecting to the proxy needs.
+_LOOKUPS = ThreadPoolExecutor(16, "lookup")
+
 
 async def resolve(host: str) -> list[str]:
-    found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    look_up = partial(socket.getaddrinfo, host, None, type=socket.SOCK_STREAM)
+    found = await asyncio.get_running_loop().run_in_executor(_LOOKUPS, look_up)
     return list(dict.fromkeys(str(entry[4][0]) for entry in found))
 
 
@@ -53,7 +61,7 @@ class Network:
         self.settings = settings
         self.resolver = resolver
         self._transport = transport
-        self._clients: dict[bool, httpx.AsyncClient] = {}
+        self._clients: dict[tuple[httpx.URL | None, bool], httpx.AsyncClient] = {}
         self._shared: dict[object, Any] = {}
 
     async def __aenter__(self) -> Self:
@@ -79,32 +87,42 @@ class Network:
 
     def quote(self, said: object) -> str:
         """A service's own words, made fit for an error message: short, printable and without keys."""
-        text = str(said)
-        for _, value in self.settings:
-            if isinstance(value, SecretStr) and (key := value.get_secret_value()):
-                text = text.replace(key, "[key]").replace(quote_plus(key), "[key]")
+        text = without_secrets(str(said), self.settings)
         return " ".join("".join(c if c.isprintable() else " " for c in text[:160]).split())
 
     def require_online(self) -> None:
         if self.settings.offline:
             raise ServiceError("was not asked, because labelgap is set to work offline")
 
+    def open(
+        self, request: httpx.Request, *, seconds: float | None = None
+    ) -> AbstractAsyncContextManager[httpx.Response]:
+        """Sends one request to a service, which has `seconds` in all."""
+        return self._exchange(request, proxy_for(request.url), seconds, reuse=True)
+
+    def open_page(
+        self, request: httpx.Request, proxy: httpx.URL | None
+    ) -> AbstractAsyncContextManager[httpx.Response]:
+        """Sends one request for a page, through the proxy that the caller chose by the site's name."""
+        # It may go to a bare address, and two sites at one address must each show their own certificate.
+        return self._exchange(request, proxy, None, reuse=False)
+
     @asynccontextmanager
-    async def open(
-        self, request: httpx.Request, *, seconds: float | None = None, direct: bool = False
+    async def _exchange(
+        self, request: httpx.Request, proxy: httpx.URL | None, seconds: float | None, *, reuse: bool
     ) -> AsyncIterator[httpx.Response]:
-        """Sends one request, which has `seconds` in all. A `direct` one has a connection of its own."""
         self.require_online()
         if not canonical_url(str(request.url)):
             raise ServiceError("has an address that is not a valid http or https one")
         self._prepare(request)
-        with in_plain_words():
+        with in_plain_words(proxied=proxy is not None):
             async with asyncio.timeout(seconds or self.settings.timeout_seconds):
-                response = await self._client(direct).send(request, stream=True)
-                try:
+                response = await self._client(proxy, reuse).send(request, stream=True)
+                async with aclosing(response):
+                    # Without a tunnel, the proxy's demand for a password arrives as if from the site.
+                    if proxy and response.status_code == httpx.codes.PROXY_AUTHENTICATION_REQUIRED:
+                        raise httpx.ProxyError("407")
                     yield response
-                finally:
-                    await response.aclose()
 
     def _prepare(self, request: httpx.Request) -> None:
         contact = f"; mailto:{quote_plus(email, '@+')}" if (email := self.settings.contact_email) else ""
@@ -114,16 +132,12 @@ class Network:
         timeout = httpx.Timeout(silence, connect=min(silence, CONNECT_SECONDS), pool=None)
         request.extensions["timeout"] = timeout.as_dict()
 
-    def _client(self, direct: bool) -> httpx.AsyncClient:
-        if direct not in self._clients:
-            transport = self._transport
-            if direct and transport is None:
-                # Naming a transport turns proxies off. Connections are not kept, because direct requests
-                # go to an address, and two sites at one address must each show their own certificate.
-                limits = httpx.Limits(max_keepalive_connections=0)
-                transport = httpx.AsyncHTTPTransport(verify=_tls(), limits=limits)
-            self._clients[direct] = httpx.AsyncClient(transport=transport, verify=_tls())
-        return self._clients[direct]
+    def _client(self, proxy: httpx.URL | None, reuse: bool) -> httpx.AsyncClient:
+        if (proxy, reuse) not in self._clients:
+            # Naming a transport keeps httpx from choosing a proxy by itself.
+            transport = self._transport or _transport(proxy, reuse)
+            self._clients[proxy, reuse] = httpx.AsyncClient(transport=transport)
+        return self._clients[proxy, reuse]
 
 
 class Options(TypedDict, total=False):
@@ -195,12 +209,12 @@ def retrying(settings: Settings) -> AsyncRetrying:
 
 
 @contextmanager
-def in_plain_words() -> Iterator[None]:
+def in_plain_words(*, proxied: bool = False) -> Iterator[None]:
     """Turns whatever the network can raise into a ServiceError."""
     try:
         yield
-    except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, zlib.error) as error:
-        raise failure(error) from None
+    except (httpx.HTTPError, httpx.InvalidURL, OSError, SOCKSError, ValueError, zlib.error) as error:
+        raise failure(error, proxied=proxied) from None
 
 
 def require_success(reply: Reply) -> None:
@@ -231,9 +245,13 @@ def _last_failure(state: RetryCallState) -> TryAgain:
     return error
 
 
-@cache
-def _tls() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
+def _transport(proxy: httpx.URL | None, reuse: bool) -> httpx.AsyncHTTPTransport:
+    tls = tls_context()
+    return httpx.AsyncHTTPTransport(
+        verify=tls,
+        proxy=httpx.Proxy(proxy, ssl_context=tls if proxy.scheme == "https" else None) if proxy else None,
+        limits=httpx.Limits(max_connections=100, max_keepalive_connections=20 if reuse else 0),
+    )
 
 
 @cache

@@ -1,6 +1,7 @@
 """What comes back from one HTTP request: a reply read within a cap, or a failure put into words."""
 
 import json
+import re
 import socket
 import ssl
 import zlib
@@ -10,20 +11,26 @@ from typing import Any, TypeVar
 
 import httpx
 from pydantic import BaseModel, ValidationError
+from socksio import SOCKSError
 
 from app.core.errors import ServiceError
 from app.core.limits import MB
 
 Model = TypeVar("Model", bound=BaseModel)
 
+UNTRUSTED = (
+    "its certificate is not trusted; if your network inspects secure connections, "
+    "install its root certificate on this computer, or name that file in SSL_CERT_FILE"
+)
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 _CAUSES: dict[type[BaseException], str] = {
     ConnectionRefusedError: "connection refused",
     socket.gaierror: "unknown host name",
-    ssl.SSLCertVerificationError: "its certificate is not trusted",
+    ssl.SSLCertVerificationError: UNTRUSTED,
     ssl.SSLError: "no secure connection could be made",
-    httpx.ProxyError: "the proxy refused",
 }
+# How the library words an HTTP or a SOCKS proxy's demand for a password.
+_WANTS_PASSWORD = re.compile("^407|^Invalid username|^Requested ")
 
 
 class TryAgain(ServiceError):
@@ -93,16 +100,25 @@ def _check_size(size: int, max_bytes: int) -> None:
         raise ServiceError(f"sent more than the limit of {max_bytes / MB:g} MB")
 
 
-def failure(error: Exception) -> ServiceError:
+def failure(error: Exception, *, proxied: bool) -> ServiceError:
     """A transport error in our own words. The library's can quote a URL or header, and so a key."""
+    unreached = "could not be reached through the proxy" if proxied else "could not be reached"
     match error:
         case httpx.ConnectTimeout():
             # The system has already repeated its connection attempt.
-            return NoConnection("could not be reached (connection timed out)", attempts=1)
-        case httpx.ConnectError() | httpx.ProxyError() | socket.gaierror():
+            return NoConnection(f"{unreached} (connection timed out)", attempts=1)
+        case httpx.ProxyError() if _WANTS_PASSWORD.match(str(error)):
+            fix = "give a user name and password that it accepts in its address, as USER:PASSWORD@HOST"
+            return NoConnection(f"{unreached} ({fix})", attempts=1)
+        case httpx.ProxyError():
+            status = f" with HTTP {code}" if (code := str(error)[:3]).isdecimal() else ""
+            return NoConnection(f"{unreached} (the proxy refused{status})", attempts=2)
+        case SOCKSError():
+            return NoConnection(f"{unreached} (it did not answer as a SOCKS5 proxy)", attempts=1)
+        case httpx.ConnectError() | socket.gaierror():
             causes = (_CAUSES[type(cause)] for cause in _chain(error) if type(cause) in _CAUSES)
             cause = next(causes, "no connection")
-            return NoConnection(f"could not be reached ({cause})", attempts=2 if "refused" in cause else 1)
+            return NoConnection(f"{unreached} ({cause})", attempts=2 if "refused" in cause else 1)
         case httpx.TimeoutException() | TimeoutError():
             return Unreachable("took too long to answer", attempts=2)
         case httpx.LocalProtocolError() | httpx.InvalidURL() | UnicodeError():

@@ -10,6 +10,7 @@ import pytest
 from benchmarks.forum_posts import halves, load
 from tests.forum_servers import MARKUP, Discourse, Forum, forum_of, page
 from tests.product import labelgap
+from tests.proxies import HttpProxy, SocksProxy
 from tests.servers import Answer, Server, Site, redirect, replay
 
 ENGINES = [*MARKUP, "discourse"]
@@ -52,6 +53,14 @@ def test_every_post_is_collected_and_then_only_what_is_new(engine, stored):
             ("/talk/t/1.json", None) if engine == "discourse" else ("/topic/1", "3")
         ]
         assert last_lines(stored()) == written(forum)
+
+
+@pytest.mark.parametrize("kind", [HttpProxy, SocksProxy])
+def test_a_crawl_goes_through_the_proxy(monkeypatch, kind):
+    with Discourse().fill(3, 2) as forum, kind({f"127.0.0.1:{forum.port}": forum}) as proxy:
+        monkeypatch.setenv("ALL_PROXY", proxy.url)
+        assert crawl(forum.start)["posts"]["added"] == 5
+    assert len(proxy.asked) == len(forum.requests)
 
 
 def test_a_long_discourse_topic_is_read_in_chunks(stored):

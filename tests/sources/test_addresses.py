@@ -149,14 +149,3 @@ def test_links_that_lead_nowhere(url, settings, reason):
     web = Web({})
     assert reason in web.fetch(url, **settings).reason
     assert web.requests == []
-
-
-@pytest.mark.parametrize("names", [{}, {"site.test": [[PUBLIC]]}])
-def test_a_user_behind_a_proxy_is_told_that_pages_do_not_use_it(monkeypatch, names):
-    for variable in ("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"):
-        monkeypatch.delenv(variable, raising=False)
-    web = Web(names, dead=[PUBLIC])
-    assert "proxy" not in web.fetch("https://site.test/").reason
-    monkeypatch.setenv("HTTPS_PROXY", "http://proxy.test:3128")
-    reason = web.fetch("https://site.test/").reason
-    assert "could not be reached" in reason and "never go through your proxy" in reason

@@ -189,6 +189,7 @@ def test_ddgs_reads_until_it_has_no_more(monkeypatch, site):
         (DDGSException("No results found."), "blocked"),
         (TimeoutException("timed out"), "too long"),
         (DDGSException("ConnectError"), "could not be reached"),
+        (DDGSException("RequestError: invalid peer certificate: UnknownIssuer"), "SSL_CERT_FILE"),
     ],
 )
 def test_a_blocked_ddgs_is_a_failure(monkeypatch, error, reason):
