@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.terminal import Json, open_workspace, print_json, progress_display, run_command, warn
+from app.cli.terminal import Json, open_workspace, print_json, progress_display, run_command, say, warn
 from app.core.errors import BadInput, LabelgapError, SourcesFailed
 from training.nightly import cli as nightly
 
@@ -180,7 +180,7 @@ def _print_tables(tables: Iterator["Table"], as_json: bool) -> None:
             for record in table.records():
                 print_json(record)
         else:
-            typer.echo(table.markdown())
+            say(table.markdown())
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """What every command shares: exit codes, JSON output, progress, and outside text made harmless."""
 
+import io
 import json
 import re
 import sys
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.core.errors import BadInput, LabelgapError
+from app.core.log import explain, log_as_lines
 from app.core.memory import collect_seldom
 from app.discovery.progress import FAILED, Progress
 
@@ -26,12 +28,23 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 
 
 def run_command(cli: Callable[[], object]) -> None:
+    """Runs a program's commands, so that any failure ends in one line and an exit code."""
     collect_seldom()
+    log_as_lines(warn)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # As on standard error, a character that the encoding lacks is written as its escape.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         cli()
     except (LabelgapError, OSError) as error:
         warn(f"Error: {error}")
         sys.exit(2 if isinstance(error, BadInput) else 1)
+    except (SystemExit, KeyboardInterrupt):
+        raise
+    # A panic in a library written in Rust is not an Exception.
+    except BaseException as error:
+        warn(f"Error: labelgap stopped unexpectedly. {explain(error)}")
+        sys.exit(1)
 
 
 def open_workspace(*, existing: bool = False, **changed: object) -> "Workspace":
@@ -52,15 +65,16 @@ def plain(text: object) -> str:
 
 
 def say(text: object) -> None:
-    typer.echo(plain(text))
+    print(plain(text), flush=True)
 
 
 def warn(text: object) -> None:
-    typer.echo(plain(text), err=True)
+    print(plain(text), file=sys.stderr, flush=True)
 
 
 def print_json(value: object) -> None:
-    sys.stdout.write(json.dumps(value, default=str) + "\n")
+    """In ASCII with JSON's own escapes, so that no encoding loses a character."""
+    print(json.dumps(value, default=str))
 
 
 def console() -> "Console":
