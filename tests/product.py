@@ -50,13 +50,17 @@ class Done:
         return [json.loads(line) for line in self.out.split("\n") if line]
 
 
-def labelgap(*args, main=main):
+def labelgap(*args, main=main, crashes=False):
     """Runs the command in this process, which spares each call the start-up."""
     out, err, code = io.StringIO(), io.StringIO(), 0
     with patch.object(sys, "argv", ["labelgap", *map(str, args)]), redirect_stdout(out), redirect_stderr(err):
         try:
-            main()
+            # The command replaces the hook by which pytest reports a thread's crash.
+            with patch.object(threading, "excepthook", threading.excepthook):
+                main()
         except SystemExit as stop:
+            # A crash must not pass for an ordinary failure, which has the same exit code.
+            assert crashes or "labelgap stopped unexpectedly" not in err.getvalue(), err.getvalue()
             code = stop.code
     return Done(code, out.getvalue(), err.getvalue())
 

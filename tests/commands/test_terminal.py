@@ -74,7 +74,7 @@ def failing(error):
     def fail():
         raise error
 
-    return labelgap(main=lambda: run_command(fail))
+    return labelgap(main=lambda: run_command(fail), crashes=True)
 
 
 def test_the_details_quote_no_document_and_a_repeated_fault_keeps_one_file():
