@@ -90,6 +90,9 @@ def test_a_killed_migration_is_undone_whole_and_done_again(database, tmp_path):
     stock(tmp_path)
     with reopened().database.writing() as connection:
         for statement in (
+            "ALTER TABLE run DROP COLUMN coverage",
+            "ALTER TABLE watch DROP COLUMN stopped",
+            "ALTER TABLE watch DROP COLUMN since",
             "DROP TABLE crawl",
             "DROP TABLE block",
             "UPDATE alembic_version SET version_num = '0003'",
