@@ -1,8 +1,11 @@
 """The one shape that pages, abstracts, posts and imported rows all take."""
 
 import datetime
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+
+# The length of the hash that ends the key of an imported row.
+KEY_DIGITS = 20
 
 
 class Kind(StrEnum):
@@ -46,3 +49,17 @@ class Document:
     reporter: Reporter | None = None
     # For papers: "case report", "trial", "observational", "review" or "meta-analysis".
     study_type: str | None = None
+    # The collection and site of an imported row. Without a URL, an author is one writer only there.
+    collection: str | None = None
+    # A keyed hash of all the cells of an imported row, whichever of them were read.
+    row: str | None = field(default=None, compare=False)
+    # A keyed hash of the personal details that were removed, which tells two patients' like notes apart.
+    person: str | None = None
+
+    def agrees_with(self, other: "Document") -> bool:
+        """Whether they could be one row: what is known of both is the same."""
+        pairs = ((getattr(self, name), getattr(other, name)) for name in _PARTICULARS)
+        return all(mine == theirs for mine, theirs in pairs if mine and theirs)
+
+
+_PARTICULARS = ("date", "author", "url", "condition", "collection", "person")
