@@ -6,13 +6,13 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from app.core.errors import BadInput, LabelgapError
 from app.core.settings import SAVED_FILE, Settings
 from app.store.copying import copying
 from app.store.database import Database, open_database, require_database
+from app.store.scratch import scratch_folder
 from app.store.sqlite import FILE, Sqlite
 
 
@@ -24,8 +24,8 @@ def back_up(settings: Settings, target: Path) -> dict[str, int]:
         raise BadInput(f"{target} is inside LABELGAP_HOME, and would be lost with it. Choose another folder.")
     require_database(settings)
     try:
-        with TemporaryDirectory(dir=target.parent, prefix=".") as scratch:
-            return _write(settings, Path(scratch), target)
+        with scratch_folder(settings.home, target.parent) as scratch:
+            return _write(settings, scratch, target)
     except OSError as error:
         raise LabelgapError(f"The backup {target} cannot be written: {error.strerror}.") from None
 
@@ -34,9 +34,8 @@ def restore(settings: Settings, backup: Path) -> dict[str, int]:
     """Only into an empty database, and over no file that differs. Gives the rows by table."""
     with (
         closing(open_database(settings)) as database,
-        TemporaryDirectory(dir=settings.home, prefix=".") as scratch,
+        scratch_folder(settings.home) as unpacked,
     ):
-        unpacked = Path(scratch)
         _unpack(backup, unpacked)
         moves = {unpacked / name: settings.home / name for name in _files(unpacked)}
         with closing(Database(Sqlite(unpacked))) as saved, copying(saved, database) as counts:
