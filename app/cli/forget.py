@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.cli.terminal import Json, open_workspace, print_json, say, warn
+from app.core.errors import BadInput
 
 if TYPE_CHECKING:
     from app.discovery.workspace import Workspace
@@ -29,7 +30,7 @@ def post(
     """Forget one post, or any other document."""
     from app.discovery.forgetting import of_post
 
-    workspace = open_workspace()
+    workspace = open_workspace(existing=True)
     _forget(workspace, of_post(workspace, key_or_url), dry_run, as_json)
 
 
@@ -43,7 +44,7 @@ def author(
     """Forget all that one person wrote."""
     from app.discovery.forgetting import of_author
 
-    workspace = open_workspace()
+    workspace = open_workspace(existing=True)
     _forget(workspace, of_author(workspace, name, site), dry_run, as_json)
 
 
@@ -56,7 +57,7 @@ def site(
     """Forget all that came from one site."""
     from app.discovery.forgetting import of_site
 
-    workspace = open_workspace()
+    workspace = open_workspace(existing=True)
     _forget(workspace, of_site(workspace, host), dry_run, as_json)
 
 
@@ -74,5 +75,10 @@ def _forget(workspace: "Workspace", erasure: "Erasure", dry_run: bool, as_json: 
             warn("The database's log still holds the old bytes. docs/scaling.md says when they go.")
     if as_json:
         print_json(counts)
-    else:
+    if not (dry_run or erasure.documents):
+        raise BadInput(
+            "No stored document matches, so nothing was erased. Check the spelling and the site. "
+            "What was given is blocked from now on."
+        )
+    if not as_json:
         say(summary)

@@ -37,21 +37,35 @@ def documents(
     as_json: Json = False,
 ) -> None:
     """Load reviews, posts, papers or pages: tables, JSON Lines, HTML, WARC, PDF, text, PubMed XML, RIS."""
-    from app.discovery.importing import import_documents
+    from app.discovery.importing import Imported, import_documents
     from app.sources.files import ImportOptions
 
     workspace = open_workspace()
     if drug:
         workspace.toolkit().catalog.resolve(drug)
     options = ImportOptions(_columns(column or ()), collection, drug, kind, day_first)
-    with progress_display() as progress:
-        counts = import_documents(
-            workspace, paths, options, warn, lambda c: progress("importing", c.added + c.known, None)
-        )
+    counts = Imported()
+    try:
+        with progress_display() as progress:
+            import_documents(
+                workspace,
+                paths,
+                options,
+                warn,
+                lambda c: progress("importing", c.added + c.known, None),
+                counts,
+            )
+    except BaseException:
+        warn(counts.stopped_notice())
+        raise
     if as_json:
         print_json(asdict(counts))
     else:
         say(_summary("documents", counts.added, counts.known, counts.bad))
+        if counts.updated:
+            say(f"Stored rows that now have more of their columns: {counts.updated:,}.")
+    for line in counts.unknown_notice():
+        warn(line)
     if counts.blocked:
         warn(f"Left out because of `labelgap forget`: {counts.blocked:,}.")
     if not counts.added + counts.known + counts.blocked:

@@ -24,6 +24,8 @@ class Text:
     # A drug key, or the name in lower case when the tables lack it.
     drug: str | None = None
     condition: str | None = None
+    # When the text is about several drugs, the key of each. `drug` then stands for them all.
+    listed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -94,9 +94,11 @@ class Analysis:
     def _items(
         self, documents: Sequence[Document], found: Mapping[str, str], progress: Progress
     ) -> list[Item]:
-        annotated = annotate_stored(documents, self._store, self._toolkit, progress)
+        read = annotate_stored(documents, self._store, self._toolkit, progress)
+        annotated = [text.about(self._drug.key) for text in read]
         judgements = self._toolkit.relevance.judge([(text, self._drug.key) for text in annotated])
-        parts = zip(documents, annotated, judgements, copies.group_copies(documents), strict=True)
+        common = self._toolkit.common_names if any(d.author for d in documents) else None
+        parts = zip(documents, annotated, judgements, copies.group_copies(documents, common), strict=True)
         return [Item(d, found[d.key], text, judgement, group) for d, text, judgement, group in parts]
 
     def _by_reporters(self, items: list[Item], dropped: Counter[tuple[str, str]]) -> list[Item]:

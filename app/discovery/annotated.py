@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from app.core.mention import Effect, Mention, Reading, Text
@@ -27,6 +27,21 @@ class Annotated:
     def treated(self) -> tuple[Effect, ...]:
         """The condition that the document says the drug was taken for."""
         return self.meanings[self.text.condition.lower()] if self.text.condition else ()
+
+    def about(self, drug: str | None) -> "Annotated":
+        """A text about several drugs, as one of them sees it. They share what is tied to none of them."""
+        text, listed = self.text, self.text.listed
+        if not listed or drug == text.drug:
+            return self
+        tied = {mention.start for mention in self.reading.mentions if mention.drug in listed}
+        mentions: list[Mention] = []
+        for mention in self.reading.mentions:
+            if mention.drug not in (None, text.drug):
+                mentions.append(mention)
+            elif mention.start not in tied:
+                mentions += [replace(mention, drug=each) for each in listed]
+        text = replace(text, drug=drug) if drug in listed else text
+        return replace(self, text=text, reading=replace(self.reading, mentions=tuple(mentions)))
 
     def drug_of(self, mention: Mention) -> str | None:
         """The mention's own drug, or else the one that the whole text is about."""

@@ -36,10 +36,10 @@ def annotate_file(path: Path, toolkit: Toolkit) -> Iterator[dict[str, Any]]:
     rows = table_rows(path, COLUMNS, required=["text", "html"])
     while inputs := [_input(row, toolkit) for row in islice(rows, ROWS_AT_ONCE)]:
         annotated = toolkit.annotate([entry.text for entry in inputs])
-        asked = [(text, entry.query) for text, entry in zip(annotated, inputs, strict=True) if entry.query]
+        asked = [(text.about(e.query), e.query) for text, e in zip(annotated, inputs, strict=True) if e.query]
         judgements = iter(toolkit.relevance.judge(asked) if asked else ())
         for entry, text in zip(inputs, annotated, strict=True):
-            yield _result(entry, text, next(judgements) if entry.query else None)
+            yield _result(entry, text.about(None), next(judgements) if entry.query else None)
 
 
 def _input(row: Row | BadRow, toolkit: Toolkit) -> _Input:

@@ -7,6 +7,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from zlib import crc32
 
 from app.core.document import Document, Kind
+from app.core.masking import GAP
+from app.core.sites import site_of
+from app.sources.authors import CommonNames
 
 SHINGLE_WORDS = 4
 # Strangers do write the same few words ("made me gain weight"), so a short text needs its date to match too.
@@ -21,9 +24,9 @@ CANDIDATES_PER_SHINGLE = 20
 _WORD = re.compile(r"\w+")
 
 
-def group_copies(documents: Sequence[Document]) -> list[int]:
+def group_copies(documents: Sequence[Document], common: CommonNames | None = None) -> list[int]:
     """For each document, the position of the first one that is the same report."""
-    words = [_WORD.findall(document.text.lower()) for document in documents]
+    words = [_words(document.text, document) for document in documents]
     first = list(range(len(documents)))
 
     def root(index: int) -> int:
@@ -32,7 +35,8 @@ def group_copies(documents: Sequence[Document]) -> list[int]:
             index = first[index]
         return index
 
-    for one, other in (*_same_identity(documents, words), *_near_copies(words)):
+    same = _same_identity(documents, words, common or CommonNames())
+    for one, other in (*same, *_same_id(documents, words), *_near_copies(words)):
         low, high = sorted((root(one), root(other)))
         first[high] = low
     return [root(index) for index in range(len(documents))]
@@ -41,8 +45,8 @@ def group_copies(documents: Sequence[Document]) -> list[int]:
 def phrases_around(document: Document, start: int, end: int) -> set[str]:
     """Runs of words through a span, long enough that meeting one twice means that it was copied."""
     reach = 20 * DISTINCTIVE_WORDS
-    before = _WORD.findall(document.text[max(0, start - reach) : start].lower().rpartition("\n")[2])
-    after = _WORD.findall(document.text[start : end + reach].lower().partition("\n")[0])
+    before = _words(document.text[max(0, start - reach) : start].rpartition("\n")[2], document)
+    after = _words(document.text[start : end + reach].partition("\n")[0], document)
     words = before[1 - DISTINCTIVE_WORDS :] + after[:DISTINCTIVE_WORDS]
     if document.kind in (Kind.POST, Kind.PAGE) and QUOTED_LINE_WORDS <= len(words) < DISTINCTIVE_WORDS:
         return {" ".join(words)}
@@ -54,30 +58,58 @@ def phrases_of(text: str) -> set[str]:
     return set(_runs(_WORD.findall(text.lower()), DISTINCTIVE_WORDS))
 
 
+def _words(text: str, document: Document) -> list[str]:
+    """A detail that was taken out is still a word of its own, or two patients' like notes would be copies."""
+    return _WORD.findall((GAP.sub(f" {document.person} ", text) if document.person else text).lower())
+
+
 def _runs(words: list[str], length: int) -> Iterator[str]:
     return (" ".join(words[index : index + length]) for index in range(len(words) - length + 1))
 
 
-def _same_identity(documents: Sequence[Document], words: list[list[str]]) -> Iterator[tuple[int, int]]:
+def _same_identity(
+    documents: Sequence[Document], words: list[list[str]], common: CommonNames
+) -> Iterator[tuple[int, int]]:
     seen: dict[Hashable, int] = {}
     for index, document in enumerate(documents):
-        for identity in _identities(document, words[index]):
+        for identity in _identities(document, words[index], common):
             if (earlier := seen.setdefault(identity, index)) != index:
                 yield earlier, index
 
 
-def _identities(document: Document, words: list[str]) -> Iterator[Hashable]:
+def _identities(document: Document, words: list[str], common: CommonNames) -> Iterator[Hashable]:
+    if document.row:
+        yield "row", document.row
     if document.doi:
         yield "doi", document.doi.lower()
     # Many people's posts share their thread's URL, and one author's papers describe different patients.
     if document.url and document.kind in (Kind.PAGE, Kind.PAPER):
-        yield "url", document.url
-    if document.author and document.kind in (Kind.REVIEW, Kind.POST):
-        yield "author", document.author
-    if len(words) >= DISTINCTIVE_WORDS:
+        yield "url", document.url, GAP.search(document.url) and document.person
+    if _is_one_writer(document, common):
+        yield "author", document.author, site_of(document.url) or document.collection
+    if len(words) >= DISTINCTIVE_WORDS or document.person in words:
         yield "text", hash(tuple(words))
     elif document.date:
         yield "short text", tuple(words), document.date
+
+
+def _is_one_writer(document: Document, common: CommonNames) -> bool:
+    """A forum gives a name to one member. A review can be signed with any, so a first name proves nothing."""
+    if not document.author or document.author in common.placeholders:
+        return False
+    return document.kind is Kind.POST or (
+        document.kind is Kind.REVIEW and document.author not in common.first_names
+    )
+
+
+def _same_id(documents: Sequence[Document], words: list[list[str]]) -> Iterator[tuple[int, int]]:
+    """Rows with one id and one text. Two exports may both count from 1, so nothing else may differ."""
+    seen: dict[Hashable, int] = {}
+    for index, document in enumerate(documents):
+        if document.key.startswith("row:"):
+            earlier = seen.setdefault((document.key.rpartition(":")[0], *words[index]), index)
+            if earlier != index and document.agrees_with(documents[earlier]):
+                yield earlier, index
 
 
 def _near_copies(words: list[list[str]]) -> Iterator[tuple[int, int]]:

@@ -3,18 +3,20 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from app.core.document import Document, Kind
 from app.core.drug import drug_key
-from app.core.errors import BadInput
+from app.core.errors import BadInput, Busy
 from app.core.sites import site_of
 from app.discovery import ranking
 from app.discovery.report import Finding, Report, SetAside
 from app.discovery.toolkit import Toolkit
 from app.discovery.workspace import Workspace
-from app.sources.authors import hashed_author
+from app.sources.authors import hashed_author, is_placeholder
 from app.store.blocks import author_mark, site_mark
 from app.store.forgetting import Erasure
+from app.store.scratch import remove_leftovers
 
 OUT_OF_DATE = (
     "Documents were erased after this run. Its findings leave them out; run it again for new totals."
@@ -38,16 +40,18 @@ def of_post(workspace: Workspace, key_or_url: str) -> Erasure:
             f"No stored document has the key or address {key_or_url[:200]!r}. "
             "`labelgap find DRUG --json` gives both for each passage."
         )
-    if len(documents) > 1 and any(document.kind is not Kind.PAGE for document in documents):
+    if len({d.row or d.key for d in documents}) > 1 and any(
+        document.kind is not Kind.PAGE for document in documents
+    ):
         keys = "".join(f"\n  {d.key}  {d.text[:60]!r}" for d in documents[:_KEYS_SHOWN])
         raise BadInput(f"{len(documents)} documents share that address. Give the key of one:{keys}")
-    return _erasure(workspace, documents, ())
+    return _erasure(workspace, [document.key for document in documents], ())
 
 
 def of_author(workspace: Workspace, name: str, site: str | None) -> Erasure:
     """Without a site, whoever has this name on any site or in any file."""
     author = hashed_author(name, workspace.author_secret)
-    if not author:
+    if not author or is_placeholder(name):
         raise BadInput(f"{name!r} is not the name of one writer. Forget their posts one by one.")
     return _of_mark(workspace, author_mark(author, None if site is None else _site(site)))
 
@@ -58,6 +62,12 @@ def of_site(workspace: Workspace, site: str) -> Erasure:
 
 
 def forget(workspace: Workspace, erasure: Erasure) -> Forgotten:
+    """What a killed backup, restore or upload has left goes first, since it holds the documents too."""
+    if busy := remove_leftovers(workspace.settings.home, Path.cwd()):
+        raise Busy(
+            f"A backup, restore or upload is using {busy[0]}, so nothing was erased. "
+            "Try again when it has ended."
+        )
     keys = {document.key for document in erasure.documents}
     runs = workspace.store.forgetting.erase(erasure, partial(_rewritten, keys, erasure.drugs))
     return Forgotten(len(keys), runs, workspace.store.database.overwrite_deleted())
@@ -72,18 +82,20 @@ def _site(given: str) -> str:
 
 
 def _of_mark(workspace: Workspace, mark: str) -> Erasure:
-    store = workspace.store
-    return _erasure(workspace, list(store.documents.get(store.forgetting.keys_marked(mark)).values()), [mark])
+    return _erasure(workspace, workspace.store.forgetting.keys_marked(mark), [mark])
 
 
-def _erasure(workspace: Workspace, documents: Sequence[Document], marks: Collection[str]) -> Erasure:
-    toolkit = workspace.toolkit()
+def _erasure(workspace: Workspace, keys: Sequence[str], marks: Collection[str]) -> Erasure:
+    """With whatever else was made of the same rows."""
+    toolkit, stored = workspace.toolkit(), workspace.store.documents
+    rows = [document.row for document in stored.unmasked(keys).values() if document.row]
+    documents = list(stored.unmasked([*keys, *(d.key for d in stored.of_rows(rows))]).values())
     return Erasure(documents, marks, {drug for d in documents for drug in _drugs_in(d, toolkit)})
 
 
 def _drugs_in(document: Document, toolkit: Toolkit) -> set[str]:
     named = {name.drug for name in toolkit.readers.finder.find(document.text)}
-    return named | set(filter(None, [toolkit.drug_key(document.product)]))
+    return named | (toolkit.drug_cells.read(document.product).keys if document.product else set())
 
 
 def _rewritten(keys: set[str], drugs: Collection[str], stored: str, run_id: str) -> str | None:

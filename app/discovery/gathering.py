@@ -10,6 +10,7 @@ from app.core.digest import digest
 from app.core.document import Document, Kind
 from app.core.drug import Drug
 from app.core.errors import ServiceError
+from app.discovery.admitting import admitted
 from app.discovery.progress import FAILED, Progress
 from app.discovery.reading_ahead import ReadingAhead
 from app.discovery.report import SourceSummary
@@ -43,6 +44,8 @@ class Gathered:
 class Gatherer:
     def __init__(self, workspace: Workspace, toolkit: Toolkit, drug: Drug, progress: Progress) -> None:
         self._workspace = workspace
+        # Asked for first, because reading a page would put a new key in place of a lost one.
+        _ = workspace.author_secret
         self._toolkit = toolkit
         self._drug = drug
         self._progress = progress
@@ -127,7 +130,7 @@ class Gatherer:
             return None
 
     def _allowed(self, documents: Sequence[Document]) -> list[Document]:
-        return self._workspace.store.blocks.allowed([_versioned(document) for document in documents])
+        return admitted([_versioned(document) for document in documents], self._workspace)
 
     def _named(self, documents: Sequence[Document]) -> list[Document]:
         placed = with_thread_drug(documents, self._toolkit)

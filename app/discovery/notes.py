@@ -38,8 +38,8 @@ def about_labels(
     covered = {route for label in labels for route in label.routes}
     others: Counter[str] = Counter()
     for product, count in Counter(item.document.product for item in items if item.document.product).items():
-        named = toolkit.catalog.lookup(product)
-        if named and named.key == drug.key and routes_differ(named.routes, covered):
-            others[" or ".join(named.routes)] += count
+        routes = toolkit.drug_cells.read(product).routes_of(drug.key)
+        if routes_differ(routes, covered):
+            others[" or ".join(routes)] += count
     for route, count in others.most_common():
         yield f"{count} document(s) are about the {route} form, and the label is not. See --route."

@@ -19,14 +19,14 @@ def stored_about(
 ) -> dict[str, dict[str, str]]:
     """For each drug key, the origin of each stored document that reviews or names it, in one pass."""
     wanted = {drug.key for drug in drugs}
-    products = {product: toolkit.drug_key(product) for product in documents.product_counts()}
+    products = {product: toolkit.drug_cells.read(product).keys for product in documents.product_counts()}
     # Most texts hold none of the names, which is far cheaper to see than which drugs they do name.
     sieve = AhoCorasick(
         sorted({_first_word(n) for drug in drugs for n in toolkit.catalog.search_names(drug)})
     )
     found: dict[str, dict[str, str]] = defaultdict(dict)
     for key, origin, product, text in documents.scan(origins):
-        about = {products.get(product or "")}
+        about = set(products.get(product or "", ()))
         if not wanted <= about and sieve.find_matches_as_indexes(text.lower()):
             about.update(name.drug for name in toolkit.readers.finder.find(text))
         for drug in wanted & about:
@@ -35,7 +35,7 @@ def stored_about(
 
 
 def names_drug(document: Document, drug: Drug, toolkit: Toolkit) -> bool:
-    if toolkit.drug_key(document.product) == drug.key:
+    if drug.key in toolkit.drug_cells.read(document.product or "").keys:
         return True
     return any(name.drug == drug.key for name in toolkit.readers.finder.find(document.text))
 
@@ -46,10 +46,9 @@ def excluded(document: Document, drug: Drug, request: RunRequest, toolkit: Toolk
         return "undated"
     if request.before and document.date and document.date >= request.before:
         return "too recent"
-    if request.route and document.product:
-        product = toolkit.catalog.lookup(document.product)
-        if product and product.key == drug.key and routes_differ(product.routes, [request.route]):
-            return "other route"
+    routes = toolkit.drug_cells.read(document.product or "").routes_of(drug.key)
+    if request.route and routes_differ(routes, [request.route]):
+        return "other route"
     if not toolkit.domain and is_foreign(document.text):
         return "not in English"
     return None

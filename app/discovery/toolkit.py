@@ -18,6 +18,7 @@ from app.discovery.relating import load_relation, relation_version
 from app.discovery.relevance import Relevance
 from app.discovery.workers import Readers
 from app.drugs.catalog import Catalog, load_catalog
+from app.drugs.drug_cells import DrugCells
 from app.drugs.subjects import Subjects
 from app.labels.verdict import Judge
 from app.models.network import load_network
@@ -26,6 +27,7 @@ from app.models.versions import Part, Served, Versions
 from app.reading.normaliser import Normaliser
 from app.reading.relations import Relation
 from app.reading.vocabulary import Vocabulary
+from app.sources.authors import CommonNames, common_names
 from app.store.database import chunks
 from dictionaries.concepts import load_concepts
 from dictionaries.domains import Domain
@@ -52,6 +54,14 @@ class Toolkit:
     @cached_property
     def catalog(self) -> Catalog:
         return Subjects(self.domain) if self.domain else load_catalog(self._settings.home)
+
+    @cached_property
+    def drug_cells(self) -> DrugCells:
+        return DrugCells(self.catalog)
+
+    @cached_property
+    def common_names(self) -> CommonNames:
+        return common_names(self._settings.home)
 
     @property
     def lacks_drug_files(self) -> bool:
@@ -107,14 +117,11 @@ class Toolkit:
         if len(text) > WORD_CHARACTERS:
             # Blanked out at its own length, so that offsets hold.
             text = _UNBROKEN.sub(lambda run: " " * len(run[0]), text)
-        return Text(text, self.drug_key(product), condition)
+        return Text(text, self.drug_key(product), condition, self.drug_cells.read(product or "").listed)
 
     def drug_key(self, name: str | None) -> str | None:
         """A name that the tables lack is taken literally."""
-        if not name or not name.strip():
-            return None
-        drug = self.catalog.lookup(name)
-        return drug.key if drug else name.strip().lower()
+        return self.drug_cells.read(name or "").key or None
 
     def meanings(self, asked: Sequence[str]) -> list[tuple[Effect, ...]]:
         """Each wording's effects. Threads will do, since the time goes to the encoder, outside Python."""

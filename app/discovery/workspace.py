@@ -2,10 +2,12 @@
 
 from functools import cached_property
 
+from app.core.errors import StoreError
 from app.core.settings import Settings
 from app.discovery.domain import shelve_known
 from app.discovery.toolkit import Toolkit
 from app.models.versions import FOLDER, SERVING
+from app.sources.authors import KEY_FILE, author_secret, has_secret
 from app.store.store import Store
 
 _WATCHED = ("drugs/[!.]*", "effects/[!.]*", "faers/[!.]*", f"{FOLDER}/{SERVING}")
@@ -30,7 +32,13 @@ class Workspace:
 
     @cached_property
     def author_secret(self) -> bytes:
-        # The cleaning patterns that come with it are slow to compile, and a stored answer needs none.
-        from app.sources.authors import author_secret
-
-        return author_secret(self.settings.home)
+        """Made on first need, but never in place of a lost one: no stored writer would be found again."""
+        home = self.settings.home
+        if not has_secret(home) and self.store.documents.has_authors():
+            raise StoreError(
+                f"{home / KEY_FILE} is missing, and the stored writers cannot be recognised without it. "
+                "Put it back from a backup. If it is lost for good, a file of that name with any long "
+                "secret text will do, but then what they wrote so far can be forgotten only "
+                "by post or by site."
+            )
+        return author_secret(home)

@@ -77,10 +77,11 @@ def screen(
 
 
 def _stored_drugs(workspace: Workspace) -> list[Drug]:
-    catalog, store = workspace.toolkit().catalog, workspace.store
+    toolkit, store = workspace.toolkit(), workspace.store
     # Last in the list wins the name, so a drug goes by its most reviewed product.
     products = [name for name, _ in reversed(Counter(store.documents.product_counts()).most_common())]
-    return [drug for name in (*store.labels.drugs(), *products) if (drug := catalog.lookup(name))]
+    labelled = filter(None, map(toolkit.catalog.lookup, store.labels.drugs()))
+    return [*labelled, *(drug for name in products for drug in toolkit.drug_cells.read(name).drugs)]
 
 
 def _read_all(keys: Sequence[str], workspace: Workspace, progress: Progress) -> None:

@@ -36,11 +36,14 @@ def author_mark(author: str, site: str | None) -> str:
 def own_marks(document: Document) -> set[str]:
     """What this document would be known by if it came back, edited or in another file."""
     marks = {digest("key", document.key)}
+    if document.row:
+        marks.add(digest("row", document.row))
     if document.kind is Kind.PAGE and document.url:
         marks.add(digest("page", document.url))
     words = _WORD.findall(document.text.removeprefix(document.title or "").lower())
     if len(words) >= _DISTINCTIVE_WORDS:
-        marks.add(digest("text", words))
+        # Another patient's note may be the same but for the details that were removed.
+        marks.add(digest("text", words, *filter(None, [document.person])))
     elif words and document.author:
         marks.add(digest("text", words, document.author))
     return marks

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from app.store.backend import Insert
 
 # The newest migration. Knowing it here spares each command the import of alembic.
-REVISION = "0005"
+REVISION = "0006"
 
 Item = TypeVar("Item")
 

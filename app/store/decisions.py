@@ -3,7 +3,7 @@
 import datetime
 import time
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Row, func, select
 from sqlmodel import Field, SQLModel
 
+from app.core.digest import digest
 from app.store.database import Database
 
 
@@ -35,6 +36,16 @@ class DecisionRow(SQLModel, table=True):
     note: str
     undoes: int | None
     seen: str
+
+
+class RenamedRow(SQLModel, table=True):
+    """What a key or an effect's name became when a personal detail was taken out of it."""
+
+    __tablename__ = "renamed"
+
+    # A digest of what it was.
+    mark: str = Field(primary_key=True)
+    name: str
 
 
 _TABLE = SQLModel.metadata.tables[DecisionRow.__tablename__]
@@ -105,6 +116,9 @@ class Decisions:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._seen = TypeAdapter(Seen)
+        with database.reading() as connection:
+            rows = connection.execute(select(SQLModel.metadata.tables[RenamedRow.__tablename__]))
+            self._renamed: dict[str, str] = {row.mark: row.name for row in rows}
 
     def add(self, draft: Draft) -> Decision:
         """Saying again what stands adds nothing, so a double click or a second try needs only one undo."""
@@ -145,7 +159,21 @@ class Decisions:
             "subject": Subject(row.subject),
             "seen": self._seen.validate_json(row.seen),
         }
-        return Decision(**row._asdict() | parsed)
+        decision = Decision(**row._asdict() | parsed)
+        return self._with_new_names(decision) if self._renamed else decision
+
+    def _with_new_names(self, decision: Decision) -> Decision:
+        def now(name: Any) -> Any:
+            return self._renamed.get(digest(name), name)
+
+        spans: dict[str, Any] = {
+            field: tuple((now(key), start, end) for key, start, end in getattr(decision.seen, field))
+            for field in ("spans", "brought", "target_spans")
+        }
+        named = ("document", "effect_id", "effect", "target_id", "target")
+        return replace(
+            decision, seen=replace(decision.seen, **spans), **{f: now(getattr(decision, f)) for f in named}
+        )
 
 
 def standing(history: Iterable[Decision]) -> list[Decision]:

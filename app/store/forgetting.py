@@ -12,6 +12,7 @@ from sqlmodel import SQLModel
 
 from app.core.document import Document
 from app.core.errors import Busy
+from app.core.masking import masked, private_url
 from app.store import blocks
 from app.store.database import Database, chunks
 from app.store.runs import RunStatus
@@ -23,6 +24,7 @@ Rewrite = Callable[[str, str], str | None]
 
 @dataclass(frozen=True, slots=True)
 class Erasure:
+    # Unmasked.
     documents: Sequence[Document]
     # The author or site to block, beside the documents themselves.
     marks: Collection[str]
@@ -35,10 +37,12 @@ class Forgetting:
         self._database = database
 
     def keys_named(self, key_or_url: str) -> list[str]:
-        table = _TABLES["document"]
-        query = select(table.c.key).where(or_(table.c.key == key_or_url, table.c.url == key_or_url))
+        """An address is found with or without the personal details in it."""
+        table, plain = _TABLES["document"], private_url(key_or_url)
+        named = or_(table.c.key == key_or_url, table.c.url.is_not(None))
         with self._database.reading() as connection:
-            return list(connection.scalars(query))
+            rows = connection.execute(select(table.c.key, table.c.url).where(named))
+            return [key for key, url in rows if key == key_or_url or private_url(url) == plain]
 
     def keys_marked(self, mark: str) -> list[str]:
         """The documents of the author or site that has this mark."""
@@ -80,7 +84,7 @@ def _delete_wordings(connection: Connection, documents: Sequence[Document]) -> N
     """Those that other documents hold too are made again when a run next needs them."""
     wordings = list(filter(None, connection.scalars(select(_TABLES["wording"].c.wording).distinct())))
     search = AhoCorasick(wordings)
-    texts = (f"{document.text}\n{document.condition or ''}".lower() for document in documents)
+    texts = {f"{d.text}\n{d.condition or ''}".lower() for each in documents for d in (each, masked(each))}
     held = {found for text in texts for found in search.find_matches_as_strings(text, overlapping=True)}
     _delete(connection, "wording", "wording", list(held))
 

@@ -67,3 +67,5 @@ def _configure(connection: sqlite3.Connection, _record: object) -> None:
     _use_log(connection)
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA secure_delete = ON")
+    # In kilobytes. An import writes all over two indexes, which the usual 2 MB would not hold.
+    connection.execute("PRAGMA cache_size = -16000")

@@ -25,6 +25,9 @@ class DocumentRow(SQLModel, table=True):
     author: str | None
     reporter: str | None
     study_type: str | None
+    collection: str | None
+    row: str | None = Field(index=True)
+    person: str | None
 
 
 class ReadingRow(SQLModel, table=True):

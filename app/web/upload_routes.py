@@ -1,23 +1,25 @@
 """Load documents and labels from the browser. A request's body is the file itself."""
 
 import datetime
-import tempfile
 from asyncio import to_thread
 from collections.abc import AsyncIterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from app.core.document import Document, Kind
-from app.core.errors import BadInput
-from app.discovery.importing import import_documents
+from app.core.errors import BadInput, LabelgapError
+from app.core.log import LOG
+from app.core.masking import without_details
+from app.discovery.importing import Imported, import_documents
 from app.labels.shelf import Shelf
 from app.sources.files import BadRow, ImportOptions, read_documents
 from app.sources.files.columns import USUAL_NAMES
+from app.store.scratch import scratch_folder
 from app.web.access import Reviewer
 from app.web.problems import documented
 from app.web.rendering import render
@@ -61,9 +63,17 @@ class Loaded(BaseModel):
     problems: list[str]
 
 
+class LoadedDocuments(Loaded):
+    updated: int = Field(description="Those of the known rows that now have more of their columns.")
+    blocked: int = Field(description="Rows left out because they were erased on request.")
+    unknown_drugs: dict[str, int] = Field(description="The rows with each drug name that was not recognised.")
+    notice: list[str] = Field(description="The same in words.")
+
+
 async def _file(
     request: Request,
     _user: Reviewer,
+    desk: TheDesk,
     name: Annotated[str, Query(description="The file's name, with its ending.")],
 ) -> AsyncIterator[Path]:
     if (
@@ -73,8 +83,8 @@ async def _file(
         or len(name.encode()) > NAME_BYTES
     ):
         raise BadInput(f"{name[:80]!r} cannot be a file's name. Give one such as reviews.csv.")
-    with tempfile.TemporaryDirectory(prefix="labelgap-upload-") as folder:
-        path = Path(folder, name)
+    with scratch_folder(desk.workspace.settings.home) as folder:
+        path = folder / name
         with path.open("wb") as file:
             async for chunk in request.stream():
                 await to_thread(file.write, chunk)
@@ -112,15 +122,18 @@ def upload_page(request: Request, _user: Reviewer) -> Response:
 @router.post("/api/uploads/preview", openapi_extra=_FILE)
 def preview(options: Options, file: File, desk: TheDesk) -> Preview:
     """A file's first documents as they would be stored. Nothing is stored."""
-    found = list(islice(read_documents([file], options, desk.workspace.author_secret), PREVIEW_ROWS))
+    secret = desk.workspace.author_secret
+    found = list(islice(read_documents([file], options, secret), PREVIEW_ROWS))
     return Preview(
-        documents=[_previewed(entry) for entry in found if isinstance(entry, Document)],
+        documents=[
+            _previewed(without_details(entry, secret)) for entry in found if isinstance(entry, Document)
+        ],
         problems=[_plain(entry, file) for entry in found if isinstance(entry, BadRow)],
     )
 
 
 @router.post("/api/uploads/documents", openapi_extra=_FILE)
-def upload_documents(options: Options, file: File, desk: TheDesk) -> Loaded:
+def upload_documents(options: Options, file: File, desk: TheDesk) -> LoadedDocuments:
     """Like `labelgap import documents`."""
     problems: list[str] = []
 
@@ -128,8 +141,17 @@ def upload_documents(options: Options, file: File, desk: TheDesk) -> Loaded:
         if len(problems) < PROBLEMS_SHOWN:
             problems.append(_plain(row, file))
 
-    counts = import_documents(desk.workspace, [file], options, note)
-    return Loaded(added=counts.added, known=counts.known, passed_over=counts.bad, problems=problems)
+    counts = Imported()
+    try:
+        import_documents(desk.workspace, [file], options, note, counts=counts)
+    except LabelgapError as error:
+        error.args = (f"{error}\n{counts.stopped_notice()}",)
+        raise
+    except Exception as error:
+        LOG.exception("upload failed")
+        raise LabelgapError(f"The upload stopped unexpectedly.\n{counts.stopped_notice()}") from error
+    notice = list(counts.unknown_notice())
+    return LoadedDocuments(**asdict(counts), passed_over=counts.bad, problems=problems, notice=notice)
 
 
 @router.post("/api/uploads/labels", openapi_extra=_FILE)

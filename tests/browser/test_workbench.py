@@ -2,6 +2,7 @@
 
 import csv
 
+from app.discovery import importing
 from tests.review.staged import TEXTS, Stage
 
 HAIR_LOSS = "/drugs/Lipitor/findings/hair-loss"
@@ -113,6 +114,21 @@ def test_filters_watching_and_uploads(page, tmp_path):
     page.get_by_role("button", name="Store the documents").click()
     page.get_by_text("Stored 1 document.").wait_for()
     assert serious_violations(page) == []
+
+
+def test_an_upload_names_unknown_drugs_and_says_what_it_stored_before_failing(page, tmp_path, monkeypatch):
+    monkeypatch.setattr(importing, "BATCH_CHARACTERS", 1)
+    rows = "drug,date,text\n" + "".join(f"<b>Lipiter,2024-01-31,Row {number}\n" for number in range(6))
+    (tmp_path / "mine.csv").write_text(rows + "Lipitor,01/02/2024,The last row\n")
+    page.goto("/upload")
+    page.get_by_label("A file of documents").set_input_files(tmp_path / "mine.csv")
+    page.get_by_role("button", name="Store the documents").click()
+    page.get_by_text("Already stored before it stopped: 6 rows.").wait_for()
+    page.get_by_text("Columns and dates").click()
+    page.get_by_label("Dates").select_option("true")
+    page.get_by_role("button", name="Store the documents").click()
+    notice = page.get_by_text("Stored 1 document. Already stored: 6.")
+    assert "“<b>Lipiter”: 6 rows" in notice.inner_text()
 
 
 def test_axe_finds_no_serious_violation_and_a_tablet_never_scrolls_sideways(page, client, tmp_path):

@@ -13,6 +13,7 @@ from app.models import tagger
 from app.store import runs
 from app.store.runs import RunStatus
 from app.store.store import Store
+from tests.earlier_home import go_back_to
 from tests.processes import command, has_ended, started, until
 from tests.product import REVIEWS, by_effect, find, import_rows, labelgap, stock
 
@@ -89,12 +90,9 @@ def test_a_killed_run_is_marked_failed_and_what_it_read_is_kept(database, tmp_pa
 def test_a_killed_migration_is_undone_whole_and_done_again(database, tmp_path):
     stock(tmp_path)
     with reopened().database.writing() as connection:
-        for statement in (
-            "DROP TABLE crawl",
-            "DROP TABLE block",
-            "UPDATE alembic_version SET version_num = '0003'",
-        ):
-            connection.exec_driver_sql(statement)
+        for table in ("crawl", "block"):
+            connection.exec_driver_sql(f"DROP TABLE {table}")
+    go_back_to("0003")
     killed("user", "list", statement="CREATE TABLE block", time=1)
     store = reopened()
     assert (store.documents.count(), store.crawls.count_waiting("")) == (len(REVIEWS), 0)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from app.core.drug import drug_key
+from app.core.masking import private_url
 from app.discovery.report import Evidence, Finding, SourceSummary
 from app.review.export.content import Content, Row
 from app.review.wording import counted, label_name, limits_of
@@ -106,7 +107,7 @@ def search_log(content: Content) -> Iterator[tuple[str, str]]:
     for source in report.sources:
         yield f"Source: {source.name}", _outcome(source)
         yield from ((f"Query: {source.name}", query) for query in source.queries)
-    yield from (("Named page", url) for url in request.urls)
+    yield from (("Named page", private_url(url)) for url in request.urls)
     counts = report.documents
     yield (
         "Documents",

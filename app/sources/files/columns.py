@@ -29,6 +29,7 @@ USUAL_NAMES = {
     "created at, created utc, created, published, published at, publication date, timestamp, datetime",
     "year": "year, publication year",
     "author": "author, username, user name, user, user id, author name, screen name, reviewer, poster",
+    "site": "site, website, site name, source site, forum",
     "role": "role, reporter, reporter type, reviewer type",
 }
 # The fields whose values make up the text, in order, with the heading that says what each one holds.

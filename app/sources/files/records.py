@@ -5,14 +5,22 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 
-from app.core.document import Document, Kind, Reporter
+from app.core.digest import keyed_digest
+from app.core.document import KEY_DIGITS, Document, Kind, Reporter
 from app.sources.authors import hashed_author
 from app.sources.cleaning import clean, clean_post
+from app.sources.files.cells import loose_values, whole_row
 from app.sources.files.columns import ImportOptions
 from app.sources.papers import pubmed_url
 
+ID_CHARACTERS = 80
+
+_SHORT_LINE = 200
+# A count or a hash, too short a run of digits for a phone number.
+_NOTHING_TO_CLEAN = re.compile(r"(?!.*[0-9]{10})[0-9a-f]{1,64}")
 _DOI = re.compile(r"10\.\d{4,9}/\S{1,500}")
 _PMID = re.compile(r"(?:pmid:? ?)?([1-9]\d{0,8})", re.IGNORECASE)
 _ESCAPED = re.compile(r"%(?:25)*(2[0356789bcf])", re.IGNORECASE)
@@ -44,30 +52,40 @@ class Record:
     condition: str = ""
     author: str = ""
     role: str = ""
+    site: str = ""
     date: datetime.date | None = None
     # Part of a paper, such as one sentence: its PMID would not tell it from the other parts.
     excerpt: bool = False
-    # The row's other values, which tell it from a row with the same text.
-    rest: Sequence[str] = ()
+    # For a row: all its cells, and those that no field took, which tell it from a row with the same text.
+    cells: Sequence[object] = ()
+    unread: Sequence[object] = ()
     # For a page: its markup, which may turn out to hold posts, and the day that it was fetched.
     html: str | bytes = ""
     fetched: datetime.date | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class FromFile(Document):
+    """A document with the cells that it was made of. They are never stored."""
+
+    cells: Sequence[object] = field(default=(), compare=False, repr=False)
+    unread: Sequence[object] = field(default=(), compare=False, repr=False)
+
+
 def to_document(record: Record, options: ImportOptions, secret: bytes) -> Document | None:
     """None when there is no text to read."""
-    title = _one_line(record.title)
+    title = one_line(record.title)
     kind = options.kind or record.kind
     text = _under_title(title, (clean_post if kind is Kind.POST else clean)(record.text))
     if not text:
         return None
-    product = _one_line(_unescaped(record.drug)) or _one_line(options.drug or "")
-    condition = _one_line(record.condition)
+    product = product_name(record.drug) or one_line(options.drug or "")
+    condition = one_line(record.condition)
     author = hashed_author(record.author, secret)
     url = _web_address(record)
-    content = [text, product, condition, author, url, record.date]
-    return Document(
-        key=_paper_key(record) or _row_key(record, url, content, options.collection),
+    paper_key, cells = _paper_key(record), record.cells or (record.title, record.text, record.url)
+    return FromFile(
+        key=paper_key or _row_key(record, url, [text, product, condition, author, url, record.date], options),
         kind=kind,
         text=text,
         title=title,
@@ -78,12 +96,39 @@ def to_document(record: Record, options: ImportOptions, secret: bytes) -> Docume
         condition=condition,
         author=author,
         reporter=Reporter.LITERATURE if kind is Kind.PAPER else _role(record.role),
+        collection=" ".join(filter(None, [options.collection, one_line(record.site.lower())])) or None,
+        row=None if paper_key else keyed_digest(f"{options.collection}\0{whole_row(cells)}", secret),
+        cells=record.cells,
+        unread=record.unread,
     )
 
 
-def _unescaped(product: str) -> str:
-    """Names taken from a site's links: "Cold %26 Sinus". Only punctuation, as "5%50 mL" is a strength."""
-    return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), product)
+def product_name(cell: str) -> str | None:
+    """Names may come from a site's links: "Cold %26 Sinus". Only punctuation, as "5%50 mL" is a strength."""
+    return one_line(_ESCAPED.sub(lambda found: chr(int(found[1], 16)), cell) if "%" in cell else cell)
+
+
+def plain_id(cell: str) -> str | None:
+    """Spreadsheets drop leading zeros when they save, and data frames write 7 as 7.0."""
+    row_id = cell if _NOTHING_TO_CLEAN.fullmatch(cell) else one_line(cell)
+    return row_id and ((row_id.removesuffix(".0") if row_id[:-2].isdigit() else row_id).lstrip("0") or "0")
+
+
+def one_line(text: str) -> str | None:
+    return (_short_line if len(text) <= _SHORT_LINE else _line)(text) if text else None
+
+
+def key_digest(parts: list[object]) -> str:
+    joined = "\0".join([str(part or "") for part in parts])
+    return hashlib.sha256(joined.encode(errors="replace")).hexdigest()[:KEY_DIGITS]
+
+
+def _line(text: str) -> str | None:
+    return " ".join(clean(text).split()) or None
+
+
+# The same few drugs and conditions come in row after row.
+_short_line = lru_cache(maxsize=4096)(_line)
 
 
 def _role(written: str) -> Reporter | None:
@@ -99,30 +144,22 @@ def _paper_key(record: Record) -> str | None:
     return f"doi:{doi}" if (doi := _doi(record)) else None
 
 
-def _row_key(record: Record, url: str | None, content: Sequence[object], collection: str | None) -> str:
+def _row_key(record: Record, url: str | None, content: Sequence[object], options: ImportOptions) -> str:
     """An id or a URL is never the key by itself: two exports both count from 1, and posts share a page.
 
     Nor does the file's name or format have a part in it, so a moved or re-saved file adds nothing.
     """
-    if row_id := _one_line(record.id):
-        # Spreadsheets drop leading zeros when they save, and data frames write 7 as 7.0.
-        row_id = (row_id.removesuffix(".0") if row_id[:-2].isdigit() else row_id).lstrip("0") or "0"
-        return f"row:{collection or 'import'}:{row_id[:80]}:{_digest([row_id, *content])}"
-    digest = _digest([collection, *content, *sorted(record.rest)])
+    if row_id := plain_id(record.id):
+        return (
+            f"row:{options.collection or 'import'}:{row_id[:ID_CHARACTERS]}:{key_digest([row_id, *content])}"
+        )
+    rest = loose_values([record.role, record.site, *record.unread])
+    digest = key_digest([options.collection, *content, *sorted(rest)])
     return f"url:{url[:500]}#{digest}" if url else f"hash:{digest}"
-
-
-def _digest(parts: list[object]) -> str:
-    joined = "\0".join([str(part or "") for part in parts])
-    return hashlib.sha256(joined.encode(errors="replace")).hexdigest()[:20]
 
 
 def _under_title(title: str | None, text: str) -> str:
     return text if not title or text.partition("\n")[0] == title else f"{title}\n{text}".rstrip()
-
-
-def _one_line(text: str) -> str | None:
-    return " ".join(clean(text).split()) or None if text else None
 
 
 def _pmid(record: Record) -> str | None:

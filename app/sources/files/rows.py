@@ -26,6 +26,8 @@ class Row:
     values: Mapping[str, object]
     # The values of the columns that were not asked for.
     others: Sequence[object] = ()
+    # All of its values, in the order of the table.
+    cells: Sequence[object] = ()
 
     def text(self, field: str) -> str:
         """A value as text; empty when there is none."""
@@ -60,7 +62,7 @@ class Header:
 
     def row(self, file: str, number: int, cells: Sequence[object]) -> Row:
         values = {field: cells[place] for field, place in self.places.items()}
-        return Row(file, number, values, [cells[place] for place in self.other_places])
+        return Row(file, number, values, [cells[place] for place in self.other_places], cells)
 
 
 @dataclass(frozen=True, slots=True)

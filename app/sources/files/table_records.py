@@ -1,9 +1,7 @@
 """Takes each row of a table as the record of one text."""
 
 import datetime
-import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -18,8 +16,7 @@ from app.sources.files.tables import table_rows
 from app.sources.main_text import PageText, main_text
 
 _ADVICE = "Say which one holds the text with --column text=NAME."
-_THOUSANDS = re.compile(r"(?<=\d)[,.' ](?=\d{3}\b)")
-_PLAIN_FIELDS = ("id", "pmid", "doi", "url", "drug", "condition", "author", "role")
+_PLAIN_FIELDS = ("id", "pmid", "doi", "url", "drug", "condition", "author", "role", "site")
 
 
 class _Unusable(Exception):
@@ -64,7 +61,8 @@ class TableRecords:
             excerpt=not title and "abstract" not in row.values,
             html=row.text("html") if page else "",
             fetched=None,
-            rest=() if row.text("id").strip() else _rest(row),
+            cells=row.cells,
+            unread=row.others,
             **{name: as_text(row.values[name]) for name in _PLAIN_FIELDS if name in row.values},
         )
 
@@ -120,26 +118,3 @@ def _page(row: Row) -> PageText:
         return main_text(row.text("html"))
     except BadInput as error:
         raise _Unusable(str(error)) from error
-
-
-def _rest(row: Row) -> list[str]:
-    return list(filter(None, map(_in_any_format, [row.values.get("role"), *row.others])))
-
-
-def _in_any_format(value: object) -> str:
-    """A value as it stays when a spreadsheet saves it again: 4.50 is 4,5, and a date is only its numbers."""
-    text = " ".join(as_text(value).casefold().split())
-    if len(text) > 40 or not any(map(str.isdigit, text)):
-        return text
-    with suppress(ValueError):
-        return repr(float(_THOUSANDS.sub("", text).replace(",", ".")))
-    for day_first in (True, False):
-        with suppress(ValueError):
-            if date := parse_date(text, day_first):
-                return f"{date.year} {sorted((date.month, date.day))} {_time_of_day(text)}"
-    return text
-
-
-def _time_of_day(text: str) -> str:
-    """Minutes and seconds, which are the same on a 12-hour and a 24-hour clock."""
-    return "".join(part[:2] for part in text.split(":")[1:3]).rstrip("0")

@@ -43,10 +43,12 @@ async function store(form) {
   newestPreview++;
   button.disabled = button.classList.toggle("busy", true);
   try {
-    const { added, known, passed_over: passed, problems } = await send(form, form.dataset.upload);
+    const { added, known, updated, blocked, passed_over: passed, problems, notice = [] } = await send(form, form.dataset.upload);
     const noun = form.dataset.noun + (added === 1 ? "" : "s");
-    const counts = [`Stored ${added.toLocaleString("en")} ${noun}.`, known && `Already stored: ${known}.`, passed && `Passed over: ${passed}.`];
-    say(form, [counts.filter(Boolean).join(" "), ...problems], added + known ? (passed ? "" : "good") : "error");
+    const others = { "Already stored": known, "Now with more of their columns": updated, "Erased on request, and left out": blocked, "Passed over": passed };
+    const counts = Object.entries(others).flatMap(([words, count]) => (count ? `${words}: ${count.toLocaleString("en")}.` : []));
+    const tone = added + known ? (passed || notice.length ? "" : "good") : "error";
+    say(form, [[`Stored ${added.toLocaleString("en")} ${noun}.`, ...counts].join(" "), ...notice, ...problems], tone);
   } catch (error) {
     say(form, [error.message], "error");
   }

@@ -1,0 +1,44 @@
+"""Fills the test's home as the last release would have: details kept, and no hash of a row's cells."""
+
+from contextlib import contextmanager
+from dataclasses import replace
+from unittest.mock import patch
+
+from app.core.settings import load_settings
+from app.discovery import importing
+from app.store import blocks
+from app.store.store import Store
+
+COLUMNS_SINCE = {
+    "0005": ("document.collection", "document.row", "document.person"),
+    "0003": ("run.coverage", "watch.stopped", "watch.since"),
+}
+
+
+def go_back_to(revision):
+    """Takes the columns of later migrations away, so that the next command runs those."""
+    database = Store(load_settings()).database
+    with database.writing() as connection:
+        connection.exec_driver_sql("DROP TABLE renamed")
+        connection.exec_driver_sql("DROP INDEX ix_document_row")
+        for name in (name for since, names in COLUMNS_SINCE.items() if since >= revision for name in names):
+            connection.exec_driver_sql('ALTER TABLE {} DROP COLUMN "{}"'.format(*name.split(".")))
+        connection.exec_driver_sql(f"UPDATE alembic_version SET version_num = '{revision}'")
+    database.close()
+
+
+@contextmanager
+def earlier_release():
+    """What is imported, searched and decided within is in an older home afterwards."""
+    with (
+        patch("app.discovery.admitting.without_details", lambda document, _secret: document),
+        patch("app.store.documents.masked", lambda document: document),
+        patch("app.store.blocks.own_marks", _without_row(blocks.own_marks)),
+        patch.object(importing, "complete_known", lambda incoming, _documents: (incoming, 0)),
+    ):
+        yield
+    go_back_to("0005")
+
+
+def _without_row(own_marks):
+    return lambda document: own_marks(replace(document, row=None))
