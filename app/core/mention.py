@@ -16,6 +16,21 @@ class Role(StrEnum):
     UNRELATED = "unrelated"
 
 
+class Answer(StrEnum):
+    """Whether some words are a harm that a person had from one drug, or else why not."""
+
+    HARM = "harm"
+    ANIMAL = "animal"
+    COMPARATOR = "no more than the comparator"
+    ILLNESS = "illness"
+    WANTED = "wanted effect"
+    OTHER_CAUSE = "another cause"
+    DENIED = "denied"
+    HYPOTHETICAL = "hypothetical"
+    PASSED_ON = "passed on"
+    NOT_AN_EFFECT = "not an effect"
+
+
 @dataclass(frozen=True, slots=True)
 class Text:
     """A text to read, with what is known about it beforehand."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from app.core.document import Reporter
-from app.core.mention import DrugName, Role
+from app.core.mention import Answer, DrugName, Role
 
 ADVERSE = frozenset({Role.ADVERSE})
 FIRST_HAND = frozenset({Reporter.PATIENT, Reporter.CAREGIVER})
@@ -32,6 +32,8 @@ class Labelled:
     drugs: frozenset[str] | None = None
     withdrawal: bool | None = None
     hearsay: bool | None = None
+    # For the second reader, where the role doesn't settle it.
+    answer: Answer | None = None
 
 
 @dataclass(frozen=True, slots=True)

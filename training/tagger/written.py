@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from importlib.resources import files
 
 from app.core.document import Reporter
-from app.core.mention import DrugName, Role
+from app.core.mention import Answer, DrugName, Role
 from app.reading.drug_names import DrugFinder
 from dictionaries.tables import DictionaryError, rows
 from training.tagger.examples import Example, KeyOf, Labelled, Source
 
 _MARK = re.compile(
-    r"\[(?P<words>[^\[\]]+)\]\((?P<tag>[AWINHUD])(?::(?P<links>\d+(?:,\d+)*))?(?P<hearsay>~?)\)"
+    r"\[(?P<words>[^\[\]]+)\]\((?P<tag>[AWINHUDBXMC])(?::(?P<links>\d+(?:,\d+)*))?(?P<hearsay>~?)\)"
 )
 _ROLES = {
     "A": Role.ADVERSE,
@@ -20,7 +20,12 @@ _ROLES = {
     "N": Role.NEGATED,
     "H": Role.HYPOTHETICAL,
     "U": Role.UNRELATED,
+    "B": Role.INDICATION,
+    "X": Role.UNRELATED,
+    "M": Role.ADVERSE,
+    "C": Role.NEGATED,
 }
+_ANSWERS = {"B": Answer.WANTED, "X": Answer.NOT_AN_EFFECT, "M": Answer.ANIMAL, "C": Answer.COMPARATOR}
 
 
 def keys_of(finder: DrugFinder) -> KeyOf:
@@ -77,4 +82,5 @@ def _effect(
         None if role is Role.UNRELATED else frozenset(filter(None, (drugs[number] for number in numbers))),
         withdrawal=mark["tag"] == "W" if role is Role.ADVERSE else None,
         hearsay=bool(mark["hearsay"]) if reporter in (Reporter.PATIENT, Reporter.CAREGIVER) else None,
+        answer=Answer.PASSED_ON if mark["hearsay"] and role is Role.ADVERSE else _ANSWERS.get(mark["tag"]),
     )
