@@ -67,7 +67,7 @@ class Cutter:
         pieces, starts, ends = self._splitter.split(text.text)
         if not pieces.size:
             return None
-        marks = _marks(text.text, starts, ends, own_names)
+        marks = piece_marks(text.text, starts, ends, own_names)
         first = self._starts_word[pieces].nonzero()[0]
         after = np.concatenate([first[1:], [len(pieces)]])
         openings = np.array([start for start, _ in sentences])
@@ -144,7 +144,7 @@ class _Outline:
         return topmost
 
 
-def _marks(text: str, starts: Integers, ends: Integers, own_names: Sequence[Span]) -> Integers:
+def piece_marks(text: str, starts: Integers, ends: Integers, own_names: Sequence[Span]) -> Integers:
     codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
     capital = (codes >= ord("A")) & (codes <= ord("Z"))
     marks: Integers = capital[starts] * CAPITAL + capital[ends - 1] * ENDS_IN_CAPITAL

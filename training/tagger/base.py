@@ -4,7 +4,7 @@ import torch
 from torch import nn
 from transformers import AutoModel, AutoTokenizer
 
-from training.tagger.network import HEAD_SIZE, POSITIONS, WIDTH, Layer, Tagger
+from training.tagger.network import FIRST_READER, HEAD_SIZE, WIDTH, Layer, Shape, Tagger
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -14,15 +14,14 @@ def vocabulary() -> list[str]:
     return sorted(numbers, key=numbers.__getitem__)
 
 
-def pretrained() -> Tagger:
+def pretrained(shape: Shape = FIRST_READER, name: str = BASE) -> Tagger:
     """The base encoder with an untrained head."""
-    base = AutoModel.from_pretrained(BASE)
+    base = AutoModel.from_pretrained(name)
     embeddings = base.embeddings
-    tagger = Tagger(
-        embeddings.word_embeddings.weight.detach(), [layer_of(layer) for layer in base.encoder.layer]
-    )
+    layers = [layer_of(layer) for layer in base.encoder.layer]
+    tagger = Tagger(embeddings.word_embeddings.weight.detach(), layers, shape)
     tagger.positions.data = (
-        embeddings.position_embeddings.weight.data[:POSITIONS]
+        embeddings.position_embeddings.weight.data[: shape.positions]
         + embeddings.token_type_embeddings.weight.data[0]
     )
     tagger.norm = embeddings.LayerNorm

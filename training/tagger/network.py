@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import cast
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -11,10 +11,21 @@ from torch.nn import functional
 from app.reading.tags import COLUMNS
 from app.reading.windows import MARK_BITS
 
-WIDTH, HEAD_SIZE, POSITIONS = 384, 32, 320
+WIDTH, HEAD_SIZE = 384, 32
 DROPOUT = 0.1
 # About the standard deviation of the pretrained pieces' vectors.
 _PIECE_SPREAD = 0.05
+
+
+class Shape(NamedTuple):
+    """The longest input, the bits of a piece's mark, and the scores that each piece gets."""
+
+    positions: int
+    mark_bits: int
+    columns: int
+
+
+FIRST_READER = Shape(320, MARK_BITS, COLUMNS)
 
 
 class Layer(nn.Module):
@@ -64,23 +75,24 @@ class Gloss(nn.Module):
 
 
 class Tagger(nn.Module):
-    def __init__(self, pieces: Tensor, layers: Sequence[Layer]) -> None:
+    def __init__(self, pieces: Tensor, layers: Sequence[Layer], shape: Shape = FIRST_READER) -> None:
         super().__init__()
         # Frozen, so that words never seen in training stay beside their seen neighbours.
         self.pieces = nn.Parameter(pieces, requires_grad=False)
         self.gloss: nn.Module = nn.Identity()
-        self.positions = nn.Parameter(torch.zeros(POSITIONS, WIDTH))
-        self.mark_bits = nn.Parameter(torch.zeros(MARK_BITS, WIDTH))
+        self.positions = nn.Parameter(torch.zeros(shape.positions, WIDTH))
+        self.mark_bits = nn.Parameter(torch.zeros(shape.mark_bits, WIDTH))
         self.norm = nn.LayerNorm(WIDTH, eps=1e-12)
         self.layers = nn.ModuleList(layers)
-        self.head = nn.Linear(WIDTH, COLUMNS)
+        self.head = nn.Linear(WIDTH, shape.columns)
 
     def each_layer(self) -> list[Layer]:
         return [layer for layer in self.layers if isinstance(layer, Layer)]
 
     def marks(self) -> Tensor:
         """A vector for each possible mark."""
-        bits = torch.arange(2**MARK_BITS)[:, None] >> torch.arange(MARK_BITS) & 1
+        count = len(self.mark_bits)
+        bits = torch.arange(2**count)[:, None] >> torch.arange(count) & 1
         return (bits[:, :, None] * self.mark_bits).sum(dim=1)
 
     def forward(self, pieces: Tensor, marks: Tensor, lengths: Sequence[int]) -> tuple[Tensor, list[Tensor]]:
