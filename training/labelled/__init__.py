@@ -81,7 +81,9 @@ def _reviews(data: Path) -> Iterator[PublicText]:
 
 def _slimming(data: Path) -> Iterator[PublicText]:
     for row in _table(data / "text" / "reviews_weightloss.csv.gz"):
-        yield PublicText(row["rev_ID"], html.unescape(row["review"]).strip('"'), row["drugName"], row["condition"])
+        yield PublicText(
+            row["rev_ID"], html.unescape(row["review"]).strip('"'), row["drugName"], row["condition"]
+        )
 
 
 def _pages(data: Path) -> Iterator[PublicText]:

@@ -69,7 +69,9 @@ class Example:
 
         def moved(place: int) -> int:
             return place + sum(
-                min(len(words), place - start) - (place - start) if place < end else len(words) - (end - start)
+                min(len(words), place - start) - (place - start)
+                if place < end
+                else len(words) - (end - start)
                 for start, end, words in edits
                 if start < place
             )

@@ -1,4 +1,4 @@
-"""The teacher: a large encoder, too slow to ship, that learns the labels and then answers for unlabelled text."""
+"""The teacher: an encoder too slow to ship, which learns the labels and then answers for unlabelled text."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -51,7 +51,12 @@ class Teacher(nn.Module):
         self._tokenizer = AutoTokenizer.from_pretrained(base)
         self.encoder = AutoModel.from_pretrained(base).requires_grad_(False)
         for layer in self.encoder.layers[FROZEN_LAYERS:]:
-            for part, name in ((layer.attn, "Wqkv"), (layer.attn, "Wo"), (layer.mlp, "Wi"), (layer.mlp, "Wo")):
+            for part, name in (
+                (layer.attn, "Wqkv"),
+                (layer.attn, "Wo"),
+                (layer.mlp, "Wi"),
+                (layer.mlp, "Wo"),
+            ):
                 setattr(part, name, _Adapted(getattr(part, name)))
         self.head = nn.Linear(self.encoder.config.hidden_size, len(Answer))
         nn.init.zeros_(self.head.weight)

@@ -1,7 +1,7 @@
-"""What the second reader's network is shown: a text as seen from one drug, or a wording beside possible names."""
+"""What the second reader's network is shown: a text as seen from one drug, or a wording and its names."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ POSITIONS, WHOLE, PART, LEAD, HEADING, WORDING = 512, 480, 300, 48, 24, 24
 
 
 class Input(NamedTuple):
-    """One call of the network. Each question is a run of its pieces: the first, and the one after the last."""
+    """One call of the network. Each question is a run of its pieces: its first, and one past its last."""
 
     pieces: Integers
     marks: Integers
@@ -60,7 +60,7 @@ class Inputs:
         marks = np.full(edges[-1], CONTEXT | OTHER_DRUG)
         marks[: edges[1]] = 0
         pieces = np.array([self._open, *(piece for run in runs for piece in run)])
-        return Input(pieces, marks, list(zip(edges[1:-1], edges[2:], strict=True)))
+        return Input(pieces, marks, list(pairwise(edges[1:])))
 
     def _marked(self, text: str, drug: str, names: Sequence[DrugName]) -> tuple[Pieces, Integers]:
         """Each name of the drug becomes the one piece "drug", so what is known of a drug sways no answer."""
