@@ -121,13 +121,14 @@ class Decisions:
             self._renamed: dict[str, str] = {row.mark: row.name for row in rows}
 
     def add(self, draft: Draft) -> Decision:
-        """Saying again what stands adds nothing, so a double click or a second try needs only one undo."""
+        """Repeating the last word adds nothing, so a double click or a second try needs only one undo."""
         row = {name: getattr(draft, name) for name in Draft.__dataclass_fields__}
         row |= {"created": time.time(), "seen": self._seen.dump_json(draft.seen).decode()}
-        same = select(_TABLE).filter_by(drug=draft.drug, effect_id=draft.effect_id, document=draft.document)
+        about = {name: row[name] for name in ("drug", "subject", "effect_id", "document")}
+        newest = select(_TABLE).filter_by(**about).order_by(_TABLE.c.id.desc()).limit(1)
         with self._database.writing() as connection:
-            said = standing(map(self._decision, connection.execute(same.order_by(_TABLE.c.id))))
-            if repeated := next((decision for decision in said if _says(decision) == _says(draft)), None):
+            last = connection.execute(newest).first()
+            if last and _says(repeated := self._decision(last)) == _says(draft):
                 return repeated
             return self._decision(connection.execute(_TABLE.insert().returning(_TABLE), row).one())
 
