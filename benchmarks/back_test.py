@@ -13,14 +13,14 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from statistics import fmean
 
-from app.core.label import Label, Section, SectionKind, Status
-from app.core.settings import load_settings
-from app.discovery import ranking
-from app.discovery.report import Finding
-from app.discovery.toolkit import Toolkit
-from app.discovery.workspace import Workspace
-from app.labels.choice import IMPORTED
-from app.review.screening import screen
+from labelgap.core.label import Label, Section, SectionKind, Status
+from labelgap.core.settings import load_settings
+from labelgap.findings import ranking
+from labelgap.findings.report import Finding
+from labelgap.labels.choice import IMPORTED
+from labelgap.review.screening import screen
+from labelgap.run.resources import Resources
+from labelgap.run.workspace import Workspace
 
 CUT_OFF = datetime.date(2013, 1, 1)
 LEAST_REVIEWS = 100
@@ -31,13 +31,13 @@ def rows(path: Path) -> Iterator[list[str]]:
         yield from (line.rstrip("\n").split("\t") for line in file)
 
 
-def sider_lists(old: Path, new: Path, toolkit: Toolkit) -> dict[str, tuple[set[str], set[str]]]:
+def sider_lists(old: Path, new: Path, resources: Resources) -> dict[str, tuple[set[str], set[str]]]:
     """The 2012 and 2015 terms of each drug that both versions hold."""
     keys: dict[str, str | None] = {}
     lists: dict[str, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
     for compound, _, _, name, as_written, _, _, term in rows(old):
         if name not in keys:
-            keys[name] = toolkit.drug_key(name)
+            keys[name] = resources.drug_key(name)
         keys[f"CID{compound[1:]}"] = key = keys[name]
         lists[key or ""][0].update(filter(None, (as_written, term)))
     for compound, *_, term in rows(new):
@@ -45,8 +45,8 @@ def sider_lists(old: Path, new: Path, toolkit: Toolkit) -> dict[str, tuple[set[s
     return {key: both for key, both in lists.items() if key and all(both)}
 
 
-def effect_ids(terms: Iterable[str], toolkit: Toolkit) -> set[str]:
-    vocabulary = toolkit.vocabulary
+def effect_ids(terms: Iterable[str], resources: Resources) -> set[str]:
+    vocabulary = resources.vocabulary
     concepts = filter(None, map(vocabulary.matcher.get, terms))
     return {vocabulary.base(vocabulary.effect(concept.id)).id for concept in concepts}
 
@@ -68,14 +68,14 @@ def main() -> None:
     parser.add_argument("new", type=Path)
     paths = parser.parse_args()
     workspace = Workspace(load_settings())
-    toolkit = workspace.toolkit()
+    resources = workspace.resources()
     if workspace.store.labels.drugs():
         parser.error("This home holds labels. Use a copy made before any were imported.")
     reviews: Counter[str | None] = Counter()
     for product, count in workspace.store.documents.product_counts().items():
-        reviews[toolkit.drug_key(product)] += count
+        reviews[resources.drug_key(product)] += count
     lists = {
-        k: v for k, v in sider_lists(paths.old, paths.new, toolkit).items() if reviews[k] >= LEAST_REVIEWS
+        k: v for k, v in sider_lists(paths.old, paths.new, resources).items() if reviews[k] >= LEAST_REVIEWS
     }
     for key, (old, _) in lists.items():
         section = Section(SectionKind.ADVERSE_REACTIONS, "ADVERSE REACTIONS", "\n".join(sorted(old)))
@@ -84,7 +84,7 @@ def main() -> None:
     for finding in screen(workspace, list(lists), before=CUT_OFF).findings:
         if finding.status is Status.UNLISTED:
             found[finding.drug].append(finding)
-    added = {key: effect_ids(new - old, toolkit) for key, (old, new) in lists.items()}
+    added = {key: effect_ids(new - old, resources) for key, (old, new) in lists.items()}
     print(
         f"{len(found)} drugs, {sum(map(len, found.values()))} unlisted findings. Share that SIDER 4.1 added:"
     )

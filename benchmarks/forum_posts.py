@@ -18,9 +18,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from app.sources.forums.page import ForumPage
-from app.sources.forums.posts import Post
-from app.sources.forums.profiles import shipped_profiles
+from labelgap.sources.forums.page import ForumPage
+from labelgap.sources.forums.posts import Post
+from labelgap.sources.forums.profiles import shipped_profiles
 
 AGREEMENT = 0.8
 # The set does not say when each page was fetched. Its newest posts are from this spring.

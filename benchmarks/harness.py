@@ -17,7 +17,7 @@ from typing import Any
 
 import httpx
 
-from app.core.settings import Settings
+from labelgap.core.settings import Settings
 
 LABELGAP = Path(sys.executable).with_name("labelgap")
 LABEL = "labels/spl/lipitor-2014.xml"

@@ -9,20 +9,20 @@ import random
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from app.core.label import Label, Status
-from app.core.mention import Effect
-from app.core.settings import load_settings
-from app.discovery import ranking
-from app.discovery.plan import Plan
-from app.discovery.report import Finding, Report
-from app.discovery.request import RunRequest
-from app.discovery.runner import Runner
-from app.discovery.workspace import Workspace
-from app.labels.consulted import Consulted
-from app.labels.phrasing import Phrasing
-from app.labels.relations import Relation, Relations
-from app.labels.shelf import Shelf
-from app.labels.statements import LabelReader
+from labelgap.core.label import Label, Status
+from labelgap.core.mention import Effect
+from labelgap.core.settings import load_settings
+from labelgap.findings import ranking
+from labelgap.findings.report import Finding, Report
+from labelgap.findings.request import RunRequest
+from labelgap.labels.choice import Consulted
+from labelgap.labels.repository import LabelRepository
+from labelgap.labels.statements.phrasing import Phrasing
+from labelgap.labels.statements.reader import LabelReader
+from labelgap.labels.verdict.relations import Relation, Relations
+from labelgap.run.plan import Plan
+from labelgap.run.runner import Runner
+from labelgap.run.workspace import Workspace
 
 PAIRS = 100
 FIRST_PAGE = 5
@@ -34,9 +34,9 @@ class Trial:
 
     def __init__(self, workspace: Workspace, plan: Plan, report: Report) -> None:
         self.report = report
-        self._toolkit = plan.toolkit
-        self._consulted = Shelf(workspace.store.labels, plan.toolkit.catalog).consult(plan.drug)
-        self._reader = LabelReader(plan.toolkit.vocabulary, plan.toolkit.normaliser, Phrasing())
+        self._resources = plan.resources
+        self._consulted = LabelRepository(workspace.store.labels, plan.resources.catalog).consult(plan.drug)
+        self._reader = LabelReader(plan.resources.vocabulary, plan.resources.normaliser, Phrasing())
 
     def rank_without(self, target: Finding, ids: Collection[str]) -> int | None:
         """The target's place once the labels no longer name these concepts. None if it is still listed."""
@@ -51,7 +51,7 @@ class Trial:
         withdrawal = [
             e for e, f in zip(effects, rivals, strict=True) if 2 * f.counts.on_withdrawal > f.reports
         ]
-        verdicts = self._toolkit.judge.verdicts(consulted, effects, withdrawal)
+        verdicts = self._resources.judge.verdicts(consulted, effects, withdrawal)
         judged = {
             finding.effect_id: finding.model_copy(update={"status": verdict.status, "graver": verdict.graver})
             for finding, verdict in zip(rivals, verdicts, strict=True)
@@ -79,7 +79,7 @@ class Trial:
 
 def trials(workspace: Workspace) -> Iterator[Trial]:
     runner = Runner(workspace)
-    reviewed = {workspace.toolkit().drug_key(name) for name in workspace.store.documents.product_counts()}
+    reviewed = {workspace.resources().drug_key(name) for name in workspace.store.documents.product_counts()}
     for key in workspace.store.labels.drugs():
         if key in reviewed:
             plan = runner.plan(RunRequest(drug=key, offline=True))
@@ -88,7 +88,7 @@ def trials(workspace: Workspace) -> Iterator[Trial]:
 
 def main() -> None:
     workspace = Workspace(load_settings())
-    relations = Relations(workspace.toolkit().vocabulary)
+    relations = Relations(workspace.resources().vocabulary)
     listed = [
         (trial, finding)
         for trial in trials(workspace)

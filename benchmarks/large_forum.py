@@ -14,8 +14,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from app.reading.sentences import sentences
 from benchmarks.harness import data_folder, json_lines, reviews, scratch_home
+from labelgap.reading.text.sentences import sentences
 
 POSTS, SENTENCES = 185_000, 1_350_000
 POSTS_A_THREAD, DRUGS, AUTHORS = 10, 100, 50_000

@@ -18,7 +18,7 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean
 
-from app.sources.main_text import main_text
+from labelgap.sources.extract.main_text import main_text
 
 Extractor = Callable[[str], str]
 

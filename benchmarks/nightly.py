@@ -11,22 +11,22 @@ from functools import partial
 from pathlib import Path
 from statistics import mean
 
-from app.core.digest import digest
-from app.core.settings import load_settings
-from app.discovery.progress import silent
-from app.discovery.workspace import Workspace
-from app.models.nights import Night
-from app.models.versions import Part
-from app.review.decisions import PageChoice
-from app.store.decisions import Draft, Seen, Subject
-from app.store.documents import IMPORTED
-from training.nightly.gate import figure
-from training.nightly.job import Job
-from training.nightly.night import night
-from training.relevance import people
-from training.relevance.examples import Example, marks_of
-from training.relevance.gathering import imported_topics
-from training.relevance.texts import Texts
+from labelgap.core.digest import digest
+from labelgap.core.progress import silent
+from labelgap.core.settings import load_settings
+from labelgap.models.nights import Night
+from labelgap.models.versions import Part
+from labelgap.review.decisions import PageChoice
+from labelgap.run.workspace import Workspace
+from labelgap.store.decisions import Draft, Seen, Subject
+from labelgap.store.documents import IMPORTED
+from labelgap_training.nightly.gate import figure
+from labelgap_training.nightly.job import Job
+from labelgap_training.nightly.night import night
+from labelgap_training.relevance import people
+from labelgap_training.relevance.examples import Example, marks_of
+from labelgap_training.relevance.gathering import imported_topics
+from labelgap_training.relevance.texts import Texts
 
 REPLAYS, NIGHTS, A_NIGHT = 6, 5, 100
 JUDGEMENTS = 9_500
@@ -34,7 +34,7 @@ JUDGEMENTS = 9_500
 
 def replays(data: Path, workspace: Workspace, corpus: str, flipped: bool) -> Iterator[object]:
     """One replay says little, since few drugs are held out. Each of several holds out others."""
-    gold: list[Example] = list(getattr(people, corpus)(data, workspace.toolkit()))
+    gold: list[Example] = list(getattr(people, corpus)(data, workspace.resources()))
     workspace.store.documents.add([example.document for example in gold], IMPORTED)
     marks_of(gold, workspace, silent)
     workspace.store.database.close()
@@ -72,7 +72,7 @@ def large_night(data: Path, workspace: Workspace) -> Iterator[object]:
     store.documents.add([*reviews.values(), *texts.abstracts().values()], IMPORTED)
     # The rule labels too few of them. These answers are arbitrary, since only the time is measured.
     for number, review in enumerate(random.Random(0).sample(list(reviews.values()), JUDGEMENTS)):
-        drug = workspace.toolkit().drug_key(review.product) or ""
+        drug = workspace.resources().drug_key(review.product) or ""
         _judge(workspace, Example(review, drug, ""), relevant=number % 2 == 0)
     for _ in range(2):
         began, cpu = time.perf_counter(), time.process_time()
@@ -98,7 +98,7 @@ def _night(workspace: Workspace) -> Night:
 
 
 def _figure(examples: list[Example], workspace: Workspace) -> float:
-    judged = workspace.toolkit().relevance.judge_marks(marks_of(examples, workspace, silent))
+    judged = workspace.resources().relevance.judge_marks(marks_of(examples, workspace, silent))
     return figure([(j.relevant, example.relevant) for j, example in zip(judged, examples, strict=True)])
 
 

@@ -13,12 +13,12 @@ import subprocess
 import time
 from pathlib import Path
 
-from app.core.mention import Text
-from app.drugs.catalog import Catalog
-from app.models.tagger import load_reader
-from app.reading.drug_names import DrugFinder
-from app.reading.reader import Reader
-from dictionaries.concepts import load_concepts
+from labelgap.core.mention import Text
+from labelgap.drugs.catalog import Catalog
+from labelgap.models.tagger import load_reader
+from labelgap.reading.drugs.finder import DrugFinder
+from labelgap.reading.tagger.reader import TaggerReader
+from labelgap_dictionaries.concepts import load_concepts
 
 # The two take turns, so that a busy moment on the machine slows both alike.
 TURN = 50
@@ -34,7 +34,7 @@ def sample(file: Path, count: int, catalog: Catalog) -> list[Text]:
     ]
 
 
-def our_seconds(reader: Reader, texts: list[Text]) -> float:
+def our_seconds(reader: TaggerReader, texts: list[Text]) -> float:
     started = time.process_time()
     reader.read(texts)
     return time.process_time() - started

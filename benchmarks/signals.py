@@ -10,11 +10,11 @@ import csv
 from pathlib import Path
 from statistics import fmean
 
-from app.core.settings import load_settings
-from app.discovery.selection import stored_about
-from app.discovery.workspace import Workspace
-from app.labels.relations import Relation, Relations
-from app.review.screening import screen
+from labelgap.core.settings import load_settings
+from labelgap.labels.verdict.relations import Relation, Relations
+from labelgap.review.screening import screen
+from labelgap.run.selection import stored_about
+from labelgap.run.workspace import Workspace
 
 # A word of each outcome's name, and the effects that stand for it along with their narrower forms.
 OUTCOMES = {
@@ -39,13 +39,13 @@ def area_under_curve(values: list[float], truths: list[bool]) -> float:
 
 
 def measure(path: Path, workspace: Workspace) -> None:
-    toolkit, documents = workspace.toolkit(), workspace.store.documents
+    resources, documents = workspace.resources(), workspace.store.documents
     with path.open(encoding="utf-8", newline="") as file:
-        named = [(toolkit.catalog.lookup(row["exposureName"]), row) for row in csv.DictReader(file)]
-    about = stored_about([drug for drug, _ in named if drug], documents.origins(), documents, toolkit)
+        named = [(resources.catalog.lookup(row["exposureName"]), row) for row in csv.DictReader(file)]
+    about = stored_about([drug for drug, _ in named if drug], documents.origins(), documents, resources)
     pairs = [(drug.key, row) for drug, row in named if drug and drug.key in about]
     findings = screen(workspace, sorted(about), min_reports=1).findings
-    relations = Relations(toolkit.vocabulary)
+    relations = Relations(resources.vocabulary)
     values: dict[str, list[float]] = {"score": [], "frequency": [], "abstracts that name the drug": []}
     for key, row in pairs:
         [roots] = (ids for word, ids in OUTCOMES.items() if word in row["outcomeName"].lower())

@@ -9,8 +9,8 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from app.core.settings import Settings
-from app.discovery.checking import Checker, Question
+from labelgap.core.settings import Settings
+from labelgap.run.checking import Checker, TermToCheck
 
 # Each figure is the share of the listed pairs, or of the others, that got one status.
 FIGURES = {
@@ -23,7 +23,9 @@ FIGURES = {
 
 def score(file: Path, checker: Checker) -> str:
     cases = [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
-    answers = checker.answers([Question(case["term"], label=file.parent / case["label"]) for case in cases])
+    answers = checker.answers(
+        [TermToCheck(case["term"], label=file.parent / case["label"]) for case in cases]
+    )
     totals = Counter(case["listed"] for case in cases)
     counts = Counter((case["listed"], answer["status"]) for case, answer in zip(cases, answers, strict=True))
     return "; ".join(f"{name} {100 * counts[cell] / totals[cell[0]]:.1f}" for name, cell in FIGURES.items())

@@ -9,7 +9,7 @@ from collections import Counter
 from dataclasses import astuple
 from statistics import median
 
-from app.discovery.disproportion import disproportion
+from labelgap.findings.disproportion import disproportion
 
 
 def main() -> None:

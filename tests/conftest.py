@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from app.core.settings import Settings
+from labelgap.core.settings import Settings
 from tests.postgres import running_postgres
 
 DATA = Path(os.environ.get("LABELGAP_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))

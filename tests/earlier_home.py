@@ -4,10 +4,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from unittest.mock import patch
 
-from app.core.settings import load_settings
-from app.discovery import importing
-from app.store import blocks
-from app.store.store import Store
+from labelgap.core.settings import load_settings
+from labelgap.ingest import documents as importing
+from labelgap.store import blocks
+from labelgap.store.store import Store
 
 COLUMNS_SINCE = {
     "0005": ("document.collection", "document.row", "document.person"),
@@ -20,6 +20,7 @@ def go_back_to(revision):
     database = Store(load_settings()).database
     with database.writing() as connection:
         connection.exec_driver_sql("DROP TABLE renamed")
+        connection.exec_driver_sql("DROP TABLE derived")
         connection.exec_driver_sql("DROP INDEX ix_document_row")
         for name in (name for since, names in COLUMNS_SINCE.items() if since >= revision for name in names):
             connection.exec_driver_sql('ALTER TABLE {} DROP COLUMN "{}"'.format(*name.split(".")))
@@ -31,9 +32,9 @@ def go_back_to(revision):
 def earlier_release():
     """What is imported, searched and decided within is in an older home afterwards."""
     with (
-        patch("app.discovery.admitting.without_details", lambda document, _secret: document),
-        patch("app.store.documents.masked", lambda document: document),
-        patch("app.store.blocks.own_marks", _without_row(blocks.own_marks)),
+        patch("labelgap.run.selection.without_details", lambda document, _secret: document),
+        patch("labelgap.store.documents.masked", lambda document: document),
+        patch("labelgap.store.blocks.own_marks", _without_row(blocks.own_marks)),
         patch.object(importing, "complete_known", lambda incoming, _documents: (incoming, 0)),
     ):
         yield

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import httpx
 import psutil
 
-MAIN = "from app.cli.main import main; main()"
+MAIN = "from labelgap.cli.main import main; main()"
 # Only a test that is about to fail waits this long.
 PATIENCE_SECONDS = 120
 

@@ -14,10 +14,10 @@ from unittest.mock import patch
 import httpx
 import uvicorn
 
-from app.cli.main import main
-from app.core.settings import load_settings
-from app.discovery.workspace import Workspace
-from app.web.server import create_app
+from labelgap.cli.main import main
+from labelgap.core.settings import load_settings
+from labelgap.run.workspace import Workspace
+from labelgap.web.server import create_app
 from tests.label_servers import Sample
 
 LABEL = Sample(reactions="Myalgia, diarrhea and vomiting were reported.")

@@ -1,8 +1,8 @@
 import pytest
 
-from dictionaries.concepts import load_concepts, problems, read_folder
-from dictionaries.folding import phrase_key
-from dictionaries.tables import shipped
+from labelgap_dictionaries.concepts import load_concepts, problems, read_folder
+from labelgap_dictionaries.folding import phrase_key
+from labelgap_dictionaries.tables import shipped
 
 
 def test_the_effects_dictionary_is_sound_and_large():

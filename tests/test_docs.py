@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 import typer
 
-import training.cli
-from app.cli.main import cli
-from app.core.settings import Settings
+import labelgap_training.cli
+from labelgap.cli.main import cli
+from labelgap.core.settings import Settings
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -30,7 +30,7 @@ def test_every_setting_is_documented():
     assert [name for name in Settings.model_fields if f"`LABELGAP_{name.upper()}`" not in page] == []
 
 
-@pytest.mark.parametrize(("name", "app"), [("labelgap", cli), ("labelgap-train", training.cli.cli)])
+@pytest.mark.parametrize(("name", "app"), [("labelgap", cli), ("labelgap-train", labelgap_training.cli.cli)])
 def test_every_command_is_documented(name, app):
     assert [words for words, _ in commands(name, typer.main.get_command(app)) if not pages_on(words)] == []
 

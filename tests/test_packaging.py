@@ -13,7 +13,8 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 ROOT = Path(__file__).resolve().parents[1]
-PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+PROJECT, PACKAGES = SETTINGS["project"], SETTINGS["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
 EXTRAS = [line for lines in PROJECT["optional-dependencies"].values() for line in lines]
 DECLARED = [Requirement(line) for line in PROJECT["dependencies"] + EXTRAS]
 PINS = dict(line.split("==") for line in (ROOT / "constraints.txt").read_text(encoding="utf-8").split())
@@ -35,10 +36,8 @@ def imported(file):
 
 
 def test_every_library_that_the_code_imports_is_declared():
-    own = {"app", "lamstar", "dictionaries", "training"}
-    modules = {
-        module for package in own for file in (ROOT / package).rglob("*.py") for module in imported(file)
-    }
+    own = {Path(package).name for package in PACKAGES}
+    modules = {name for each in PACKAGES for file in (ROOT / each).rglob("*.py") for name in imported(file)}
     # spaCy's model is not on PyPI.
     libraries = modules - own - sys.stdlib_module_names - {"en_core_web_sm"}
     installed = packages_distributions()
@@ -56,5 +55,5 @@ def test_a_checkout_that_asks_for_windows_line_endings_gets_the_same_bytes(tmp_p
         return {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
     plain, windows = check_out("false"), check_out("true")
-    assert Path("app/models/tagger/SHA256SUMS") in plain
+    assert Path("app/labelgap/models/tagger/SHA256SUMS") in plain
     assert [name for name in plain if plain[name] != windows[name]] == []

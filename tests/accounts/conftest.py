@@ -1,1 +1,1 @@
-from tests.toolkits import one_toolkit  # noqa: F401
+from tests.resources import shared_resources  # noqa: F401

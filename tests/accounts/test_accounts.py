@@ -10,12 +10,12 @@ from unittest.mock import patch
 import pytest
 from argon2 import PasswordHasher
 
-from app.core.errors import BadInput
-from app.core.settings import load_settings
-from app.discovery.workspace import Workspace
-from app.review import accounts
-from app.store.database import open_database
-from app.web.server import create_app
+from labelgap.admin import accounts
+from labelgap.core.errors import BadInput
+from labelgap.core.settings import load_settings
+from labelgap.run.workspace import Workspace
+from labelgap.store.database.connection import open_database
+from labelgap.web.server import create_app
 from tests.product import find, import_rows, labelgap, serving, stock
 
 PASSWORD = "correct horse battery"

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from app.discovery.sample import sample_workspace
+from labelgap.ingest.sample import sample_workspace
 from tests.product import serving
 
 PATIENCE_MILLISECONDS = 60_000

@@ -2,7 +2,7 @@
 
 import csv
 
-from app.discovery import importing
+from labelgap.ingest import documents as importing
 from tests.review.staged import TEXTS, Stage
 
 HAIR_LOSS = "/drugs/Lipitor/findings/hair-loss"

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from app.discovery import workers
+from labelgap.run.workers import readers as workers
 from tests.label_servers import Sample
 from tests.product import LABEL, REVIEWS, by_effect, find, import_rows, label_file, labelgap, stock
 

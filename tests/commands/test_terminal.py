@@ -11,18 +11,18 @@ from pathlib import Path
 import httpx
 import pytest
 
-from app.cli.terminal import run_command
+from labelgap.cli.terminal import run_command
 from tests.processes import command, started, until
 from tests.product import REVIEWS, import_rows, label_file, labelgap, stock
 
 ODD = "β-blocker 头痛 🤢"
 KEY, PASSWORD = "brave-key-4711", "proxy-pass-4711"
 BREAK = """
-import app.discovery.pipeline
+import labelgap.run.pipeline
 def broken(*_):
     local = "held" + "-in-a-variable"
     {}
-app.discovery.pipeline.run = broken
+labelgap.run.pipeline.run = broken
 """
 
 
@@ -95,13 +95,13 @@ def test_details_that_cannot_be_saved_still_give_one_line(tmp_path):
 
 
 def test_the_details_say_where_a_worker_failed():
-    fault = "import json, app.cli.main as m, concurrent.futures as f\n"
+    fault = "import json, labelgap.cli.main as m, concurrent.futures as f\n"
     fault += "m.cli = lambda: f.ProcessPoolExecutor(1).submit(json.loads, '{').result()"
     assert "in raw_decode" in details(run(command(before=fault)).stderr.decode()).read_text()
 
 
 def test_training_ends_in_one_line_too():
-    program = "import training.cli as t; t.open_workspace = lambda: 1 / 0; t.main()"
+    program = "import labelgap_training.cli as t; t.open_workspace = lambda: 1 / 0; t.main()"
     done = run([sys.executable, "-c", program, "label"])
     [line] = done.stderr.decode().splitlines()
     assert done.returncode == 1 and "ZeroDivisionError" in details(line).read_text()

@@ -1,8 +1,8 @@
 import io
 import sys
 
-from app.core.settings import load_settings
-from app.sources.names import web_engines
+from labelgap.core.settings import load_settings
+from labelgap.sources.search.names import web_engines
 from tests.product import labelgap
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from app.core.settings import Settings, load_settings
+from labelgap.core.settings import Settings, load_settings
 from tests.product import LABEL, label_file, labelgap
 from tests.servers import Answer, Server
 
@@ -38,7 +38,7 @@ def doctor(*options):
 
 def test_all_services_are_asked_at_once(monkeypatch):
     together = threading.Barrier(len(SERVICES), timeout=30)
-    monkeypatch.setattr("app.sources.reachability.SECONDS", 30)
+    monkeypatch.setattr("labelgap.sources.net.reachability.SECONDS", 30)
     with Anything(lambda _: (together.wait(), Answer())[1]) as server:
         point_at(server, monkeypatch)
         code, checks = doctor()
@@ -89,7 +89,7 @@ def test_damaged_parts_fail_without_hiding_the_rest(tmp_path, monkeypatch):
     (home / "drugs").mkdir(parents=True)
     for damaged in (home / "labelgap.db", home / "drugs" / "fda.json", tmp_path / "network.npz"):
         damaged.write_text("not what it should be" * 20)
-    monkeypatch.setattr("app.models.network.shipped_network", lambda: tmp_path / "network.npz")
+    monkeypatch.setattr("labelgap.models.network.shipped_network", lambda: tmp_path / "network.npz")
     code, checks = doctor("--offline")
     assert code == 1
     assert {name for name, check in checks.items() if check["state"] == "failed"} == {

@@ -1,7 +1,7 @@
 import pytest
 
-from app.drugs.catalog import Catalog, load_catalog
-from app.drugs.fda_files import import_drug_files
+from labelgap.drugs.catalog import Catalog, load_catalog
+from labelgap.drugs.fda_files import import_drug_files
 
 
 @pytest.fixture(scope="session")

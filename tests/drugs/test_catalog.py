@@ -2,7 +2,7 @@ import pickle
 
 import pytest
 
-from app.core.errors import LimitExceeded, UnknownDrug
+from labelgap.core.errors import LimitExceeded, UnknownDrug
 
 
 @pytest.mark.parametrize(

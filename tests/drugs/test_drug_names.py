@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from app.reading.drug_names import DrugFinder
+from labelgap.reading.drugs.finder import DrugFinder
 
 MARK = re.compile(r"\[([^\]|]+)\|([^\]]+)\]")
 

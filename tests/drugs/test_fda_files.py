@@ -4,10 +4,10 @@ import zipfile
 
 import pytest
 
-from app.core.errors import BadInput, LabelgapError, LimitExceeded, UnknownDrug
-from app.drugs import fda_files
-from app.drugs.catalog import load_catalog
-from app.drugs.fda_files import import_drug_files
+from labelgap.core.errors import BadInput, LabelgapError, LimitExceeded, UnknownDrug
+from labelgap.drugs import fda_files
+from labelgap.drugs.catalog import load_catalog
+from labelgap.drugs.fda_files import import_drug_files
 
 
 def table(*rows):

@@ -1,7 +1,7 @@
 import pytest
 
-from app.drugs.forms import normal_route, routes_agree
-from app.drugs.ingredients import base_ingredient, ingredient_set
+from labelgap.drugs.forms import normal_route, routes_agree
+from labelgap.drugs.ingredients import base_ingredient, ingredient_set
 
 
 @pytest.mark.parametrize(

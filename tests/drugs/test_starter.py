@@ -6,12 +6,12 @@ from collections import Counter
 
 import pytest
 
-from app.core.drug import drug_key
-from app.drugs.directory import read_directories, unpack
-from app.drugs.forms import known_routes, product_key
-from app.drugs.ingredients import ingredient_set
-from app.reading.drug_names import DrugFinder
-from dictionaries.drug_tables import starter_drugs
+from labelgap.core.drug import drug_key
+from labelgap.drugs.directory import read_directories, unpack
+from labelgap.drugs.forms import known_routes, product_key
+from labelgap.drugs.ingredients import ingredient_set
+from labelgap.reading.drugs.finder import DrugFinder
+from labelgap_dictionaries.drug_tables import starter_drugs
 
 
 @pytest.fixture(scope="module")

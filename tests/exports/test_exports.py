@@ -9,13 +9,13 @@ import pytest
 import rispy
 from selectolax.lexbor import LexborHTMLParser
 
-from app.core.label import Status
-from app.core.settings import load_settings
-from app.discovery.runner import Runner
-from app.discovery.workspace import Workspace
-from app.review.decisions import FindingChoice, PassageChoice
-from app.review.desk import Desk
-from app.review.recording import Recorder
+from labelgap.core.label import Status
+from labelgap.core.settings import load_settings
+from labelgap.review.decisions import FindingChoice, PassageChoice
+from labelgap.review.recording import Recorder
+from labelgap.review.results import ResultRepository
+from labelgap.run.runner import Runner
+from labelgap.run.workspace import Workspace
 from tests.product import by_effect, find, import_rows, labelgap, serving, stock
 from tests.servers import PubMed, Record
 
@@ -33,8 +33,8 @@ def found(tmp_path):
 
 
 def recorder(note=""):
-    desk = Desk(Runner(Workspace(load_settings())))
-    return Recorder(desk.workspace, desk.latest("atorvastatin"), "pharmacy", note)
+    results = ResultRepository(Runner(Workspace(load_settings())))
+    return Recorder(results.workspace, results.latest("atorvastatin"), "pharmacy", note)
 
 
 @pytest.fixture

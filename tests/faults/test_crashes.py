@@ -8,18 +8,19 @@ import time
 import psutil
 import pytest
 
-from app.core.settings import load_settings
-from app.models import tagger
-from app.store import runs
-from app.store.runs import RunStatus
-from app.store.store import Store
+from labelgap.core.settings import load_settings
+from labelgap.models import tagger
+from labelgap.store import runs
+from labelgap.store.runs import RunStatus
+from labelgap.store.store import Store
 from tests.earlier_home import go_back_to
 from tests.processes import command, has_ended, started, until
 from tests.product import REVIEWS, by_effect, find, import_rows, labelgap, stock
 
 ROWS = [f"{review} That was in week {week}." for week in range(10) for review in REVIEWS]
 SMALL_BATCHES = (
-    "from app.discovery import importing, workers\n"
+    "from labelgap.ingest import documents as importing\n"
+    "from labelgap.run.workers import readers as workers\n"
     "importing.BATCH_CHARACTERS = workers.BATCH_CHARACTERS = 500\n"
 )
 # Inside a transaction, just after the statement has been carried out for the given time.

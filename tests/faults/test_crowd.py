@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
-from app.core.settings import load_settings
-from app.store.store import Store
+from labelgap.core.settings import load_settings
+from labelgap.store.store import Store
 from tests.processes import PATIENCE_SECONDS, server
 from tests.product import REVIEWS, import_rows, stock
 

@@ -8,11 +8,11 @@ import json
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from app.core.document import Document, Kind
-from app.core.label import SectionKind
-from app.discovery.copies import group_copies
-from app.drugs.catalog import Catalog
-from app.labels.files import read_labels
+from labelgap.core.document import Document, Kind
+from labelgap.core.label import SectionKind
+from labelgap.drugs.catalog import Catalog
+from labelgap.findings.copies import group_copies
+from labelgap.labels.providers.files import read_labels
 from tests.label_servers import Sample
 
 CATALOG = Catalog({})

@@ -5,9 +5,9 @@ import unicodedata
 
 import pytest
 
-from app.core.settings import load_settings
-from app.discovery.toolkit import Toolkit
-from app.store.store import Store
+from labelgap.core.settings import load_settings
+from labelgap.run.resources import Resources
+from labelgap.store.store import Store
 from tests.label_servers import Sample
 from tests.product import import_rows, label_file, labelgap
 
@@ -51,7 +51,7 @@ def label(path):
 
 def drugs(path):
     imported("drugs", path)
-    return Toolkit(load_settings()).catalog.resolve("Cafergon").name
+    return Resources(load_settings()).catalog.resolve("Cafergon").name
 
 
 def faers(path):

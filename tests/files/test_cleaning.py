@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.sources.authors import hashed_author
-from app.sources.cleaning import clean
+from labelgap.sources.cleaning.authors import hashed_author
+from labelgap.sources.cleaning.text import clean
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 words = st.lists(st.sampled_from(["I", "took", "it", "daily,", "dizzy.", "naïve", "(bad)"]), max_size=5)

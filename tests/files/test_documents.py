@@ -6,9 +6,9 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from app.core.document import Document, Kind, Reporter
-from app.core.errors import BadInput
-from app.sources.files import ImportOptions, read_documents
+from labelgap.core.document import Document, Kind, Reporter
+from labelgap.core.errors import BadInput
+from labelgap.sources.files import ImportOptions, read_documents
 
 HEADER = ["drug", "date", "stars", "role", "text"]
 ROWS = [

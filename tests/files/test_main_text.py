@@ -3,9 +3,9 @@ import datetime
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from app.core.errors import LimitExceeded
-from app.sources.main_text import block_text, main_text
 from benchmarks.main_text import load, score
+from labelgap.core.errors import LimitExceeded
+from labelgap.sources.extract.main_text import block_text, main_text
 
 PROSE = "Examplostat lowers cholesterol, and most people who take it each evening notice nothing at all."
 MENU = "<ul>" + "".join(f"<li><a href='/{n}'>Section number {n}</a>" for n in range(12)) + "</ul>"

@@ -2,9 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from app.core.errors import BadInput, LimitExceeded
-from app.sources.files import ImportOptions, read_documents
-from app.sources.pdf_text import pdf_text
+from labelgap.core.errors import BadInput, LimitExceeded
+from labelgap.sources.extract.pdf_text import pdf_text
+from labelgap.sources.files import ImportOptions, read_documents
 
 WRAPPED = [
     "People who took Examplostat for a year often told of severe consti-",

@@ -3,8 +3,8 @@ import zipfile
 import openpyxl
 import pytest
 
-from app.core.errors import BadInput, LimitExceeded
-from app.sources.files import BadRow, table_rows
+from labelgap.core.errors import BadInput, LimitExceeded
+from labelgap.sources.files import BadRow, table_rows
 
 WANTED = {"text": ["text", "review"], "id": ["id"], "drug": ["drug"]}
 
@@ -102,7 +102,7 @@ def test_a_sheet_of_other_data_is_reported(rows, tmp_path):
 
 
 def test_a_workbook_that_unpacks_past_the_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr("app.sources.files.workbooks.WORKBOOK_BYTES", 1_000_000)
+    monkeypatch.setattr("labelgap.sources.files.workbooks.WORKBOOK_BYTES", 1_000_000)
     with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", bytes(2_000_000))
     with pytest.raises(LimitExceeded, match="1 MB"):

@@ -1,7 +1,7 @@
 import pytest
 
-from app.core.settings import load_settings
-from app.store.store import Store
+from labelgap.core.settings import load_settings
+from labelgap.store.store import Store
 
 
 @pytest.fixture(autouse=True)

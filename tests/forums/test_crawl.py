@@ -87,7 +87,7 @@ def killed_at(site, path, url):
     """Runs the command as a process, and kills it while it waits for `path`."""
     reached = threading.Event()
     site.script(path, lambda request: reached.set() or site.hang(request))
-    command = [sys.executable, "-c", "from app.cli.main import main; main()", "crawl", url]
+    command = [sys.executable, "-c", "from labelgap.cli.main import main; main()", "crawl", url]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
         try:
             assert reached.wait(120)

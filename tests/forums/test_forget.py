@@ -1,10 +1,10 @@
 import pytest
 
-from app.core.settings import load_settings
-from app.discovery.runner import Runner
-from app.discovery.workspace import Workspace
-from app.review.desk import Desk
-from app.store.backgrounds import DrugCounts
+from labelgap.core.settings import load_settings
+from labelgap.review.results import ResultRepository
+from labelgap.run.runner import Runner
+from labelgap.run.workspace import Workspace
+from labelgap.store.backgrounds import DrugCounts
 from tests.forum_servers import Forum
 from tests.product import by_effect, find, import_rows, label_file, labelgap
 
@@ -33,14 +33,16 @@ def home_bytes():
 
 def test_a_forgotten_post_leaves_no_trace_even_in_an_open_process(forum, stored):
     assert by_effect(find("--offline", "--min-reports", 1))["hair loss"]["reports"] == 3
-    desk = Desk(Runner(Workspace(load_settings())))
-    assert desk.latest("atorvastatin").report.findings[0].reports == 3
+    results = ResultRepository(Runner(Workspace(load_settings())))
+    assert results.latest("atorvastatin").report.findings[0].reports == 3
     key = stored()[1].key.encode()
     assert all(trace in home_bytes() for trace in (b"quibbleton", b"zigzagging", key))
 
     assert forget("post", f"{forum.url}/topic/1#p2") == {"documents": 1, "runs": 1, "overwritten": True}
     assert not any(trace in home_bytes() for trace in (b"quibbleton", b"zigzagging", key))
-    assert [(f.effect, f.reports) for f in desk.latest("atorvastatin").report.findings] == [("hair loss", 2)]
+    assert [(f.effect, f.reports) for f in results.latest("atorvastatin").report.findings] == [
+        ("hair loss", 2)
+    ]
     assert find("--offline", "--min-reports", 1)["documents"]["found"] == 2
 
 

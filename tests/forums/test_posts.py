@@ -5,12 +5,12 @@ import pytest
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from app.core.document import Kind
-from app.sources.cleaning import clean_post
-from app.sources.forums.calendar import Calendar
-from app.sources.forums.profiles import shipped_profiles
-from app.sources.forums.splitting import Splitter
 from benchmarks.forum_posts import halves, load, posts_of, score
+from labelgap.core.document import Kind
+from labelgap.sources.cleaning.text import clean_post
+from labelgap.sources.forums.calendar import Calendar
+from labelgap.sources.forums.profiles import shipped_profiles
+from labelgap.sources.forums.splitting import Splitter
 from tests.forum_servers import MARKUP, Discourse, Forum, Message, page, thread_page
 from tests.product import by_effect, find, label_file, labelgap
 from tests.servers import Searxng

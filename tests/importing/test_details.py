@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.core.document import Document, Kind
-from app.core.masking import MASK, masked, private_url, without_details
-from app.core.masking.finding import details_in
-from app.sources.cleaning import clean
+from labelgap.core.document import Document, Kind
+from labelgap.core.masking import MASK, masked, private_url, without_details
+from labelgap.core.masking.finding import details_in
+from labelgap.sources.cleaning.text import clean
 
 REMOVED = [
     ("Pt Zorb Quibble DOB 04/12/1951 has a rash", "Pt [name] DOB [date] has a rash"),

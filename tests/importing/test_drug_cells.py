@@ -1,7 +1,7 @@
 import pytest
 
-from app.drugs.catalog import Catalog
-from app.drugs.drug_cells import DrugCells
+from labelgap.drugs.catalog import Catalog
+from labelgap.drugs.drug_cells import DrugCells
 from tests.earlier_home import earlier_release
 from tests.product import REVIEWS, by_effect, find, import_rows, labelgap, serving
 

@@ -1,8 +1,8 @@
 import pytest
 
-from app.core.settings import load_settings
-from app.discovery import importing
-from app.store.store import Store
+from labelgap.core.settings import load_settings
+from labelgap.ingest import documents as importing
+from labelgap.store.store import Store
 from tests.product import labelgap, serving
 
 ROWS = "date,text\n" + "".join(f"2024-01-31,Row number {number:04}.\n" for number in range(25))

@@ -4,9 +4,9 @@ from contextlib import nullcontext
 
 import pytest
 
-from app.core.settings import load_settings
-from app.sources.files import ImportOptions, read_documents
-from app.store.store import Store
+from labelgap.core.settings import load_settings
+from labelgap.sources.files import ImportOptions, read_documents
+from labelgap.store.store import Store
 from tests.earlier_home import earlier_release
 from tests.product import by_effect, find, labelgap, serving
 

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from app.core.settings import load_settings
-from app.store.scratch import scratch_folder
+from labelgap.core.settings import load_settings
+from labelgap.store.scratch import scratch_folder
 from tests.processes import command, server, until
 from tests.product import import_rows, labelgap
 

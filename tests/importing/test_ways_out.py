@@ -7,8 +7,8 @@ from contextlib import nullcontext
 
 import pytest
 
-from app.core.settings import load_settings
-from app.store.store import Store
+from labelgap.core.settings import load_settings
+from labelgap.store.store import Store
 from tests.earlier_home import earlier_release
 from tests.product import by_effect, find, import_rows, label_file, labelgap, serving
 

@@ -4,8 +4,8 @@ from contextlib import nullcontext
 
 import pytest
 
-from app.core.settings import load_settings
-from dictionaries.name_tables import given_names
+from labelgap.core.settings import load_settings
+from labelgap_dictionaries.name_tables import given_names
 from tests.earlier_home import earlier_release
 from tests.product import REVIEWS, import_rows, labelgap
 

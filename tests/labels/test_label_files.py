@@ -8,11 +8,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from app.core.errors import BadInput, LimitExceeded
-from app.core.label import SAFETY
-from app.core.label import SectionKind as Kind
-from app.drugs.catalog import Catalog
-from app.labels.files import read_labels
+from labelgap.core.errors import BadInput, LimitExceeded
+from labelgap.core.label import SAFETY
+from labelgap.core.label import SectionKind as Kind
+from labelgap.drugs.catalog import Catalog
+from labelgap.labels.providers.files import read_labels
 from tests.label_servers import Sample, spl_section
 
 CATALOG = Catalog({})

@@ -10,13 +10,13 @@ from contextlib import closing
 import openpyxl
 import pytest
 
-from app.core.label import Label, Section, SectionKind
-from app.core.settings import load_settings
-from app.drugs.catalog import Catalog
-from app.labels.files import read_labels
-from app.labels.shelf import Shelf
-from app.sources.pdf_text import pdf_text
-from app.store.store import Store
+from labelgap.core.label import Label, Section, SectionKind
+from labelgap.core.settings import load_settings
+from labelgap.drugs.catalog import Catalog
+from labelgap.labels.providers.files import read_labels
+from labelgap.labels.repository import LabelRepository
+from labelgap.sources.extract.pdf_text import pdf_text
+from labelgap.store.store import Store
 from tests.label_servers import DailyMed, OpenFda, Sample
 from tests.labels.test_label_files import PAGE, pdf
 from tests.product import LABEL, REVIEWS, by_effect, find, import_rows, label_file, labelgap, serving, stock
@@ -232,13 +232,13 @@ def test_a_vaccines_label_is_fetched_by_its_brand(service):
     strain = ("influenza a virus a/example/1/2020 antigen",)
     samples = [Sample("Fluzone", strain), Sample("Fluarix", strain)]
     records = [] if service == "dailymed" else [one.record(service == "openfda") for one in samples]
-    shelf = Shelf(Store(load_settings()).labels, CATALOG)
+    repository = LabelRepository(Store(load_settings()).labels, CATALOG)
     with OpenFda(records) as openfda, DailyMed(samples if service == "dailymed" else []) as dailymed:
         for sample in samples:
             drug = CATALOG.resolve(sample.brand)
             urls = {"openfda_url": openfda.url, "dailymed_url": dailymed.url}
-            run(lambda network, drug=drug: shelf.refresh(network, drug), **urls)
-            assert [label.set_id for label in shelf.consult(drug).labels] == [sample.set_id]
+            run(lambda network, drug=drug: repository.refresh(network, drug), **urls)
+            assert [label.set_id for label in repository.consult(drug).labels] == [sample.set_id]
 
 
 @pytest.mark.parametrize(

@@ -2,10 +2,10 @@ from functools import cache
 
 import pytest
 
-from app.core.settings import load_settings
-from app.discovery.toolkit import Toolkit
+from labelgap.core.settings import load_settings
+from labelgap.run.resources import Resources
+from labelgap_training.nightly.written import written_texts
 from tests.nightly.homes import Home
-from training.nightly.written import written_texts
 
 
 @pytest.fixture
@@ -16,10 +16,10 @@ def home():
 @cache
 def _plain_texts():
     """The frozen reviews that the shipped models are surest of, and right about."""
-    toolkit = Toolkit(load_settings())
-    reviews = [one for one in written_texts(toolkit) if one.text.drug]
-    read = toolkit.annotate([one.text for one in reviews])
-    judged = zip(reviews, toolkit.relevance.judge([(text, text.text.drug) for text in read]), strict=True)
+    resources = Resources(load_settings())
+    reviews = [one for one in written_texts(resources) if one.text.drug]
+    read = resources.annotate([one.text for one in reviews])
+    judged = zip(reviews, resources.relevance.judge([(text, text.text.drug) for text in read]), strict=True)
     ranked = [
         one for one, said in sorted(judged, key=lambda p: -p[1].margin) if said.relevant == bool(one.effects)
     ]
@@ -30,4 +30,4 @@ def _plain_texts():
 def easy_gate(isolated, monkeypatch):
     """For tests of what follows a promotion, which must not hang on a borderline text. It is quicker, too."""
     texts = _plain_texts()
-    monkeypatch.setattr("training.nightly.gate.written_texts", lambda _: texts)
+    monkeypatch.setattr("labelgap_training.nightly.gate.written_texts", lambda _: texts)

@@ -2,14 +2,14 @@
 
 from itertools import product
 
-from app.core.document import Document, Kind
-from app.core.label import Label, Section, SectionKind
-from app.core.settings import load_settings
-from app.discovery.workspace import Workspace
-from app.store.decisions import Draft, Seen, Subject
-from app.store.documents import IMPORTED
+from labelgap.core.document import Document, Kind
+from labelgap.core.label import Label, Section, SectionKind
+from labelgap.core.settings import load_settings
+from labelgap.run.workspace import Workspace
+from labelgap.store.decisions import Draft, Seen, Subject
+from labelgap.store.documents import IMPORTED
+from labelgap_training.cli import main
 from tests.product import labelgap
-from training.cli import main
 
 OPEN, FROZEN = "lisinopril", "losartan"
 HARMS = [
@@ -75,4 +75,4 @@ class Home:
             self.judge(text, (text in HARMS) != flipped, drug)
 
     def serving(self):
-        return self.workspace.toolkit().models.name("network")
+        return self.workspace.resources().models.name("network")

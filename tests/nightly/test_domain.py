@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
-from app.sources import pubmed
-from dictionaries.concepts import load_concepts, problems
-from dictionaries.domains import load_domain
-from dictionaries.tables import shipped
+from labelgap.sources.search import pubmed
+from labelgap_dictionaries.concepts import load_concepts, problems
+from labelgap_dictionaries.domains import load_domain
+from labelgap_dictionaries.tables import shipped
 from tests.nightly.homes import night
 from tests.product import by_effect, find, import_rows, labelgap, serving
 from tests.servers import PubMed, Record

@@ -7,8 +7,8 @@ from itertools import count
 
 import pytest
 
-from app.models.nights import last_night
-from app.store.decisions import Subject
+from labelgap.models.nights import last_night
+from labelgap.store.decisions import Subject
 from tests.nightly.homes import FROZEN, OPEN, Home, night, train
 from tests.product import labelgap
 
@@ -60,7 +60,7 @@ def intact(decided):
     home = Home()
     home.store.database.verify()
     assert home.store.decisions.history(OPEN) == decided
-    assert home.workspace.toolkit().relevance.significance
+    assert home.workspace.resources().relevance.significance
     home.store.database.close()
     return home.serving()
 

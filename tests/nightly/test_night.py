@@ -4,18 +4,18 @@ from collections import Counter
 
 import pytest
 
-from app.core.document import Document, Kind
-from app.discovery.progress import silent
-from app.review.recording import undo
-from app.sources import pubmed
+from labelgap.core.document import Document, Kind
+from labelgap.core.progress import silent
+from labelgap.review.recording import undo
+from labelgap.sources.search import pubmed
+from labelgap_training.nightly.gate import figure
+from labelgap_training.nightly.judgements import judged_documents, trainable
+from labelgap_training.nightly.split import is_frozen, is_frozen_drug
+from labelgap_training.nightly.written import written_texts
+from labelgap_training.relevance.examples import annotate_each
 from tests.nightly.homes import BENEFITS, FROZEN, HARMS, OPEN, night, train
 from tests.product import labelgap
 from tests.servers import PubMed, Record
-from training.nightly.gate import figure
-from training.nightly.judgements import judged_documents, trainable
-from training.nightly.split import is_frozen, is_frozen_drug
-from training.nightly.written import written_texts
-from training.relevance.examples import annotate_each
 
 
 def learnt(report):
@@ -50,7 +50,7 @@ def test_flipped_judgements_are_refused_although_the_frozen_ones_agree_with_them
 
 
 def test_worse_on_the_reviewers_frozen_share_alone_is_enough_to_refuse(home, monkeypatch):
-    monkeypatch.setattr("training.nightly.gate.written_texts", lambda _: [])
+    monkeypatch.setattr("labelgap_training.nightly.gate.written_texts", lambda _: [])
     for number in range(10):
         for text in (*HARMS, *BENEFITS):
             home.judge(f"{text} Day {number}.", text in BENEFITS)
@@ -109,9 +109,9 @@ def test_a_struck_passage_speaks_for_its_document_only_if_nothing_else_is_blamed
     home.judge_passage("It gave me a rash. It also caused terrible nausea.", "rash", "other drug")
     home.judge_passage("It gave me headaches.", "headaches", "wrong effect")
     home.judge_passage("It gave me hives.", "hives", "duplicate")
-    judged, toolkit = judged_documents(home.store), home.workspace.toolkit()
-    read = annotate_each([one.document for one in judged], home.store, toolkit, silent)
-    answers = [one.answer(text, toolkit.vocabulary) for one, text in zip(judged, read, strict=True)]
+    judged, resources = judged_documents(home.store), home.workspace.resources()
+    read = annotate_each([one.document for one in judged], home.store, resources, silent)
+    answers = [one.answer(text, resources.vocabulary) for one, text in zip(judged, read, strict=True)]
     assert answers == ["none", None, "mild", None]
 
 
@@ -132,10 +132,10 @@ def test_sites_are_frozen_whole_but_only_for_web_pages():
 
 
 def test_the_shipped_set_is_about_drugs_that_no_night_trains_on(home):
-    toolkit = home.workspace.toolkit()
-    texts = written_texts(toolkit)
+    resources = home.workspace.resources()
+    texts = written_texts(resources)
     assert [
-        one.drug for one in texts if not (is_frozen_drug(one.drug) and toolkit.catalog.lookup(one.drug))
+        one.drug for one in texts if not (is_frozen_drug(one.drug) and resources.catalog.lookup(one.drug))
     ] == []
     assert min(Counter((bool(one.text.drug), bool(one.effects)) for one in texts).values()) > 40
     assert {one.text.text[start:end] for one in texts for start, end in one.effects} >= {

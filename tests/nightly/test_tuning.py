@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from app.core.mention import Role, Text
-from app.models.files import read_checked
-from app.models.tagger import GRAPH, VOCABULARY, load_reader, shipped_tagger
-from app.reading.drug_names import DrugFinder
+from labelgap.core.mention import Role, Text
+from labelgap.models.files import read_checked
+from labelgap.models.tagger import GRAPH, VOCABULARY, load_reader, shipped_tagger
+from labelgap.reading.drugs.finder import DrugFinder
 from tests.nightly.homes import FROZEN, HARMS, OPEN, train
 
 pytest.importorskip("torch")
@@ -20,8 +20,8 @@ SHORTHAND = "Code seven, it gave me {}."
 
 
 def test_thawing_loses_nothing(tmp_path):
-    from training.nightly.thawing import thaw
-    from training.tagger.export import save
+    from labelgap_training.nightly.thawing import thaw
+    from labelgap_training.tagger.export import save
 
     vocabulary = read_checked(shipped_tagger(), VOCABULARY).decode().split("\n")
     save(thaw(read_checked(shipped_tagger(), GRAPH)), vocabulary, tmp_path)
@@ -44,12 +44,12 @@ def test_corrections_are_learnt_for_a_drug_that_was_held_out(home, easy_gate):
         > card["trials"]["reviewers' passages"]["serving"] + 30
     )
     assert train("models", "promote", "tagger-1", "--force").code == 0
-    toolkit = home.workspace.toolkit()
-    [read] = toolkit.annotate([Text(SHORTHAND.format("nausea"), OPEN)])
+    resources = home.workspace.resources()
+    [read] = resources.annotate([Text(SHORTHAND.format("nausea"), OPEN)])
     assert {mention.role for mention in read.reading.mentions} & {Role.INDICATION, Role.ADVERSE} == {
         Role.INDICATION
     }
-    assert toolkit.versions["reader"].startswith("tagger-1 ")
+    assert resources.versions["reader"].startswith("tagger-1 ")
 
 
 def test_upheld_passages_alone_teach_nothing(home):
@@ -61,7 +61,7 @@ def test_a_night_needs_no_extra(home):
     home.review()
     script = (
         "import sys; sys.modules.update(dict.fromkeys(['torch', 'onnx', 'sklearn', 'scipy']));"
-        "from training.cli import main; main()"
+        "from labelgap_training.cli import main; main()"
     )
     night, tuning = (
         subprocess.run([sys.executable, "-c", script, *words], capture_output=True, text=True, check=False)

@@ -2,9 +2,9 @@
 
 import pytest
 
-from app.models.nights import locked
-from app.models.versions import Part
-from app.reading.reader import Reader
+from labelgap.models.nights import locked
+from labelgap.models.versions import Part
+from labelgap.reading.tagger.reader import TaggerReader
 from tests.nightly.homes import HARMS, OPEN, night, train
 from tests.product import labelgap, serving
 
@@ -22,7 +22,7 @@ def test_a_running_server_switches_without_reading_again_and_old_runs_keep_their
     with serving() as client:
         before = client.get(FIND).json()
         assert night()["outcome"] == "promoted"
-        monkeypatch.setattr(Reader, "read", lambda *_: pytest.fail("A document was read again."))
+        monkeypatch.setattr(TaggerReader, "read", lambda *_: pytest.fail("A document was read again."))
         after = client.get(FIND).json()
         assert after["models"]["network"].startswith("network-1 ")
         assert after["models"] | {"network": before["models"]["network"]} == before["models"]

@@ -1,17 +1,17 @@
 """Reviewers' merges and corrections as dictionary entries."""
 
-from app.discovery.freshness import background_basis
-from app.discovery.request import RunRequest
-from app.review.recording import undo
-from app.store.decisions import Subject
+from labelgap.findings.request import RunRequest
+from labelgap.review.recording import undo
+from labelgap.run.runner import background_basis
+from labelgap.store.decisions import Subject
+from labelgap_training.nightly.wordings import write_wordings
 from tests.nightly.homes import HARMS, night
 from tests.product import labelgap
-from training.nightly.wordings import write_wordings
 
 
 def meaning(home, wording):
     write_wordings(home.workspace)
-    concept = home.workspace.toolkit().vocabulary.matcher.get(wording)
+    concept = home.workspace.resources().vocabulary.matcher.get(wording)
     return concept and concept.id
 
 
@@ -42,7 +42,7 @@ def test_unknown_effects_that_are_merged_become_one_concept(home):
 def test_two_known_effects_stay_apart_and_become_close(home):
     merge(home, "acne", "tinnitus")
     assert meaning(home, "acne") == "acne"
-    assert "tinnitus" in home.workspace.toolkit().vocabulary.concepts["acne"].close
+    assert "tinnitus" in home.workspace.resources().vocabulary.concepts["acne"].close
 
 
 def test_a_correction_holds_until_a_reviewer_disagrees(home):
@@ -72,4 +72,4 @@ def test_a_new_dictionary_does_not_cost_the_findings_their_background(home):
     labelgap("screen")
     merge(home, "words:head whistle", "tinnitus")
     assert "Rewrote the reviewers' dictionary: 1 line." in night()["done"]
-    assert home.store.backgrounds.newest(background_basis(home.workspace.toolkit(), RunRequest(drug="all")))
+    assert home.store.backgrounds.newest(background_basis(home.workspace.resources(), RunRequest(drug="all")))

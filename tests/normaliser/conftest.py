@@ -1,8 +1,8 @@
 import pytest
 
-from app.models.normaliser import load_normaliser
-from app.reading.vocabulary import Vocabulary
-from dictionaries.concepts import load_concepts
+from labelgap.models.normaliser import load_normaliser
+from labelgap.reading.effects.vocabulary import Vocabulary
+from labelgap_dictionaries.concepts import load_concepts
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.core.mention import Effect
+from labelgap.core.mention import Effect
 
 
 def cases(table):

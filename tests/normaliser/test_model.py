@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from app.core.errors import ModelError
-from app.models.normaliser import CODES, GRAPH, load_encoder, load_normaliser
-from app.reading.vocabulary import Vocabulary
-from dictionaries.concepts import load_concepts, problems, read_folder
-from dictionaries.tables import rows, shipped
+from labelgap.core.errors import ModelError
+from labelgap.models.normaliser import CODES, GRAPH, load_encoder, load_normaliser
+from labelgap.reading.effects.vocabulary import Vocabulary
+from labelgap_dictionaries.concepts import load_concepts, problems, read_folder
+from labelgap_dictionaries.tables import rows, shipped
 
 ROOT = Path(__file__).parents[2]
-MODEL = ROOT / "app" / "models" / "encoder"
+MODEL = ROOT / "app" / "labelgap" / "models" / "encoder"
 UNFAMILIAR = ["room would not stop spinning", "purple elbows", "an odd fizzing behind both of my kneecaps"]
 
 
@@ -68,7 +68,8 @@ def test_a_missing_model_is_an_error(vocabulary, tmp_path):
 
 def test_the_version_needs_no_runtime():
     code = (
-        "import sys, app.models.normaliser as n; n.encoder_version(); sys.exit('onnxruntime' in sys.modules)"
+        "import sys, labelgap.models.normaliser as n; n.encoder_version(); "
+        "sys.exit('onnxruntime' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=False).returncode == 0
 

@@ -5,10 +5,10 @@ import pytest
 
 pytest.importorskip("torch", reason="needs the train extra")
 
-from app.reading.wordings import Grammar, words_of
-from training.encoder import sources
-from training.encoder.measuring import outcome
-from training.encoder.variation import Variation
+from labelgap.reading.effects.wordings import Grammar, words_of
+from labelgap_training.encoder import sources
+from labelgap_training.encoder.measuring import outcome
+from labelgap_training.encoder.variation import Variation
 
 
 def test_variation_never_turns_a_wording_round():

@@ -2,10 +2,10 @@ import re
 
 import pytest
 
-from app.core.document import Reporter
-from app.core.mention import DrugName, Mention, Role
-from app.reading.course import Course
-from app.reading.sentences import sentences
+from labelgap.core.document import Reporter
+from labelgap.core.mention import DrugName, Mention, Role
+from labelgap.reading.tagger.course import Course
+from labelgap.reading.text.sentences import sentences
 
 
 def detailed(text):

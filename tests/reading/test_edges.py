@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from app.reading.edges import Edges
+from labelgap.reading.tagger.edges import Edges
 
 
 @pytest.mark.parametrize(

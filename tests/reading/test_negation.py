@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from app.reading.negation import negation_cue
+from labelgap.reading.text.negation import negation_cue
 
 
 def cues(marked):

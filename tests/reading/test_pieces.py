@@ -2,9 +2,9 @@ from random import Random
 
 import pytest
 
-from app.models.files import read_checked
-from app.models.tagger import VOCABULARY, shipped_tagger
-from app.reading.pieces import Splitter, bert_tokenizer
+from labelgap.models.files import read_checked
+from labelgap.models.tagger import VOCABULARY, shipped_tagger
+from labelgap.reading.text.pieces import Splitter, bert_tokenizer
 
 WORDS = [
     "Lipitor",

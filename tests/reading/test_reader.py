@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.core.errors import ModelError
-from app.core.mention import Text
-from app.drugs.catalog import Catalog
-from app.models.tagger import load_reader
-from app.reading.drug_names import DrugFinder
-from app.reading.reader import PART
+from labelgap.core.errors import ModelError
+from labelgap.core.mention import Text
+from labelgap.drugs.catalog import Catalog
+from labelgap.models.tagger import load_reader
+from labelgap.reading.drugs.finder import DrugFinder
+from labelgap.reading.tagger.reader import PART
 
 
 @pytest.fixture(scope="module")
@@ -171,14 +171,14 @@ def test_offsets_lie_in_the_text_and_in_order(reader, pieces):
     "damage", [lambda file: file.write_bytes(file.read_bytes()[:-9]), lambda file: file.unlink()]
 )
 def test_a_damaged_model_is_named(finder, tmp_path, damage):
-    folder = shutil.copytree(files("app.models") / "tagger", tmp_path / "tagger")
+    folder = shutil.copytree(files("labelgap.models") / "tagger", tmp_path / "tagger")
     damage(folder / "tagger.onnx")
     with pytest.raises(ModelError, match=r"tagger\.onnx.*Reinstall"):
         load_reader(finder, folder)
 
 
 def test_the_version_loads_no_model():
-    code = "import sys, app.models.tagger as t; t.reader_version(); print('onnxruntime' in sys.modules)"
+    code = "import sys, labelgap.models.tagger as t; t.reader_version(); print('onnxruntime' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.reading.sentences import LONGEST, sentences
+from labelgap.reading.text.sentences import LONGEST, sentences
 
 
 @pytest.mark.parametrize(

@@ -2,13 +2,13 @@ from dataclasses import replace
 
 import pytest
 
-from app.core.mention import Role, Text
-from app.models.tagger import load_reader
-from app.reading.drug_names import DrugFinder
-from dictionaries.concepts import load_concepts
-from dictionaries.tables import DictionaryError
-from training.tagger.variation import Variation
-from training.tagger.written import parse, written
+from labelgap.core.mention import Role, Text
+from labelgap.models.tagger import load_reader
+from labelgap.reading.drugs.finder import DrugFinder
+from labelgap_dictionaries.concepts import load_concepts
+from labelgap_dictionaries.tables import DictionaryError
+from labelgap_training.tagger.variation import Variation
+from labelgap_training.tagger.written import parse, written
 
 ROW = [
     "patient",
@@ -70,8 +70,8 @@ def test_variation_keeps_each_label_on_whole_words_and_on_its_drug():
 
 def test_a_taught_pruned_and_exported_tagger_reads_its_lesson(tmp_path):
     torch = pytest.importorskip("torch")
-    from app.reading.windows import Cutter
-    from training.tagger import batches, export, fitting, network
+    from labelgap.reading.tagger.windows import Cutter
+    from labelgap_training.tagger import batches, export, fitting, network
 
     torch.manual_seed(0)
     example = replace(parse([*ROW[:3], ROW[3].partition(" I hear")[0]], str.lower), condition=None)
@@ -91,8 +91,8 @@ def test_a_taught_pruned_and_exported_tagger_reads_its_lesson(tmp_path):
 
 def test_blurring_changes_the_words_and_their_order_but_not_the_context():
     torch = pytest.importorskip("torch")
-    from app.reading.windows import Cutter
-    from training.tagger import batches, blurring
+    from labelgap.reading.tagger.windows import Cutter
+    from labelgap_training.tagger import batches, blurring
 
     torch.manual_seed(0)
     laid = batches.lay_out(parse(ROW, str.lower), Cutter(PIECES))

@@ -8,7 +8,7 @@ import pytest
 def path_finder():
     if not find_spec("en_core_web_sm") and os.environ.get("CI") != "true":
         pytest.skip("needs spaCy's English model: see docs/liu-chen.md")
-    from app.models.kernel import load_path_finder
+    from labelgap.models.kernel import load_path_finder
 
     return load_path_finder()
 

@@ -3,10 +3,10 @@ from math import prod
 import numpy as np
 import pytest
 
-from app.core.errors import ModelError
-from app.core.mention import DrugName
-from app.models.kernel import load_classifier, save_classifier
-from app.reading.relations.kernel import (
+from labelgap.core.errors import ModelError
+from labelgap.core.mention import DrugName
+from labelgap.models.kernel import load_classifier, save_classifier
+from labelgap.reading.relations.kernel import (
     Margin,
     PathClassifier,
     by_length,
@@ -14,7 +14,7 @@ from app.reading.relations.kernel import (
     kernel_matrix,
     similarities,
 )
-from app.reading.relations.pairs import Pair
+from labelgap.reading.relations.pairs import Pair
 
 
 def path(*steps):

@@ -7,7 +7,7 @@ pytestmark = pytest.mark.usefixtures("scikit_learn")
 def test_unlabelled_points_pull_the_boundary_into_the_gap():
     from sklearn.svm import SVC
 
-    from training.forum.tsvm import transduce
+    from labelgap_training.forum.tsvm import transduce
 
     # Two stripes, each labelled near one end only, so that the labels alone suggest a slanting boundary.
     # The search is local: with much longer stripes it stays near that boundary.
@@ -22,7 +22,7 @@ def test_unlabelled_points_pull_the_boundary_into_the_gap():
 
 
 def test_the_path_learner_generalises_through_word_classes():
-    from training.forum.learners import PathLearner
+    from labelgap_training.forum.learners import PathLearner
 
     def path(effect, link):
         return (effect, "NN", "Noun", "Event"), ("<-", link), ("drug", "NN", "Noun", "Treatment")
@@ -32,7 +32,7 @@ def test_the_path_learner_generalises_through_word_classes():
 
 
 def test_the_word_learner_tells_patients_from_hearsay():
-    from training.forum.learners import WordLearner
+    from labelgap_training.forum.learners import WordLearner
 
     texts = ["I got a rash", "my legs hurt and I stopped", "a study found harm", "the study reports a risk"]
     texts += ["I stopped my pills", "one study found risk"]
@@ -40,7 +40,7 @@ def test_the_word_learner_tells_patients_from_hearsay():
 
 
 def test_cross_validation_hides_the_labels_of_whole_documents():
-    from training.forum.folds import cross_validated
+    from labelgap_training.forum.folds import cross_validated
 
     documents = [f"document {number // 2}" for number in range(60)]
     hidden = []
@@ -57,21 +57,21 @@ def test_cross_validation_hides_the_labels_of_whole_documents():
 
 
 def test_the_papers_counts_give_its_figures():
-    from training.forum.tables import Score
+    from labelgap_training.forum.tables import Score
 
     assert Score.of([True] * 762, [True] * 276 + [False] * 486).figures() == (36.2, 100.0, 53.2)
 
 
 def test_spans_match_one_to_one():
-    from training.forum.evaluation import span_score
-    from training.forum.tables import Score
+    from labelgap_training.forum.evaluation import span_score
+    from labelgap_training.forum.tables import Score
 
     assert span_score([([(0, 3), (4, 8), (20, 22)], [(0, 8), (10, 12)])]) == Score(right=1, wrong=2, missed=1)
 
 
 def test_instances_pair_each_name_with_each_effect_of_its_sentence():
-    from training.forum.instances import instances
-    from training.tagger.written import parse
+    from labelgap_training.forum.instances import instances
+    from labelgap_training.tagger.written import parse
 
     marked = "[Abc](D) for [gout](I:1) and [Xyz](D) gave a [rash](A:2), no [itch](N:2). Then [fever](A:1)."
     example = parse(["patient", "", "", marked], str.lower)
@@ -82,8 +82,8 @@ def test_instances_pair_each_name_with_each_effect_of_its_sentence():
 
 
 def test_nothing_held_out_was_trained_on(data):
-    from app.reading.drug_names import DrugFinder
-    from training.forum.instances import held_out_examples, training_examples
+    from labelgap.reading.drugs.finder import DrugFinder
+    from labelgap_training.forum.instances import held_out_examples, training_examples
 
     finder = DrugFinder({"lexapro": "escitalopram"})
     seen = training_examples(data, finder)

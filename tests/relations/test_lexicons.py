@@ -3,9 +3,9 @@ import zipfile
 
 import pytest
 
-from app.core.settings import load_settings
-from app.discovery.faers_terms import load_faers, terms_file
-from app.discovery.toolkit import Toolkit
+from labelgap.core.settings import load_settings
+from labelgap.run.resources import Resources
+from labelgap.sources.reference.faers_terms import load_faers, terms_file
 from tests.product import labelgap
 
 
@@ -18,7 +18,7 @@ def mrconso(concept, term, status="S", language="ENG", suppressed="N"):
 
 
 def meaning(words):
-    concept = Toolkit(load_settings()).vocabulary.matcher.get(words)
+    concept = Resources(load_settings()).vocabulary.matcher.get(words)
     return concept and concept.id
 
 

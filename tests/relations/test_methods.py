@@ -3,13 +3,13 @@ import sys
 
 import pytest
 
-from app.core.mention import DrugName
-from app.core.settings import load_settings
-from app.discovery.freshness import background_basis
-from app.discovery.request import RunRequest
-from app.discovery.toolkit import Toolkit
-from app.models.kernel import load_path_finder
-from app.reading.relations.cooccurrence import cooccurring
+from labelgap.core.mention import DrugName
+from labelgap.core.settings import load_settings
+from labelgap.findings.request import RunRequest
+from labelgap.models.kernel import load_path_finder
+from labelgap.reading.relations.cooccurrence import cooccurring
+from labelgap.run.resources import Resources
+from labelgap.run.runner import background_basis
 from tests.product import by_effect, find, import_rows, labelgap, serving
 
 
@@ -57,7 +57,7 @@ def test_faers_supplies_indications_and_the_term_filter(tmp_path, monkeypatch, p
     (tmp_path / "DRUG24Q1.txt").write_text("primaryid$drug_seq$drugname\n1$1$ZOLOFT\n2$1$SERTRALINE\n")
     (tmp_path / "INDI24Q1.txt").write_text("primaryid$indi_drug_seq$indi_pt\n1$1$Anxiety\n2$1$Anxiety\n")
     (tmp_path / "REAC24Q1.txt").write_text("primaryid$pt\n1$Nausea\n")
-    before = Toolkit(load_settings()).versions
+    before = Resources(load_settings()).versions
     assert labelgap("import", "faers", tmp_path).code == 0
     texts = [
         "Zoloft caused nausea.",
@@ -67,7 +67,7 @@ def test_faers_supplies_indications_and_the_term_filter(tmp_path, monkeypatch, p
     ]
     found = [role for line in roles(read(tmp_path, *texts)) for role, _ in line.values()]
     assert found == ["adverse", "indication", "unrelated", "unrelated"]
-    assert Toolkit(load_settings()).versions != before
+    assert Resources(load_settings()).versions != before
 
 
 def test_a_missing_parser_says_what_to_install(tmp_path, monkeypatch):
@@ -89,12 +89,12 @@ def test_an_unknown_method_is_refused(tmp_path, monkeypatch):
 def test_runs_and_backgrounds_are_kept_apart_by_method(tmp_path, monkeypatch):
     import_rows(tmp_path, ["It gave me nausea.", "This medicine causes constant nausea."])
     request = RunRequest(drug="Lipitor")
-    basis = background_basis(Toolkit(load_settings()), request)
+    basis = background_basis(Resources(load_settings()), request)
     assert "nausea" in by_effect(find("--offline"))
     monkeypatch.setenv("LABELGAP_RELATION", "cooccurrence")
     report = find("--offline")
     assert (report["models"]["relation"], report["findings"]) == ("cooccurrence", [])
-    assert background_basis(Toolkit(load_settings()), request) != basis
+    assert background_basis(Resources(load_settings()), request) != basis
 
 
 def test_reporter_keeps_first_hand_reports(tmp_path):

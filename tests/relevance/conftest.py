@@ -2,29 +2,29 @@ import re
 
 import pytest
 
-from app.core.document import Reporter
-from app.core.mention import DrugName, Effect, Mention, Reading, Role, Text
-from app.core.settings import Settings
-from app.discovery.annotated import Annotated, wordings
-from app.discovery.toolkit import Toolkit
+from labelgap.core.document import Reporter
+from labelgap.core.mention import DrugName, Effect, Mention, Reading, Role, Text
+from labelgap.core.settings import Settings
+from labelgap.reading.annotated import Annotated, wordings
+from labelgap.run.resources import Resources
 
 MARK = re.compile(r"\[([^\]]+)\]\((\w+)(?::([^)]+))?\)")
 
 
 @pytest.fixture(scope="session")
-def toolkit(tmp_path_factory):
-    return Toolkit(Settings(home=tmp_path_factory.mktemp("home"), workers=1))
+def resources(tmp_path_factory):
+    return Resources(Settings(home=tmp_path_factory.mktemp("home"), workers=1))
 
 
 @pytest.fixture(scope="session")
-def marked(toolkit):
+def marked(resources):
     """Makes a reading from "[Zorva](drug) gave me [hives](adverse:zorva)", so that no tagger has a say."""
 
     def meaning(wording):
         if wording == "side effects":
             return ()
-        concept = toolkit.vocabulary.matcher.get(wording)
-        return (toolkit.vocabulary.effect(concept.id) if concept else Effect(f"words:{wording}", wording),)
+        concept = resources.vocabulary.matcher.get(wording)
+        return (resources.vocabulary.effect(concept.id) if concept else Effect(f"words:{wording}", wording),)
 
     def make(source, drug=None, condition=None):
         reporter = Reporter.PATIENT if drug else Reporter.HEARSAY

@@ -1,11 +1,11 @@
 import pytest
 
-from app.discovery.features import MEASURES, Features
-from app.discovery.marks import find_marks
-from app.discovery.places import gaps, meeting
-from app.models.network import load_network
-from dictionaries.feature_tables import load_importance, load_joins, load_sections, load_terms
-from dictionaries.folding import phrase_key
+from labelgap.models.network import load_network
+from labelgap.relevance.features import MEASURES, Features
+from labelgap.relevance.marks import find_marks
+from labelgap.relevance.places import gaps, meeting
+from labelgap_dictionaries.feature_tables import load_importance, load_joins, load_sections, load_terms
+from labelgap_dictionaries.folding import phrase_key
 
 EVERY_ROLE = (
     "[Zorva](drug) caused [liver failure](adverse) and [side effects](adverse), not [hives](negated). "
@@ -15,9 +15,9 @@ EVERY_ROLE = (
 
 
 @pytest.fixture
-def marks(marked, toolkit):
+def marks(marked, resources):
     return lambda source, asked="zorva", **known: find_marks(
-        marked(source, **known), asked, toolkit.vocabulary
+        marked(source, **known), asked, resources.vocabulary
     )
 
 
@@ -25,9 +25,9 @@ def value(feature, marks):
     return Features([feature]).rows([marks])[0, 0]
 
 
-def test_every_declared_feature_uses_marks_that_can_occur(marks, toolkit):
+def test_every_declared_feature_uses_marks_that_can_occur(marks, resources):
     possible = {mark for _, own in load_terms() for mark in own} | {join.mark for join in load_joins()}
-    possible |= {concept.system for concept in toolkit.vocabulary.concepts.values()}
+    possible |= {concept.system for concept in resources.vocabulary.concepts.values()}
     possible |= marks(EVERY_ROLE, drug="zorva", condition="migraine").keys()
     possible |= {"by-caregiver", "by-hearsay", "by-literature", "blamed-nobody", "doubtful"}
     declared = [name.split() for section in load_sections() for name in section.features + section.context]

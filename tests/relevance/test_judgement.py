@@ -1,16 +1,16 @@
 import pytest
 
-from app.core.errors import ModelError
-from app.core.mention import Text
-from app.discovery.passages import WINDOW_WORDS, Passage, best_passage
-from app.models.network import load_network, shipped_network
+from labelgap.core.errors import ModelError
+from labelgap.core.mention import Text
+from labelgap.models.network import load_network, shipped_network
+from labelgap.relevance.passages import WINDOW_WORDS, BestPassage, best_passage
 
 FILLER = "The committee met again on Tuesday to go through the budget for next year. "
 
 
-def judge(toolkit, text, drug=None, query=None):
-    [annotated] = toolkit.annotate([Text(text, drug)])
-    return toolkit.relevance.judge([(annotated, query or drug)])[0]
+def judge(resources, text, drug=None, query=None):
+    [annotated] = resources.annotate([Text(text, drug)])
+    return resources.relevance.judge([(annotated, query or drug)])[0]
 
 
 @pytest.mark.parametrize(
@@ -23,50 +23,50 @@ def judge(toolkit, text, drug=None, query=None):
         "Wonderful drug, it saved my life and I recommend it. The only side effect is constipation.",
     ],
 )
-def test_a_review_with_one_complaint_is_kept(toolkit, text):
-    judgement = judge(toolkit, text, "lisinopril")
+def test_a_review_with_one_complaint_is_kept(resources, text):
+    judgement = judge(resources, text, "lisinopril")
     assert judgement.relevant
     assert judgement.severity != "none"
 
 
 @pytest.mark.parametrize("text", ["", "...", "No side effects at all.", "Works well.", "Far too expensive."])
-def test_a_review_without_a_complaint_is_rejected(toolkit, text):
-    judgement = judge(toolkit, text, "lisinopril")
+def test_a_review_without_a_complaint_is_rejected(resources, text):
+    judgement = judge(resources, text, "lisinopril")
     assert (judgement.relevant, judgement.severity) == (False, "none")
 
 
-def test_a_page_is_relevant_only_to_a_drug_that_it_names(toolkit):
+def test_a_page_is_relevant_only_to_a_drug_that_it_names(resources):
     page = "Lisinopril can cause side effects. The most common are cough, dizziness and headache."
-    assert judge(toolkit, page, query="lisinopril").relevant
-    assert judge(toolkit, page, query="metformin").reasons == ("never names the drug",)
+    assert judge(resources, page, query="lisinopril").relevant
+    assert judge(resources, page, query="metformin").reasons == ("never names the drug",)
 
 
-def test_a_drug_that_the_tables_lack_is_judged_by_its_name(toolkit):
+def test_a_drug_that_the_tables_lack_is_judged_by_its_name(resources):
     page = "Moon tea can cause side effects. The most common are nausea, dizziness and headache."
-    assert judge(toolkit, page, query="moon tea").relevant
+    assert judge(resources, page, query="moon tea").relevant
 
 
-def test_a_serious_effect_makes_a_text_severe(toolkit, marked):
+def test_a_serious_effect_makes_a_text_severe(resources, marked):
     grave = marked("It caused [liver failure](adverse) and a [stroke](adverse). I was in hospital.", "zorva")
     slight = marked("It caused a slight [headache](adverse).", "zorva")
-    judgements = toolkit.relevance.judge([(grave, "zorva"), (slight, "zorva")])
+    judgements = resources.relevance.judge([(grave, "zorva"), (slight, "zorva")])
     assert [judgement.severity for judgement in judgements] == ["severe", "mild"]
 
 
-def test_reasons_say_what_decided(toolkit, marked):
+def test_reasons_say_what_decided(resources, marked):
     texts = [
         marked("It gave me [hives](adverse).", "zorva"),
         marked("It eased my [pain](indication).", "zorva"),
     ]
-    kept, rejected = toolkit.relevance.judge([(text, "zorva") for text in texts])
+    kept, rejected = resources.relevance.judge([(text, "zorva") for text in texts])
     assert "blames an effect on the drug" in kept.reasons
     assert "blames no effect on the drug" in rejected.reasons
 
 
-def test_a_judgement_does_not_depend_on_the_batch(toolkit, marked):
+def test_a_judgement_does_not_depend_on_the_batch(resources, marked):
     asked = [(marked(f"{FILLER * n}It gave me [hives](adverse).", "zorva"), "zorva") for n in range(5)]
-    assert toolkit.relevance.judge(asked) == [toolkit.relevance.judge([one])[0] for one in asked]
-    assert toolkit.relevance.judge([]) == []
+    assert resources.relevance.judge(asked) == [resources.relevance.judge([one])[0] for one in asked]
+    assert resources.relevance.judge([]) == []
 
 
 def test_a_damaged_network_is_a_model_error(tmp_path):
@@ -100,5 +100,5 @@ def test_the_passage_is_about_the_drug_asked(marked):
 
 def test_a_short_text_is_its_own_passage(marked):
     review = marked("I began in May. It gave me [hives](adverse). I quit.", "zorva")
-    assert best_passage(review, "zorva") == Passage(0, len(review.text.text), 3.25)
-    assert best_passage(marked(" \n"), "zorva") == Passage(0, 0, 0)
+    assert best_passage(review, "zorva") == BestPassage(0, len(review.text.text), 3.25)
+    assert best_passage(marked(" \n"), "zorva") == BestPassage(0, 0, 0)

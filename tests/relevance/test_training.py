@@ -3,24 +3,24 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from app.core.document import Document, Kind
-from app.core.errors import BadInput, SourcesFailed
-from app.core.label import Label, Section, SectionKind
-from app.core.settings import load_settings
-from app.discovery.relevance import CLASSES, Relevance
-from app.discovery.workspace import Workspace
-from app.models.network import load_network
-from app.sources import pubmed
-from app.store.documents import IMPORTED
-from dictionaries.feature_tables import load_sections
+from labelgap.core.document import Document, Kind
+from labelgap.core.errors import BadInput, SourcesFailed
+from labelgap.core.label import Label, Section, SectionKind
+from labelgap.core.settings import load_settings
+from labelgap.models.network import load_network
+from labelgap.relevance.judgement import CLASSES, Relevance
+from labelgap.run.workspace import Workspace
+from labelgap.sources.search import pubmed
+from labelgap.store.documents import IMPORTED
+from labelgap_dictionaries.feature_tables import load_sections
+from labelgap_training.cli import cli
+from labelgap_training.relevance.examples import Example
+from labelgap_training.relevance.fitting import fit_network, save_network
+from labelgap_training.relevance.gathering import judgements
+from labelgap_training.relevance.rules import paper_rule, scan, strict_rule
+from labelgap_training.relevance.texts import HELD_OUT, Scored, Texts, json_lines
+from labelgap_training.relevance.topics import label_topics
 from tests.servers import PubMed, Record
-from training.cli import cli
-from training.relevance.examples import Example
-from training.relevance.fitting import fit_network, save_network
-from training.relevance.gathering import judgements
-from training.relevance.rules import paper_rule, scan, strict_rule
-from training.relevance.texts import HELD_OUT, Scored, Texts, json_lines
-from training.relevance.topics import label_topics
 
 LABEL = Label(
     "Lisinopril tablets",
@@ -36,8 +36,8 @@ HARM, BENEFIT = "Lisinopril caused a cough.", "Lisinopril is a treatment for hyp
 
 
 @pytest.fixture
-def topics(toolkit):
-    return label_topics(toolkit.catalog.resolve("lisinopril"), [LABEL], toolkit.vocabulary)
+def topics(resources):
+    return label_topics(resources.catalog.resolve("lisinopril"), [LABEL], resources.vocabulary)
 
 
 @pytest.fixture
@@ -70,8 +70,8 @@ def test_a_drugs_two_sets_are_disjoint(topics):
         ("Metformin caused a cough.", None, None),
     ],
 )
-def test_both_rules(toolkit, topics, text, paper, strict):
-    found = scan(Document("hash:1", Kind.PAGE, text), topics, toolkit)
+def test_both_rules(resources, topics, text, paper, strict):
+    found = scan(Document("hash:1", Kind.PAGE, text), topics, resources)
     assert (paper_rule(found), strict_rule(found)) == (paper, strict)
 
 
@@ -99,11 +99,13 @@ def test_a_failed_source_is_not_an_empty_result(store):
         label("--source", "pubmed")
 
 
-def test_a_fitted_network_is_saved_and_judges(toolkit, tmp_path):
+def test_a_fitted_network_is_saved_and_judges(resources, tmp_path):
     texts = {"mild": {"drug": [0], "blamed": [2], "word": range(4)}, "none": {"drug": [0], "word": range(4)}}
     examples = [Example(Document("hash:1", Kind.PAGE, ""), "zorva", answer) for answer in [*texts] * 50]
     save_network(fit_network(examples, [*texts.values()] * 50, load_sections()), tmp_path / "new.npz")
-    judged = Relevance(toolkit.vocabulary, load_network(tmp_path / "new.npz")).judge_marks([*texts.values()])
+    judged = Relevance(resources.vocabulary, load_network(tmp_path / "new.npz")).judge_marks(
+        [*texts.values()]
+    )
     assert [judgement.severity for judgement in judged] == [*texts]
     with pytest.raises(BadInput, match="not both"):
         fit_network(examples[:1], [texts["mild"]], load_sections())

@@ -1,21 +1,21 @@
 import pytest
 
-from app.core.settings import Settings
-from app.discovery.toolkit import Toolkit
-from app.discovery.workspace import Workspace
+from labelgap.core.settings import Settings
+from labelgap.run.resources import Resources
+from labelgap.run.workspace import Workspace
 from tests.product import serving
 from tests.review.staged import Stage
 
 
 @pytest.fixture(scope="session")
-def toolkit(tmp_path_factory):
-    return Toolkit(Settings(home=tmp_path_factory.mktemp("empty"), workers=1))
+def resources(tmp_path_factory):
+    return Resources(Settings(home=tmp_path_factory.mktemp("empty"), workers=1))
 
 
 @pytest.fixture
-def stage(tmp_path, toolkit, monkeypatch):
+def stage(tmp_path, resources, monkeypatch):
     # These homes add no tables of their own, so the shipped ones need loading only once.
-    monkeypatch.setattr(Workspace, "toolkit", lambda _: toolkit)
+    monkeypatch.setattr(Workspace, "resources", lambda _: resources)
     stage = Stage(tmp_path)
     stage.run()
     return stage

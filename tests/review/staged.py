@@ -7,13 +7,12 @@ from collections import defaultdict
 
 import sqlalchemy
 
-from app.core.document import Document, Kind, Reporter
-from app.core.label import Quote, Status, Verdict
-from app.core.mention import Effect
-from app.core.settings import load_settings
-from app.discovery.background import Comparison, ranked
-from app.discovery.findings import finding_of
-from app.discovery.report import (
+from labelgap.core.document import Document, Kind, Reporter
+from labelgap.core.label import Quote, Status, Verdict
+from labelgap.core.mention import Effect
+from labelgap.core.settings import load_settings
+from labelgap.findings.background import Comparison, ranked
+from labelgap.findings.report import (
     DocumentCounts,
     DrugSummary,
     Evidence,
@@ -23,14 +22,15 @@ from app.discovery.report import (
     SetAside,
     SourceSummary,
 )
-from app.discovery.request import RunRequest
-from app.discovery.runner import Runner
-from app.discovery.tally import Reason
-from app.discovery.workspace import Workspace
-from app.labels.shelf import Shelf
-from app.review.desk import Desk
-from app.review.recording import Recorder
-from app.store.backgrounds import Background, DrugCounts
+from labelgap.findings.request import RunRequest
+from labelgap.findings.sorting import finding_of
+from labelgap.findings.tally import Reason
+from labelgap.labels.repository import LabelRepository
+from labelgap.review.recording import Recorder
+from labelgap.review.results import ResultRepository
+from labelgap.run.runner import Runner
+from labelgap.run.workspace import Workspace
+from labelgap.store.backgrounds import Background, DrugCounts
 from tests.product import label_file
 
 DRUG = "atorvastatin"
@@ -52,8 +52,8 @@ class Stage:
     def __init__(self, folder):
         self.workspace = Workspace(load_settings())
         self.store = self.workspace.store
-        Shelf(self.store.labels, self.workspace.toolkit().catalog).add_files([label_file(folder)])
-        self.desk = Desk(Runner(self.workspace))
+        LabelRepository(self.store.labels, self.workspace.resources().catalog).add_files([label_file(folder)])
+        self.results = ResultRepository(Runner(self.workspace))
 
     def run(self, texts=TEXTS, *, rejected=(), url=None, model="1"):
         """Stores the texts, and a finished run that read them as they are marked."""
@@ -74,7 +74,7 @@ class Stage:
 
     @property
     def now(self):
-        return self.desk.latest(DRUG)
+        return self.results.latest(DRUG)
 
     @property
     def counts(self):
@@ -88,7 +88,7 @@ class Stage:
             connection.execute(sqlalchemy.text("DELETE FROM document WHERE key = :key"), {"key": key})
 
     def _effect(self, effect_id):
-        vocabulary = self.workspace.toolkit().vocabulary
+        vocabulary = self.workspace.resources().vocabulary
         known = effect_id in vocabulary.concepts
         return vocabulary.effect(effect_id) if known else Effect(effect_id, effect_id.removeprefix("words:"))
 

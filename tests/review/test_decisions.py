@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from app.review.decisions import FindingChoice, PassageChoice
-from app.review.recording import undo
+from labelgap.review.decisions import FindingChoice, PassageChoice
+from labelgap.review.recording import undo
 from tests.product import find, labelgap, serving, stock
 
 DECISIONS = "/api/drugs/Lipitor/decisions"

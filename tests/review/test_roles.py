@@ -3,10 +3,10 @@
 import re
 from typing import get_args
 
-from app.core.user import Access
-from app.review import accounts
-from app.web.access import Reader, Reviewer
-from app.web.server import ROUTERS
+from labelgap.admin import accounts
+from labelgap.core.user import Access
+from labelgap.web.access import Reviewer, Viewer
+from labelgap.web.server import ROUTERS
 from tests.product import serving
 
 OPEN = {"/health", "/ready", "/sign-in", "/sign-out"}
@@ -28,7 +28,7 @@ def bearer(stage, role):
 def test_every_route_names_the_role_that_it_needs():
     assert len(ROUTES) > 40
     for route in ROUTES:
-        role = Reader if route.methods == {"GET"} else Reviewer
+        role = Viewer if route.methods == {"GET"} else Reviewer
         assert get_args(role)[1].dependency in dependencies(route.dependant), route.path
 
 

@@ -7,12 +7,12 @@ from importlib.util import find_spec
 
 import pytest
 
-from app.core.errors import LabelgapError
-from app.core.settings import load_settings
-from app.discovery import workers
-from app.discovery.request import RunRequest
-from app.discovery.runner import Runner
-from app.discovery.workspace import Workspace
+from labelgap.core.errors import LabelgapError
+from labelgap.core.settings import load_settings
+from labelgap.findings.request import RunRequest
+from labelgap.run.runner import Runner
+from labelgap.run.workers import readers as workers
+from labelgap.run.workspace import Workspace
 from tests.postgres import free_port, require
 from tests.processes import started
 from tests.product import REVIEWS, import_rows, label_file, labelgap, stock

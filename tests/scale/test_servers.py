@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from app.web import run_queue
+from labelgap.web import run_queue
 from tests.postgres import PASSWORD
 from tests.processes import server, until
 from tests.product import serving, stock
@@ -79,8 +79,8 @@ def test_a_full_queue_answers_429_but_a_queued_run_can_be_joined(database, tmp_p
     stock(tmp_path)
     monkeypatch.setattr(run_queue, "QUEUED_RUNS", 2)
     # No run ever gets its turn.
-    monkeypatch.setattr("app.discovery.runner.CONCURRENT_RUNS", 0)
-    monkeypatch.setattr("app.discovery.runner.HEARTBEAT_SECONDS", 3_600)
+    monkeypatch.setattr("labelgap.run.runner.CONCURRENT_RUNS", 0)
+    monkeypatch.setattr("labelgap.run.runner.HEARTBEAT_SECONDS", 3_600)
     with serving() as client:
         asked = [{"drug": "Lipitor", "offline": True, "min_reports": number} for number in (1, 2, 3, 1)]
         assert [client.post("/api/runs", json=body).status_code for body in asked] == [202, 202, 429, 202]

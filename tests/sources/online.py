@@ -2,9 +2,9 @@
 
 import asyncio
 
-from app.core.settings import Settings
-from app.sources.http import Network
-from app.sources.search import Query, fetch_urls, search
+from labelgap.core.settings import Settings
+from labelgap.sources.net.http import Network
+from labelgap.sources.search.asking import Query, fetch_urls, search
 
 ZORVA = Query("Zorva", ("zorvatin",))
 

@@ -5,8 +5,8 @@ import socket
 import httpx
 import pytest
 
-from app.sources import pacing
-from app.sources.addresses import is_public
+from labelgap.sources.net import pacing
+from labelgap.sources.net.addresses import is_public
 from tests.sources.online import fetched, keys
 
 PUBLIC, OTHER_PUBLIC = "93.184.216.34", "2606:2800:220:1::1"

@@ -3,8 +3,8 @@ import ssl
 import pytest
 import truststore
 
-from app.core.errors import ServiceError
-from app.sources import certificates
+from labelgap.core.errors import ServiceError
+from labelgap.sources.net import certificates
 from tests.servers import Site, html_page
 from tests.sources.online import fetched, run
 

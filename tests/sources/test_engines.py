@@ -6,12 +6,12 @@ import pytest
 from ddgs.ddgs import DDGS
 from ddgs.exceptions import DDGSException, TimeoutException
 
-from app.core.settings import Settings
-from app.sources import engines
-from app.sources.names import available_sources
-from app.sources.query import questions
-from app.sources.results import Harvest, interleave
-from app.sources.search import search
+from labelgap.core.settings import Settings
+from labelgap.sources.search import engines
+from labelgap.sources.search.asking import search
+from labelgap.sources.search.names import available_sources
+from labelgap.sources.search.query import questions
+from labelgap.sources.search.results import Harvest, interleave
 from tests.servers import Answer, Brave, PubMed, Record, Searxng, SerpApi, Site, html_page, replay
 from tests.sources.online import ZORVA, found, keys, run
 

@@ -3,12 +3,12 @@ from io import BytesIO
 
 import pytest
 
-from app.core.drug import Drug
-from app.core.errors import ServiceError
-from app.sources import medlineplus
-from app.sources.faers import FaersCounts, faers_counts
-from app.sources.fda_downloads import download_drug_files
-from app.sources.openfda import openfda, phrase
+from labelgap.core.drug import Drug
+from labelgap.core.errors import ServiceError
+from labelgap.sources.reference import medlineplus
+from labelgap.sources.reference.faers import FaersCounts, faers_counts
+from labelgap.sources.reference.fda_downloads import download_drug_files
+from labelgap.sources.reference.openfda import openfda, phrase
 from tests.servers import Answer, Server, redirect, replay
 from tests.sources.online import run
 
@@ -19,7 +19,7 @@ EVENTS = "/drug/event.json"
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr("app.sources.openfda._INTERVAL", 0)
+    monkeypatch.setattr("labelgap.sources.reference.openfda._INTERVAL", 0)
     monkeypatch.setattr(medlineplus, "INTERVAL", 0)
     with Server() as server:
         for name, path in {"OPENFDA": "", "MEDLINEPLUS": "/connect", "DRUGSATFDA": "/a", "NDC": "/b"}.items():

@@ -6,8 +6,8 @@ from itertools import islice, repeat
 
 import pytest
 
-from app.sources import pacing
-from app.sources.urls import canonical_url
+from labelgap.sources.cleaning.urls import canonical_url
+from labelgap.sources.net import pacing
 from tests.servers import Answer, Site, html_page, redirect, replay
 from tests.sources.online import fetched, keys
 

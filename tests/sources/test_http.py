@@ -10,8 +10,8 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from app.core.errors import ServiceError
-from app.sources import pacing
+from labelgap.core.errors import ServiceError
+from labelgap.sources.net import pacing
 from tests.servers import Answer, Server, redirect
 from tests.sources.online import run
 

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from app.core.errors import BadInput, LimitExceeded
-from app.sources import europepmc, pubmed
-from app.sources.search import Query, search
+from labelgap.core.errors import BadInput, LimitExceeded
+from labelgap.sources.search import europepmc, pubmed
+from labelgap.sources.search.asking import Query, search
 from tests.servers import Answer, EuropePmc, PubMed, Record, replay
 from tests.sources.online import ZORVA, found, keys, run
 

@@ -6,10 +6,10 @@ import threading
 import httpx
 import pytest
 
-from app.core.errors import ServiceError
-from app.sources import addresses, fetcher
-from app.sources.http import resolve
-from app.sources.proxies import proxy_for
+from labelgap.core.errors import ServiceError
+from labelgap.sources.net import addresses, fetcher
+from labelgap.sources.net.http import resolve
+from labelgap.sources.net.proxies import proxy_for
 from tests.product import labelgap
 from tests.proxies import HttpProxy, SocksProxy
 from tests.servers import Site, html_page, redirect

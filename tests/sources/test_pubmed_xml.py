@@ -3,8 +3,8 @@ from io import BytesIO
 
 import pytest
 
-from app.core.errors import BadInput
-from app.sources.pubmed_xml import read_papers
+from labelgap.core.errors import BadInput
+from labelgap.sources.extract.pubmed_xml import read_papers
 from tests.servers import Record
 
 

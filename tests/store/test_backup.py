@@ -2,9 +2,9 @@ import zipfile
 
 import pytest
 
-from app.core.settings import load_settings, remember
-from app.core.user import Access, User
-from app.store.store import Store
+from labelgap.core.settings import load_settings, remember
+from labelgap.core.user import Access, User
+from labelgap.store.store import Store
 from tests.product import find, import_rows, labelgap, serving, stock
 
 DECISIONS = "/api/drugs/Lipitor/decisions"

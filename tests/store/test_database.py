@@ -10,16 +10,17 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
 
-from app.core.document import Document, Kind
-from app.core.errors import StoreError
-from app.core.settings import Settings
-from app.store import backend, runs
-from app.store.crawls import Place
-from app.store.database import REVISION
-from app.store.decisions import Draft, Seen, Subject
-from app.store.documents import IMPORTED
-from app.store.runs import RunStatus
-from app.store.store import Store
+from labelgap.core.document import Document, Kind
+from labelgap.core.errors import StoreError
+from labelgap.core.settings import Settings
+from labelgap.store import runs
+from labelgap.store.crawls import Place
+from labelgap.store.database import backend
+from labelgap.store.database.connection import REVISION
+from labelgap.store.decisions import Draft, Seen, Subject
+from labelgap.store.documents import IMPORTED
+from labelgap.store.runs import RunStatus
+from labelgap.store.store import Store
 from tests.postgres import PASSWORD
 from tests.processes import command, started
 from tests.product import labelgap, stock
@@ -142,7 +143,7 @@ def test_a_run_whose_lease_ran_out_has_failed_and_cannot_wake_up_beside_its_succ
 
 def test_several_processes_can_open_a_new_database_at_once(database):
     # Each loads its modules, and then waits for the others.
-    gate = "import alembic.command, app.review.accounts, app.store.store; print(flush=True); input()"
+    gate = "import alembic.command, labelgap.admin.accounts, labelgap.store.store; print(flush=True); input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with ExitStack() as stack:
         all_ = [stack.enter_context(started(command("user", "list", before=gate), **pipes)) for _ in range(3)]

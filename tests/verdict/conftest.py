@@ -1,11 +1,11 @@
 import pytest
 
-from app.core.label import Label, Section, SectionKind
-from app.labels.consulted import Consulted
-from app.labels.verdict import Judge
-from app.models.normaliser import load_normaliser
-from app.reading.vocabulary import Vocabulary
-from dictionaries.concepts import load_concepts
+from labelgap.core.label import Label, Section, SectionKind
+from labelgap.labels.choice import Consulted
+from labelgap.labels.verdict.judge import Judge
+from labelgap.models.normaliser import load_normaliser
+from labelgap.reading.effects.vocabulary import Vocabulary
+from labelgap_dictionaries.concepts import load_concepts
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from app.labels.consulted import Consulted
+from labelgap.labels.choice import Consulted
 
 LEAFLET = """What is Examplin?
 Examplin is a medicine for people with gout.

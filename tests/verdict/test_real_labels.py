@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from app.drugs.catalog import load_catalog
-from app.labels.consulted import Consulted
-from app.labels.files import read_labels
-from dictionaries.tables import rows, values
+from labelgap.drugs.catalog import load_catalog
+from labelgap.labels.choice import Consulted
+from labelgap.labels.providers.files import read_labels
+from labelgap_dictionaries.tables import rows, values
 
 
 @pytest.fixture

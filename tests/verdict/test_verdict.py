@@ -4,9 +4,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from app.core.label import Label, Quote, Section, SectionKind
-from app.core.mention import Effect
-from app.labels.consulted import Consulted
+from labelgap.core.label import Label, Quote, Section, SectionKind
+from labelgap.core.mention import Effect
+from labelgap.labels.choice import Consulted
 
 ALOPECIA = "Alopecia was reported."
 ORAL = {"ingredients": ("examplin",), "routes": ("oral",), "maker": "First Maker"}

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from app.core.settings import load_settings
-from app.discovery.runner import Runner
-from app.discovery.workspace import Workspace
-from app.review import watch
-from app.review.decisions import FindingChoice
-from app.review.desk import Desk
-from app.review.recording import Recorder
+from labelgap.core.settings import load_settings
+from labelgap.review.decisions import FindingChoice
+from labelgap.review.recording import Recorder
+from labelgap.review.results import ResultRepository
+from labelgap.review.watch import checks
+from labelgap.run.runner import Runner
+from labelgap.run.workspace import Workspace
 from tests.label_servers import DailyMed, OpenFda
 from tests.product import LABEL, find, import_rows, label_file, labelgap, serving, stock
 from tests.servers import PubMed, Record
@@ -49,8 +49,8 @@ def inbox(*options):
     return labelgap("watch", "inbox", "--json", *options).json
 
 
-def desk():
-    return Desk(Runner(Workspace(load_settings())))
+def results():
+    return ResultRepository(Runner(Workspace(load_settings())))
 
 
 def test_the_baseline_and_an_unchanged_drug_file_nothing(watching):
@@ -80,7 +80,7 @@ def test_slow_growth_adds_up(watching, tmp_path):
 def test_a_finding_refuted_at_its_new_size_is_no_news(watching, tmp_path):
     import_rows(tmp_path, HAIR)
     effect_id = find("--offline")["findings"][0]["effect_id"]
-    at = desk()
+    at = results()
     Recorder(at.workspace, at.latest("atorvastatin"), "pharmacy").decide(effect_id, FindingChoice.REFUTED)
     assert news() == []
 
@@ -103,7 +103,7 @@ def test_a_changed_label_comes_with_the_verdicts_that_it_changed(watching, tmp_p
 
 def test_a_check_asks_for_the_label_again(tmp_path, monkeypatch):
     import_rows(tmp_path, HAIR)
-    monkeypatch.setattr("app.cli.watch.LABEL_DAYS", 0)
+    monkeypatch.setattr("labelgap.cli.watch.LABEL_DAYS", 0)
     labelgap("watch", "add", "Lipitor", "--source", "imported")
     for label, expected in ((LABEL, []), (replace(LABEL, version=2, date="20260601"), ["label"])):
         with OpenFda([label.record()]) as openfda, DailyMed([label]) as dailymed:
@@ -132,15 +132,15 @@ def test_a_source_that_was_down_brings_no_flood(tmp_path, monkeypatch):
         for url in (pubmed.url, "http://127.0.0.1:9", pubmed.url):
             monkeypatch.setenv("LABELGAP_PUBMED_URL", url)
             assert news() == []
-    assert "tinnitus" in [finding.effect for finding in desk().latest("atorvastatin").report.findings]
+    assert "tinnitus" in [finding.effect for finding in results().latest("atorvastatin").report.findings]
 
 
 @pytest.mark.usefixtures("database")
 def test_two_checks_at_once_file_an_entry_once(watching, tmp_path):
     import_rows(tmp_path, TINNITUS)
-    at = desk()
+    at = results()
     both_read = at.workspace.store.watches.all() * 2
-    assert [len(outcome.changes) for outcome in watch.check_all(at, both_read)] == [1, 0]
+    assert [len(outcome.changes) for outcome in checks.check_all(at, both_read)] == [1, 0]
     assert len(inbox()) == 1
 
 

@@ -1,1 +1,0 @@
-"""One run: search, read, tally and rank."""

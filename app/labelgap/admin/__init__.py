@@ -1,0 +1,1 @@
+"""Jobs for whoever operates labelgap: accounts, health checks and backups."""

@@ -1,0 +1,122 @@
+"""The rules of accounts: names, passwords, signing in, and API tokens."""
+
+import hashlib
+import re
+import secrets
+import threading
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
+
+from labelgap.core.errors import BadInput, Busy
+from labelgap.core.user import Access, User
+from labelgap.store.accounts import Accounts, Credential, Token
+
+DAY_SECONDS = 86_400
+SESSION_SECONDS = 7 * DAY_SECONDS
+SHORTEST_PASSWORD, LONGEST_PASSWORD = 12, 1_000
+FAILURES_PER_NAME, FAILURES_PER_ADDRESS, FAILURE_SECONDS = 5, 30, 15 * 60
+# Lets a scanner for leaked secrets, or a person, tell what a token opens.
+TOKEN_PREFIX = "labelgap_"
+
+_NAME = re.compile(r"\w[\w.@+-]{0,63}")
+# Each hash takes 64 MB, so a crowd at the sign-in page has to queue.
+_hashing = threading.Semaphore(2)
+
+
+def new_name(accounts: Accounts, name: str) -> str:
+    """The name as it would be stored, if it can be used."""
+    if not _NAME.fullmatch(folded := _folded(name)):
+        raise BadInput(f"{name[:80]!r} cannot be a name. Use up to 64 letters, digits and . _ @ + -")
+    if accounts.password_hash(folded):
+        raise _taken(folded)
+    return folded
+
+
+def known_name(accounts: Accounts, name: str) -> str:
+    if not accounts.password_hash(folded := _folded(name)):
+        raise BadInput(f"There is no account called {name[:80]!r}. `labelgap user list` shows them.")
+    return folded
+
+
+def add_user(accounts: Accounts, name: str, role: Access, password: str) -> User:
+    user = User(new_name(accounts, name), role)
+    if not accounts.add(user, _new_hash(password)):
+        raise _taken(user.name)
+    return user
+
+
+def change_password(accounts: Accounts, name: str, password: str) -> None:
+    """Ends the account's sessions, and lifts a block on its name."""
+    name = known_name(accounts, name)
+    accounts.set_password(name, _new_hash(password))
+    accounts.forgive(_digest(f"name {name}"))
+
+
+def sign_in(accounts: Accounts, name: str, password: str, address: str) -> str | None:
+    """A new session's secret. A name that doesn't exist gets the same work and answers as one that does."""
+    name = _folded(name)
+    by_name, by_address = _digest(f"name {name}"), _digest(f"address {address}")
+    # Counted before the check, so that guesses sent at the same moment cannot pass the limit together.
+    attempt = accounts.attempt(
+        {by_name: FAILURES_PER_NAME, by_address: FAILURES_PER_ADDRESS}, FAILURE_SECONDS
+    )
+    if attempt is None:
+        raise Busy(f"Too many failed sign-ins. Try again in {FAILURE_SECONDS // 60} minutes.")
+    stored, secret = accounts.password_hash(name), secrets.token_urlsafe(32)
+    if _matches(stored, password) and accounts.open_session(
+        name, stored or "", _digest(secret), SESSION_SECONDS
+    ):
+        accounts.forgive(by_name, attempt)
+        return secret
+    return None
+
+
+def sign_out(accounts: Accounts, secret: str) -> None:
+    accounts.close_session(_digest(secret))
+
+
+def issue_token(accounts: Accounts, name: str, purpose: str, days: int | None) -> tuple[Token, str]:
+    """The token's record, and its secret, which cannot be had again."""
+    secret = TOKEN_PREFIX + secrets.token_urlsafe(32)
+    seconds = days and days * DAY_SECONDS
+    return accounts.add_token(known_name(accounts, name), _digest(secret), _valid(purpose), seconds), secret
+
+
+def holder(accounts: Accounts, kind: Credential, secret: str) -> User | None:
+    return accounts.holder(kind, _digest(secret))
+
+
+def _new_hash(password: str) -> str:
+    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
+        raise BadInput(f"A password needs {SHORTEST_PASSWORD} to {LONGEST_PASSWORD:,} characters.")
+    return PasswordHasher().hash(_valid(password))
+
+
+def _matches(stored: str | None, password: str) -> bool:
+    with _hashing:
+        if stored is None:
+            PasswordHasher().hash(_valid(password))
+            return False
+        try:
+            return PasswordHasher().verify(stored, _valid(password))
+        except VerificationError:
+            return False
+
+
+def _digest(secret: str) -> str:
+    """Sessions and tokens are 256 random bits, so a slow hash would add nothing."""
+    return hashlib.sha256(_valid(secret).encode()).hexdigest()
+
+
+def _folded(name: str) -> str:
+    return _valid(name).strip().lower()
+
+
+def _valid(text: str) -> str:
+    """Arguments and JSON can hold lone surrogates, which neither a hash nor the database takes."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _taken(name: str) -> BadInput:
+    return BadInput(f"There is already an account called {name!r}. `labelgap user password` resets it.")

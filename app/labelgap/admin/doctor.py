@@ -1,0 +1,202 @@
+"""What `labelgap doctor` looks at. One part's failure never hides another's state."""
+
+import asyncio
+import datetime
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import partial
+from importlib.resources import files
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pydantic import SecretStr
+
+from labelgap.core.errors import LabelgapError
+from labelgap.core.settings import Settings
+from labelgap.labels.choice import ranked
+from labelgap.models import normaliser, tagger
+from labelgap.models.network import load_network, shipped_network
+from labelgap.models.versions import Part
+from labelgap.reading.drugs.finder import DrugFinder
+from labelgap.review.wording import counted
+from labelgap.run.resources import Resources
+from labelgap.sources.search.names import web_engines
+from labelgap.store.store import Store
+
+DRUG_FILE_DAYS = 90
+LABEL_YEARS = 5
+WATCH_DAYS = 8
+NAMES_SHOWN = 5
+# A run can do without these.
+_OPTIONAL_SERVICES = ("medlineplus", "drugsatfda", "ndc")
+
+
+class State(StrEnum):
+    OK = "ok"
+    WARNING = "warning"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    name: str
+    state: State
+    detail: str
+
+
+def shown_settings(settings: Settings) -> dict[str, object]:
+    """By variable. A key shows only as set, and an address without its password or query."""
+    return {f"LABELGAP_{name.upper()}": _shown(name, value) for name, value in settings}
+
+
+def check_everything(settings: Settings) -> list[Check]:
+    resources = Resources(settings)
+    parts: dict[str, Callable[[], Iterator[Check]]] = {
+        "store": partial(_store, settings),
+        "FDA files": partial(_drug_files, resources),
+        "dictionary": partial(_dictionary, resources),
+        "reader": partial(_reader, resources),
+        "encoder": _encoder,
+        "network": partial(_network, resources),
+        "web search": partial(_web_search, settings),
+    }
+    with ThreadPoolExecutor(1) as waiting:
+        services = waiting.submit(_guarded, "services", partial(_services, settings))
+        return [check for name, part in parts.items() for check in _guarded(name, part)] + services.result()
+
+
+def _shown(name: str, value: object) -> object:
+    if isinstance(value, SecretStr):
+        return "(set)"
+    if not (name.endswith("_url") and isinstance(value, str)):
+        return value
+    try:
+        url = urlsplit(value)
+    except ValueError:
+        return "(not an address)"
+    return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}" if url.netloc else "(not an address)"
+
+
+def _guarded(name: str, part: Callable[[], Iterator[Check]]) -> list[Check]:
+    checks = []
+    try:
+        for check in part():
+            checks.append(check)
+    except (LabelgapError, OSError) as error:
+        checks.append(Check(name, State.FAILED, str(error)))
+    return checks
+
+
+def _store(settings: Settings) -> Iterator[Check]:
+    store = Store(settings)
+    documents = store.documents.count()
+    store.database.verify()
+    yield Check(
+        "store",
+        State.OK,
+        f"{store.database.backend.name}: sound and writable, with {counted(documents, 'document')}",
+    )
+    yield _labels(store)
+    yield _watchlist(store)
+    users = store.accounts.users()
+    if settings.allowed_hosts and not users:
+        yield Check(
+            "accounts", State.WARNING, "LABELGAP_ALLOWED_HOSTS needs one. Run `labelgap user add NAME`."
+        )
+    else:
+        yield Check("accounts", State.OK, str(len(users) or "none, so the server is for this computer only"))
+
+
+def _labels(store: Store) -> Check:
+    leading = {drug: best[0] for drug in store.labels.drugs() if (best := ranked(store.labels.of(drug)))}
+    if not leading:
+        return Check("labels", State.OK, "none stored yet; a run fetches the one it needs")
+    dated = sorted((stored.label.date, drug) for drug, stored in leading.items() if stored.label.date)
+    old = [drug for date, drug in dated if (datetime.date.today() - date).days > LABEL_YEARS * 365]
+    checked = datetime.date.fromtimestamp(min(stored.checked for stored in leading.values()))
+    detail = f"for {counted(len(leading), 'drug')}, each stored or checked since {_aged(checked)}"
+    detail += f"; the oldest is dated {_aged(dated[0][0])}" if dated else ""
+    detail += f"; over {LABEL_YEARS} years old: {_some(old)}" if old else ""
+    return Check("labels", State.WARNING if old else State.OK, detail)
+
+
+def _watchlist(store: Store) -> Check:
+    watches, since = store.watches.all(), time.time() - WATCH_DAYS * 86_400
+    if behind := [watch.name for watch in watches if watch.problem or (watch.checked or 0) < since]:
+        detail = f"failed, or not checked in {WATCH_DAYS} days: {_some(behind)}. Run `labelgap watch run`."
+        return Check("watchlist", State.WARNING, detail)
+    return Check("watchlist", State.OK, counted(len(watches), "drug"))
+
+
+def _drug_files(resources: Resources) -> Iterator[Check]:
+    fix = "Run `labelgap update` or `labelgap import drugs`."
+    if resources.lacks_drug_files:
+        yield Check("FDA files", State.WARNING, f"none, so only the commonest drugs are known. {fix}")
+    for name, date in resources.catalog.imported.items():
+        stale = (datetime.date.today() - date).days > DRUG_FILE_DAYS
+        yield Check(name, State.WARNING if stale else State.OK, f"loaded {_aged(date)}" + f". {fix}" * stale)
+
+
+def _dictionary(resources: Resources) -> Iterator[Check]:
+    yield Check("dictionary", State.OK, counted(len(resources.vocabulary.concepts), "effect"))
+
+
+def _reader(resources: Resources) -> Iterator[Check]:
+    folder = resources.models.tagger or tagger.shipped_tagger()
+    tagger.load_reader(DrugFinder({}), folder)
+    yield _model("reader", resources.models.version(Part.TAGGER), folder / tagger.GRAPH)
+
+
+def _encoder() -> Iterator[Check]:
+    folder = files("labelgap.models") / "encoder"
+    normaliser.load_encoder(folder)
+    yield _model("encoder", normaliser.encoder_version(), folder / normaliser.GRAPH)
+
+
+def _network(resources: Resources) -> Iterator[Check]:
+    file = resources.models.network_file
+    load_network(file)
+    yield _model("network", resources.models.version(Part.NETWORK), file or shipped_network())
+
+
+def _model(name: str, version: str, file: object) -> Check:
+    installed = datetime.date.fromtimestamp(Path(str(file)).stat().st_mtime)
+    return Check(name, State.OK, f"the model opens; version {version}, installed {_aged(installed)}")
+
+
+def _web_search(settings: Settings) -> Iterator[Check]:
+    if engines := web_engines(settings):
+        yield Check("web search", State.OK, ", ".join(engines))
+    else:
+        yield Check("web search", State.SKIPPED, "none is set up. `labelgap web` chooses one.")
+
+
+def _services(settings: Settings) -> Iterator[Check]:
+    if settings.offline:
+        yield Check("services", State.SKIPPED, "not asked, because labelgap is set to work offline")
+        return
+    from labelgap.sources.net.http import Network
+    from labelgap.sources.net.reachability import Reach, reach_services
+
+    async def reach() -> list[Reach]:
+        async with Network(settings) as network:
+            return await reach_services(network)
+
+    for each in asyncio.run(reach()):
+        down = State.WARNING if each.service in _OPTIONAL_SERVICES else State.FAILED
+        yield Check(each.service, State.OK if each.reached else down, each.outcome)
+
+
+def _aged(date: datetime.date) -> str:
+    days = (datetime.date.today() - date).days
+    age = f"{days / 365.25:.1f} years ago" if days > 365 else f"{counted(days, 'day')} ago"
+    return f"{date} ({age if days > 0 else 'today'})"
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - NAMES_SHOWN
+    return ", ".join(names[:NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,0 +1,187 @@
+"""A report as a person reads it in a terminal."""
+
+import datetime
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from rich import box
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from labelgap.cli.terminal import console, plain, say
+from labelgap.core.label import Quote, Status
+from labelgap.findings.report import Evidence, Finding, LabelSummary, Report, SetAside, Signed, SourceSummary
+from labelgap.review.reviewed import Reviewed
+from labelgap.review.wording import counted, label_name, limits_of, why_empty
+
+STYLES = {
+    Status.UNLISTED: "bold red",
+    Status.RELATED: "yellow",
+    Status.LISTED: "green",
+    Status.NO_LABEL: "magenta",
+}
+CAUTION = (
+    "These are hypotheses for a pharmacist to judge. A report does not show that the drug was the cause."
+)
+NAMES_PER_LINE = 12
+
+
+def print_report(report: Report, top: int, set_aside: bool) -> None:
+    out = console()
+    findings = report.findings[:top]
+    for part in (
+        *_heading(report),
+        *_ranked(report, findings),
+        *_details(findings),
+        *_remainder(report, set_aside),
+    ):
+        out.print(part)
+
+
+def findings_table(findings: Sequence[Finding], drugs: Sequence[str] = ()) -> Table:
+    table = Table("#", *(["Drug"] if drugs else []), "Effect", "Verdict", box=box.SIMPLE_HEAD, pad_edge=False)
+    for heading in ("Reports", "Score", "PRR (95%)"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    if decided := any(finding.decision for finding in findings):
+        table.add_column("Decision")
+    for place, finding in enumerate(findings):
+        prr = finding.disproportion and finding.disproportion.prr
+        table.add_row(
+            str(place + 1),
+            *map(_text, drugs[place : place + 1]),
+            _text(finding.effect + (" (serious)" if finding.serious else "")),
+            Text(finding.status + (", graver" if finding.graver else ""), STYLES[finding.status]),
+            str(finding.reports),
+            f"{finding.score:.1f}",
+            f"{prr.value:.1f} ({prr.low:.1f}-{prr.high:.1f})" if prr else "-",
+            *[finding.decision.choice if finding.decision else ""] * decided,
+        )
+    return table
+
+
+def _quoted(quote: Quote) -> str:
+    return f'"{quote.text}" ({quote.section}; {quote.credit})'
+
+
+def _heading(report: Report) -> Iterator[RenderableType]:
+    counts = report.documents
+    yield _text(f"{report.drug.name} ({' + '.join(report.drug.ingredients)})", "bold")
+    yield from (_text(f"Label: {_label(label)}") for label in report.labels[:3])
+    if len(report.labels) > 3:
+        yield _text(f"and {len(report.labels) - 3} more labels")
+    yield from (_text(f"MedlinePlus: {url}") for url in report.drug.medlineplus)
+    yield from map(_source, report.sources)
+    yield _text(
+        f"{counted(counts.independent, 'independent document')}, and {counts.merged:,} merged as copies."
+    )
+    yield from (_text(limit, "bold yellow") for limit in limits_of(report))
+    yield from (_text(f"Note: {note}", "yellow") for note in report.notes)
+
+
+def _label(label: LabelSummary) -> str:
+    age = label.date and f"{(datetime.date.today() - label.date).days / 365.25:.1f} years old"
+    return f"{label_name(label)}, {age or 'undated'}"
+
+
+def _source(source: SourceSummary) -> Text:
+    if source.status == "failed":
+        earlier = f" ({counted(source.documents, 'document')} stored earlier)" if source.documents else ""
+        return _text(f"Source {source.name} FAILED: {source.reason}{earlier}", "bold red")
+    partly = f" (partial: {source.reason})" if source.status == "partial" else ""
+    return _text(
+        f"Source {source.name}: {counted(source.documents, 'document')}, {source.relevant:,} relevant{partly}"
+    )
+
+
+def _ranked(report: Report, findings: Sequence[Finding]) -> Iterator[RenderableType]:
+    if not findings:
+        yield _text("\n" + ". ".join(why_empty(report)))
+        return
+    yield findings_table(findings)
+    if len(report.findings) > len(findings):
+        yield _text(f"The first {len(findings)} of {len(report.findings)}. --top shows more.", "dim")
+
+
+def _details(findings: Sequence[Finding]) -> Iterator[RenderableType]:
+    for rank, finding in enumerate(findings, start=1):
+        yield _text(f"\n{rank}. {finding.effect}: ", "bold") + Text(finding.status, STYLES[finding.status])
+        yield from (Padding(line, (0, 0, 0, 3), expand=False) for line in _explanation(finding))
+
+
+def _explanation(finding: Finding) -> Iterator[Text]:
+    yield _text(f"{finding.why} {finding.reason}")
+    if finding.label_match:
+        yield _text(f"Label: {_quoted(finding.label_match)}")
+    elif finding.label_nearest:
+        yield _text(f"Nearest on the label: {_quoted(finding.label_nearest)}")
+    if finding.listed_in_class:
+        yield _text(f"Listed for others of its class: {', '.join(finding.listed_in_class)}.")
+    if finding.meddra:
+        yield _text(f"MedDRA: {finding.meddra.term} ({finding.meddra.code}).")
+    if finding.faers:
+        yield _text(
+            "FAERS reports: " + ", ".join(f"{term} {count:,}" for term, count in finding.faers.items()) + "."
+        )
+    yield from map(_passage, finding.evidence)
+
+
+def _passage(evidence: Evidence) -> Text:
+    passage = _text(evidence.passage.replace("\n", " ").replace("\t", " "))
+    passage.stylize("bold underline", evidence.start, evidence.end)
+    origin = (evidence.kind, evidence.product, evidence.study_type, evidence.date, evidence.url)
+    return Text.assemble("> ", passage, _text(f" [{', '.join(map(str, filter(None, origin)))}]", "dim"))
+
+
+def _remainder(report: Report, set_aside: bool) -> Iterator[RenderableType]:
+    if report.lone_serious:
+        yield _text("\nSerious, with too few reports to rank", "bold")
+        yield _text(", ".join(f"{finding.effect} ({finding.status})" for finding in report.lone_serious))
+    if report.groups:
+        yield _text("\nOutside the ranking", "bold")
+        yield from _by_reason(report.groups, NAMES_PER_LINE)
+    if set_aside:
+        yield _text("\nSet aside", "bold")
+        yield from _by_reason(report.set_aside, None)
+    yield _text(f"\n{CAUTION}", "dim")
+
+
+def _by_reason(entries: Sequence[SetAside], limit: int | None) -> Iterator[Text]:
+    for reason, group in groupby(sorted(entries, key=lambda entry: entry.reason), lambda entry: entry.reason):
+        names = [f"{e.documents}" if e.effect == reason else f"{e.effect} {e.documents}" for e in group]
+        yield _text(f"{reason.capitalize()}: {', '.join(names[:limit])}")
+
+
+def _text(words: str, style: str = "") -> Text:
+    return Text(plain(words), style)
+
+
+def print_decisions(reviewed: Reviewed) -> None:
+    lines = [
+        f"{finding.effect}: {'; '.join(said)}"
+        for finding in reviewed.findings.values()
+        if (said := list(_said(finding, reviewed)))
+    ]
+    if lines:
+        say("\nDecisions (a refuted finding is out of the ranking until its evidence clearly grows)")
+        say("\n".join(sorted(lines)))
+
+
+def _said(finding: Finding, reviewed: Reviewed) -> Iterator[str]:
+    if decision := finding.decision:
+        grown = (
+            f", since grown from {decision.reports} reports to {finding.reports}" if decision.grown else ""
+        )
+        yield f"{decision.choice} {_signature(decision)}{grown}"
+        yield from decision.earlier_notes
+    if overruled := finding.overruled:
+        yield f"verdict changed from {overruled.was} to {finding.status} {_signature(overruled)}"
+    if finding.includes:
+        yield f"includes {', '.join(finding.includes)}"
+    if struck := reviewed.corrections.struck.get(finding.effect_id):
+        yield f"{counted(len(struck), 'passage')} not counted"
+
+
+def _signature(signed: Signed) -> str:
+    return f"by {signed.user} on {signed.when.date()}" + (f' ("{signed.note}")' if signed.note else "")

@@ -1,0 +1,131 @@
+"""What labelgap tells its operator: JSON lines from a server, plain lines from a command, no tracebacks."""
+
+import datetime
+import logging
+import platform
+import re
+import threading
+import traceback
+from collections.abc import Callable, Iterator, MutableMapping
+from importlib.metadata import distributions
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any
+
+from labelgap.core.digest import digest
+from labelgap.core.secrets import without_secrets
+from labelgap.core.settings import Settings, load_settings
+
+# Fields go in `extra`. They hold no text of a document, no query and no key.
+LOG = logging.getLogger("labelgap")
+
+FOLDER = "errors"
+_MESSAGE_CHARACTERS = 300
+_QUOTED = re.compile(r"""(?<!\w)b?(['"])(?:\\.|(?!\1).)*\1?""")
+_FRAME = re.compile(r'^  File ".+", line \d+, in \S+$', re.MULTILINE)
+
+
+def explain(error: BaseException) -> str:
+    """Saves an unexpected error's details, and returns a line that names its kind and their file."""
+    kind = type(error).__name__
+    try:
+        # Imported here because the settings are slow to load, and may be the very thing that is broken.
+
+        return f"The details of this {kind} are in {save_details(error)}"
+    except Exception as obstacle:
+        why = obstacle if isinstance(obstacle, OSError | ImportError) else type(obstacle).__name__
+        return f"The details of this {kind} could not be saved in LABELGAP_HOME ({why})."
+
+
+def log_as_lines(write: Callable[[str], None]) -> None:
+    """Gives `write` each warning that no other handler takes, and each crash of a thread."""
+    logging.lastResort = _Lines(write)
+    threading.excepthook = _log_crash
+
+
+def log_as_json() -> None:
+    """One object a line on standard error, for labelgap's events and the HTTP server's warnings."""
+    from structlog import processors, stdlib
+    from structlog.typing import Processor
+
+    fields: list[Processor] = [
+        processors.TimeStamper(fmt="iso", key="time"),
+        stdlib.add_log_level,
+        stdlib.ExtraAdder(),
+        _explain_exception,
+    ]
+    handler = logging.StreamHandler()
+    handler.setFormatter(stdlib.ProcessorFormatter(processors.JSONRenderer(), foreign_pre_chain=fields))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    LOG.setLevel(logging.INFO)
+
+
+class _Lines(logging.Handler):
+    def __init__(self, write: Callable[[str], None]) -> None:
+        super().__init__(logging.WARNING)
+        self._write = write
+
+    def emit(self, record: logging.LogRecord) -> None:
+        line = record.getMessage()
+        if error := record.exc_info and record.exc_info[1]:
+            line = " ".join([*line.splitlines()[:1], explain(error)])
+        self._write(line)
+
+
+def _log_crash(crash: threading.ExceptHookArgs) -> None:
+    LOG.error("A background task stopped unexpectedly.", exc_info=crash.exc_value)
+
+
+def _explain_exception(
+    _logger: object, _level: str, event: MutableMapping[str, Any]
+) -> MutableMapping[str, Any]:
+    if (info := event.pop("exc_info", None)) and info[1]:
+        event["exception"] = explain(info[1])
+    return event
+
+
+def save_details(error: BaseException) -> Path:
+    """Writes a file in the home, and returns its path. The same fault again replaces it."""
+    settings = load_settings()
+    errors = list(_with_causes(error, set()))
+    folder = settings.home / FOLDER
+    for each in (settings.home, folder):
+        each.mkdir(mode=0o700, parents=True, exist_ok=True)
+    parts = [
+        f"{datetime.datetime.now(datetime.UTC):%Y-%m-%d %H:%M:%S} UTC",
+        "\n\nWhich came of:\n".join(_described(each, settings) for each in errors),
+        _versions(),
+    ]
+    # Only its owner can read a temporary file.
+    with NamedTemporaryFile(dir=folder, prefix=".", delete=False) as draft:
+        draft.write("\n\n".join(parts).encode(errors="backslashreplace"))
+    fault = digest([(type(each).__name__, _frames(each)) for each in errors])
+    return Path(draft.name).replace(folder / f"{fault[:8]}.txt")
+
+
+def _with_causes(error: BaseException | None, seen: set[int]) -> Iterator[BaseException]:
+    if error is None or id(error) in seen:
+        return
+    seen.add(id(error))
+    yield error
+    members = error.exceptions if isinstance(error, BaseExceptionGroup) else ()
+    for cause in (*members, error.__cause__ if error.__suppress_context__ else error.__context__):
+        yield from _with_causes(cause, seen)
+
+
+def _described(error: BaseException, settings: Settings) -> str:
+    """Libraries quote their input, which may be a patient's words. Later lines and quoted phrases go."""
+    said = without_secrets(f"{type(error).__name__}: {error}", settings).partition("\n")[0]
+    said = _QUOTED.sub(lambda quoted: "[text]" if " " in quoted[0] else quoted[0], said)
+    return _frames(error) + said[:_MESSAGE_CHARACTERS]
+
+
+def _frames(error: BaseException) -> str:
+    # A worker process sends its frames as the message of a cause.
+    sent = (f"{frame}\n" for frame in _FRAME.findall(str(error)))
+    return "".join([*traceback.format_tb(error.__traceback__), *sent])
+
+
+def _versions() -> str:
+    packages = sorted({f"{each.name}=={each.version}\n" for each in distributions()}, key=str.lower)
+    return f"Python {platform.python_version()} on {platform.platform()}\n{''.join(packages)}"

@@ -1,0 +1,100 @@
+"""Finds the details in a text or a web address."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from ahocorasick_rs import AhoCorasick
+
+from labelgap.core.masking import names, numbers
+from labelgap.core.masking.detail import Detail, DetailKind
+
+_AT = r"(?:@|%(?:25)*40|\(at\)|\[at\])"
+# Not "/@member", and not an image such as "logo@2x.png".
+_EMAIL_IN_URL = re.compile(
+    r"(?:%(?:25)*(?:2[0cf]|3[acdf])|(?<![\w.+%-]))"
+    rf"((?:[\w.+'-]|%(?:25)*2[be]){{1,100}}+{_AT}(?!\dx\.)(?:[\w-]{{1,63}}+(?:\.|%2e)){{1,5}}[a-z]{{2,24}})",
+    re.IGNORECASE,
+)
+_USER_IN_URL = re.compile(r"(?<=://)[^/?#\s]*@")
+_PARAMETER = re.compile(
+    r"(?<=[?&;#/])(?:(?P<date>dob|date[_-]?of[_-]?birth|birth[_-]?date)|(?P<id>mrn|ssn|(?:patient|pt)[_-]?(?:id|no))"
+    r"|(?P<name>(?:patient|first|last|full|sur)[_-]?name))=(?P<value>[^&;#\s\[]+)",
+    re.IGNORECASE,
+)
+_PARAMETER_KINDS: tuple[DetailKind, ...] = ("date", "id", "name")
+_EMAIL_REACH = 400
+
+
+def _escaped_email(text: str, start: int, end: int) -> Iterator[Detail]:
+    """In a link that a text quotes. Cleaning has removed the plain ones."""
+    found = _EMAIL_IN_URL.finditer(text, max(0, start - _EMAIL_REACH), end + _EMAIL_REACH)
+    return (Detail(*email.span(1), "email") for email in found if email.start(1) < start < email.end(1))
+
+
+_RULES: dict[Callable[[str, int, int], Iterator[Detail]], str] = {
+    numbers.birth_date: "dob, d.o.b, d/o/b, date of birth, birth date, birthdate, birthday is, birthday:, "
+    "year of birth, birth year, yob",
+    numbers.date_after_born: "born",
+    numbers.record_number: "mrn, mr#, mr #, ssn, patientid",
+    numbers.number_of_holder: "patient, pt, subject, participant, client, resident, member, hospital, "
+    "record, chart, case, file, account, acct, admission, encounter, policy, insurance, medicare, medicaid, "
+    "nhs, rx, prescription",
+    numbers.bare_id: "id",
+    names.stated_name: "my name, her name, his name, patient name, patient's name, patient’s name, pt name, "
+    "pt. name, pt's name, full name, first name, last name, surname",
+    names.name_in_form: "name:",
+    names.name_of_subject: "pt, patient, client, caller, resident, reporter, i am, i'm, i’m, im, this is",
+    names.name_with_title: "mr, mrs, ms, miss",
+    names.name_of_relative: "wife, husband, son, daughter, mother, father, mom, mum, dad, sister, brother",
+}
+_CUES = [(cue, rule) for rule, cues in _RULES.items() for cue in cues.split(", ")]
+# Finding the cues first spares nearly all of a text every pattern.
+_SEARCH = AhoCorasick([cue for cue, _ in _CUES])
+_ESCAPED_AT = re.compile("%(?:25)*40")
+
+
+def details_in(text: str) -> list[Detail]:
+    """In the order of the text, and never overlapping."""
+    # The one letter that grows in lower case would shift every place after it.
+    cues = _SEARCH.find_matches_as_indexes(text.replace("İ", "I").lower(), overlapping=True)
+    if not cues and "%" not in text:
+        return []
+    found = [
+        detail
+        for cue, start, end in cues
+        if not (
+            text[start - 1 : start].isalnum() or (text[end - 1].isalpha() and text[end : end + 1].islower())
+        )
+        for detail in _CUES[cue][1](text, start, end)
+    ]
+    if "%" in text:
+        found += [email for at in _ESCAPED_AT.finditer(text) for email in _escaped_email(text, *at.span())]
+    return _joined([*found, *names.repeats(text, found)]) if found else []
+
+
+def details_in_url(url: str) -> list[Detail]:
+    found = [
+        Detail(*parameter.span("value"), kind)
+        for parameter in (_PARAMETER.finditer(url) if "=" in url else ())
+        for kind in _PARAMETER_KINDS
+        if parameter[kind]
+    ]
+    if "@" in url or "%" in url or "at)" in url or "at]" in url:
+        found += [Detail(*email.span(1), "email") for email in _EMAIL_IN_URL.finditer(url)]
+    return _joined(found)
+
+
+def without_user(url: str) -> str:
+    """Less the name and password before its host, which may be an e-mail address."""
+    return _USER_IN_URL.sub("", url, count=1) if "@" in url else url
+
+
+def _joined(details: list[Detail]) -> list[Detail]:
+    """Those that overlap become one, and so do the words of a name."""
+    joined: list[Detail] = []
+    for detail in sorted(details):
+        if joined and detail.start < joined[-1].end + 2 * (detail.kind == joined[-1].kind == "name"):
+            joined[-1] = joined[-1]._replace(end=max(detail.end, joined[-1].end))
+        else:
+            joined.append(detail)
+    return joined

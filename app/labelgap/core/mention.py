@@ -1,0 +1,96 @@
+"""What the reader finds in a text."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from labelgap.core.document import Reporter
+
+
+class Role(StrEnum):
+    """What a text says about an effect."""
+
+    ADVERSE = "adverse"
+    INDICATION = "indication"
+    NEGATED = "negated"
+    HYPOTHETICAL = "hypothetical"
+    UNRELATED = "unrelated"
+
+
+class Answer(StrEnum):
+    """Whether some words are a harm that a person had from one drug, or else why not."""
+
+    HARM = "harm"
+    ANIMAL = "animal"
+    COMPARATOR = "no more than the comparator"
+    ILLNESS = "illness"
+    WANTED = "wanted effect"
+    OTHER_CAUSE = "another cause"
+    DENIED = "denied"
+    HYPOTHETICAL = "hypothetical"
+    PASSED_ON = "passed on"
+    NOT_AN_EFFECT = "not an effect"
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """A text to read, with what is known about it beforehand."""
+
+    text: str
+    # A drug key, or the name in lower case when the tables lack it.
+    drug: str | None = None
+    condition: str | None = None
+    # When the text is about several drugs, the key of each. `drug` then stands for them all.
+    listed: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class DrugName:
+    """A drug named in a text. `drug` is its key, or the words in lower case when the tables lack it."""
+
+    start: int
+    end: int
+    drug: str
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """Words that name an effect. An effect blamed on two drugs is two mentions with the same span."""
+
+    start: int
+    end: int
+    role: Role
+    drug: str | None
+    reporter: Reporter
+    # How sure the reader is of the role, from 0 to 1.
+    confidence: float = 1.0
+    withdrawal: bool = False
+    # The span of the words that decided the role, when a cue did.
+    cue: tuple[int, int] | None = None
+    dose: str | None = None
+    onset: str | None = None
+    # Stopped and improved; restarted and returned.
+    dechallenge: bool = False
+    rechallenge: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """All that was found in one text, in text order. It does not depend on the effects dictionary."""
+
+    reporter: Reporter
+    drugs: tuple[DrugName, ...]
+    mentions: tuple[Mention, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    """What a wording means. One that no dictionary knows has the id "words:<its folded words>"."""
+
+    id: str
+    name: str
+    system: str | None = None
+    serious: bool = False
+
+    @property
+    def known(self) -> bool:
+        return self.system is not None

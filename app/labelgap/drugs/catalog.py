@@ -1,0 +1,168 @@
+"""From a name to a drug, through the starter table and the FDA's files."""
+
+import datetime
+from functools import cached_property, lru_cache
+from hashlib import sha256
+from pathlib import Path
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from labelgap.core.drug import Drug, drug_key
+from labelgap.core.errors import LimitExceeded, UnknownDrug
+from labelgap.core.limits import NAME_CHARACTERS
+from labelgap.drugs.biologics import loose_name
+from labelgap.drugs.directory import Directory, read_directories
+from labelgap.drugs.forms import known_routes, normal_route, product_key, routes_agree, without_forms
+from labelgap.drugs.ingredients import other_names
+from labelgap.drugs.label_names import label_directory
+from labelgap.drugs.name_index import Meaning, NameIndex
+from labelgap_dictionaries.drug_tables import name_key, starter_drugs, tables_digest, word_lists
+
+__all__ = ["Catalog", "known_routes", "load_catalog", "normal_route", "routes_agree"]
+
+_SUGGESTIONS = 8
+_LEAST_SIMILARITY = 0.65
+
+
+def load_catalog(home: Path) -> "Catalog":
+    """The starter table, with whichever FDA files and labels were imported into this home."""
+    return Catalog(read_directories(home), label_directory(home))
+
+
+class Catalog:
+    def __init__(self, directories: dict[str, Directory], from_labels: Directory | None = None) -> None:
+        self._directories = [directories[name] for name in sorted(directories)]
+        self._directories += [from_labels] if from_labels else []
+        self._index = NameIndex(self._directories, from_labels)
+        self._starter = {drug_key(drug.ingredients): drug for drug in starter_drugs()}
+        self._brands = lru_cache(maxsize=None)(self._find_brands)
+        self.imported = {
+            name: datetime.date.fromisoformat(found["imported"]) for name, found in directories.items()
+        }
+        digests = tables_digest() + "".join(found["digest"] for found in self._directories)
+        self.version = sha256(digests.encode()).hexdigest()[:12]
+
+    def resolve(self, name: str) -> Drug:
+        """The drug that a name stands for. A near miss is offered, never taken."""
+        if len(name) > NAME_CHARACTERS:
+            raise LimitExceeded(
+                f"A drug name has at most {NAME_CHARACTERS} characters, and this one has {len(name)}."
+            )
+        meanings = self._index.meanings(name)
+        if len(meanings) == 1:
+            return self._drug(meanings[0])
+        if meanings:
+            keys = [meaning.key for meaning in meanings[:_SUGGESTIONS]]
+            message = f"{name.strip()!r} is the name of several drugs. Ask for one of: {'; '.join(keys)}."
+            raise UnknownDrug(message, keys)
+        raise self._unknown(name.strip())
+
+    def lookup(self, name: str) -> Drug | None:
+        """Like `resolve`, with None for a name that is unknown, ambiguous or too long."""
+        meanings = self._index.meanings(name) if len(name) <= NAME_CHARACTERS else []
+        return self._drug(meanings[0]) if len(meanings) == 1 else None
+
+    def knows(self, name: str) -> bool:
+        """Whether a name stands for any drug, or for several."""
+        return len(name) <= NAME_CHARACTERS and bool(self._index.meanings(name))
+
+    def suggest(self, prefix_or_typo: str) -> list[str]:
+        """Names that start this way, then names spelled nearly so. The starter table's come first."""
+        key = without_forms(product_key(prefix_or_typo[:NAME_CHARACTERS]))
+        if not key:
+            return []
+        names = self._suggestible
+        starting = [known for known in names if known.startswith(key)][:_SUGGESTIONS]
+        # "Lipitor Plus" is unknown, but its first word is worth offering.
+        near = self._near(key) or self._near(key.split()[0])
+        return list(dict.fromkeys(names[known] for known in starting + near))[:_SUGGESTIONS]
+
+    def text_names(self) -> dict[str, str]:
+        """The drug key of each name worth looking for in running text. Store brands are left out."""
+        keys = dict.fromkeys(
+            [*self._starter, *(key for found in self._directories for key in found["brands"])]
+        )
+        names = {brand: key for key in keys for brand in self._brands(key)}
+        medicines = [name for found in self._directories for name in found["medicines"]]
+        for ingredient in (*(name for drug in starter_drugs() for name in drug.ingredients), *medicines):
+            names.update(dict.fromkeys((ingredient, *other_names(ingredient)), ingredient))
+        return names | {key: key for key in keys if " + " in key}
+
+    def search_names(self, drug: Drug) -> list[str]:
+        """Every name by which a text may refer to exactly this ingredient set, the usual ones first."""
+        names = dict.fromkeys([*_generic_names(drug.ingredients), *self._brands(drug.key)])
+        ordinary = word_lists("ordinary")
+        unusable = ordinary["never"] | ordinary["word"]
+        return [name for name in names if name_key(name) not in unusable] or list(names)[:1]
+
+    def _drug(self, meaning: Meaning) -> Drug:
+        starter = self._starter.get(meaning.key)
+        listed = (name for found in self._directories for name in found["classes"].get(meaning.key, ()))
+        return Drug(
+            name=meaning.name,
+            ingredients=tuple(meaning.key.split(" + ")),
+            # A name in lower case, such as "co-codamol", is a convention and no brand.
+            brands=tuple(name for name in self._brands(meaning.key) if not name.islower()),
+            routes=meaning.routes,
+            classes=starter.classes if starter else tuple(listed),
+            product=meaning.name if meaning.name != meaning.key and loose_name(meaning.key) else None,
+        )
+
+    def _find_brands(self, key: str) -> tuple[str, ...]:
+        """The brands that mean this drug and no other."""
+        starter = [brand.name for brand in self._starter[key].brands] if key in self._starter else []
+        listed = (name for found in self._directories for name in found["brands"].get(key, ()))
+        brands: dict[str, str] = {}
+        for name in (*starter, *filter(self._is_coined, listed)):
+            indexed = product_key(name)
+            meanings = self._index.brand(indexed)
+            if [meaning.key for meaning in meanings] == [key] and indexed not in self._index.ingredients:
+                brands.setdefault(indexed, meanings[0].name)
+        return tuple(brands.values())
+
+    def _is_coined(self, brand: str) -> bool:
+        """One word, or a brand with an addition ("Pepcid Complete"); not a phrase such as "Next Choice"."""
+        first, *more = brand.split()
+        if name_key(first) in word_lists("ordinary")["never"]:
+            return False
+        return not more or product_key(first) in self._index.starter_brands or self._is_listed(first)
+
+    def _is_listed(self, word: str) -> bool:
+        keys = (meaning.key for meaning in self._index.brand(product_key(word)))
+        return any(word in found["brands"].get(key, ()) for key in keys for found in self._directories)
+
+    def _near(self, key: str) -> list[str]:
+        scorer = OSA.normalized_similarity
+        found = process.extract(key, list(self._suggestible), scorer=scorer, score_cutoff=_LEAST_SIMILARITY)
+        return [known for known, score, _ in found if score >= found[0][1] - 0.15]
+
+    @cached_property
+    def _suggestible(self) -> dict[str, str]:
+        starter = [meanings[0].name for meanings in self._index.starter_brands.values()] + list(self._starter)
+        names: dict[str, str] = {}
+        for name in (*sorted(starter, key=len), *sorted(self.text_names(), key=len)):
+            names.setdefault(product_key(name), name)
+        return names
+
+    def _unknown(self, name: str) -> UnknownDrug:
+        if not name:
+            return UnknownDrug("The drug name is empty. Give a brand or a generic name, such as Lipitor.")
+        suggestions = self.suggest(name)
+        message = f"No drug is called {name!r}."
+        if suggestions:
+            message += f" Did you mean: {'; '.join(suggestions)}?"
+        if not self.imported:
+            message += " Only the starter table is loaded: `labelgap update` adds the FDA's full lists."
+        elif not suggestions:
+            message += " Check the spelling, or give its ingredients."
+        return UnknownDrug(message, suggestions)
+
+
+def _generic_names(ingredients: tuple[str, ...]) -> list[str]:
+    if len(ingredients) == 1:
+        return [ingredients[0], *other_names(ingredients[0])]
+    if len(ingredients) > 2:
+        return ["/".join(ingredients)]
+    firsts, seconds = ([name, *other_names(name)] for name in ingredients)
+    return [name for one in firsts for other in seconds for name in (f"{one}/{other}", f"{other}/{one}")]

@@ -1,0 +1,157 @@
+"""Take a product's name apart into brand, ingredients, salts and forms."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from labelgap.core.drug import drug_key
+from labelgap.drugs.directory import Directory, Listing, unpack
+from labelgap.drugs.forms import JOINERS, form_length, product_key, routes_in
+from labelgap.drugs.ingredients import base_ingredient, other_names
+from labelgap_dictionaries.drug_tables import name_key, starter_drugs, synonyms, word_lists
+
+_JOINING_MARKS = re.compile(r"[+;,&]|(?<!\d)/")
+_BIOLOGIC = re.compile(r"[^\W_]+-[^\W_]{4}\b")
+_LONGEST_INGREDIENT = 8
+# The share of a brand's products that must agree for it to mean one drug.
+_CLEAR_MAJORITY = 0.8
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """One drug that a name can stand for."""
+
+    name: str
+    key: str
+    routes: tuple[str, ...] = ()
+
+
+class NameIndex:
+    """The starter table's word is final; the FDA's files supply what it lacks."""
+
+    def __init__(self, directories: Sequence[Directory], from_labels: Directory | None = None) -> None:
+        self._directories = directories
+        self._from_labels = from_labels["names"] if from_labels else {}
+        self.ingredients = {key: name for found in directories for key, name in found["ingredients"].items()}
+        self.starter_brands: dict[str, list[Meaning]] = defaultdict(list)
+        for drug in starter_drugs():
+            self.ingredients.update((name_key(name), name) for name in drug.ingredients)
+            for brand in drug.brands:
+                meaning = Meaning(brand.name, drug_key(drug.ingredients), brand.routes)
+                self.starter_brands[product_key(brand.name)].append(meaning)
+        for usual in synonyms():
+            self.ingredients.update((name_key(name), usual) for name in (usual, *other_names(usual)))
+
+    def meanings(self, name: str) -> list[Meaning]:
+        """Empty for an unknown name, several for an ambiguous one. Every word must be accounted for."""
+        if all(self.ingredients.get(name_key(part)) == part for part in name.split(" + ")):
+            key = drug_key(name.split(" + "))
+            return [Meaning(key, key)]
+        words = name_key(_JOINING_MARKS.sub(" and ", _without_biologic_suffix(name))).split()
+        plain = [word for word in words if word not in JOINERS]
+        if " ".join(plain) not in self.starter_brands and (generic := self._as_generic(words)):
+            return [generic]
+        return self._as_brand(plain)
+
+    def brand(self, key: str) -> list[Meaning]:
+        """What exactly this product key stands for."""
+        if key in self.starter_brands:
+            return self.starter_brands[key]
+        # Labels and decisions are filed under this meaning, so FDA files that come later don't change it.
+        if key in self._from_labels:
+            return _principal(unpack(self._from_labels[key]))
+        packed = (found["names"].get(key, "") for found in self._directories)
+        return _principal([listing for listings in packed for listing in unpack(listings)])
+
+    def _as_generic(self, words: list[str]) -> Meaning | None:
+        parsed = self._parse(words)
+        if not parsed or not parsed[0]:
+            return None
+        ingredients, forms = parsed
+        return Meaning(drug_key(ingredients), drug_key(ingredients), routes_in(forms))
+
+    def _as_brand(self, words: list[str]) -> list[Meaning]:
+        """The longest brand whose surroundings add nothing: "Children's Advil", "atorvastatin (Lipitor)"."""
+        spans = [(start, end) for start in range(min(len(words), 5)) for end in range(len(words), start, -1)]
+        for start, end in sorted(spans, key=lambda span: span[0] - span[1]):
+            meanings = self.brand(" ".join(words[start:end]))
+            # "Baby" and "Extra Strength" are listed as brands too, and say nothing by themselves.
+            if not meanings or self._parse(words[start:end]) == (set(), words[start:end]):
+                continue
+            if fitting := self._fitting(meanings, words[:start] + words[end:], words[start + 1 : end]):
+                return fitting
+        return []
+
+    def _fitting(self, meanings: list[Meaning], around: list[str], inside: list[str]) -> list[Meaning]:
+        parsed = self._parse(around)
+        if parsed is None:
+            return []
+        ingredients, forms = parsed
+        routes = routes_in(forms) or routes_in(inside)
+        return [
+            Meaning(meaning.name, meaning.key, routes or meaning.routes)
+            for meaning in meanings
+            if ingredients <= set(meaning.key.split(" + "))
+        ]
+
+    def _parse(self, words: list[str]) -> tuple[set[str], list[str]] | None:
+        """The ingredients and the form words, or None if some word is neither."""
+        ingredients: set[str] = set()
+        forms: list[str] = []
+        at = 0
+        while at < len(words):
+            ingredient, length = self._ingredient_at(words, at)
+            if ingredient:
+                ingredients.add(ingredient)
+            elif length := form_length(words, at) or int(words[at] in JOINERS):
+                forms += words[at : at + length]
+            else:
+                return None
+            at += length
+        return ingredients, forms
+
+    def _ingredient_at(self, words: list[str], start: int) -> tuple[str | None, int]:
+        """The longest ingredient that starts here, with its salts."""
+        ingredient, end = self._bare_ingredient_at(words, start)
+        while ingredient and end < len(words) and _is_salt_of(ingredient, words[end]):
+            # In "omeprazole sodium bicarbonate" the sodium starts the next ingredient.
+            if self._bare_ingredient_at(words, end)[1] > end + 1:
+                break
+            end += 1
+        return ingredient, end - start
+
+    def _bare_ingredient_at(self, words: list[str], start: int) -> tuple[str | None, int]:
+        for end in range(min(len(words), start + _LONGEST_INGREDIENT), start, -1):
+            if ingredient := self.ingredients.get(" ".join(words[start:end])):
+                return ingredient, end
+        return None, start
+
+
+def _is_salt_of(ingredient: str, word: str) -> bool:
+    lists = word_lists("salts")
+    return word in lists["grade"] or (word in lists["salt"] and ingredient not in lists["whole"])
+
+
+def _without_biologic_suffix(name: str) -> str:
+    def stem(match: re.Match[str]) -> str:
+        before = match[0][:-5]
+        return before if base_ingredient(match[0]) == base_ingredient(before) else match[0]
+
+    return _BIOLOGIC.sub(stem, name)
+
+
+def _principal(listings: list[Listing]) -> list[Meaning]:
+    """The one drug that a brand clearly means, or else all of them, most listed first."""
+    counts: Counter[str] = Counter()
+    for listing in listings:
+        counts[listing.key] += listing.products
+    ranked = counts.most_common()
+    if ranked and ranked[0][1] >= _CLEAR_MAJORITY * counts.total():
+        del ranked[1:]
+    return [_merged([listing for listing in listings if listing.key == key]) for key, _ in ranked]
+
+
+def _merged(listings: list[Listing]) -> Meaning:
+    routes = {route for listing in listings for route in listing.routes}
+    return Meaning(listings[-1].name, listings[0].key, tuple(sorted(routes)))

@@ -1,0 +1,1 @@
+"""From what was read to a ranked report: count independent reports, score them and sort them."""

@@ -1,0 +1,108 @@
+"""Weigh reports, score findings, and say why each stands where it does."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from labelgap.core.document import Reporter
+from labelgap.core.label import Status
+from labelgap.findings.disproportion import Disproportion
+from labelgap.findings.report import Counts, Evidence, Finding
+
+HEARSAY_WEIGHT = 0.4
+ONSET_BONUS = 0.25
+DECHALLENGE_BONUS = 0.5
+RECHALLENGE_BONUS = 1.0
+BONUS_PER_FURTHER_KIND = 0.25
+SERIOUS_FACTOR = 1.5
+# Disproportion can at most double a score or halve it, so that the count of reports stays in charge.
+IC_REACH = 2.0
+OTHER_DRUGS_SHOWN = 5
+
+Key = TypeVar("Key", str, int)
+
+
+def weight(evidence: Evidence) -> float:
+    """How telling one report is. A sure, plain, first-hand one weighs 1."""
+    return evidence.confidence * weight_if_sure(evidence)
+
+
+def weight_if_sure(evidence: Evidence) -> float:
+    detail = (
+        ONSET_BONUS * bool(evidence.onset)
+        + DECHALLENGE_BONUS * evidence.dechallenge
+        + RECHALLENGE_BONUS * evidence.rechallenge
+    )
+    voice = HEARSAY_WEIGHT if evidence.reporter is Reporter.HEARSAY else 1.0
+    return voice * (1 + detail) / (1 + len(evidence.also_blamed))
+
+
+def count(reports: Sequence[Evidence]) -> Counts:
+    return Counts(
+        merged=sum(report.copies for report in reports),
+        weight=round(sum(map(weight, reports)), 2),
+        forms=_commonest(report.form for report in reports),
+        by_source=_commonest(report.source for report in reports),
+        by_kind=_commonest(report.kind.value for report in reports),
+        by_reporter=_commonest(report.reporter.value for report in reports),
+        by_product=_commonest(report.product for report in reports),
+        by_study_type=_commonest(report.study_type for report in reports),
+        by_year=dict(sorted(Counter(report.date.year for report in reports if report.date).items())),
+        with_onset=sum(bool(report.onset) for report in reports),
+        with_dechallenge=sum(report.dechallenge for report in reports),
+        with_rechallenge=sum(report.rechallenge for report in reports),
+        on_withdrawal=sum(report.withdrawal for report in reports),
+        shared_blame=sum(bool(report.also_blamed) for report in reports),
+        other_drugs=_commonest(
+            (drug for report in reports for drug in report.other_drugs), OTHER_DRUGS_SHOWN
+        ),
+    )
+
+
+def scored(finding: Finding, documents: int, against: Disproportion | None) -> Finding:
+    score = finding.counts.weight * (1 + BONUS_PER_FURTHER_KIND * (len(finding.counts.by_kind) - 1))
+    if against:
+        score *= 2 ** (max(-IC_REACH, min(IC_REACH, against.ic.value)) / IC_REACH)
+    if finding.serious:
+        score *= SERIOUS_FACTOR
+    why = _why(finding, documents, against)
+    return finding.model_copy(update={"score": round(score, 2), "why": why, "disproportion": against})
+
+
+def tier(finding: Finding) -> int:
+    """Unlisted findings and graver forms come first, then related ones, then listed ones."""
+    if finding.status is Status.LISTED:
+        return 2
+    return 1 if finding.status is Status.RELATED and not finding.graver else 0
+
+
+def by_score(finding: Finding) -> tuple[int, float, int, str]:
+    return tier(finding), -finding.score, -finding.reports, finding.effect
+
+
+def by_reports(finding: Finding) -> tuple[int, float, float, str]:
+    return tier(finding), -finding.reports, -finding.score, finding.effect
+
+
+def _why(finding: Finding, documents: int, against: Disproportion | None) -> str:
+    counts = finding.counts
+    first_hand = sum(counts.by_reporter.get(voice, 0) for voice in (Reporter.PATIENT, Reporter.CAREGIVER))
+    parts = [
+        (True, f"Reported in {finding.reports} of {documents:,} documents"),
+        (first_hand, f"{first_hand} first-hand"),
+        (len(counts.by_kind) > 1, "in " + " and ".join(f"{kind}s" for kind in counts.by_kind)),
+        (counts.with_onset, f"{counts.with_onset} with a time to onset"),
+        (counts.with_dechallenge, f"{counts.with_dechallenge} better after stopping"),
+        (counts.with_rechallenge, f"{counts.with_rechallenge} back on restarting"),
+        (counts.shared_blame, f"{counts.shared_blame} also blaming another drug"),
+        (
+            against,
+            f"said {2**against.ic.value if against else 0:.1f} times as often as expected from other drugs",
+        ),
+        (finding.serious, "and serious"),
+    ]
+    return ", ".join(words for applies, words in parts if applies) + "."
+
+
+def _commonest(values: Iterable[Key | None], limit: int | None = None) -> dict[Key, int]:
+    return dict(Counter(value for value in values if value).most_common(limit))

@@ -1,0 +1,234 @@
+"""The result of a run: what `find --json` prints and the HTTP API returns."""
+
+import datetime
+from collections.abc import Iterator
+from typing import Literal
+
+from pydantic import BaseModel, Field, computed_field
+
+from labelgap.core.document import Kind, Reporter
+from labelgap.core.label import Quote, Status
+from labelgap.findings.disproportion import Disproportion
+from labelgap.findings.request import RunRequest
+
+
+class Excerpt(BaseModel):
+    """A stretch of a stored document. Runs keep only the reference; `views` fills in the rest."""
+
+    document: str
+    source: str
+    kind: Kind
+    offset: int = Field(description="Where the passage starts in the document's text.")
+    length: int
+    passage: str = ""
+    url: str | None = None
+    title: str | None = None
+    date: datetime.date | None = None
+    product: str | None = None
+    study_type: str | None = None
+    judgement: str | None = Field(default=None, description="What a reviewer said of this passage or page.")
+    removed: bool = Field(default=False, description="The document was erased, so there is no passage.")
+
+
+class Evidence(Excerpt):
+    start: int = Field(description="Where the effect starts in `passage`.")
+    end: int
+    reporter: Reporter
+    form: str = Field(description="The effect with its body site, intensity or timing.")
+    confidence: float
+    copies: int = Field(default=0, description="Further documents that only repeat this report.")
+    doubtful: bool = Field(default=False, description="It could be a slip of the models.")
+    withdrawal: bool = False
+    dose: str | None = None
+    onset: str | None = None
+    dechallenge: bool = False
+    rechallenge: bool = False
+    also_blamed: list[str] = []
+    other_drugs: list[str] = Field(default=[], description="Other drugs that the document names.")
+    read_as: str | None = Field(default=None, description="The run's effect id, if a reviewer touched this.")
+
+
+class RankedPassage(Excerpt):
+    """A document's most important passage, with the network's judgement of the document."""
+
+    weight: float
+    severity: str
+    confidence: float
+    reasons: list[str]
+
+
+class Counts(BaseModel):
+    """A finding's independent reports, broken down."""
+
+    merged: int = Field(description="Further documents that only repeat a report.")
+    weight: float = Field(description="The reports, each weighted by how telling it is.")
+    forms: dict[str, int] = Field(description="Reports by body site, intensity or timing.")
+    by_source: dict[str, int]
+    by_kind: dict[str, int]
+    by_reporter: dict[str, int]
+    by_product: dict[str, int]
+    by_study_type: dict[str, int]
+    by_year: dict[int, int]
+    with_onset: int
+    with_dechallenge: int
+    with_rechallenge: int
+    on_withdrawal: int
+    shared_blame: int
+    other_drugs: dict[str, int] = Field(description="Other drugs that the reports name.")
+
+
+class Signed(BaseModel):
+    id: int
+    user: str
+    when: datetime.datetime
+    note: str
+
+
+class Decided(Signed):
+    """The standing decision on a finding."""
+
+    choice: str
+    reports: int = Field(description="Independent reports when it was made.")
+    grown: bool = Field(description="The evidence has clearly grown since.")
+    earlier_notes: list[str] = Field(default=[], description="Those of the decisions that this one replaced.")
+
+    @property
+    def notes(self) -> str:
+        """Its own note, and then the earlier ones."""
+        return " ".join(filter(None, [self.note, *self.earlier_notes]))
+
+
+class Overruled(Signed):
+    """A reviewer set the finding's status."""
+
+    was: Status
+
+
+class MeddraTerm(BaseModel):
+    code: str
+    term: str
+
+
+class Finding(BaseModel):
+    effect: str
+    effect_id: str
+    system: str | None = Field(description="Null for an effect that no dictionary knows.")
+    status: Status
+    reason: str
+    graver: bool = Field(description="A graver form of a listed effect, which ranks with the unlisted.")
+    serious: bool
+    reports: int = Field(description="Independent reports.")
+    score: float = 0
+    why: str = ""
+    label_match: Quote | None
+    label_nearest: Quote | None
+    counts: Counts
+    listed_in_class: list[str] = Field(
+        default=[], description="Drugs of the same class whose labels list it."
+    )
+    disproportion: Disproportion | None = None
+    faers: dict[str, int] | None = Field(
+        default=None, description="FAERS reports by term; null when unknown."
+    )
+    meddra: MeddraTerm | None = Field(default=None, description="The preferred term, for licence holders.")
+    decision: Decided | None = None
+    overruled: Overruled | None = None
+    includes: list[str] = Field(default=[], description="Effects that a reviewer merged into this one.")
+    evidence: list[Evidence] = Field(description="One passage per independent report, most telling first.")
+
+
+class SetAside(BaseModel):
+    """Mentions of one effect that are kept out of the ranking for one reason."""
+
+    effect: str
+    effect_id: str
+    reason: str
+    documents: int
+    evidence: list[Evidence]
+
+
+class DrugSummary(BaseModel):
+    name: str
+    ingredients: list[str]
+    products: dict[str, int] = Field(description="Documents per product name.")
+    medlineplus: list[str] = []
+    faers_reports: int | None = Field(default=None, description="FAERS reports that name the drug.")
+
+
+class LabelSummary(BaseModel):
+    title: str
+    set_id: str | None
+    version: str | None
+    date: datetime.date | None
+    url: str | None
+    maker: str | None
+    ingredients: list[str]
+    routes: list[str]
+
+
+class SourceSummary(BaseModel):
+    name: str
+    status: Literal["ok", "partial", "failed"] = "ok"
+    reason: str | None = None
+    queries: list[str] = []
+    documents: int = 0
+    relevant: int = 0
+    dropped: dict[str, int] = {}
+
+
+class DocumentCounts(BaseModel):
+    found: int
+    merged: int
+    independent: int
+    reporting: int = Field(description="Independent documents that blame any effect on the drug.")
+
+
+class BackgroundSummary(BaseModel):
+    version: int
+    date: datetime.date
+    other_drugs: int
+
+
+class Report(BaseModel):
+    run: str = ""
+    created: datetime.datetime
+    request: RunRequest
+    drug: DrugSummary
+    labels: list[LabelSummary]
+    label_failure: str | None = Field(default=None, description="Why the current label was not fetched.")
+    sources: list[SourceSummary]
+    models: dict[str, str]
+    documents: DocumentCounts
+    background: BackgroundSummary | None = None
+    notes: list[str] = Field(description="What limits this result. Show them beside the findings.")
+    findings: list[Finding]
+    lone_serious: list[Finding] = Field(description="Serious effects below the floor that are not listed.")
+    refuted: list[Finding] = Field(default=[], description="Out of the ranking until their evidence grows.")
+    groups: list[SetAside] = Field(description="Lack of effect, worsening of the illness and the like.")
+    set_aside: list[SetAside]
+    passages: list[RankedPassage] = Field(description="The best passages of relevant documents.")
+    rejected: list[RankedPassage] = Field(description="The rejected documents that came closest.")
+
+    @computed_field(description="How this search asked for less than a plain one.")  # type: ignore[prop-decorator]
+    @property
+    def narrowed(self) -> list[str]:
+        return self.request.narrowing()
+
+    @computed_field(description="What this search asked for and did not get.")  # type: ignore[prop-decorator]
+    @property
+    def incomplete(self) -> list[str]:
+        missed = (f"{source.name}: {source.reason}" for source in self.sources if source.status != "ok")
+        return list(filter(None, [*missed, self.label_failure]))
+
+    def excerpts(self) -> Iterator[Excerpt]:
+        holders: list[Finding | SetAside] = [
+            *self.findings,
+            *self.lone_serious,
+            *self.refuted,
+            *self.groups,
+            *self.set_aside,
+        ]
+        for holder in holders:
+            yield from holder.evidence
+        yield from self.passages
+        yield from self.rejected

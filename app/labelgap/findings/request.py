@@ -1,0 +1,58 @@
+"""What a run is asked to do."""
+
+import datetime
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from labelgap.core import limits
+from labelgap.core.document import Reporter
+from labelgap.core.errors import BadInput
+
+USUAL_PAGES = 100
+USUAL_FLOOR = 2
+
+
+class RunRequest(BaseModel):
+    """Everything that changes a run's result. How the result is shown is not part of it."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    drug: str = Field(min_length=1, max_length=limits.NAME_CHARACTERS)
+    sources: tuple[str, ...] = Field(default=(), description="Every available source when empty.")
+    pages: int = Field(
+        default=USUAL_PAGES, ge=1, le=limits.PAGES_PER_SOURCE, description="Hits to take per source."
+    )
+    urls: tuple[str, ...] = Field(
+        default=(), max_length=limits.PAGES_PER_SOURCE, description="More pages to read."
+    )
+    offline: bool = Field(default=False, description="Use stored documents and labels only.")
+    route: str | None = Field(
+        default=None, description="Leave out documents about products with another route."
+    )
+    before: datetime.date | None = Field(
+        default=None, description="Use only documents dated before this day."
+    )
+    reporters: tuple[Reporter, ...] = Field(default=(), description="Whose reports count; all when empty.")
+    min_reports: int = Field(
+        default=USUAL_FLOOR, ge=1, description="The fewest independent reports that make a finding."
+    )
+
+    def narrowing(self) -> list[str]:
+        """A phrase for each way in which this asks for less than a plain search does."""
+        phrases = (
+            self.sources and f"only the sources {' and '.join(self.sources)}",
+            self.pages < USUAL_PAGES and not self.offline and f"only {self.pages} hits a source",
+            self.route and f"only {self.route} products",
+            self.reporters and f"only {' and '.join(self.reporters)} reports",
+            self.before and f"only documents dated before {self.before}",
+            self.min_reports > USUAL_FLOOR and f"only findings with {self.min_reports} or more reports",
+        )
+        return [phrase for phrase in phrases if isinstance(phrase, str)]
+
+
+def checked_request(**values: object) -> RunRequest:
+    try:
+        return RunRequest.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise BadInput(f"The {first['loc'][0]} cannot be used: {first['msg']}.") from None

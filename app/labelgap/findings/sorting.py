@@ -1,0 +1,131 @@
+"""From a tally and the label's verdicts to findings, and to what is set aside."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from labelgap.core.label import Status, Verdict
+from labelgap.core.mention import Effect
+from labelgap.findings import ranking
+from labelgap.findings.claims import Claim
+from labelgap.findings.report import Evidence, Finding, SetAside
+from labelgap.findings.tally import IndependentReport, Reason, Tally
+
+PASSAGES_SET_ASIDE = 3
+PASSAGES_PER_GROUP = 25
+# The more documents there are, the more often the reader slips on the same few words in two of them.
+DOCUMENTS_PER_CHANCE = 100
+# With this many reports, a new effect surfaces however many documents there are.
+BEYOND_CHANCE = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Floor:
+    """Which findings a run ranks, both as it tallies them and after a reviewer's corrections."""
+
+    reports: int
+    documents: int
+
+    def ranks(self, finding: Finding) -> bool:
+        needed = min(self.documents // DOCUMENTS_PER_CHANCE, BEYOND_CHANCE)
+        chance = 1 < finding.reports < needed and all(report.doubtful for report in finding.evidence)
+        return finding.reports >= self.reports and not chance
+
+
+def is_alarming(finding: Finding) -> bool:
+    """Whether it is shown although it is not ranked."""
+    return finding.reports > 0 and finding.serious and finding.status is not Status.LISTED
+
+
+@dataclass
+class Sorted:
+    findings: list[Finding] = field(default_factory=list)
+    lone_serious: list[Finding] = field(default_factory=list)
+    groups: list[SetAside] = field(default_factory=list)
+    set_aside: list[SetAside] = field(default_factory=list)
+
+
+def sort_out(tally: Tally, verdicts: dict[Effect, Verdict], drug: str, floor: Floor) -> Sorted:
+    result = Sorted()
+    aside = {key: list(claims) for key, claims in tally.aside.items()}
+    for effect, reports in tally.reports.items():
+        verdict = verdicts[effect]
+        if _is_the_illness(len(reports), tally.treated.get(effect, 0), verdict):
+            claims = [claim for report in reports for claim in report.claims]
+            aside.setdefault((effect, Reason.ILLNESS), []).extend(claims)
+        elif floor.ranks(finding := _finding(effect, reports, verdict, drug)):
+            result.findings.append(finding)
+        elif is_alarming(finding):
+            result.lone_serious.append(finding)
+        else:
+            result.set_aside.append(aside_as(finding, Reason.BELOW_FLOOR, finding.evidence))
+    for (effect, reason), claims in aside.items():
+        if reason is Reason.ILLNESS:
+            result.groups.append(set_aside(effect, reason, claims, drug, PASSAGES_PER_GROUP))
+        else:
+            # A reviewer's correction can bring these back into the count, so none may be missing.
+            kept = len(claims) if reason is Reason.REJECTED else PASSAGES_SET_ASIDE
+            result.set_aside.append(set_aside(effect, reason, claims, drug, kept))
+    result.set_aside.sort(key=lambda entry: (entry.reason, -entry.documents, entry.effect))
+    return result
+
+
+def set_aside(effect: Effect, reason: str, claims: Iterable[Claim], drug: str, passages: int) -> SetAside:
+    firsts: dict[int, Claim] = {}
+    for claim in claims:
+        firsts.setdefault(claim.item.group, claim)
+    shown = sorted(firsts.values(), key=lambda claim: -claim.mention.confidence)[:passages]
+    evidence = [claim.evidence(drug) for claim in shown]
+    return SetAside(
+        effect=effect.name, effect_id=effect.id, reason=reason, documents=len(firsts), evidence=evidence
+    )
+
+
+def aside_as(finding: Finding, reason: str, evidence: list[Evidence]) -> SetAside:
+    effect, effect_id = finding.effect, finding.effect_id
+    return SetAside(
+        effect=effect, effect_id=effect_id, reason=reason, documents=len(evidence), evidence=evidence
+    )
+
+
+def mostly_withdrawal(reports: Sequence[IndependentReport]) -> bool:
+    return 2 * sum(any(claim.mention.withdrawal for claim in report.claims) for report in reports) > len(
+        reports
+    )
+
+
+def _is_the_illness(blamed: int, treated: int, verdict: Verdict) -> bool:
+    """Whether the drug's takers mostly name this as what they take it for, on the label or off it."""
+    if verdict.status is Status.LISTED:
+        return treated > 2 * blamed
+    return 2 * treated >= blamed if verdict.indication else treated >= max(blamed, 2)
+
+
+def _finding(effect: Effect, reports: Sequence[IndependentReport], verdict: Verdict, drug: str) -> Finding:
+    evidence = sorted((_most_telling(report, drug) for report in reports), key=ranking.weight, reverse=True)
+    return finding_of(effect, verdict, evidence)
+
+
+def finding_of(effect: Effect, verdict: Verdict, evidence: list[Evidence]) -> Finding:
+    return Finding(
+        effect=effect.name,
+        effect_id=effect.id,
+        system=effect.system,
+        status=verdict.status,
+        reason=verdict.reason,
+        graver=verdict.graver,
+        serious=effect.serious,
+        reports=len(evidence),
+        counts=ranking.count(evidence),
+        label_match=verdict.match,
+        label_nearest=verdict.nearest,
+        evidence=evidence,
+    )
+
+
+def _most_telling(report: IndependentReport, drug: str) -> Evidence:
+    """A repeat stands for the report only when it says more than the original does."""
+    said = [claim.evidence(drug, report.copies) for claim in report.claims]
+    original = said[0].document
+    best = max(said, key=lambda e: (ranking.weight_if_sure(e), e.document == original, e.confidence))
+    best.doubtful = all(evidence.doubtful for evidence in said)
+    return best

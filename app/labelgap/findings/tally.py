@@ -1,0 +1,175 @@
+"""Sort every mention into the reports on an effect, or set it aside with a reason."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+
+from labelgap.core.document import Kind, Reporter
+from labelgap.core.mention import Effect, Mention, Role
+from labelgap.findings.claims import Claim, RunDocument
+from labelgap.findings.copies import phrases_around
+from labelgap.reading.annotated import wording
+from labelgap.reading.effects.normaliser import Normaliser
+from labelgap.reading.effects.vocabulary import Vocabulary
+from labelgap.reading.text.phrases import Tokens
+from labelgap.store.backgrounds import DrugCounts
+
+CIRCUMSTANCES = "circumstances"
+
+
+class Reason(StrEnum):
+    """Why mentions are kept out of the ranking."""
+
+    INDICATION = "indication"
+    NEGATED = "negated"
+    HYPOTHETICAL = "hypothetical"
+    UNRELATED = "unrelated"
+    OTHER_DRUG = "other drug"
+    OTHER_REPORTER = "other reporter"
+    REJECTED = "rejected document"
+    LABEL_COPY = "copied from the label"
+    VAGUE = "too general"
+    BELOW_FLOOR = "below the floor"
+    ILLNESS = "worsening of the illness"
+
+
+@dataclass(frozen=True, slots=True)
+class IndependentReport:
+    """One independent report: its claims, and how many other documents only repeat it."""
+
+    claims: list[Claim]
+    copies: int
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    reports: dict[Effect, list[IndependentReport]]
+    aside: dict[tuple[Effect, Reason], list[Claim]]
+    # How many independent documents name each effect as what the drug was taken for.
+    treated: dict[Effect, int]
+
+    def counts(self) -> DrugCounts:
+        groups = {report.claims[0].item.group for reports in self.reports.values() for report in reports}
+        return DrugCounts(len(groups), {effect.id: len(reports) for effect, reports in self.reports.items()})
+
+
+def tally(
+    items: Sequence[RunDocument],
+    drug: str,
+    vocabulary: Vocabulary,
+    normaliser: Normaliser,
+    label_phrases: Collection[str],
+    reporters: Collection[Reporter] = (),
+) -> Tally:
+    """`items` come oldest first, so that an original counts and its quotation doesn't."""
+    named = [effect for item in items for _, effect in item.annotated.effects()]
+    vague = set(filter(normaliser.is_vague, set(named)))
+    aliases = normaliser.group([effect for effect in named if not (effect.known or effect in vague)])
+    blamed: dict[Effect, list[Claim]] = defaultdict(list)
+    aside: dict[tuple[Effect, Reason], list[Claim]] = defaultdict(list)
+    for claim in _claims(items, aliases, normaliser):
+        effect = vocabulary.base(claim.effect)
+        if reason := _reason(claim, drug, vague, label_phrases):
+            aside[effect, reason].append(claim)
+        elif reporters and claim.reporter not in reporters:
+            aside[effect, Reason.OTHER_REPORTER].append(claim)
+        else:
+            blamed[effect].append(claim)
+    reports = {effect: _independent(claims) for effect, claims in blamed.items()}
+    return Tally(reports, dict(aside), _treated(items, aside, drug, vocabulary))
+
+
+def _claims(
+    items: Iterable[RunDocument], aliases: Mapping[Effect, Effect], normaliser: Normaliser
+) -> Iterator[Claim]:
+    """A claim is doubtful in unknown everyday words, as the encoder's guess, or if only passed on."""
+
+    @cache
+    def is_shaky(words: str, effect: Effect) -> bool:
+        return normaliser.is_everyday(effect) or normaliser.is_guessed(words, effect)
+
+    for item in items:
+        for mention, named in item.annotated.effects():
+            if named.system != CIRCUMSTANCES:
+                effect, words = aliases.get(named, named), wording(item.annotated.text, mention)
+                passed_on = mention.reporter is Reporter.HEARSAY and item.reporter is not Reporter.HEARSAY
+                doubtful = mention.role is Role.ADVERSE and (passed_on or is_shaky(words, effect))
+                yield Claim(item, mention, effect, doubtful)
+
+
+def _reason(
+    claim: Claim, drug: str, vague: Collection[Effect], label_phrases: Collection[str]
+) -> Reason | None:
+    item, mention = claim.item, claim.mention
+    if mention.role is not Role.ADVERSE:
+        return Reason(mention.role.value)
+    if item.annotated.drug_of(mention) != drug:
+        return Reason.OTHER_DRUG
+    if not item.judgement.relevant:
+        return Reason.REJECTED
+    if item.annotated.text.drug == drug and claim.effect in item.annotated.treated():
+        return Reason.ILLNESS
+    if claim.effect in vague:
+        return Reason.VAGUE
+    if item.document.kind is Kind.PAGE and any(phrase in label_phrases for phrase in _phrases(claim)):
+        return Reason.LABEL_COPY
+    return None
+
+
+def _independent(claims: Sequence[Claim]) -> list[IndependentReport]:
+    """A claim whose words were met in an earlier report joins that report, as a copy."""
+    first_said: dict[str, int] = {}
+    own: dict[int, list[Claim]] = defaultdict(list)
+    repeated: dict[str, int] = {}
+    for claim in claims:
+        group, phrases = claim.item.group, _phrases(claim)
+        origin = min((first_said[phrase] for phrase in phrases if phrase in first_said), default=group)
+        first_said.update(dict.fromkeys(phrases - first_said.keys(), origin))
+        repeated.setdefault(claim.item.document.key, origin)
+        if origin == group:
+            own[group].append(claim)
+            repeated[claim.item.document.key] = group
+    documents: dict[int, int] = defaultdict(int)
+    for origin in repeated.values():
+        documents[origin] += 1
+    return [IndependentReport(said, documents[group] - 1) for group, said in own.items()]
+
+
+def _phrases(claim: Claim) -> set[str]:
+    return phrases_around(claim.item.document, claim.mention.start, claim.mention.end)
+
+
+def _treated(
+    items: Iterable[RunDocument],
+    aside: Mapping[tuple[Effect, Reason], list[Claim]],
+    drug: str,
+    vocabulary: Vocabulary,
+) -> dict[Effect, int]:
+    groups: dict[Effect, set[int]] = defaultdict(set)
+    for item in items:
+        for effect in item.annotated.treated() if item.annotated.text.drug == drug else ():
+            groups[vocabulary.base(effect)].add(item.group)
+    for (effect, reason), claims in aside.items():
+        if reason is Reason.INDICATION:
+            groups[effect].update(c.item.group for c in claims if c.item.annotated.drug_of(c.mention) == drug)
+    return {effect: len(members) for effect, members in groups.items()}
+
+
+def circumstances(
+    items: Iterable[RunDocument], drug: str, vocabulary: Vocabulary
+) -> dict[Effect, list[Claim]]:
+    """Found by their wordings alone, since the reader marks only effects."""
+    found: dict[Effect, list[Claim]] = defaultdict(list)
+    for item in items:
+        if item.annotated.subject != drug:
+            continue
+        for phrase in vocabulary.matcher.find(Tokens.of(item.annotated.text.text)):
+            if phrase.value.system == CIRCUMSTANCES:
+                effect = vocabulary.effect(phrase.value.id)
+                mention = Mention(
+                    phrase.start, phrase.end, Role.ADVERSE, drug, item.annotated.reading.reporter
+                )
+                found[effect].append(Claim(item, mention, effect))
+    return found

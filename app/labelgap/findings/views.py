@@ -1,0 +1,65 @@
+"""Turn a stored report into what a caller sees: chosen, sorted, and with its passages filled in."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TypeVar
+
+from labelgap.core.label import Status
+from labelgap.findings import ranking
+from labelgap.findings.report import Excerpt, Finding, Report, SetAside
+from labelgap.store.documents import Documents
+
+Holder = TypeVar("Holder", Finding, SetAside)
+Shown = TypeVar("Shown", bound=Excerpt)
+
+
+class Order(StrEnum):
+    SCORE = "score"
+    REPORTS = "reports"
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    listed: bool = False
+    order: Order = Order.SCORE
+    # Passages per finding.
+    evidence: int = 10
+    set_aside: bool = False
+
+
+def viewed(report: Report, view: View, documents: Documents) -> Report:
+    """A copy: the stored report may be shared between callers."""
+    order = ranking.by_score if view.order is Order.SCORE else ranking.by_reports
+    findings = sorted((f for f in report.findings if view.listed or f.status is not Status.LISTED), key=order)
+    shown = report.model_copy(
+        update={
+            "findings": _trimmed(findings, view.evidence),
+            "lone_serious": _trimmed(report.lone_serious, view.evidence),
+            "refuted": _trimmed(report.refuted, view.evidence),
+            "groups": _trimmed(report.groups, view.evidence),
+            "set_aside": _trimmed(report.set_aside, view.evidence if view.set_aside else 0),
+            "passages": _copied(report.passages),
+            "rejected": _copied(report.rejected),
+        }
+    )
+    fill(list(shown.excerpts()), documents)
+    return shown
+
+
+def fill(excerpts: list[Excerpt], documents: Documents) -> None:
+    stored = documents.get(list({excerpt.document for excerpt in excerpts}))
+    for excerpt in excerpts:
+        document = stored.get(excerpt.document)
+        if document is None:
+            excerpt.removed = True
+            continue
+        excerpt.passage = document.text[excerpt.offset : excerpt.offset + excerpt.length]
+        excerpt.url, excerpt.title = document.url, document.title
+
+
+def _trimmed(holders: list[Holder], limit: int) -> list[Holder]:
+    return [holder.model_copy(update={"evidence": _copied(holder.evidence[:limit])}) for holder in holders]
+
+
+def _copied(excerpts: list[Shown]) -> list[Shown]:
+    return [excerpt.model_copy() for excerpt in excerpts]

@@ -1,0 +1,1 @@
+"""Getting the user's own material into the store, and erasing it again."""

@@ -1,0 +1,130 @@
+"""Load the user's documents into the store."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from labelgap.core.document import Document
+from labelgap.ingest.known_rows import RowLinker, complete_known
+from labelgap.run.selection import admitted, with_thread_drug
+from labelgap.run.workspace import Workspace
+from labelgap.sources.files import BadRow, ImportOptions, read_documents
+from labelgap.sources.forums.profiles import load_profiles
+from labelgap.store.documents import IMPORTED
+
+# Each batch is one short transaction, so a run or a server can write in between.
+BATCH_CHARACTERS = 2_000_000
+UNKNOWN_DRUGS_SHOWN = 20
+VALUE_CHARACTERS = 80
+
+
+@dataclass
+class ImportCounts:
+    added: int = 0
+    known: int = 0
+    bad: int = 0
+    # Refused because of `labelgap forget`.
+    blocked: int = 0
+
+
+@dataclass
+class Imported(ImportCounts):
+    # Those of the known rows of which more, or something else, was read this time.
+    updated: int = 0
+    # The rows with each value of the drug column that names no one drug, the commonest first.
+    unknown_drugs: dict[str, int] = field(default_factory=dict)
+
+    def unknown_notice(self) -> Iterator[str]:
+        """Lines for whoever imported, if any drug was not recognised."""
+        if not self.unknown_drugs:
+            return
+        yield "These drug names were not recognised. Their rows count only for other drugs that they name:"
+        for value, rows in list(self.unknown_drugs.items())[:UNKNOWN_DRUGS_SHOWN]:
+            yield f"  “{value}”: {_rows(rows)}"
+        if others := list(self.unknown_drugs.values())[UNKNOWN_DRUGS_SHOWN:]:
+            yield f"  and {len(others):,} more: {_rows(sum(others))}"
+
+    def stopped_notice(self) -> str:
+        """For an import that failed when it had come this far."""
+        if not self.added + self.known:
+            return "No rows were stored."
+        known = f", besides {self.known:,} stored earlier" if self.known else ""
+        return (
+            f"Already stored before it stopped: {_rows(self.added)}{known}. "
+            "Loading the file again adds only the rest."
+        )
+
+
+def store_own(workspace: Workspace, documents: Sequence[Document], counts: ImportCounts) -> None:
+    """Stores documents that the user collected, and adds to `counts` what became of them."""
+    _add(workspace, _allowed(workspace, documents, counts), counts)
+
+
+def import_documents(
+    workspace: Workspace,
+    paths: Sequence[Path],
+    options: ImportOptions,
+    on_bad_row: Callable[[BadRow], None],
+    on_batch: Callable[[Imported], None] = lambda _: None,
+    counts: Imported | None = None,
+) -> Imported:
+    """Batches that were stored stay so when a later one fails. Pass `counts` to know of them then."""
+    counts = counts or Imported()
+    linker = RowLinker(workspace, options.collection)
+    batch: list[Document] = []
+    products: Counter[str | None] = Counter()
+
+    def flush() -> None:
+        linker.link(batch)
+        allowed = _allowed(workspace, batch, counts)
+        new, updated = complete_known(allowed, workspace.store.documents)
+        counts.known += len(allowed) - len(new)
+        counts.updated += updated
+        _add(workspace, new, counts)
+        products.update(document.product for document in allowed)
+        batch.clear()
+        on_batch(counts)
+
+    size = 0
+    profiles = load_profiles(workspace.settings.home)
+    for entry in read_documents(paths, options, workspace.author_secret, profiles):
+        if isinstance(entry, BadRow):
+            counts.bad += 1
+            on_bad_row(entry)
+            continue
+        batch.append(entry)
+        size += len(entry.text)
+        if size >= BATCH_CHARACTERS:
+            flush()
+            size = 0
+    flush()
+    counts.unknown_drugs = _unknown(products, workspace)
+    return counts
+
+
+def _allowed(workspace: Workspace, documents: Sequence[Document], counts: ImportCounts) -> list[Document]:
+    allowed = admitted(documents, workspace)
+    counts.blocked += len(documents) - len(allowed)
+    return with_thread_drug(allowed, workspace.resources())
+
+
+def _add(workspace: Workspace, documents: Sequence[Document], counts: ImportCounts) -> None:
+    added = workspace.store.documents.add(documents, IMPORTED)
+    counts.added += added
+    counts.known += len(documents) - added
+    if added < len(documents):
+        workspace.store.documents.adopt([document.key for document in documents])
+
+
+def _unknown(products: Counter[str | None], workspace: Workspace) -> dict[str, int]:
+    resources = workspace.resources()
+    unknown: Counter[str] = Counter()
+    for product, rows in products.items():
+        for value in resources.drug_cells.read(product).unknown if product else ():
+            unknown[value[:VALUE_CHARACTERS]] += rows
+    return dict(unknown.most_common())
+
+
+def _rows(count: int) -> str:
+    return f"{count:,} row{'s' * (count != 1)}"

@@ -1,0 +1,135 @@
+"""Forget a post, an author or a site, with all that was derived from it, and block its return."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from labelgap.core.document import Document, Kind, site_of
+from labelgap.core.drug import drug_key
+from labelgap.core.errors import BadInput, Busy
+from labelgap.findings import ranking
+from labelgap.findings.report import Finding, Report, SetAside
+from labelgap.run.resources import Resources
+from labelgap.run.workspace import Workspace
+from labelgap.sources.cleaning.authors import hashed_author, is_placeholder
+from labelgap.store.blocks import author_mark, site_mark
+from labelgap.store.forgetting import Erasure
+from labelgap.store.scratch import remove_leftovers
+
+OUT_OF_DATE = (
+    "Documents were erased after this run. Its findings leave them out; run it again for new totals."
+)
+_KEYS_SHOWN = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Forgotten:
+    documents: int
+    runs: int
+    # False on PostgreSQL, or when another process was reading: the old bytes are still in the log.
+    overwritten: bool
+
+
+def of_post(workspace: Workspace, key_or_url: str) -> Erasure:
+    store = workspace.store
+    documents = list(store.documents.get(store.forgetting.keys_named(key_or_url.strip())).values())
+    if not documents:
+        raise BadInput(
+            f"No stored document has the key or address {key_or_url[:200]!r}. "
+            "`labelgap find DRUG --json` gives both for each passage."
+        )
+    if len({d.row or d.key for d in documents}) > 1 and any(
+        document.kind is not Kind.PAGE for document in documents
+    ):
+        keys = "".join(f"\n  {d.key}  {d.text[:60]!r}" for d in documents[:_KEYS_SHOWN])
+        raise BadInput(f"{len(documents)} documents share that address. Give the key of one:{keys}")
+    return _erasure(workspace, [document.key for document in documents], ())
+
+
+def of_author(workspace: Workspace, name: str, site: str | None) -> Erasure:
+    """Without a site, whoever has this name on any site or in any file."""
+    author = hashed_author(name, workspace.author_secret)
+    if not author or is_placeholder(name):
+        raise BadInput(f"{name!r} is not the name of one writer. Forget their posts one by one.")
+    return _of_mark(workspace, author_mark(author, None if site is None else _site(site)))
+
+
+def of_site(workspace: Workspace, site: str) -> Erasure:
+    """Its subdomains are part of it."""
+    return _of_mark(workspace, site_mark(_site(site)))
+
+
+def forget(workspace: Workspace, erasure: Erasure) -> Forgotten:
+    """What a killed backup, restore or upload has left goes first, since it holds the documents too."""
+    if busy := remove_leftovers(workspace.settings.home, Path.cwd()):
+        raise Busy(
+            f"A backup, restore or upload is using {busy[0]}, so nothing was erased. "
+            "Try again when it has ended."
+        )
+    keys = {document.key for document in erasure.documents}
+    runs = workspace.store.forgetting.erase(erasure, partial(_rewritten, keys, erasure.drugs))
+    return Forgotten(len(keys), runs, workspace.store.database.overwrite_deleted())
+
+
+def _site(given: str) -> str:
+    site = site_of(given.strip() if "//" in given else f"//{given.strip()}")
+    # A lone "com" would take most of the web with it.
+    if " " in site or not ("." in site or site == "localhost"):
+        raise BadInput(f"{given[:200]!r} is not a site. Give its host, such as forum.example.org.")
+    return site
+
+
+def _of_mark(workspace: Workspace, mark: str) -> Erasure:
+    return _erasure(workspace, workspace.store.forgetting.keys_marked(mark), [mark])
+
+
+def _erasure(workspace: Workspace, keys: Sequence[str], marks: Collection[str]) -> Erasure:
+    """With whatever else was made of the same rows."""
+    resources, stored = workspace.resources(), workspace.store.documents
+    rows = [document.row for document in stored.unmasked(keys).values() if document.row]
+    documents = list(stored.unmasked([*keys, *(d.key for d in stored.of_rows(rows))]).values())
+    return Erasure(documents, marks, {drug for d in documents for drug in _drugs_in(d, resources)})
+
+
+def _drugs_in(document: Document, resources: Resources) -> set[str]:
+    named = {name.drug for name in resources.readers.finder.find(document.text)}
+    return named | (resources.drug_cells.read(document.product).keys if document.product else set())
+
+
+def _rewritten(keys: set[str], drugs: Collection[str], stored: str, run_id: str) -> str | None:
+    report = Report.model_validate_json(stored)
+    cited = any(excerpt.document in keys for excerpt in report.excerpts())
+    if not cited and drug_key(report.drug.ingredients) not in drugs:
+        return None
+    report.run = run_id
+    report.findings = _recounted(report.findings, keys, report)
+    report.lone_serious = _recounted(report.lone_serious, keys, report)
+    report.groups = _thinned(report.groups, keys)
+    report.set_aside = _thinned(report.set_aside, keys)
+    report.passages = [passage for passage in report.passages if passage.document not in keys]
+    report.rejected = [passage for passage in report.rejected if passage.document not in keys]
+    report.notes = list(dict.fromkeys([*report.notes, OUT_OF_DATE]))
+    return report.model_dump_json(exclude_defaults=True)
+
+
+def _recounted(findings: list[Finding], keys: set[str], report: Report) -> list[Finding]:
+    kept = []
+    for finding in findings:
+        evidence = [each for each in finding.evidence if each.document not in keys]
+        if len(evidence) == len(finding.evidence):
+            kept.append(finding)
+        elif evidence:
+            counted = {"evidence": evidence, "reports": len(evidence), "counts": ranking.count(evidence)}
+            kept.append(
+                ranking.scored(finding.model_copy(update=counted), report.documents.independent, None)
+            )
+    return sorted(kept, key=ranking.by_score)
+
+
+def _thinned(groups: list[SetAside], keys: set[str]) -> list[SetAside]:
+    for group in groups:
+        evidence = [each for each in group.evidence if each.document not in keys]
+        group.documents -= len(group.evidence) - len(evidence)
+        group.evidence = evidence
+    return [group for group in groups if group.documents]

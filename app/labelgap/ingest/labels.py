@@ -1,0 +1,44 @@
+"""Store the user's label files, and learn from them the names of drugs that the tables lack."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from labelgap.core.files import write_whole
+from labelgap.core.label import Label
+from labelgap.drugs.forms import product_key
+from labelgap.drugs.label_names import names_path, with_products
+from labelgap.drugs.products import Product
+from labelgap.labels.products import new_product
+from labelgap.labels.providers.files import read_each
+from labelgap.labels.repository import LabelImport, LabelRepository
+from labelgap.run.workspace import Workspace
+from labelgap.sources.files.documents import files_in
+
+
+def import_labels(workspace: Workspace, paths: Sequence[Path], name: str | None) -> LabelImport:
+    """Stores the labels in files and folders, as those of the drug called `name` if one is given."""
+    if name:
+        learn_name(workspace, name, paths)
+    catalog = workspace.resources().catalog
+    repository = LabelRepository(workspace.store.labels, catalog)
+    result = repository.add_files(paths, catalog.resolve(name) if name else None)
+    _learn(workspace, result.new_products)
+    return result
+
+
+def learn_name(workspace: Workspace, name: str, paths: Sequence[Path]) -> None:
+    """Makes an unknown name resolve, if it is the brand or the generic name on one of these labels."""
+    catalog = workspace.resources().catalog
+    if catalog.knows(name):
+        return
+    read = (found for path in paths for file in files_in(path) for found in read_each(file, catalog))
+    products = (new_product(found, catalog) for found in read if isinstance(found, Label))
+    _learn(
+        workspace, (p for p in products if p and product_key(name) in map(product_key, (p.name, p.generic)))
+    )
+
+
+def _learn(workspace: Workspace, found: Iterable[Product]) -> None:
+    home = workspace.settings.home
+    if not workspace.settings.domain and (products := list(found)):
+        write_whole(names_path(home), with_products(home, products))

@@ -1,0 +1,69 @@
+"""Add the synonyms of a Consumer Health Vocabulary file, or of MRCONSO, to a home's effects dictionary."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from labelgap.core.digest import digest
+from labelgap.core.files import write_whole
+from labelgap.reading.effects.lookup import Lookup
+from labelgap.reading.effects.vocabulary import Vocabulary
+from labelgap.reading.effects.wordings import Grammar, words_of
+from labelgap.sources.reference.terminologies import Synonyms, read_synonyms
+from labelgap_dictionaries.concepts import load_concepts
+from labelgap_dictionaries.folding import phrase_key
+
+# What someone might write: no codes, no "Pain, abdominal" or "Nausea (finding)", no short abbreviations.
+_PLAIN = re.compile(r"[^\W\d_][\w'’ -]{4,59}")
+_CATALOGUE_WORDS = frozenset({"nos", "nec", "unspecified"})
+
+
+@dataclass(frozen=True, slots=True)
+class VocabularyImport:
+    wordings: int
+    effects: int
+    # The dictionary file that holds them, unless none was new.
+    file: Path | None
+
+
+def import_vocabulary(paths: Sequence[Path], home: Path, current: Vocabulary) -> VocabularyImport:
+    """Only effects that the dictionary has are extended: neither file says which concepts are effects."""
+    shipped = Vocabulary(load_concepts())
+    offered = _offered((group for path in paths for group in read_synonyms(path)), shipped)
+    new = _new_wordings(offered, current)
+    if not new:
+        return VocabularyImport(0, 0, None)
+    lines = [f"{id_} | {shipped.concepts[id_].name} | | | | | {'; '.join(new[id_])}\n" for id_ in sorted(new)]
+    file = home / "effects" / f"vocabulary-{digest(*lines)}.txt"
+    write_whole(file, "# Written by `labelgap import vocabulary`. Delete it to undo that.\n" + "".join(lines))
+    return VocabularyImport(sum(map(len, new.values())), len(new), file)
+
+
+def _offered(groups: Iterable[Synonyms], shipped: Vocabulary) -> dict[str, dict[str, str]]:
+    """For each folded wording, the effects that it is offered for, each with a spelling."""
+    offered: dict[str, dict[str, str]] = defaultdict(dict)
+    for group in groups:
+        # Only a preferred name is trusted to say what a group means: "cold" is also a name of lung disease.
+        ids = {concept.id for name in group.preferred if (concept := shipped.matcher.get(name))}
+        for term in sorted(filter(_is_plain, group.terms)) if len(ids) == 1 else ():
+            offered[phrase_key(term)][min(ids)] = term.lower().strip()
+    return offered
+
+
+def _new_wordings(offered: dict[str, dict[str, str]], current: Vocabulary) -> dict[str, list[str]]:
+    """By effect. A wording that is understood already, or that is offered for two effects, is left out."""
+    lookup = Lookup(current, Grammar())
+    new = defaultdict(list)
+    for _, meanings in sorted(offered.items()):
+        (id_, term), *others = meanings.items()
+        if not (others or lookup.find(words_of(term)) or lookup.ambiguous(words_of(term))):
+            new[id_].append(term)
+    return new
+
+
+def _is_plain(term: str) -> bool:
+    return bool(_PLAIN.fullmatch(term) and phrase_key(term)) and _CATALOGUE_WORDS.isdisjoint(
+        term.lower().split()
+    )

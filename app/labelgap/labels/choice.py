@@ -1,0 +1,135 @@
+"""Which of a drug's stored labels to consult, and what to tell the pharmacist about them."""
+
+import datetime
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from labelgap.core.label import Label, SectionKind
+from labelgap.drugs.catalog import routes_agree
+from labelgap.store.labels import StoredLabel
+
+# The origins of stored labels that did not come from a service: named for a drug, or just imported.
+GIVEN = "given"
+IMPORTED = "file"
+CUT_SHORT = "The label stops before its end, so nothing can be called unlisted. Give the whole label."
+MOST_LABELS = 8
+_OLD_YEARS = 5
+_UNCHECKED_DAYS = 180
+_WORD = re.compile(r"[a-z]{4,}")
+_EFFECT_KINDS = (
+    SectionKind.ADVERSE_REACTIONS,
+    SectionKind.WARNINGS,
+    SectionKind.BOXED_WARNING,
+    SectionKind.DRUG_FACTS,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Consulted:
+    # The current labels of exactly the ingredient set, best first.
+    labels: tuple[Label, ...]
+    # The best label of each ingredient of a combination, and of any drug that a label defers to.
+    borrowed: tuple[Label, ...] = ()
+    # Sentences for the pharmacist about what these labels may lack.
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, labels: Iterable[Label]) -> Self:
+        return cls(tuple(labels))
+
+
+def ranked(stored: Sequence[StoredLabel], routes: Sequence[str] = ()) -> list[StoredLabel]:
+    """The label given last, then the newest version of every label, the best first.
+
+    One that names no drug counts only while no other is stored, and a whole one comes before any that is cut.
+    """
+    stored = [item for item in stored if not item.label.assumed] or stored
+    newest = {(_identity(item.label), item.label.cut): item for item in sorted(stored, key=_recency)}
+    best = sorted(newest.values(), key=lambda item: _merit(item.label, routes), reverse=True)
+    last = max((item for item in stored if item.origin == GIVEN), key=lambda item: item.checked, default=None)
+    led = [last, *(item for item in best if item is not last)] if last else best
+    return sorted(led, key=lambda item: item.label.cut)
+
+
+def distinct(labels: Sequence[Label]) -> list[Label]:
+    """Few labels that say what all of these say: the first, one for each route, then the most new words.
+
+    Most of a drug's labels are repackagers' copies, which add nothing.
+    """
+    if len(labels) < 2:
+        return list(labels)
+    unseen = dict(enumerate(map(_effect_words, labels)))
+    chosen: list[int] = []
+    routes: set[str] = set()
+    while unseen and len(chosen) < MOST_LABELS:
+        gains = {at: (not routes.issuperset(labels[at].routes), len(words)) for at, words in unseen.items()}
+        best = max(gains, key=gains.__getitem__) if chosen else 0
+        if chosen and not any(gains[best]):
+            break
+        chosen.append(best)
+        routes.update(labels[best].routes)
+        seen = unseen.pop(best)
+        unseen = {at: words - seen for at, words in unseen.items()}
+    return [labels[at] for at in sorted(chosen)]
+
+
+def cautions(current: Sequence[StoredLabel], routes: Sequence[str], today: datetime.date) -> Iterator[str]:
+    """Why the labels, best first, may not be the whole story."""
+    if not current:
+        return
+    if all(item.label.cut for item in current):
+        yield CUT_SHORT
+    if all(item.label.assumed for item in current):
+        yield "Nothing in the label says which drug it is for. Make sure that it is this drug's own."
+    covered = sorted({route for item in current for route in item.label.routes})
+    if routes and covered and not _covers(covered, routes):
+        yield (
+            f"The label is for the {' or '.join(covered)} form, not the {' or '.join(routes)} one, "
+            "whose effects may differ."
+        )
+    dates = [item.label.date for item in current if item.label.date]
+    if dates and (today - max(dates)).days > 365 * _OLD_YEARS:
+        yield f"The newest label at hand dates from {max(dates):%B %Y}; a later one may list more effects."
+    if not dates and not any(map(is_fetched, current)):
+        yield "The label has no date, so it may be an old one; a later one may list more effects."
+    checks = [item.checked for item in current if is_fetched(item)]
+    if checks and (today - (checked := datetime.date.fromtimestamp(max(checks)))).days > _UNCHECKED_DAYS:
+        yield f"The label was last checked for a newer version on {checked}. A run online checks it again."
+
+
+def given(labels: Sequence[Label], routes: Sequence[str]) -> Consulted:
+    """Labels that are used without being stored, with the cautions that stored ones would get."""
+    current = [StoredLabel(label, GIVEN, checked=0) for label in labels]
+    return Consulted(tuple(labels), notes=tuple(cautions(current, routes, datetime.date.today())))
+
+
+def is_fetched(item: StoredLabel) -> bool:
+    return item.origin not in (GIVEN, IMPORTED)
+
+
+def _identity(label: Label) -> object:
+    """Without a set id, nothing says that one label replaces another."""
+    return label.set_id or id(label)
+
+
+def _recency(item: StoredLabel) -> tuple[int, datetime.date]:
+    version = item.label.version or ""
+    return int(version[:9]) if version.isdecimal() else 0, item.label.date or datetime.date.min
+
+
+def _merit(label: Label, routes: Sequence[str]) -> tuple[bool, bool, bool, datetime.date]:
+    # Drug Facts name few effects, so a prescription label of the same drug says more.
+    is_full = any(section.kind is SectionKind.ADVERSE_REACTIONS for section in label.sections)
+    return _covers(label.routes, routes), is_full, label.original, label.date or datetime.date.min
+
+
+def _covers(covered: Sequence[str], asked: Sequence[str]) -> bool:
+    return any(routes_agree(one, other) for one in covered for other in asked)
+
+
+def _effect_words(label: Label) -> set[str]:
+    text = "\n".join(section.text for section in label.sections if section.kind in _EFFECT_KINDS)
+    words = _WORD.findall(" ".join(set(text.lower().split())))
+    return set(words).difference(_WORD.findall(f"{label.maker or ''} {label.title}".lower()))

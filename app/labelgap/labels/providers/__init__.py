@@ -1,0 +1,1 @@
+"""Where labels come from: the online services, and the user's files."""

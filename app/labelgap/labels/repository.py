@@ -1,0 +1,232 @@
+"""The stored labels: adding them, keeping them current and choosing those to consult."""
+
+import asyncio
+import datetime
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from labelgap.core.digest import digest
+from labelgap.core.drug import Drug, drug_key
+from labelgap.core.errors import BadInput, ServiceError
+from labelgap.core.label import Label
+from labelgap.drugs.biologics import loose_name
+from labelgap.drugs.catalog import Catalog, normal_route
+from labelgap.drugs.products import Product
+from labelgap.labels.choice import (
+    CUT_SHORT,
+    GIVEN,
+    IMPORTED,
+    Consulted,
+    cautions,
+    distinct,
+    is_fetched,
+    ranked,
+)
+from labelgap.labels.deferrals import deferred_to
+from labelgap.labels.formats.outline import UNTITLED, in_highlights
+from labelgap.labels.formats.wholeness import is_cut
+from labelgap.labels.products import new_product, own_labels, product_notes
+from labelgap.store.labels import Labels, StoredLabel
+
+if TYPE_CHECKING:
+    from labelgap.sources.net.http import Network
+
+_DAY_SECONDS = 86_400
+_REFUSALS_PER_FILE = 10
+
+
+@dataclass(slots=True)
+class LabelImport:
+    added: int = 0
+    known: int = 0
+    refused: list[str] = field(default_factory=list)
+    # What is wrong with labels that were stored all the same.
+    notes: list[str] = field(default_factory=list)
+    # The products on these labels that the drug tables lack.
+    new_products: list[Product] = field(default_factory=list)
+
+
+class LabelRepository:
+    def __init__(self, labels: Labels, catalog: Catalog) -> None:
+        self._labels = labels
+        self._catalog = catalog
+
+    def add_for(self, drug: Drug, path: Path) -> None:
+        """Stores a file as the drug's leading label. Raises BadInput, and stores nothing, if it is none."""
+        from labelgap.labels.providers.files import read_labels
+
+        found = list(read_labels(path, self._catalog, drug))
+        if any(label.assumed for label in found):
+            raise BadInput(
+                f"{path}: Nothing in it says that it is a label for {drug.name}. Give that drug's own label. "
+                f'If this is it, say so with `labelgap import labels FILE --drug "{drug.name}"`.'
+            )
+        for label in found:
+            self._labels.add(drug.key, label, GIVEN if len(found) == 1 else IMPORTED)
+
+    def add_files(self, paths: Iterable[Path], drug: Drug | None = None) -> LabelImport:
+        """Stores the labels in these files and folders. A bad file or record spoils no other."""
+        from labelgap.sources.files.documents import files_in
+
+        result = LabelImport()
+        for path in paths:
+            try:
+                for file in files_in(path):
+                    refused = self._add_file(file, drug, result)
+                    result.refused += _shortened(refused, file)
+            except BadInput as error:
+                result.refused.append(str(error))
+        return result
+
+    def consult(self, drug: Drug, route: str | None = None) -> Consulted:
+        routes = (normal_route(route) or route,) if route else drug.routes
+        stored = self._stored(drug.key)
+        current = ranked(own_labels(stored, drug), routes)
+        labels = distinct([item.label for item in current])
+        notes = [*cautions(current, routes, datetime.date.today()), *product_notes(drug, stored, labels)]
+        borrowed = []
+        for lender in self._lenders(drug, labels):
+            if best := self._best(lender.key, routes or labels[0].routes):
+                borrowed.append(best)
+            else:
+                notes.append(_missing(lender, drug))
+        return Consulted(tuple(labels), tuple(borrowed), tuple(notes))
+
+    def listing(self, key: str, drug: Drug | None = None) -> list[tuple[StoredLabel, bool]]:
+        """Every label filed under a key, with whether it is read for `drug`. Those that are come first."""
+        drug = drug or self._catalog.lookup(key) or Drug(key, tuple(key.split(" + ")))
+        stored = self._stored(key)
+        current = ranked(own_labels(stored, drug), drug.routes)
+        labels = distinct([item.label for item in current])
+        read = [item for item in current if any(item.label is label for label in labels)]
+        return [(item, True) for item in read] + [(item, False) for item in stored if item not in read]
+
+    def get(self, label_id: int) -> StoredLabel:
+        """Raises BadInput if no label has this id."""
+        if item := self._labels.get(label_id):
+            return _marked(item)
+        raise BadInput(f"No stored label has the id {label_id}. `labelgap label list` shows them.")
+
+    def class_mates(self, drug: Drug) -> dict[str, Consulted]:
+        """The best stored label of each other drug that shares a class with this one."""
+        best = {key: self._best(key, drug.routes) for key in self._mates(drug)}
+        return {key: Consulted.of([label]) for key, label in best.items() if label}
+
+    def version(self, drug: Drug) -> str:
+        """Changes when `consult` or `class_mates` may give something else."""
+        current = ranked(own_labels(self._stored(drug.key), drug))
+        lenders = self._lenders(drug, [item.label for item in current])
+        others = [lender.key for lender in lenders] + self._mates(drug)
+        return digest(
+            self._labels.stamp([drug.key, *others]),
+            # Giving a stored label again adds no row, but makes it lead.
+            [item.label for item in current[:1]],
+            list(cautions(current, (), datetime.date.today())),
+        )
+
+    async def refresh(self, network: "Network", drug: Drug) -> None:
+        """Fetches the labels that `consult` reads, unless they are fresh. Raises ServiceError."""
+        labels = await self._refreshed(network, drug)
+        for lender in await asyncio.to_thread(self._lenders, drug, labels):
+            try:
+                await self._refreshed(network, lender)
+            except ServiceError as error:
+                raise ServiceError(f"For {lender.key}, whose label is also consulted, {error}") from error
+
+    async def _refreshed(self, network: "Network", drug: Drug) -> list[Label]:
+        stored = own_labels(await asyncio.to_thread(self._stored, drug.key), drug)
+        fresh_since = time.time() - network.settings.label_days * _DAY_SECONDS
+        if not any(is_fetched(item) and item.checked > fresh_since for item in stored):
+            from labelgap.labels.providers.online import fetch_labels
+
+            service, fetched = await fetch_labels(network, drug, self._catalog)
+            for label in fetched:
+                await asyncio.to_thread(self._labels.add, drug.key, label, service)
+            stored = own_labels(await asyncio.to_thread(self._stored, drug.key), drug)
+        return [item.label for item in ranked(stored)]
+
+    def _add_file(self, file: Path, drug: Drug | None, result: LabelImport) -> list[str]:
+        """Counts the file's labels in `result`, and gives the reasons for those that it refused."""
+        from labelgap.labels.providers.files import read_each
+
+        refused = []
+        try:
+            for found in read_each(file, self._catalog, drug):
+                if isinstance(found, BadInput):
+                    refused.append(str(found))
+                elif not found.ingredients:
+                    refused.append(f"{file}: Nothing in {found.title!r} tells its drug. Name it with --drug.")
+                else:
+                    self._add(found, GIVEN if drug else IMPORTED, file, result)
+        except BadInput as error:
+            refused.insert(0, str(error))
+        return refused
+
+    def _add(self, label: Label, origin: str, file: Path, result: LabelImport) -> None:
+        is_new = self._labels.add(drug_key(label.ingredients), label, origin)
+        result.added += is_new
+        result.known += not is_new
+        if label.cut:
+            result.notes.append(f"{file}: {CUT_SHORT}")
+        if label.assumed:
+            result.notes.append(
+                f"{file}: It names no drug, so it is read only while no label that does is stored."
+            )
+        if product := new_product(label, self._catalog):
+            result.new_products.append(product)
+
+    def _stored(self, key: str) -> list[StoredLabel]:
+        return list(map(_marked, self._labels.of(key)))
+
+    def _lenders(self, drug: Drug, labels: Sequence[Label]) -> list[Drug]:
+        """A borrowed label only adds to the drug's own: alone, it could not make anything unlisted."""
+        if not labels:
+            return []
+        parts = [self._catalog.lookup(name) or Drug(name, (name,)) for name in drug.ingredients]
+        lenders = (parts if len(parts) > 1 else []) + deferred_to(labels, drug, self._catalog)
+        # The best label of "hepatitis b vaccine" is some other product's.
+        return [lender for lender in lenders if not loose_name(lender.key)]
+
+    def _best(self, key: str, routes: Sequence[str]) -> Label | None:
+        return next((item.label for item in ranked(self._stored(key), routes)), None)
+
+    def _mates(self, drug: Drug) -> list[str]:
+        """Combinations are left out, as their labels list the effects of other classes too."""
+        singles = (key for key in self._labels.drugs() if " + " not in key and key not in drug.ingredients)
+        return [key for key in singles if not _classes(self._catalog, key).isdisjoint(drug.classes)]
+
+
+def _marked(item: StoredLabel) -> StoredLabel:
+    """A home may hold texts from before cuts were looked for. Title lines or Highlights give one away."""
+    label = item.label
+    is_text = not (label.set_id or label.date) and (
+        label.sections[0].title == UNTITLED or in_highlights(label.sections[-1])
+    )
+    return replace(item, label=replace(label, cut=True)) if is_text and is_cut(label.sections) else item
+
+
+@lru_cache(maxsize=20_000)
+def _classes(catalog: Catalog, key: str) -> frozenset[str]:
+    drug = catalog.lookup(key)
+    return frozenset(drug.classes if drug else ())
+
+
+def _missing(lender: Drug, drug: Drug) -> str:
+    if lender.key in drug.ingredients:
+        return f"No label of {lender.key} alone is stored, so only the combination's label speaks for it."
+    return (
+        f"The label refers to that of {lender.key} for more adverse reactions, and none is stored, so an "
+        "unlisted effect may be listed there. Run online, or load it with `labelgap import labels`."
+    )
+
+
+def _shortened(refused: list[str], file: Path) -> list[str]:
+    """A bulk file has thousands of records that are no use, such as bulk ingredients."""
+    more = len(refused) - _REFUSALS_PER_FILE
+    return refused[:_REFUSALS_PER_FILE] + (
+        [f"{file}: {more:,} more records were refused."] if more > 0 else []
+    )

@@ -1,0 +1,1 @@
+"""What each sentence of a label says about which effect."""

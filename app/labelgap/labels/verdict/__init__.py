@@ -1,0 +1,1 @@
+"""Whether a label covers an effect, and why."""

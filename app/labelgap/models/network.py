@@ -1,0 +1,37 @@
+"""The shipped LAMSTAR network: its file and its version."""
+
+from functools import cache
+from hashlib import sha256
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from labelgap.models.files import opened_arrays, read
+from labelgap_dictionaries.tables import shipped
+
+if TYPE_CHECKING:
+    from importlib.resources.abc import Traversable
+
+    from lamstar import Lamstar
+
+_TABLES = ("groups.txt", "importance.txt", "joins.txt", "sections.txt", "terms.txt")
+
+
+def shipped_network() -> "Traversable":
+    return files("labelgap.models") / "network.npz"
+
+
+@cache
+def network_version(file: "Traversable | None" = None) -> str:
+    """Changes whenever the same reading could be judged differently."""
+    tables = (shipped("features", name).read_bytes() for name in _TABLES)
+    contents = [read(file or shipped_network()), *tables]
+    return sha256(b"".join(contents)).hexdigest()[:12]
+
+
+def load_network(file: "Traversable | None" = None) -> "Lamstar":
+    """`file` holds a refitted network to use in place of the shipped one."""
+    # Imported here so that asking for the version costs no start-up time.
+    from lamstar import Lamstar
+
+    with opened_arrays(file or shipped_network()) as content:
+        return Lamstar.load(content)

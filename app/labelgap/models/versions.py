@@ -1,0 +1,139 @@
+"""The retrained models in a home: their cards, and which of them serve."""
+
+import datetime
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from pydantic import BaseModel, Field, ValidationError
+
+from labelgap.core.errors import BadInput, ModelError
+from labelgap.models.files import read
+from labelgap.models.network import network_version
+from labelgap.models.tagger import reader_version
+
+SHIPPED = "shipped"
+FOLDER, SERVING, CARD, NETWORK = "models", "serving.json", "card.json", "network.npz"
+
+State = Literal["serving", "replaced", "rolled back", "refused", "outdated", "never switched to"]
+Record = TypeVar("Record", bound=BaseModel)
+
+
+class Part(StrEnum):
+    NETWORK = "network"
+    TAGGER = "tagger"
+
+    def shipped_version(self) -> str:
+        return network_version() if self is Part.NETWORK else reader_version()
+
+
+class Trial(BaseModel):
+    """A candidate and the model that was serving, on one frozen set. Figures are percentages."""
+
+    examples: int
+    serving: float
+    candidate: float
+
+
+class Card(BaseModel):
+    name: str
+    part: Part
+    created: datetime.datetime
+    basis: str = Field(description="The version of the shipped model that it was trained from.")
+    inputs: str = Field(description="A digest of all that it was trained on.")
+    data: dict[str, int] = Field(description="How many examples of each sort it learnt from.")
+    rival: str = Field(description="The model that it was compared with.")
+    trials: dict[str, Trial] = Field(description="By frozen set.")
+
+    @property
+    def worse_on(self) -> list[str]:
+        return [name for name, trial in self.trials.items() if trial.candidate < trial.serving]
+
+    @property
+    def current(self) -> bool:
+        """False once an upgrade has changed the shipped model, or the features that it reads."""
+        return self.basis == self.part.shipped_version()
+
+
+class Version(Card):
+    state: State
+
+
+class History(BaseModel):
+    """The names that have served, oldest first. The last one serves now."""
+
+    served: dict[Part, list[str]] = {}
+    # Those that were rolled back.
+    withdrawn: list[str] = []
+
+
+@dataclass(frozen=True, slots=True)
+class Served:
+    """The folder of each retrained model in use. None stands for the shipped one."""
+
+    network: Path | None = None
+    tagger: Path | None = None
+
+    def name(self, part: Part) -> str:
+        folder: Path | None = getattr(self, part)
+        return folder.name if folder else SHIPPED
+
+    def version(self, part: Part) -> str:
+        """What runs and stored readings record. A version's files never change, and no name is reused."""
+        if part is Part.NETWORK:
+            own = network_version(self.network_file) if self.network else None
+        else:
+            own = reader_version(self.tagger) if self.tagger else None
+        return f"{self.name(part)} {own}" if own else part.shipped_version()
+
+    @property
+    def network_file(self) -> Path | None:
+        return self.network / NETWORK if self.network else None
+
+
+class Versions:
+    def __init__(self, home: Path) -> None:
+        self.folder = home / FOLDER
+
+    def cards(self) -> list[Card]:
+        """Oldest first. A folder without a card is what a killed job left."""
+        cards = (read_record(Card, file) for file in self.folder.glob(f"[!.]*/{CARD}"))
+        return sorted(cards, key=lambda card: (card.created, card.name))
+
+    def card(self, name: str) -> Card:
+        for card in self.cards():
+            if card.name == name:
+                return card
+        raise BadInput(f"There is no model called {name[:80]!r}. `labelgap-train models list` shows them.")
+
+    def listed(self) -> list[Version]:
+        history = self.history()
+        return [Version(**dict(card), state=_state(card, history)) for card in self.cards()]
+
+    def history(self) -> History:
+        file = self.folder / SERVING
+        return read_record(History, file) if file.exists() else History()
+
+    def served(self) -> Served:
+        history = self.history().served
+        folders = {part.value: self.folder / names[-1] for part, names in history.items() if names}
+        return Served(**{part: f for part, f in folders.items() if read_record(Card, f / CARD).current})
+
+
+def _state(card: Card, history: History) -> State:
+    served = history.served.get(card.part, [])
+    if card.name in served[-1:]:
+        return "serving" if card.current else "outdated"
+    if card.name in served:
+        return "replaced"
+    if card.name in history.withdrawn:
+        return "rolled back"
+    return "refused" if card.worse_on else "never switched to"
+
+
+def read_record(kind: type[Record], file: Path) -> Record:
+    try:
+        return kind.model_validate_json(read(file))
+    except ValidationError as error:
+        raise ModelError(f"{file} is damaged. Restore it from a backup, or delete it.") from error

@@ -1,0 +1,65 @@
+"""A text together with what the reader and the normaliser made of it."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from labelgap.core.mention import Effect, Mention, Reading, Text
+
+# A text with no stated drug is taken to be about one that has this share of its drug names.
+DOMINANT_SHARE = 0.6
+
+
+@dataclass(frozen=True)
+class Annotated:
+    text: Text
+    reading: Reading
+    # Effects by wording, for at least the wordings of this text.
+    meanings: Mapping[str, tuple[Effect, ...]]
+
+    def effects(self) -> Iterator[tuple[Mention, Effect]]:
+        """Each mention with each effect that it means. "Side effects" means none."""
+        for mention in self.reading.mentions:
+            for effect in self.meanings[wording(self.text, mention)]:
+                yield mention, effect
+
+    def treated(self) -> tuple[Effect, ...]:
+        """The condition that the document says the drug was taken for."""
+        return self.meanings[self.text.condition.lower()] if self.text.condition else ()
+
+    def about(self, drug: str | None) -> "Annotated":
+        """A text about several drugs, as one of them sees it. They share what is tied to none of them."""
+        text, listed = self.text, self.text.listed
+        if not listed or drug == text.drug:
+            return self
+        tied = {mention.start for mention in self.reading.mentions if mention.drug in listed}
+        mentions: list[Mention] = []
+        for mention in self.reading.mentions:
+            if mention.drug not in (None, text.drug):
+                mentions.append(mention)
+            elif mention.start not in tied:
+                mentions += [replace(mention, drug=each) for each in listed]
+        text = replace(text, drug=drug) if drug in listed else text
+        return replace(self, text=text, reading=replace(self.reading, mentions=tuple(mentions)))
+
+    def drug_of(self, mention: Mention) -> str | None:
+        """The mention's own drug, or else the one that the whole text is about."""
+        return mention.drug or self.subject
+
+    @cached_property
+    def subject(self) -> str | None:
+        if self.text.drug or not self.reading.drugs:
+            return self.text.drug
+        [(drug, count)] = Counter(name.drug for name in self.reading.drugs).most_common(1)
+        return drug if count >= DOMINANT_SHARE * len(self.reading.drugs) else None
+
+
+def wording(text: Text, mention: Mention) -> str:
+    return text.text[mention.start : mention.end].lower()
+
+
+def wordings(text: Text, reading: Reading) -> set[str]:
+    """All that the normaliser must be asked for one text."""
+    found = {wording(text, mention) for mention in reading.mentions}
+    return found | {text.condition.lower()} if text.condition else found

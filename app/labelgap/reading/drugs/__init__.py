@@ -1,0 +1,1 @@
+"""Finding the names of drugs in running text."""

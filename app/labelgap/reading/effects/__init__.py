@@ -1,0 +1,1 @@
+"""From a writer's words to an effect in the dictionary."""

@@ -1,0 +1,71 @@
+"""Turn wordings into unit vectors that lie close together when they mean the same."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer, processors
+
+from labelgap.reading.text.pieces import Integers, bert_tokenizer
+
+Vectors = NDArray[np.float32]
+Code = NDArray[np.int8]
+# Takes the word pieces of several wordings of one length. None of them changes another's vector.
+Network = Callable[[Integers], Vectors]
+
+DIMENSIONS = 128
+MOST_PIECES = 32
+_PIECES_A_CALL, _CODES_KEPT = 192, 50_000
+
+
+def word_pieces(vocabulary: Sequence[str]) -> Tokenizer:
+    tokenizer = bert_tokenizer(vocabulary)
+    closing, opening = ((piece, vocabulary.index(piece)) for piece in ("[SEP]", "[CLS]"))
+    tokenizer.post_processor = processors.BertProcessing(closing, opening)
+    tokenizer.enable_truncation(MOST_PIECES)
+    return tokenizer
+
+
+class Encoder:
+    """`stored` holds the codes of texts that were encoded when the model was built."""
+
+    def __init__(self, tokenizer: Tokenizer, network: Network, stored: Mapping[str, Code]) -> None:
+        self._tokenizer = tokenizer
+        self._network = network
+        self._stored = stored
+        self._kept: dict[str, Code] = {}
+
+    def codes(self, texts: Sequence[str]) -> NDArray[np.int8]:
+        """Each vector in whole numbers. Their products are exact, so no batch changes a similarity."""
+        if len(self._kept) > _CODES_KEPT:
+            self._kept = {}
+        # Another thread may start afresh meanwhile.
+        kept = self._kept
+        kept.update(self._computed({text for text in texts if text not in self._stored and text not in kept}))
+        rows = [self._stored[text] if text in self._stored else kept[text] for text in texts]
+        return np.array(rows, dtype=np.int8).reshape(-1, DIMENSIONS)
+
+    def vectors(self, texts: Sequence[str]) -> Vectors:
+        codes = self.codes(texts).astype(np.float32)
+        unit: Vectors = codes / np.linalg.norm(codes, axis=1, keepdims=True)
+        return unit
+
+    def is_common(self, word: str) -> bool:
+        """Whether a word is so common in English that it, or its stem, has a piece of its own."""
+        forms = (word.removesuffix(ending) for ending in ("", "s", "ed", "ing"))
+        return any(self._tokenizer.token_to_id(form) is not None for form in forms)
+
+    def _computed(self, texts: Iterable[str]) -> Iterator[tuple[str, Code]]:
+        """In batches, since reading the weights takes longer than applying them to one wording."""
+        by_length = defaultdict[int, list[tuple[str, list[int]]]](list)
+        for text in texts:
+            pieces = self._tokenizer.encode(text).ids
+            by_length[len(pieces)].append((text, pieces))
+        for length, alike in by_length.items():
+            count = _PIECES_A_CALL // length
+            for start in range(0, len(alike), count):
+                batch, rows = zip(*alike[start : start + count], strict=True)
+                vectors = self._network(np.array(rows, dtype=np.int64))
+                codes = np.round(vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True)))
+                yield from zip(batch, codes.astype(np.int8), strict=True)

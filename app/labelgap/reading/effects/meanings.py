@@ -1,0 +1,155 @@
+"""Decide whether the encoder's nearest concept is near enough to be what a wording means."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from labelgap.reading.effects.encoder import Encoder, Vectors
+from labelgap.reading.effects.lookup import NO_EFFECT, Lookup
+from labelgap.reading.effects.vocabulary import Vocabulary
+from labelgap.reading.effects.wordings import Grammar, Words
+from labelgap.reading.text.phrases import Tokens
+
+CANDIDATES = 6
+# Anything shorter is most likely an abbreviation, which the encoder would only guess at.
+_FEWEST_LETTERS = 5
+
+# Texts compared at a time, which bounds the memory used.
+_BLOCK = 128
+
+
+class Neighbour(NamedTuple):
+    """A concept, by its nearest wording."""
+
+    id: str
+    similarity: float
+    words: Words
+
+
+class Neighbours:
+    """`entries` are wordings with their concepts' ids, each concept's together."""
+
+    def __init__(self, encoder: Encoder, entries: Sequence[tuple[Words, str]]) -> None:
+        self._encoder = encoder
+        self._entries = entries
+        self._codes, self._lengths = self._encoded([words for words, _ in entries])
+        starts = [n for n, (_, id_) in enumerate(entries) if n == 0 or entries[n - 1][1] != id_]
+        self._bounds = np.array([*starts, len(entries)])
+
+    def of(self, wordings: Sequence[Words], count: int) -> Iterator[list[Neighbour]]:
+        """For each wording, this many concepts, nearest first."""
+        for start in range(0, len(wordings), _BLOCK):
+            codes, lengths = self._encoded(wordings[start : start + _BLOCK])
+            for products, length in zip(codes @ self._codes.T, lengths, strict=True):
+                yield self._best(products / (self._lengths * length), count)
+
+    def _best(self, similarities: Vectors, count: int) -> list[Neighbour]:
+        by_concept = np.maximum.reduceat(similarities, self._bounds[:-1])
+        chosen = np.argpartition(-by_concept, min(count, len(by_concept)) - 1)[:count]
+        found = []
+        for start, end in zip(self._bounds[chosen].tolist(), self._bounds[chosen + 1].tolist(), strict=True):
+            row = start + int(similarities[start:end].argmax())
+            words, id_ = self._entries[row]
+            found.append(Neighbour(id_, float(similarities[row]), words))
+        return sorted(found, key=lambda neighbour: (-neighbour.similarity, neighbour.id))
+
+    def _encoded(self, wordings: Sequence[Words]) -> tuple[Vectors, Vectors]:
+        codes = self._encoder.codes([" ".join(words) for words in wordings]).astype(np.float32)
+        return codes, np.linalg.norm(codes, axis=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Thresholds:
+    """Least similarities."""
+
+    usual: float = 0.81
+    # For a serious effect, and for dropping a wording as no effect.
+    grave: float = 0.89
+    # When the wording holds one of the concept's own: "weird tingling down to my toes".
+    contained: float = 0.71
+    # An opposite concept this close behind leaves the direction in doubt.
+    lead: float = 0.03
+    # For two wordings that no concept is near.
+    alike: float = 0.89
+
+
+class Meanings:
+    def __init__(self, vocabulary: Vocabulary, grammar: Grammar, lookup: Lookup, least: Thresholds) -> None:
+        self._vocabulary = vocabulary
+        self._concepts = vocabulary.concepts
+        self._grammar = grammar
+        self._lookup = lookup
+        self._least = least
+
+    def choose(self, words: Words, neighbours: list[Neighbour]) -> str | None:
+        """A concept's id, NO_EFFECT, or None: a wrong mapping is worse than none."""
+        nearest, head = self._nearest(words, neighbours), self._by_head(words)
+        if not head:
+            return nearest
+        # "Dizzy when I stand up" says more than its head does, but "fatigue due to anemia" is not anemia.
+        concept = self._concepts.get(nearest or NO_EFFECT)
+        return nearest if concept and head in concept.parents + concept.close else head
+
+    def _by_head(self, words: Words) -> str | None:
+        head = self._grammar.head(words)
+        found = None if self._lookup.ambiguous(head) else self._lookup.find(head)
+        concept = self._concepts.get(found or NO_EFFECT)
+        return found if concept and "vague" not in concept.flags else None
+
+    def _nearest(self, words: Words, neighbours: list[Neighbour]) -> str | None:
+        if len("".join(self._grammar.core(words))) < _FEWEST_LETTERS:
+            return None
+        possible = [near for near in neighbours if self._possible(words, near)]
+        if not possible or not self._near_enough(words, possible[0]):
+            return self._contained(words, possible)
+        best, *others = possible
+        rivals = (other for other in others if best.similarity - other.similarity < self._least.lead)
+        opposite = next((other for other in rivals if self._opposed(best.id, other.id)), None)
+        return self._shared_parent(best.id, opposite.id) if opposite else best.id
+
+    def _possible(self, words: Words, near: Neighbour) -> bool:
+        if self._vocabulary.has_flag(near.id, "serious"):
+            doubted = self._grammar.has(words, "doubt") and not self._grammar.has(near.words, "doubt")
+            if doubted or self._lookup.ambiguous(near.words):
+                return False
+        return not self._grammar.disagree(words, near.words)
+
+    def _near_enough(self, words: Words, near: Neighbour) -> bool:
+        # Pain at a site that the dictionary lacks must not vanish into plain pain.
+        elsewhere = self._grammar.regions(words) - self._grammar.regions(near.words)
+        vanishes = near.id == NO_EFFECT or (elsewhere and self._vocabulary.has_flag(near.id, "vague"))
+        grave = vanishes or self._vocabulary.has_flag(near.id, "serious")
+        least = self._least.grave if grave else self._least.usual
+        return near.similarity >= least and not self._fragment(words, near.words)
+
+    def _fragment(self, words: Words, wording: Words) -> bool:
+        """True when the telling word is missing: "bone density" is not "bone density increased"."""
+        bag = self._grammar.bag(self._grammar.core(words))
+        undirected = self._grammar.direction(wording) and not self._grammar.direction(words)
+        return bag < self._grammar.bag(self._grammar.core(wording)) and bool(undirected or len(bag) == 1)
+
+    def _contained(self, words: Words, neighbours: list[Neighbour]) -> str | None:
+        """A concept that is only fairly near will do when the span holds one of its wordings."""
+        inside = {phrase.value.id for phrase in self._vocabulary.matcher.find(Tokens.of(" ".join(words)))}
+        for near in neighbours:
+            least = (
+                self._least.usual if self._vocabulary.has_flag(near.id, "serious") else self._least.contained
+            )
+            if (
+                near.id in inside
+                and near.similarity >= least
+                and not self._vocabulary.has_flag(near.id, "vague")
+            ):
+                return near.id
+        return None
+
+    def _opposed(self, first: str, second: str) -> bool:
+        if NO_EFFECT in (first, second):
+            return False
+        return first in self._concepts[second].opposites or second in self._concepts[first].opposites
+
+    def _shared_parent(self, first: str, second: str) -> str | None:
+        shared = self._concepts.keys() & self._concepts[first].parents & set(self._concepts[second].parents)
+        return min(shared, default=None)

@@ -1,0 +1,61 @@
+"""A drug name and an effect that may belong together, and the reading that verdicts on such pairs make."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from labelgap.core.mention import DrugName, Mention, Reading, Role
+from labelgap.reading.text.negation import negation_cue
+from labelgap.reading.text.sentences import sentences
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """What Liu and Chen call a relation instance. All offsets index the whole text."""
+
+    sentence: Span
+    name: DrugName
+    effect: Span
+
+
+def effect_spans(reading: Reading) -> list[Span]:
+    return list(dict.fromkeys((mention.start, mention.end) for mention in reading.mentions))
+
+
+def sentence_pairs(text: str, names: Iterable[DrugName], effects: Iterable[Span]) -> Iterator[Pair]:
+    """Each effect with each name in its sentence, except a name that is part of the effect's own words."""
+    spans = sentences(text)
+    starts = [start for start, _ in spans]
+    named = defaultdict(list)
+    for name in names:
+        named[bisect_right(starts, name.start) - 1].append(name)
+    for start, end in effects:
+        number = bisect_right(starts, start) - 1
+        for name in named[number]:
+            if name.end <= start or end <= name.start:
+                yield Pair(spans[number], name, (start, end))
+
+
+def retied(text: str, reading: Reading, ties: Iterable[tuple[Span, str, Role]]) -> Reading:
+    """One mention for each effect and drug that are tied. An effect tied to no drug is unrelated."""
+    roles: dict[Span, dict[str | None, Role]] = defaultdict(dict)
+    for span, drug, role in ties:
+        roles[span][drug] = role
+    originals = {(mention.start, mention.end): mention for mention in reading.mentions}
+    mentions = (
+        _recast(text, mention, drug, role)
+        for span, mention in originals.items()
+        for drug, role in (roles[span] or {None: Role.UNRELATED}).items()
+    )
+    return replace(reading, mentions=tuple(mentions))
+
+
+def _recast(text: str, mention: Mention, drug: str | None, role: Role) -> Mention:
+    if (mention.drug, mention.role) == (drug, role):
+        return mention
+    # The dose, onset and course that the reader found are those of its own choice of drug and role.
+    cue = negation_cue(text, mention.start, mention.end) if role is Role.NEGATED else None
+    return Mention(mention.start, mention.end, role, drug, mention.reporter, cue=cue)

@@ -1,0 +1,1 @@
+"""The first reader: a small, fast network that marks drugs and effects."""

@@ -1,0 +1,1 @@
+"""Plain text analysis that every stage shares: sentences, words, phrases and negation."""

@@ -1,0 +1,132 @@
+"""Where a text has each thing that bears on its relevance: terms, symptoms, drug names and blame."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+
+from labelgap.core.mention import Effect, Mention, Role
+from labelgap.reading.annotated import Annotated, wording
+from labelgap.reading.effects.vocabulary import Vocabulary
+from labelgap.reading.text.phrases import PhraseMatcher, Tokens
+from labelgap.reading.text.sentences import sentences
+from labelgap.relevance.places import Marks, meeting
+from labelgap_dictionaries.feature_tables import Cues, load_joins, load_terms
+
+# Marks, with the character at which they start.
+Placed = tuple[int, Iterable[str]]
+
+CIRCUMSTANCES = "circumstances"
+LIKELY, SURE = 0.75, 0.93
+
+_joins = cache(load_joins)
+
+
+def find_marks(annotated: Annotated, drug: str, vocabulary: Vocabulary) -> Marks:
+    tokens = Tokens.of(annotated.text.text)
+    starts = [start for start, _ in tokens.spans]
+    places: dict[str, list[int]] = defaultdict(list)
+    symptoms = _symptoms(annotated, tokens, vocabulary)
+    for start, marks in (*symptoms, *placed(annotated, drug, tokens, vocabulary.cues)):
+        word = bisect_left(starts, start)
+        for mark in marks:
+            places[mark].append(word)
+    places["sentence"] = [bisect_left(starts, start) for start, _ in sentences(annotated.text.text)]
+    return _joined({**places, "word": range(len(starts))}) if starts else {}
+
+
+def placed(annotated: Annotated, drug: str, tokens: Tokens, cues: Cues = ()) -> Iterator[Placed]:
+    """The marks that need no effects dictionary. Those of one name come in text order."""
+    literal = _literal_places(annotated, drug, tokens)
+    names = {drug} | _read_as(annotated, literal)
+    yield 0, _whole_text(annotated, names)
+    yield from ((term.start, term.value) for term in _terms(cues).find(tokens))
+    yield from ((start, ["drug"]) for start, _ in literal)
+    for name in annotated.reading.drugs:
+        if name.drug not in names or not literal:
+            yield name.start, ["drug" if name.drug == drug else "other-drug"]
+    treated = {*annotated.treated(), *(e for m, e in annotated.effects() if m.role is Role.INDICATION)}
+    for mention in annotated.reading.mentions:
+        yield mention.start, _mention_marks(annotated, mention, names, treated)
+
+
+def concerns_drug(marks: Marks) -> bool:
+    return "drug" in marks or "own-text" in marks
+
+
+def _joined(marks: Marks) -> Marks:
+    for join in _joins():
+        places = marks.get(join.source, ())
+        for condition in join.conditions:
+            places = places and meeting(places, condition, marks)
+        if places:
+            marks[join.mark] = places
+    return marks
+
+
+@cache
+def _terms(cues: Cues) -> PhraseMatcher[tuple[str, ...]]:
+    return PhraseMatcher(load_terms(cues))
+
+
+def _symptoms(annotated: Annotated, tokens: Tokens, vocabulary: Vocabulary) -> Iterator[Placed]:
+    treated = {effect.id for effect in annotated.treated()}
+    for match in vocabulary.matcher.find(tokens):
+        concept = match.value
+        if concept.system != CIRCUMSTANCES:
+            marks = ["symptom", concept.system, "condition" if concept.id in treated else "new-symptom"]
+            yield match.start, [*marks, "serious-symptom"] if "serious" in concept.flags else marks
+
+
+def _literal_places(annotated: Annotated, drug: str, tokens: Tokens) -> list[tuple[int, int]]:
+    """Where the words of the name stand, when the reader found the drug nowhere."""
+    if annotated.text.drug == drug or any(name.drug == drug for name in annotated.reading.drugs):
+        return []
+    return [(match.start, match.end) for match in _name_matcher(drug).find(tokens)]
+
+
+@lru_cache(maxsize=256)
+def _name_matcher(drug: str) -> PhraseMatcher[str]:
+    return PhraseMatcher([(drug, drug)])
+
+
+def _read_as(annotated: Annotated, literal: list[tuple[int, int]]) -> set[str]:
+    """What the reader called the literal name: it may have taken "vaccine" out of "H1N1 vaccine"."""
+    characters = {place for start, end in literal for place in range(start, end)}
+    return {n.drug for n in annotated.reading.drugs if n.start in characters and n.end - 1 in characters}
+
+
+def _whole_text(annotated: Annotated, names: set[str]) -> Iterator[str]:
+    yield f"by-{annotated.reading.reporter}"
+    if annotated.text.drug in names:
+        yield "own-text"
+    if annotated.subject in names:
+        yield "subject"
+    if any(name.drug in names for name in annotated.reading.drugs[:1]):
+        yield "named-first"
+
+
+def _mention_marks(
+    annotated: Annotated, mention: Mention, names: set[str], treated: set[Effect]
+) -> list[str]:
+    owner = annotated.drug_of(mention)
+    effects = [e for e in annotated.meanings[wording(annotated.text, mention)] if e.system != CIRCUMSTANCES]
+    if mention.role is not Role.ADVERSE:
+        doubtful = effects and owner in names and mention.confidence < LIKELY
+        return [mention.role.value, "doubtful"] if doubtful else [mention.role.value]
+    if not effects:
+        return ["unnamed"] if owner in names else []
+    if owner not in names:
+        return ["harm", "blamed-other" if owner else "blamed-nobody"]
+    return ["harm", "blamed", *_qualities(mention, effects, treated)]
+
+
+def _qualities(mention: Mention, effects: list[Effect], treated: set[Effect]) -> list[str]:
+    holds = {
+        "blamed-likely": mention.confidence >= LIKELY,
+        "blamed-sure": mention.confidence >= SURE,
+        "blamed-known": any(effect.known for effect in effects),
+        "blamed-serious": any(effect.serious for effect in effects),
+        "blamed-new": any(effect not in treated for effect in effects),
+    }
+    return [mark for mark, held in holds.items() if held]

@@ -1,0 +1,43 @@
+"""What a reviewer can decide, and the decisions that training may learn from."""
+
+from enum import StrEnum
+
+from labelgap.store.decisions import Decision, Subject, standing
+from labelgap.store.store import Store
+
+GROWTH_REPORTS = 3
+GROWTH_FACTOR = 1.5
+
+
+class FindingChoice(StrEnum):
+    CONFIRMED = "confirmed"
+    REFUTED = "refuted"
+    KNOWN = "already known"
+    MONITOR = "monitor"
+    UNSURE = "unsure"
+
+
+class PassageChoice(StrEnum):
+    RIGHT = "right"
+    OTHER_DRUG = "other drug"
+    INDICATION = "indication"
+    DENIED = "denied"
+    WRONG_EFFECT = "wrong effect"
+    DUPLICATE = "duplicate"
+
+
+class PageChoice(StrEnum):
+    RELEVANT = "relevant"
+    IRRELEVANT = "not relevant"
+
+
+def has_grown(before: int, now: int, *, serious: bool = False) -> bool:
+    """Whether a count of independent reports has clearly grown. One more can be news of a serious effect."""
+    return now >= max(before + (1 if serious else GROWTH_REPORTS), before * GROWTH_FACTOR)
+
+
+def lessons(store: Store) -> list[Decision]:
+    """The standing merges, and judgements of passages and pages whose documents are still stored."""
+    decided = standing(store.decisions.about([Subject.PASSAGE, Subject.PAGE, Subject.MERGE]))
+    stored = store.documents.get([decision.document for decision in decided if decision.document])
+    return [decision for decision in decided if not decision.document or decision.document in stored]

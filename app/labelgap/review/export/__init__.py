@@ -1,0 +1,32 @@
+"""A drug's reviewed findings as files to keep or pass on."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from labelgap.review.export.content import Content, content_of
+from labelgap.review.export.dossier import dossier
+from labelgap.review.export.references import ris
+from labelgap.review.export.spreadsheets import csv_file, workbook
+
+__all__ = ["FORMATS", "Content", "content_of", "file_name"]
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    media_type: str
+    write: Callable[[Content], bytes]
+
+
+# By file suffix.
+FORMATS = {
+    "csv": Format("text/csv; charset=utf-8", csv_file),
+    "xlsx": Format("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", workbook),
+    "ris": Format("application/x-research-info-systems; charset=utf-8", ris),
+    "html": Format("text/html; charset=utf-8", dossier),
+}
+
+
+def file_name(content: Content, suffix: str) -> str:
+    name = "-".join(re.findall("[a-z0-9]+", content.report.drug.name.lower()))[:80]
+    return f"labelgap-{name}-{content.report.created:%Y-%m-%d}.{suffix}"

@@ -1,0 +1,76 @@
+"""What every export is made from."""
+
+import datetime
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from labelgap.core.document import Document, Kind
+from labelgap.core.label import Status
+from labelgap.findings.report import Excerpt, Finding, Report
+from labelgap.findings.views import fill
+from labelgap.review.decisions import PageChoice
+from labelgap.review.reviewed import Reviewed
+from labelgap.store.decisions import Decision
+from labelgap.store.documents import Documents
+
+# Controls would drive a terminal that shows the file, and XML cannot hold them or the non-characters.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A finding with all of its passages, and where it stands in the report."""
+
+    finding: Finding
+    rank: int | None
+    standing: str
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    report: Report
+    rows: list[Row]
+    # Those that report an exported finding, then the others among the report's best passages.
+    papers: list[Document]
+    history: Sequence[Decision]
+    exported: datetime.datetime
+    exported_by: str
+
+
+def content_of(reviewed: Reviewed, documents: Documents, user: str, *, listed: bool = False) -> Content:
+    """Effects that the label lists are left out, unless `listed` is set or a reviewer has judged them."""
+    rows = list(_rows(reviewed, listed))
+    evidence: list[Excerpt] = [evidence for row in rows for evidence in row.finding.evidence]
+    fill(evidence, documents)
+    cited = [*evidence, *(p for p in reviewed.report.passages if p.judgement != PageChoice.IRRELEVANT)]
+    keys = list(dict.fromkeys(excerpt.document for excerpt in cited if excerpt.kind is Kind.PAPER))
+    stored = documents.get(keys)
+    papers = [stored[key] for key in keys if key in stored]
+    now = datetime.datetime.now(datetime.UTC).replace(microsecond=0)
+    return Content(reviewed.report, rows, papers, reviewed.history, now, user)
+
+
+def without_controls(text: str) -> str:
+    return _CONTROLS.sub("", text).strip()
+
+
+def _rows(reviewed: Reviewed, listed: bool) -> Iterator[Row]:
+    report = reviewed.report
+    placed = {f.effect_id for f in (*report.findings, *report.lone_serious, *report.refuted)}
+    unplaced = [f for f in reviewed.findings.values() if f.effect_id not in placed and _judged(f)]
+    ranked = [f for f in report.findings if listed or f.status is not Status.LISTED or _judged(f)]
+    yield from (Row(_own(finding), rank, "ranked") for rank, finding in enumerate(ranked, start=1))
+    yield from (Row(_own(f), None, "serious, too few reports to rank") for f in report.lone_serious)
+    for finding in sorted(unplaced, key=lambda finding: not finding.reports):
+        yield Row(_own(finding), None, "too few reports to rank" if finding.reports else "no report here")
+    yield from (Row(_own(finding), None, "refuted") for finding in report.refuted)
+
+
+def _judged(finding: Finding) -> bool:
+    return bool(finding.decision or finding.overruled)
+
+
+def _own(finding: Finding) -> Finding:
+    """The report is shared between callers, and `fill` writes into the evidence."""
+    return finding.model_copy(update={"evidence": [evidence.model_copy() for evidence in finding.evidence]})

@@ -1,0 +1,188 @@
+"""The export's tables as plain values, whatever file they go into."""
+
+import datetime
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from labelgap.core.drug import drug_key
+from labelgap.core.masking import private_url
+from labelgap.findings.report import Evidence, Finding, SourceSummary
+from labelgap.review.export.content import Content, Row
+from labelgap.review.wording import counted, label_name, limits_of
+from labelgap.store.decisions import Decision
+
+Cell = str | int | float | datetime.date | None
+Value = TypeVar("Value")
+# A heading, a width in characters, and how to get the cell.
+Column = tuple[str, int, Callable[[Value], Cell]]
+
+_MODEL_NAMES = {"labelgap": "Program", "drugs": "Drug tables"}
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    name: str
+    widths: dict[str, int]
+    rows: list[list[Cell]]
+    # The columns that stay in view.
+    frozen: int = 1
+    wrapped: bool = True
+
+
+def findings_table(content: Content) -> Table:
+    report = content.report
+    leading = label_name(report.labels[0]) if report.labels else None
+    place: list[Column[Row]] = [("Drug", 14, lambda _: report.drug.name), ("Rank", 7, lambda row: row.rank)]
+    basis: list[Column[Row]] = [
+        ("Standing", 14, lambda row: row.standing),
+        ("Ingredients", 18, lambda _: drug_key(report.drug.ingredients)),
+        ("Label", 45, lambda row: row.finding.label_match.credit if row.finding.label_match else leading),
+        ("Searched (UTC)", 17, lambda _: report.created),
+        ("Sources that failed", 18, lambda _: _list(s.name for s in report.sources if s.status == "failed")),
+        ("Narrowed to", 18, lambda _: _list(report.narrowed)),
+    ]
+    own = [_of_row(column) for column in _finding_columns()]
+    return replace(_table("Findings", [*place, *own, *basis], content.rows), frozen=3, wrapped=False)
+
+
+def passages_table(content: Content) -> Table:
+    columns: list[Column[tuple[Finding, Evidence]]] = [
+        ("Effect", 24, lambda pair: pair[0].effect),
+        ("Verdict", 10, lambda pair: pair[0].status),
+        ("Words", 22, lambda pair: pair[1].passage[pair[1].start : pair[1].end]),
+        ("Passage", 90, lambda pair: "(erased)" if pair[1].removed else pair[1].passage),
+        ("Judged", 10, lambda pair: pair[1].judgement),
+        ("Source", 11, lambda pair: pair[1].source),
+        ("Kind", 12, lambda pair: pair[1].study_type or pair[1].kind),
+        ("Reporter", 11, lambda pair: pair[1].reporter),
+        ("Date", 11, lambda pair: pair[1].date),
+        ("Product", 18, lambda pair: pair[1].product),
+        ("Dose", 10, lambda pair: pair[1].dose),
+        ("Onset", 14, lambda pair: pair[1].onset),
+        ("Better after stopping", 11, lambda pair: _yes(pair[1].dechallenge)),
+        ("Back on restarting", 11, lambda pair: _yes(pair[1].rechallenge)),
+        ("On withdrawal", 12, lambda pair: _yes(pair[1].withdrawal)),
+        ("Also blamed", 16, lambda pair: _list(pair[1].also_blamed)),
+        ("Title", 40, lambda pair: pair[1].title),
+        ("Address", 40, lambda pair: pair[1].url),
+        ("Document", 30, lambda pair: pair[1].document),
+    ]
+    return _table(
+        "Passages", columns, [(row.finding, e) for row in content.rows for e in row.finding.evidence]
+    )
+
+
+def history_table(content: Content) -> Table:
+    columns: list[Column[Decision]] = [
+        ("Number", 9, lambda d: d.id),
+        ("When (UTC)", 17, lambda d: d.created),
+        ("Who", 14, lambda d: d.user),
+        ("About", 10, lambda d: d.subject),
+        ("Effect", 24, lambda d: d.effect),
+        ("Decision", 16, lambda d: f"undo of {d.undoes}" if d.undoes else d.choice),
+        ("Other effect", 20, lambda d: d.target),
+        ("Note", 50, lambda d: d.note),
+        ("Document", 30, lambda d: d.document),
+        ("Verdict then", 10, lambda d: d.seen.status),
+        ("Reports then", 10, lambda d: d.seen.reports),
+        ("Labels then", 45, lambda d: _list(d.seen.labels)),
+        ("Models then", 70, lambda d: _list(f"{part} {version}" for part, version in d.seen.models.items())),
+    ]
+    return _table("History", columns, content.history)
+
+
+def log_table(content: Content) -> Table:
+    return Table("Search log", {"Item": 24, "Detail": 110}, [list(line) for line in search_log(content)])
+
+
+def search_log(content: Content) -> Iterator[tuple[str, str]]:
+    """All that someone needs to repeat the search, or to tell why theirs differs."""
+    report, request = content.report, content.report.request
+    yield "Drug", f"{report.drug.name} ({drug_key(report.drug.ingredients)})"
+    yield "Searched", f"{report.created:%Y-%m-%d %H:%M} UTC, run {report.run}"
+    yield "Scope", "Stored documents only" if request.offline else f"Up to {request.pages:,} hits a source"
+    yield from [("Route", request.route)] if request.route else []
+    yield from [("Reporters", _list(request.reporters))] if request.reporters else []
+    yield from [("Dated before", str(request.before))] if request.before else []
+    for source in report.sources:
+        yield f"Source: {source.name}", _outcome(source)
+        yield from ((f"Query: {source.name}", query) for query in source.queries)
+    yield from (("Named page", private_url(url)) for url in request.urls)
+    counts = report.documents
+    yield (
+        "Documents",
+        f"{counts.found:,} found, {counts.merged:,} merged as copies, {counts.independent:,} left",
+    )
+    yield "Floor", f"A finding needs {counted(request.min_reports, 'independent report')}"
+    for label in report.labels:
+        parts = (label_name(label), label.set_id and f"set {label.set_id}", label.url)
+        yield "Label", ", ".join(filter(None, parts))
+    if against := report.background:
+        others = counted(against.other_drugs, "other drug")
+        yield "Compared with", f"{others}, background version {against.version} of {against.date}"
+    yield from ((_MODEL_NAMES.get(part, part.capitalize()), name) for part, name in report.models.items())
+    yield from (("Note", note) for note in (*limits_of(report), *report.notes))
+    yield "Exported", f"{content.exported:%Y-%m-%d %H:%M} UTC, by {content.exported_by}"
+
+
+def _finding_columns() -> list[Column[Finding]]:
+    return [
+        ("Effect", 26, lambda f: f.effect),
+        ("Verdict", 10, lambda f: f.status),
+        ("Serious", 9, lambda f: _yes(f.serious)),
+        ("Reports", 9, lambda f: f.reports),
+        ("Decision", 14, lambda f: f.decision and f.decision.choice),
+        ("Note", 40, lambda f: f.decision and f.decision.notes),
+        ("Decided by", 12, lambda f: f.decision and f.decision.user),
+        ("Decided (UTC)", 17, lambda f: f.decision and f.decision.when),
+        ("Reports when decided", 10, lambda f: f.decision and f.decision.reports),
+        ("Score", 8, lambda f: f.score),
+        ("PRR", 8, lambda f: f.disproportion and round(f.disproportion.prr.value, 2)),
+        ("PRR 95% low", 9, lambda f: f.disproportion and round(f.disproportion.prr.low, 2)),
+        ("PRR 95% high", 9, lambda f: f.disproportion and round(f.disproportion.prr.high, 2)),
+        ("FAERS reports", 18, lambda f: _list(f"{term} {count}" for term, count in (f.faers or {}).items())),
+        ("Reports by source", 18, lambda f: _list(f"{name} {n}" for name, n in f.counts.by_source.items())),
+        ("Body system", 16, lambda f: f.system),
+        ("Includes", 18, lambda f: _list(f.includes)),
+        ("Graver than listed", 9, lambda f: _yes(f.graver)),
+        ("Reason for the verdict", 55, lambda f: f.reason),
+        ("The label says", 55, lambda f: f.label_match and f.label_match.text),
+        ("Label section", 35, lambda f: f.label_match and f.label_match.section),
+        ("Verdict before overruling", 11, lambda f: f.overruled and f.overruled.was),
+        ("Overruled by", 12, lambda f: f.overruled and f.overruled.user),
+        ("Overruling note", 30, lambda f: f.overruled and f.overruled.note),
+        ("Most telling passage", 90, lambda f: next((e.passage for e in f.evidence if not e.removed), None)),
+        ("Its address", 35, lambda f: next((e.url for e in f.evidence if not e.removed), None)),
+    ]
+
+
+def _of_row(column: Column[Finding]) -> Column[Row]:
+    heading, width, cell = column
+    return heading, width, lambda row: cell(row.finding)
+
+
+def _table(name: str, columns: Sequence[Column[Value]], items: Iterable[Value]) -> Table:
+    widths = {heading: width for heading, width, _ in columns}
+    return Table(name, widths, [[cell(item) for _, _, cell in columns] for item in items])
+
+
+def _outcome(source: SourceSummary) -> str:
+    if source.status == "failed":
+        return f"FAILED: {source.reason}"
+    dropped = ", ".join(f"{reason} {count:,}" for reason, count in source.dropped.items())
+    found = f"{counted(source.documents, 'document')}, {source.relevant:,} relevant"
+    parts = (
+        found,
+        dropped and f"dropped: {dropped}",
+        source.status == "partial" and f"PARTIAL: {source.reason}",
+    )
+    return _list(part for part in parts if part)
+
+
+def _list(parts: Iterable[str]) -> str:
+    return "; ".join(parts)
+
+
+def _yes(value: bool) -> str:
+    return "yes" if value else "no"

@@ -1,0 +1,78 @@
+"""Cut a passage into plain stretches and those that name the drug, the effect or a cue."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import groupby
+from typing import Literal
+
+from pydantic import BaseModel
+
+from labelgap.findings.report import Evidence, Excerpt
+from labelgap.reading.drugs.finder import DrugFinder
+from labelgap.reading.text.phrases import PhraseMatcher, Tokens, cue_matcher
+from labelgap.review.anchors import Anchors
+from labelgap_dictionaries.feature_tables import load_terms
+
+Mark = Literal["effect", "drug", "cue"]
+_Marked = tuple[int, int, Mark]
+
+# The marks, among the relevance features' terms, that tie an effect to a drug.
+_CAUSAL = {
+    "side-effect",
+    "adverse-reaction",
+    "cause",
+    "induced",
+    "linked",
+    "made-me",
+    "since-starting",
+    "developed",
+}
+
+
+class Piece(BaseModel):
+    text: str
+    mark: Mark | None = None
+
+
+def pieces(excerpt: Excerpt, drug: str, finder: DrugFinder, anchors: Anchors) -> list[Piece]:
+    text = excerpt.passage
+    marks: list[Mark | None] = [None] * len(text)
+    named: list[_Marked] = [(name.start, name.end, "drug") for name in finder.find(text) if name.drug == drug]
+    # Where two overlap, the later one shows.
+    for start, end, mark in (*_cues(excerpt), *named, *_effects(excerpt, anchors)):
+        marks[start:end] = [mark] * (end - start)
+    runs = groupby(zip(text, marks, strict=False), key=lambda pair: pair[1])
+    return [Piece(text="".join(letter for letter, _ in run), mark=mark) for mark, run in runs]
+
+
+def _effects(excerpt: Excerpt, anchors: Anchors) -> list[_Marked]:
+    """Evidence has its one effect. Any other passage shows all that were counted in it."""
+    if isinstance(excerpt, Evidence):
+        return [(excerpt.start, excerpt.end, "effect")]
+    spans = (
+        (start - excerpt.offset, end - excerpt.offset) for start, end in anchors.spans_in(excerpt.document)
+    )
+    return [(start, end, "effect") for start, end in spans if start >= 0 and end <= excerpt.length]
+
+
+def _cues(excerpt: Excerpt) -> Iterator[_Marked]:
+    """Words of cause, and those behind each detail that added to the report's weight."""
+    tokens = Tokens.of(excerpt.passage)
+    found = _causal().find(tokens)
+    if isinstance(excerpt, Evidence):
+        kinds = {"stopped", "improved"} if excerpt.dechallenge else set()
+        kinds |= {"restarted", "returned"} if excerpt.rechallenge else set()
+        found += [cue for cue in _course().find(tokens) if cue.value in kinds]
+        if excerpt.onset and (start := excerpt.passage.find(excerpt.onset)) >= 0:
+            yield start, start + len(excerpt.onset), "cue"
+    yield from ((cue.start, cue.end, "cue") for cue in found)
+
+
+@cache
+def _causal() -> PhraseMatcher[str]:
+    return PhraseMatcher((phrase, marks[0]) for phrase, marks in load_terms() if marks[0] in _CAUSAL)
+
+
+@cache
+def _course() -> PhraseMatcher[str]:
+    return cue_matcher("course.txt", {"stopped", "improved", "restarted", "returned"})

@@ -1,0 +1,93 @@
+"""The history of decisions, in words."""
+
+import datetime
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from labelgap.findings.report import Finding
+from labelgap.review.corrections import Corrections
+from labelgap.review.decisions import PassageChoice
+from labelgap.review.reviewed import Reviewed
+from labelgap.store.decisions import Decision, Seen, Subject, standing
+from labelgap.store.documents import Documents
+
+
+class Entry(BaseModel):
+    id: int
+    when: datetime.datetime
+    user: str
+    subject: Subject
+    choice: str
+    summary: str
+    note: str
+    state: Literal["stands", "replaced", "undone", "undo"]
+    undoes: int | None
+    effect_id: str | None
+    effect: str | None
+    target_id: str | None
+    document: str | None
+    start: int | None
+    end: int | None
+    removed: int = Field(description="Documents that it rested on and that have since been erased.")
+    seen: Seen
+
+
+def entries(shown: Sequence[Decision], history: Sequence[Decision], documents: Documents) -> list[Entry]:
+    """`shown` in words. Whether each still stands depends on the drug's whole `history`."""
+    states = {d.id: "undo" for d in history if d.undoes} | {d.undoes: "undone" for d in history if d.undoes}
+    states |= {decision.id: "stands" for decision in standing(history)}
+    stored = documents.get(list({key for decision in shown for key in _rests_on(decision)})).keys()
+    return [_entry(d, states.get(d.id, "replaced"), len(_rests_on(d) - stored)) for d in shown]
+
+
+def on_finding(reviewed: Reviewed, finding: Finding) -> list[Decision]:
+    """What was decided about a finding, its passages and the effects merged into it, newest first."""
+    effect_id, corrections = finding.effect_id, reviewed.corrections
+    inherited = {signed.id for signed in (finding.decision, finding.overruled) if signed}
+    struck = {evidence.document for evidence in corrections.struck.get(effect_id, ())}
+    return [
+        decision
+        for decision in reversed(reviewed.history)
+        if decision.id in inherited
+        or (decision.subject is Subject.PAGE and decision.document in struck)
+        or effect_id in map(corrections.final, _effects(decision, corrections))
+    ]
+
+
+def summary(decision: Decision) -> str:
+    effect, choice = decision.effect, decision.choice
+    match decision.subject:
+        case Subject.FINDING:
+            words = f"{effect}: {choice}"
+        case Subject.VERDICT:
+            words = f"{effect}: verdict set to {choice}"
+        case Subject.MERGE:
+            words = f"{effect} merged into {decision.target}"
+        case Subject.PASSAGE if decision.target:
+            words = f"passage moved from {effect} to {decision.target}"
+        case Subject.PASSAGE if choice == PassageChoice.RIGHT:
+            words = f"passage on {effect}: right"
+        case Subject.PASSAGE:
+            words = f"passage on {effect}: not counted ({choice})"
+        case Subject.PAGE:
+            words = f"page marked {choice}"
+    return f"Undid “{words}”" if decision.undoes else words[:1].upper() + words[1:]
+
+
+def _effects(decision: Decision, corrections: Corrections) -> list[str]:
+    return [
+        id_ for id_ in (decision.effect_id, decision.target_id, corrections.applied.get(decision.id)) if id_
+    ]
+
+
+def _rests_on(decision: Decision) -> set[str]:
+    spans = (*decision.seen.spans, *decision.seen.brought)
+    return {decision.document} if decision.document else {key for key, _, _ in spans}
+
+
+def _entry(decision: Decision, state: str, removed: int) -> Entry:
+    plain = {name: getattr(decision, name) for name in Entry.model_fields if hasattr(decision, name)}
+    worked_out = {"when": decision.created, "summary": summary(decision), "state": state, "removed": removed}
+    return Entry.model_validate(plain | worked_out)

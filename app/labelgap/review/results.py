@@ -1,0 +1,96 @@
+"""Reports as reviewers have left them. Whatever shows a report takes it from here."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+
+from labelgap.core.drug import drug_key
+from labelgap.core.errors import BadInput
+from labelgap.core.label import Verdict
+from labelgap.core.mention import Effect
+from labelgap.core.progress import Progress
+from labelgap.findings.report import Report
+from labelgap.labels.repository import LabelRepository
+from labelgap.review.corrections import RunEvidence
+from labelgap.review.reviewed import Reviewed, apply_decisions
+from labelgap.run.plan import Plan
+from labelgap.run.runner import Runner
+from labelgap.store.decisions import Decision
+from labelgap.store.runs import RunStatus
+
+REPORTS_KEPT = 16
+
+
+class ResultRepository:
+    """Keep one: it remembers each run's overlay until the next decision on its drug."""
+
+    def __init__(self, runner: Runner) -> None:
+        self.runner = runner
+        self.workspace = runner.workspace
+        self._store = runner.workspace.store
+        self._original = lru_cache(maxsize=REPORTS_KEPT)(self._tally)
+        self._reviewed = lru_cache(maxsize=REPORTS_KEPT)(self._review)
+        self._verdict = lru_cache(maxsize=1_000)(lambda _run_id, *asked: self._judge(*asked))
+        self._histories: dict[str, list[Decision]] = {}
+
+    def over(self, report: Report) -> Reviewed:
+        """A finished run's report with the decisions on its drug. Pass `.report` on to `views.viewed`."""
+        return self._reviewed(report.run, self._store.decisions.newest_id(drug_key(report.drug.ingredients)))
+
+    def find(self, plan: Plan, progress: Progress, *, refresh: bool) -> Reviewed:
+        """The same for a fresh or new run, which then counts as the drug's newest."""
+        report = self.runner.find(plan, progress, refresh=refresh)
+        newest = self._store.runs.latest_on(plan.drug.key)
+        # Asked first, so that a stored answer need not wait for another process's write.
+        if newest and newest.id != report.run:
+            self._store.runs.bring_forward(report.run)
+        return self.over(report)
+
+    def latest(self, drug: str, run_id: str | None = None, product: str | None = None) -> Reviewed | None:
+        """The same for the run that a drug key's page shows, however old, or else for the run named."""
+        run = self._store.runs.get(run_id) if run_id else self._store.runs.shown_for(drug, product)
+        if run_id and not (run and run.status is RunStatus.DONE and run.drug == drug):
+            raise BadInput(f"{run_id[:80]!r} is no finished run on {drug}.")
+        return self._reviewed(run.id, self._store.decisions.newest_id(drug)) if run else None
+
+    def over_unstored(self, report: Report) -> Reviewed:
+        """The same for a report that is no stored run."""
+        return self._overlaid(
+            RunEvidence(report), partial(self._judge, report.drug.name, report.request.route)
+        )
+
+    def _tally(self, run_id: str) -> RunEvidence:
+        run = self._store.runs.get(run_id)
+        assert run
+        return RunEvidence(self.runner.outcome(run))
+
+    def _review(self, run_id: str, _newest_decision: int) -> Reviewed:
+        original = self._original(run_id)
+        drug, route = original.report.drug.name, original.report.request.route
+        return self._overlaid(original, partial(self._verdict, run_id, drug, route))
+
+    def _overlaid(
+        self, original: RunEvidence, judge: Callable[[str, str], tuple[Effect, Verdict] | None]
+    ) -> Reviewed:
+        history = self._history(drug_key(original.report.drug.ingredients))
+        named = (pair for d in history for pair in ((d.effect_id, d.effect), (d.target_id, d.target)))
+        names = dict(named) | original.names
+        return apply_decisions(original, history, lambda id_: judge(id_, names.get(id_) or id_))
+
+    def _history(self, drug: str) -> list[Decision]:
+        """History only grows, so only its new end is read."""
+        known = self._histories.get(drug, [])
+        history = known + self._store.decisions.history(drug, after=known[-1].id if known else 0)
+        self._histories[drug] = history
+        return history
+
+    def _judge(
+        self, drug_name: str, route: str | None, effect_id: str, name: str
+    ) -> tuple[Effect, Verdict] | None:
+        resources = self.workspace.resources()
+        drug = resources.catalog.lookup(drug_name)
+        if drug is None or resources.vocabulary.has_flag(effect_id, "vague"):
+            return None
+        known = effect_id in resources.vocabulary.concepts
+        effect = resources.vocabulary.effect(effect_id) if known else Effect(effect_id, name)
+        consulted = LabelRepository(self._store.labels, resources.catalog).consult(drug, route)
+        return effect, resources.judge.verdicts(consulted, [effect])[0]

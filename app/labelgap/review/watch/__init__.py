@@ -1,0 +1,1 @@
+"""Watching drugs: repeated searches, and the inbox of what changed."""

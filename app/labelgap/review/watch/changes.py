@@ -1,0 +1,170 @@
+"""What is news about a drug: its newest report, compared with what has been reported before."""
+
+from collections.abc import Collection, Iterator, Sequence
+from enum import StrEnum
+
+from pydantic import BaseModel, Field
+
+from labelgap.core.digest import digest
+from labelgap.core.label import Label, Status
+from labelgap.findings.report import Finding, Report
+from labelgap.review.decisions import FindingChoice, has_grown
+from labelgap.review.wording import counted, label_name
+
+# These count or judge the same documents differently. The drug tables change weekly and hardly matter.
+_MODELS = ("reader", "dictionary", "encoder", "network")
+
+
+class ChangeKind(StrEnum):
+    LABEL = "label"
+    NEW = "new"
+    GROWN = "grown"
+
+
+class VerdictChange(BaseModel):
+    effect: str
+    effect_id: str
+    was: Status
+    now: Status
+
+
+class Change(BaseModel):
+    kind: ChangeKind
+    run: str
+    title: str = Field(description="The effect, or the label.")
+    summary: str
+    effect_id: str | None = None
+    status: Status | None = None
+    serious: bool = False
+    reports: int | None = None
+    verdicts: list[VerdictChange] = Field(default=[], description="For a label: the verdicts that changed.")
+
+
+class KnownFinding(BaseModel):
+    status: Status
+    # When it was last reported, so that slow growth adds up.
+    reports: int
+
+
+class KnownLabel(BaseModel):
+    name: str
+    # A digest of the words of each kind of section.
+    sections: dict[str, str]
+
+
+class Baseline(BaseModel):
+    """Findings stay here when they drop out of a run, so that their return is no news."""
+
+    findings: dict[str, KnownFinding]
+    # The leading one first.
+    labels: list[KnownLabel]
+    models: list[str | None]
+    # Sources that have failed in every run so far. What they first bring is not new to the world.
+    missed: list[str]
+
+
+def first_baseline(report: Report, labels: Sequence[Label], without: Collection[str] = ()) -> Baseline:
+    """What is known of a drug, as if the documents with the keys in `without` had not come yet."""
+    known = {}
+    for finding in _all_findings(report):
+        reports = finding.reports - sum(evidence.document in without for evidence in finding.evidence)
+        if _is_enough(reports, finding, report):
+            known[finding.effect_id] = KnownFinding(status=_label_status(finding), reports=reports)
+    return Baseline(
+        findings=known,
+        labels=[_known_label(label) for label in labels],
+        models=[report.models.get(part) for part in _MODELS],
+        missed=[source.name for source in report.sources if source.status == "failed"],
+    )
+
+
+def compare(before: Baseline, report: Report, labels: Sequence[Label]) -> tuple[list[Change], Baseline]:
+    """The news, with a changed label first and then in rank order, and the baseline for the next time."""
+    now = first_baseline(report, labels)
+    changes = list(_label_change(before, now, report))
+    for finding in _all_findings(report):
+        known = before.findings.get(finding.effect_id)
+        backlog = sum(finding.counts.by_source.get(source, 0) for source in before.missed)
+        if change := _news(finding, known, backlog, report, label_changed=before.labels != now.labels):
+            changes.append(change if before.models == now.models else _with_new_models(change))
+        elif known and finding.effect_id in now.findings:
+            now.findings[finding.effect_id].reports = known.reports + backlog
+    now.findings = before.findings | now.findings
+    now.missed = [source for source in now.missed if source in before.missed]
+    return changes, now
+
+
+def _news(
+    finding: Finding, known: KnownFinding | None, backlog: int, report: Report, *, label_changed: bool
+) -> Change | None:
+    if finding.status is Status.LISTED or _stays_refuted(finding):
+        return None
+    reports, count = finding.reports - backlog, counted(finding.reports, "independent report")
+    if known is None:
+        enough = _is_enough(reports, finding, report)
+        return _about(finding, ChangeKind.NEW, f"{count}.", report) if enough else None
+    if has_grown(known.reports, reports, serious=finding.serious):
+        decided = f" It was marked {finding.decision.choice}." if finding.decision else ""
+        return _about(finding, ChangeKind.GROWN, f"{count}, up from {known.reports}.{decided}", report)
+    if known.status is Status.LISTED and not (label_changed or finding.overruled):
+        return _about(finding, ChangeKind.NEW, f"{count}. It was taken for listed before.", report)
+    return None
+
+
+def _is_enough(reports: int, finding: Finding, report: Report) -> bool:
+    return reports >= (1 if finding.serious else report.request.min_reports)
+
+
+def _stays_refuted(finding: Finding) -> bool:
+    decision = finding.decision
+    return decision is not None and decision.choice == FindingChoice.REFUTED and not decision.grown
+
+
+def _about(finding: Finding, kind: ChangeKind, summary: str, report: Report) -> Change:
+    facts = finding.model_dump(include={"effect_id", "status", "serious", "reports"})
+    return Change(kind=kind, run=report.run, title=finding.effect, summary=summary, **facts)
+
+
+def _with_new_models(change: Change) -> Change:
+    caveat = "labelgap's models or dictionaries changed too, which may be the cause."
+    return change.model_copy(update={"summary": f"{change.summary} {caveat}"})
+
+
+def _label_change(before: Baseline, now: Baseline, report: Report) -> Iterator[Change]:
+    """Generics' labels come and go, so any but the leading one is news only when a verdict changes."""
+    if not now.labels or before.labels == now.labels:
+        return
+    verdicts = [
+        VerdictChange(effect=f.effect, effect_id=f.effect_id, was=known.status, now=_label_status(f))
+        for f in _all_findings(report)
+        if (known := before.findings.get(f.effect_id)) and known.status is not _label_status(f)
+    ]
+    if verdicts or before.labels[:1] != now.labels[:1]:
+        summary = _difference(before.labels[0], now.labels[0]) if before.labels else "There was none before."
+        title = now.labels[0].name
+        yield Change(kind=ChangeKind.LABEL, run=report.run, title=title, summary=summary, verdicts=verdicts)
+
+
+def _difference(old: KnownLabel, new: KnownLabel) -> str:
+    if old == new:
+        return "This leading label is the same, but another that is consulted has changed."
+    changed = [t for t in new.sections | old.sections if old.sections.get(t) != new.sections.get(t)]
+    differing = [part for part in old.name.split(", ") if part not in new.name.split(", ")]
+    replaces = f"Replaces {', '.join(differing)}. " if differing else ""
+    return replaces + (f"Changed: {'; '.join(changed)}." if changed else "Its text is the same.")
+
+
+def _all_findings(report: Report) -> list[Finding]:
+    return [*report.findings, *report.lone_serious, *report.refuted]
+
+
+def _label_status(finding: Finding) -> Status:
+    """A reviewer's overruling is no news about the label."""
+    return finding.overruled.was if finding.overruled else finding.status
+
+
+def _known_label(label: Label) -> KnownLabel:
+    texts: dict[str, list[str]] = {}
+    for section in label.sections:
+        texts.setdefault(section.kind.value, []).extend(section.text.split())
+    return KnownLabel(name=label_name(label), sections={kind: digest(words) for kind, words in texts.items()})

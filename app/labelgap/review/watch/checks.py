@@ -1,0 +1,137 @@
+"""Watch drugs: keep the list, run each again, and file what changed in the inbox."""
+
+import datetime
+import logging
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from labelgap.core.errors import BadInput, LabelgapError
+from labelgap.core.progress import Progress, silent
+from labelgap.findings.report import Report
+from labelgap.findings.request import RunRequest, checked_request
+from labelgap.labels.repository import LabelRepository
+from labelgap.review.results import ResultRepository
+from labelgap.review.watch.changes import Baseline, Change, compare, first_baseline
+from labelgap.run.plan import Plan
+from labelgap.run.runner import Runner
+from labelgap.run.workspace import Workspace
+from labelgap.store.watch import Watch
+
+
+class Watched(BaseModel):
+    name: str
+    drug: str = Field(description="Its ingredients.")
+    request: RunRequest
+    added_by: str
+    checked: datetime.datetime | None = Field(description="Null until the baseline is taken.")
+    problem: str | None = Field(description="What went wrong in the last check.")
+
+
+class Outcome(BaseModel):
+    """How one drug's check went. `partial`: a source or the label failed, and the rest was compared."""
+
+    name: str
+    status: Literal["ok", "partial", "failed"]
+    problem: str | None = None
+    baseline: bool = Field(default=False, description="This was the first check.")
+    changes: list[Change] = []
+
+
+def watch(results: ResultRepository, request: RunRequest, user: str) -> Watched:
+    """The last run with these options is the baseline at once, since it is what the reviewer has seen."""
+    plan, store = results.runner.plan(request), results.workspace.store
+    # Kept as asked and not as planned, so that it takes in search engines that are set up later.
+    kept = request.model_copy(update={"drug": plan.drug.key}).model_dump_json()
+    store.watches.add(plan.drug.key, plan.drug.name, kept, user, store.documents.newest_id())
+    added = named(results.workspace, plan.drug.key)
+    if not added.baseline and (report := results.runner.last(plan)):
+        _file(results, added, plan, report)
+    return _shown(named(results.workspace, plan.drug.key))
+
+
+def usual_request(results: ResultRepository, name: str) -> RunRequest:
+    """The options that the drug is watched with, or else a plain search: offline if its page's was."""
+    key = results.workspace.resources().catalog.resolve(name).key
+    if results.workspace.store.watches.has(key):
+        return _shown(named(results.workspace, key)).request.model_copy(update={"drug": name})
+    shown = results.latest(key)
+    return checked_request(drug=name, offline=bool(shown and shown.report.request.offline))
+
+
+def watchlist(workspace: Workspace) -> list[Watched]:
+    return [_shown(watch) for watch in workspace.store.watches.all()]
+
+
+def named(workspace: Workspace, name: str) -> Watch:
+    """By any name of the drug, or by the name on the list, which the drug tables may have lost since."""
+    drug = workspace.resources().catalog.lookup(name)
+    for watch in workspace.store.watches.all():
+        if name.lower() in (watch.name.lower(), watch.drug) or (drug and drug.key == watch.drug):
+            return watch
+    raise BadInput(f"{name[:80]!r} is not being watched. `labelgap watch list` shows what is.")
+
+
+def check_all(
+    results: ResultRepository, watches: Sequence[Watch], progress: Progress = silent
+) -> Iterator[Outcome]:
+    for done, watch in enumerate(watches):
+        progress("checking the watched drugs", done, len(watches))
+        try:
+            yield _check(results, watch, progress)
+        except LabelgapError as error:
+            yield _failed(results, watch, str(error))
+        except Exception:
+            # Even a fault in labelgap itself must not cost the other drugs their check.
+            logging.getLogger(__name__).exception("The check of %s stopped unexpectedly.", watch.name)
+            yield _failed(results, watch, "The check stopped unexpectedly.")
+
+
+def _check(results: ResultRepository, watch: Watch, progress: Progress) -> Outcome:
+    plan = _plan(results.runner, watch, progress)
+    return _file(results, watch, plan, results.runner.find(plan, progress, refresh=not plan.request.offline))
+
+
+def _file(results: ResultRepository, watch: Watch, plan: Plan, found: Report) -> Outcome:
+    store, report = results.workspace.store, results.over(found).report
+    consulted = LabelRepository(store.labels, plan.resources.catalog).consult(plan.drug, plan.request.route)
+    labels, problem = (*consulted.labels, *consulted.borrowed), "; ".join(report.incomplete) or None
+    if watch.baseline:
+        before = Baseline.model_validate_json(watch.baseline)
+    else:
+        before = first_baseline(report, labels, without=store.documents.imported_after(watch.since))
+    changes, baseline = compare(before, report, labels)
+    filed = [change.model_dump_json() for change in changes]
+    recorded = store.watches.record(watch, baseline.model_dump_json(), filed, problem)
+    return Outcome(
+        name=watch.name,
+        status="partial" if problem else "ok",
+        problem=problem,
+        baseline=not watch.baseline,
+        changes=changes if recorded else [],
+    )
+
+
+def _plan(runner: Runner, watch: Watch, progress: Progress) -> Plan:
+    """A brand's name settles the route, and so the label. Its ingredients serve if the name is gone."""
+    request = RunRequest.model_validate_json(watch.request)
+    drug = runner.workspace.resources().catalog.lookup(watch.name)
+    name = watch.name if drug and drug.key == watch.drug else watch.drug
+    return runner.plan(request.model_copy(update={"drug": name}), progress)
+
+
+def _failed(results: ResultRepository, watch: Watch, problem: str) -> Outcome:
+    results.workspace.store.watches.fail(watch.drug, problem)
+    return Outcome(name=watch.name, status="failed", problem=problem)
+
+
+def _shown(watch: Watch) -> Watched:
+    return Watched(
+        name=watch.name,
+        drug=watch.drug,
+        request=RunRequest.model_validate_json(watch.request),
+        added_by=watch.added_by,
+        checked=datetime.datetime.fromtimestamp(int(watch.checked), datetime.UTC) if watch.checked else None,
+        problem=watch.problem,
+    )

@@ -1,0 +1,44 @@
+"""Phrases that the inbox, the exports and the checkup share."""
+
+from labelgap.core.label import Label
+from labelgap.findings.report import LabelSummary, Report
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def label_name(label: Label | LabelSummary) -> str:
+    parts = (label.title, label.maker, label.version and f"version {label.version}", label.date)
+    return ", ".join(str(part) for part in parts if part)
+
+
+def limits_of(report: Report) -> list[str]:
+    """A sentence if the search was narrowed, and one if it is incomplete."""
+    narrowed = f"This search is narrowed: {', '.join(report.narrowed)}."
+    incomplete = (
+        "This search is incomplete, because a service did not answer. What was stored earlier is included. "
+        "Check the connection and search again."
+    )
+    return [narrowed] * bool(report.narrowed) + [incomplete] * bool(report.incomplete)
+
+
+def why_empty(report: Report) -> tuple[str, str]:
+    """A heading and a sentence for a report without findings. Only a whole search may say "nothing"."""
+    enough = f"{report.request.min_reports} or more independent reports"
+    if report.incomplete:
+        return (
+            "This search is incomplete",
+            "Too little was read to say. Search again when the services answer.",
+        )
+    if report.narrowed:
+        return "No finding in this narrowed search", "A search without these limits may have some."
+    if not report.documents.found:
+        return f"No document names {report.drug.name}", "Search more sources, or add reports of your own."
+    if not report.labels:
+        return "There is no label to compare with", f"Add the label. So far, no effect has {enough}."
+    left, other = (" is left", "other ") if report.refuted else ("", "")
+    return (
+        f"Nothing beyond the label{left}",
+        f"No {other}effect that the label lacks has {enough}. That doesn’t rule one out.",
+    )

@@ -1,0 +1,218 @@
+"""The offline half of a run: from a drug's documents to its unranked report."""
+
+import datetime
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from labelgap.core.document import Document, Kind, Reporter
+from labelgap.core.drug import Drug
+from labelgap.core.label import Label, Status
+from labelgap.core.progress import Progress
+from labelgap.findings import copies, sorting
+from labelgap.findings.claims import RunDocument
+from labelgap.findings.report import (
+    DocumentCounts,
+    DrugSummary,
+    Finding,
+    LabelSummary,
+    RankedPassage,
+    Report,
+    SourceSummary,
+)
+from labelgap.findings.request import RunRequest
+from labelgap.findings.tally import Tally, circumstances, tally
+from labelgap.labels.repository import LabelRepository
+from labelgap.relevance.passages import best_passage
+from labelgap.run.resources import Resources
+from labelgap.run.selection import excluded, routes_differ
+from labelgap.run.stored_reading import annotate_stored
+from labelgap.store.backgrounds import DrugCounts
+from labelgap.store.store import Store
+
+PASSAGES_SHOWN = 20
+
+FEW_DOCUMENTS = 20
+
+
+class Analysis:
+    def __init__(self, store: Store, resources: Resources, drug: Drug, request: RunRequest) -> None:
+        self._store = store
+        self._resources = resources
+        self._drug = drug
+        self._request = request
+        self._repository = LabelRepository(store.labels, resources.catalog)
+        self._consulted = self._repository.consult(drug, request.route)
+
+    def report(
+        self, found: Mapping[str, str], sources: Sequence[SourceSummary], progress: Progress
+    ) -> tuple[Report, DrugCounts]:
+        """`found` gives each document key its source. The counts are the drug's share of a background."""
+        documents, dropped = self._select(found)
+        items = self._by_reporters(self._items(documents, found, progress), dropped)
+        progress("comparing with the label", 0, 1)
+        tallied = self._tally(items)
+        counts, result = tallied.counts(), self._sort_out(tallied, items)
+        progress("comparing with the label", 1, 1)
+        independent = len({item.group for item in items})
+        report = Report(
+            created=datetime.datetime.now(datetime.UTC).replace(microsecond=0),
+            request=self._request,
+            drug=self._drug_summary(items),
+            labels=[_label_summary(label) for label in self._consulted.labels],
+            sources=[_counted(source, items, dropped) for source in sources],
+            models=self._resources.versions,
+            documents=DocumentCounts(
+                found=len(items),
+                merged=len(items) - independent,
+                independent=independent,
+                reporting=counts.reporting,
+            ),
+            notes=[
+                *about_documents(self._drug, items),
+                *about_labels(self._drug, self._consulted.labels, items, self._resources),
+                *self._consulted.notes,
+            ],
+            findings=result.findings,
+            lone_serious=result.lone_serious,
+            groups=sorted(result.groups, key=lambda group: (-group.documents, group.effect)),
+            set_aside=result.set_aside,
+            passages=self._passages([item for item in items if item.judgement.relevant]),
+            rejected=self._passages([item for item in items if not item.judgement.relevant]),
+        )
+        return report, counts
+
+    def _select(self, found: Mapping[str, str]) -> tuple[list[Document], Counter[tuple[str, str]]]:
+        """The documents to read, oldest first, and a count of the others by source and reason."""
+        kept: list[Document] = []
+        dropped: Counter[tuple[str, str]] = Counter()
+        for key, document in self._store.documents.get(list(found)).items():
+            if reason := excluded(document, self._drug, self._request, self._resources):
+                dropped[found[key], reason] += 1
+            else:
+                kept.append(document)
+        return sorted(kept, key=lambda d: (d.date or datetime.date.max, d.key)), dropped
+
+    def _items(
+        self, documents: Sequence[Document], found: Mapping[str, str], progress: Progress
+    ) -> list[RunDocument]:
+        read = annotate_stored(documents, self._store, self._resources, progress)
+        annotated = [text.about(self._drug.key) for text in read]
+        judgements = self._resources.relevance.judge([(text, self._drug.key) for text in annotated])
+        common = self._resources.common_names if any(d.author for d in documents) else None
+        parts = zip(documents, annotated, judgements, copies.group_copies(documents, common), strict=True)
+        return [RunDocument(d, found[d.key], text, judgement, group) for d, text, judgement, group in parts]
+
+    def _by_reporters(self, items: list[RunDocument], dropped: Counter[tuple[str, str]]) -> list[RunDocument]:
+        """Who is speaking is known only after reading. The others are added to `dropped`."""
+        wanted = self._request.reporters or tuple(Reporter)
+        dropped.update((item.source, "other reporter") for item in items if item.reporter not in wanted)
+        return [item for item in items if item.reporter in wanted]
+
+    def _tally(self, items: Sequence[RunDocument]) -> Tally:
+        phrases, reporters = self._label_phrases(items), self._request.reporters
+        return tally(
+            items, self._drug.key, self._resources.vocabulary, self._resources.normaliser, phrases, reporters
+        )
+
+    def _label_phrases(self, items: Sequence[RunDocument]) -> Collection[str]:
+        if not any(item.document.kind is Kind.PAGE for item in items):
+            return ()
+        sections = (section for label in self._consulted.labels for section in label.sections)
+        return {phrase for section in sections for phrase in copies.phrases_of(section.text)}
+
+    def _sort_out(self, tallied: Tally, items: Sequence[RunDocument]) -> sorting.Sorted:
+        effects = list(tallied.reports)
+        on_withdrawal = {effect for effect in effects if sorting.mostly_withdrawal(tallied.reports[effect])}
+        verdicts = dict(
+            zip(effects, self._resources.judge.verdicts(self._consulted, effects, on_withdrawal), strict=True)
+        )
+        floor = sorting.Floor(self._request.min_reports, len(items))
+        result = sorting.sort_out(tallied, verdicts, self._drug.key, floor)
+        for effect, claims in circumstances(items, self._drug.key, self._resources.vocabulary).items():
+            group = sorting.set_aside(effect, effect.name, claims, self._drug.key, sorting.PASSAGES_PER_GROUP)
+            result.groups.append(group)
+        self._note_class([*result.findings, *result.lone_serious], tallied)
+        return result
+
+    def _note_class(self, found: Sequence[Finding], tallied: Tally) -> None:
+        by_id = {effect.id: effect for effect in tallied.reports}
+        open_findings = [finding for finding in found if finding.status is not Status.LISTED]
+        effects = [by_id[finding.effect_id] for finding in open_findings]
+        for mate, consulted in self._repository.class_mates(self._drug).items() if effects else ():
+            for finding, verdict in zip(
+                open_findings, self._resources.judge.verdicts(consulted, effects), strict=True
+            ):
+                if verdict.status is Status.LISTED:
+                    finding.listed_in_class.append(mate)
+
+    def _drug_summary(self, items: Sequence[RunDocument]) -> DrugSummary:
+        own = (item.document.product for item in items if item.annotated.text.drug == self._drug.key)
+        products = dict(Counter(filter(None, own)).most_common())
+        return DrugSummary(name=self._drug.name, ingredients=list(self._drug.ingredients), products=products)
+
+    def _passages(self, items: Sequence[RunDocument]) -> list[RankedPassage]:
+        originals = {item.group: item for item in reversed(items)}.values()
+        drug = self._drug.key
+
+        def rank(item: RunDocument) -> tuple[float, str]:
+            return -round(best_passage(item.annotated, drug).weight, 2), item.document.key
+
+        return [ranked_passage(item, drug) for item in sorted(originals, key=rank)[:PASSAGES_SHOWN]]
+
+
+def ranked_passage(item: RunDocument, drug: str) -> RankedPassage:
+    passage = best_passage(item.annotated, drug)
+    return RankedPassage(
+        **item.reference(passage.start, passage.end),
+        weight=round(passage.weight, 2),
+        severity=item.judgement.severity,
+        confidence=round(item.judgement.confidence, 3),
+        reasons=list(item.judgement.reasons),
+    )
+
+
+def _counted(
+    source: SourceSummary, items: Sequence[RunDocument], dropped: Counter[tuple[str, str]]
+) -> SourceSummary:
+    own = [item for item in items if item.source == source.name]
+    left_out = {reason: count for (name, reason), count in dropped.items() if name == source.name}
+    relevant = sum(item.judgement.relevant for item in own)
+    return source.model_copy(
+        update={"documents": len(own), "relevant": relevant, "dropped": source.dropped | left_out}
+    )
+
+
+def _label_summary(label: Label) -> LabelSummary:
+    return LabelSummary.model_validate(label, from_attributes=True)
+
+
+def about_documents(drug: Drug, items: Sequence[RunDocument]) -> Iterator[str]:
+    independent = len({item.group for item in items})
+    if not items:
+        yield (
+            f"Too little to tell: no document names {drug.name}. Search more sources, or load your own with "
+            "`labelgap import documents`."
+        )
+    elif independent < FEW_DOCUMENTS:
+        yield f"Too little to tell: only {independent} independent document(s) name {drug.name}."
+    if items and all(item.document.kind is Kind.PAPER for item in items):
+        yield "Literature only: no web page or patient's post was read. `labelgap web` sets up web search."
+
+
+def about_labels(
+    drug: Drug, labels: Sequence[Label], items: Sequence[RunDocument], resources: Resources
+) -> Iterator[str]:
+    if not labels:
+        yield (
+            f"No label for {drug.name} could be had, so nothing is known to be unlisted. Save its page from "
+            "DailyMed and pass it with --label."
+        )
+        return
+    covered = {route for label in labels for route in label.routes}
+    others: Counter[str] = Counter()
+    for product, count in Counter(item.document.product for item in items if item.document.product).items():
+        routes = resources.drug_cells.read(product).routes_of(drug.key)
+        if routes_differ(routes, covered):
+            others[" or ".join(routes)] += count
+    for route, count in others.most_common():
+        yield f"{count} document(s) are about the {route} form, and the label is not. See --route."

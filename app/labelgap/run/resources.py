@@ -1,0 +1,167 @@
+"""The tables and models of one home, pinned together and each loaded when first needed."""
+
+import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from importlib.metadata import version
+from importlib.resources.abc import Traversable
+
+from labelgap.core.digest import code_version, digest
+from labelgap.core.errors import BadInput
+from labelgap.core.limits import WORD_CHARACTERS
+from labelgap.core.mention import Effect, Text
+from labelgap.core.settings import Settings
+from labelgap.drugs.catalog import Catalog, load_catalog
+from labelgap.drugs.drug_cells import DrugCells
+from labelgap.drugs.subjects import Subjects
+from labelgap.labels.verdict.judge import Judge
+from labelgap.models.network import load_network
+from labelgap.models.normaliser import encoder_version, load_normaliser
+from labelgap.models.versions import Part, Served, Versions
+from labelgap.reading.annotated import Annotated, wordings
+from labelgap.reading.effects.normaliser import Normaliser
+from labelgap.reading.effects.vocabulary import Vocabulary
+from labelgap.reading.relations import AsRead, Relation
+from labelgap.reading.relations.cooccurrence import Cooccurrence
+from labelgap.relevance.judgement import Relevance
+from labelgap.run.domain import CueReaderPool, open_domain
+from labelgap.run.workers.readers import ReaderPool
+from labelgap.sources.cleaning.authors import CommonNames, common_names
+from labelgap.store.database.connection import chunks
+from labelgap_dictionaries.concepts import load_concepts
+from labelgap_dictionaries.domains import Domain
+from labelgap_dictionaries.tables import DictionaryError, shipped
+
+_WORDINGS_A_TASK = 256
+_UNBROKEN = re.compile(rf"(?<!\S)\S{{{WORD_CHARACTERS + 1},}}")
+
+
+class Resources:
+    def __init__(self, settings: Settings, models: Served | None = None) -> None:
+        """`models` are tried in place of those that serve in the home."""
+        self._settings = settings
+        self._models = models
+
+    @cached_property
+    def models(self) -> Served:
+        return self._models or Versions(self._settings.home).served()
+
+    @cached_property
+    def domain(self) -> Domain | None:
+        return open_domain(self._settings)
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return Subjects(self.domain) if self.domain else load_catalog(self._settings.home)
+
+    @cached_property
+    def drug_cells(self) -> DrugCells:
+        return DrugCells(self.catalog)
+
+    @cached_property
+    def common_names(self) -> CommonNames:
+        return common_names(self._settings.home)
+
+    @property
+    def lacks_drug_files(self) -> bool:
+        return not (self.domain or self.catalog.imported)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        try:
+            return Vocabulary(load_concepts(*self.own_effects), self.domain.cues if self.domain else ())
+        except DictionaryError as error:
+            raise BadInput(str(error)) from error
+
+    @cached_property
+    def readers(self) -> ReaderPool:
+        if self.domain:
+            return CueReaderPool(self.catalog.text_names(), self._settings, self.vocabulary)
+        return ReaderPool(self.catalog.text_names(), self._settings, self.models.tagger)
+
+    @cached_property
+    def normaliser(self) -> Normaliser:
+        return load_normaliser(self.vocabulary)
+
+    @cached_property
+    def relation(self) -> Relation:
+        return load_relation(self._settings, self.vocabulary)
+
+    @cached_property
+    def relevance(self) -> Relevance:
+        return Relevance(self.vocabulary, load_network(self.models.network_file))
+
+    @cached_property
+    def judge(self) -> Judge:
+        return Judge(self.vocabulary, self.normaliser)
+
+    @cached_property
+    def versions(self) -> dict[str, str]:
+        folders = (shipped("effects"), shipped("cues"), *self.own_effects)
+        texts = sorted(
+            f.read_bytes() for folder in folders for f in folder.iterdir() if f.name.endswith(".txt")
+        )
+        return {
+            "labelgap": f"{version('labelgap')}+{code_version()}",
+            "drugs": self.catalog.version,
+            # Another domain is read by its dictionaries, so they are its reader.
+            "reader": f"cues {digest(*texts)}" if self.domain else self.models.version(Part.TAGGER),
+            "relation": relation_version(self._settings),
+            "dictionary": digest(*texts),
+            "encoder": encoder_version(),
+            "network": self.models.version(Part.NETWORK),
+        }
+
+    def text(self, text: str, product: str | None, condition: str | None) -> Text:
+        if len(text) > WORD_CHARACTERS:
+            # Blanked out at its own length, so that offsets hold.
+            text = _UNBROKEN.sub(lambda run: " " * len(run[0]), text)
+        return Text(text, self.drug_key(product), condition, self.drug_cells.read(product or "").listed)
+
+    def drug_key(self, name: str | None) -> str | None:
+        """A name that the tables lack is taken literally."""
+        return self.drug_cells.read(name or "").key or None
+
+    def meanings(self, asked: Sequence[str]) -> list[tuple[Effect, ...]]:
+        """Each wording's effects. Threads will do, since the time goes to the encoder, outside Python."""
+        with ThreadPoolExecutor(self._settings.workers) as threads:
+            parts = threads.map(self.normaliser.effects, chunks(asked, _WORDINGS_A_TASK))
+            return [effects for part in parts for effects in part]
+
+    def annotate(self, texts: Sequence[Text]) -> list[Annotated]:
+        """Read texts without storing anything."""
+        readings = [reading for batch in self.readers.read(texts) for reading in batch]
+        pairs = list(zip(texts, readings, strict=True))
+        asked = sorted({wording for pair in pairs for wording in wordings(*pair)})
+        meanings = dict(zip(asked, self.meanings(asked), strict=True))
+        return [
+            Annotated(text, self.relation.tie(text, reading, meanings), meanings) for text, reading in pairs
+        ]
+
+    @property
+    def own_effects(self) -> list[Traversable]:
+        folder = self._settings.home / "effects"
+        return [*(self.domain.effect_folders if self.domain else ()), *([folder] if folder.is_dir() else ())]
+
+
+def load_relation(settings: Settings, vocabulary: Vocabulary) -> Relation:
+    if settings.relation != "kernel":
+        return AsRead() if settings.relation == "reader" else Cooccurrence()
+    from labelgap.models.kernel import load_classifier, load_path_finder
+    from labelgap.reading.relations.filtering import SemanticFilter
+    from labelgap.reading.relations.liu_chen import LiuChen
+    from labelgap.sources.reference.faers_terms import load_faers
+
+    semantic_filter = SemanticFilter(load_faers(settings.home), vocabulary)
+    return LiuChen(load_path_finder(), load_classifier(), semantic_filter)
+
+
+def relation_version(settings: Settings) -> str:
+    if settings.relation != "kernel":
+        return settings.relation
+    from labelgap.models.kernel import kernel_version
+    from labelgap.sources.reference.faers_terms import terms_file
+
+    file = terms_file(settings.home)
+    return f"kernel-{digest(kernel_version(), file.exists() and file.read_bytes())}"

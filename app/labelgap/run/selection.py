@@ -1,0 +1,98 @@
+"""Which documents are about a drug."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from ahocorasick_rs import AhoCorasick
+
+from labelgap.core.document import Document, Kind
+from labelgap.core.drug import Drug
+from labelgap.core.masking import without_details
+from labelgap.drugs.catalog import routes_agree
+from labelgap.findings.request import RunRequest
+from labelgap.reading.text.language import is_foreign
+from labelgap.run.resources import Resources
+from labelgap.run.workspace import Workspace
+from labelgap.store.documents import Documents
+
+
+def stored_about(
+    drugs: Sequence[Drug], origins: Sequence[str], documents: Documents, resources: Resources
+) -> dict[str, dict[str, str]]:
+    """For each drug key, the origin of each stored document that reviews or names it, in one pass."""
+    wanted = {drug.key for drug in drugs}
+    products = {product: resources.drug_cells.read(product).keys for product in documents.product_counts()}
+    # Most texts hold none of the names, which is far cheaper to see than which drugs they do name.
+    sieve = AhoCorasick(
+        sorted({_first_word(n) for drug in drugs for n in resources.catalog.search_names(drug)})
+    )
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    for key, origin, product, text in documents.scan(origins):
+        about = set(products.get(product or "", ()))
+        if not wanted <= about and sieve.find_matches_as_indexes(text.lower()):
+            about.update(name.drug for name in resources.readers.finder.find(text))
+        for drug in wanted & about:
+            found[drug][key] = origin
+    return found
+
+
+def names_drug(document: Document, drug: Drug, resources: Resources) -> bool:
+    if drug.key in resources.drug_cells.read(document.product or "").keys:
+        return True
+    return any(name.drug == drug.key for name in resources.readers.finder.find(document.text))
+
+
+def excluded(document: Document, drug: Drug, request: RunRequest, resources: Resources) -> str | None:
+    """Why a run leaves out a document about its drug, if it does."""
+    if request.before and not document.date:
+        return "undated"
+    if request.before and document.date and document.date >= request.before:
+        return "too recent"
+    routes = resources.drug_cells.read(document.product or "").routes_of(drug.key)
+    if request.route and routes_differ(routes, [request.route]):
+        return "other route"
+    if not resources.domain and is_foreign(document.text):
+        return "not in English"
+    return None
+
+
+def routes_differ(some: Collection[str], others: Collection[str]) -> bool:
+    """False when either side is unknown."""
+    return bool(some and others) and not any(routes_agree(one, other) for one in some for other in others)
+
+
+def _first_word(name: str) -> str:
+    return "".join(c if c.isalnum() else " " for c in name.lower()).split()[0]
+
+
+def with_thread_drug(documents: Sequence[Document], resources: Resources) -> list[Document]:
+    """A post that names no drug, under a title that names one, is about that one: "it gave me a rash"."""
+    titles = {d.title for d in documents if d.kind is Kind.POST and d.title and not d.product}
+    named = {title: _only_drug(title, resources) for title in titles}
+    return [_about(document, named.get(document.title or ""), resources) for document in documents]
+
+
+def _only_drug(title: str, resources: Resources) -> str | None:
+    """As the title spells it, since a brand can settle the route, unless that is a misspelling."""
+    names = resources.readers.finder.find(title)
+    if len({name.drug for name in names}) != 1:
+        return None
+    written = title[names[0].start : names[0].end]
+    return written if resources.drug_key(written) == names[0].drug else names[0].drug
+
+
+def _about(document: Document, product: str | None, resources: Resources) -> Document:
+    if not product or document.product or document.kind is not Kind.POST:
+        return document
+    others = {name.drug for name in resources.readers.finder.find(document.text)} - {
+        resources.drug_key(product)
+    }
+    return document if others else replace(document, product=product)
+
+
+def admitted(documents: Sequence[Document], workspace: Workspace) -> list[Document]:
+    """Those that were not forgotten, without their personal details."""
+    blocks, secret = workspace.store.blocks, workspace.author_secret
+    # What was forgotten is known by the form in which it was stored, which may be either.
+    return blocks.allowed([without_details(document, secret) for document in blocks.allowed(documents)])

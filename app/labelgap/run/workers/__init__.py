@@ -1,0 +1,1 @@
+"""Spreading the reading of many texts over processes or a cluster."""

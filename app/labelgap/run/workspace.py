@@ -1,0 +1,44 @@
+"""One home: its settings, its store and its current toolkit."""
+
+from functools import cached_property
+
+from labelgap.core.errors import StoreError
+from labelgap.core.settings import Settings
+from labelgap.models.versions import FOLDER, SERVING
+from labelgap.run.domain import store_known
+from labelgap.run.resources import Resources
+from labelgap.sources.cleaning.authors import KEY_FILE, author_secret, has_secret
+from labelgap.store.store import Store
+
+_WATCHED = ("drugs/[!.]*", "effects/[!.]*", "faers/[!.]*", f"{FOLDER}/{SERVING}")
+
+
+class Workspace:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.store = Store(settings)
+        self._resources: tuple[object, Resources] | None = None
+
+    def resources(self) -> Resources:
+        """A new one when the home's tables, dictionaries or models change. A run keeps the one it got."""
+        files = sorted(file for pattern in _WATCHED for file in self.settings.home.glob(pattern))
+        stamp = [(file, file.stat().st_mtime_ns) for file in files]
+        if self._resources is None or self._resources[0] != stamp:
+            resources = Resources(self.settings)
+            if resources.domain:
+                store_known(resources.domain, self.store.labels)
+            self._resources = stamp, resources
+        return self._resources[1]
+
+    @cached_property
+    def author_secret(self) -> bytes:
+        """Made on first need, but never in place of a lost one: no stored writer would be found again."""
+        home = self.settings.home
+        if not has_secret(home) and self.store.documents.has_authors():
+            raise StoreError(
+                f"{home / KEY_FILE} is missing, and the stored writers cannot be recognised without it. "
+                "Put it back from a backup. If it is lost for good, a file of that name with any long "
+                "secret text will do, but then what they wrote so far can be forgotten only "
+                "by post or by site."
+            )
+        return author_secret(home)

@@ -1,0 +1,1 @@
+"""Making outside text, names, dates and addresses fit to store."""

@@ -1,0 +1,1 @@
+"""Taking the text out of pages, PDFs and records of papers."""

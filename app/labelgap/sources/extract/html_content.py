@@ -1,0 +1,202 @@
+"""Chooses the lines of a page that are its content.
+
+Each line has a worth: prose counts for it, links and scraps against. The content is the element whose
+lines are worth the most together, with the elements that are built like it (the other posts of a thread).
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, compress
+
+from labelgap.sources.extract.html_lines import Block, Line, PageLines
+from labelgap.sources.extract.html_roles import COMMENTS, CONTENT, FURNITURE, HIDDEN, Role, role_of
+
+# An element with this share of the page's prose is a wrapper, whatever its class says.
+_WRAPPER_SHARE = 0.6
+_SHORTEST_ARTICLE = 500
+# "Comments" that hold all the prose are the page itself.
+_WHOLE_PAGE_SHARE = 0.98
+# A line earns only what it has beyond this length, so labels, dates and buttons earn nothing.
+_SCRAP_CHARACTERS = 30
+_LINK_COST = 0.5
+_FURNITURE_COST = 0.2
+# A larger element must add this much to be preferred, as it also brings the clutter around the text.
+_TIGHTNESS = 0.9
+_INTRODUCTION = re.compile(
+    r"(?:\S+ ){3}\S+:$|(?:effects|reactions|symptoms|common|rare|serious):?$", re.IGNORECASE
+)
+_ABOUT_HARM = re.compile(r"side.effect|adverse", re.IGNORECASE)
+_DIGITS = re.compile(r"\d+")
+_LIST_TAGS = frozenset({"ol", "table", "ul"})
+_LONGEST_LIST = 500
+_ITEM_CHARACTERS = 40
+
+
+def content_lines(layout: PageLines, comments: bool) -> list[str]:
+    """The lines of the article or thread, then those of its readers' comments if they are wanted."""
+    if not layout.lines:
+        return []
+    page = _Page(layout)
+    kept = page.content().union(page.harm_lists())
+    if comments and COMMENTS in page.roles:
+        kept |= page.comments()
+    return [layout.lines[place].text for place in sorted(kept)]
+
+
+class _Page:
+    def __init__(self, layout: PageLines) -> None:
+        self.lines, self.blocks = layout.lines, layout.blocks
+        self.line_prose = list(map(_prose, self.lines))
+        self.prose = _running_total(self.line_prose)
+        self.links = list(map(_is_link, self.lines))
+        self.lists = [b for b in self.blocks if b.tag in _LIST_TAGS and _length(b) < _LONGEST_LIST]
+        self.listed = set(self.list_items())
+        self.roles = self.line_roles()
+
+    def line_roles(self) -> list[Role]:
+        # Half of a page's blocks hold only links, which are dropped whatever their role unless listed.
+        wanted = _running_total([not link or at in self.listed for at, link in enumerate(self.links)])
+        blocks = [block for block in self.blocks[1:] if wanted[block.end] > wanted[block.start]]
+        named = [(block, role) for block in blocks if (role := role_of(block)) is not CONTENT]
+        comments = (b for b, role in named if role is COMMENTS and self.share(b) < _WHOLE_PAGE_SHARE)
+        roles = [CONTENT] * len(self.lines)
+        _mark(roles, comments, COMMENTS)
+        own = self.prose
+        if COMMENTS in roles:
+            own = _running_total(p * (r is CONTENT) for p, r in zip(self.line_prose, roles, strict=True))
+        furniture = (b for b, role in named if self.is_furniture(b, role) and not self.is_wrapper(b, own))
+        _mark(roles, furniture, FURNITURE)
+        return roles
+
+    def share(self, block: Block) -> float:
+        return _sum(self.prose, block) / max(self.prose[-1], 1)
+
+    def is_furniture(self, block: Block, role: Role) -> bool:
+        """Tabs and folded sections are hidden too, and drug pages keep their side effects in them."""
+        if role is HIDDEN:
+            opening = self.lines[max(block.start - 1, 0) : min(block.start + 2, block.end)]
+            return not any(_ABOUT_HARM.search(line.text[:200]) for line in opening)
+        return role is FURNITURE
+
+    def is_wrapper(self, block: Block, own: list[float]) -> bool:
+        """`own` is the running total of the prose outside comments."""
+        return self.share(block) > _WRAPPER_SHARE or _sum(own, block) > max(
+            _WRAPPER_SHARE * own[-1], _SHORTEST_ARTICLE
+        )
+
+    def list_items(self) -> Iterator[int]:
+        """The lines of lists and tables that belong to the text: side effects are short, and often links."""
+        for block in self.lists:
+            lines = self.lines[block.start : block.end]
+            size = sum([len(line.text) for line in lines])
+            plain = block.tag != "table" and sum([line.linked for line in lines]) < 0.6 * size
+            if size < _ITEM_CHARACTERS * len(lines) and (plain or self.follows(block, _INTRODUCTION)):
+                yield from range(block.start, block.end)
+
+    def follows(self, block: Block, words: re.Pattern[str]) -> bool:
+        before = self.lines[block.start - 1]
+        return block.start > 0 and not _is_link(before) and bool(words.search(before.text[-200:]))
+
+    def harm_lists(self) -> Iterator[int]:
+        """A list of side effects is kept, with the line that introduces it, wherever it stands."""
+        for block in self.lists:
+            if self.follows(block, _ABOUT_HARM) and (places := list(self.readable(block))):
+                yield from (block.start - 1, *places)
+
+    def worth(self, place: int) -> float:
+        line, role = self.lines[place], self.roles[place]
+        if role is not CONTENT:
+            return -_FURNITURE_COST * len(line.text) if role is FURNITURE else 0
+        if place in self.listed:
+            return len(line.text) / 4
+        if self.links[place]:
+            return -_LINK_COST * len(line.text)
+        if "\t" in line.text:
+            return len(line.text) / 2
+        return max(len(line.text) - line.linked - _SCRAP_CHARACTERS, -10)
+
+    def content(self) -> set[int]:
+        worth = _running_total(map(self.worth, range(len(self.lines))))
+        # One paragraph is seldom all the text, though the scraps beside it are worth nothing.
+        holders = [block for block in self.blocks if block.tag != "p" or _length(block) > 1]
+        totals = [worth[block.end] - worth[block.start] for block in holders]
+        most = max(totals)
+        if most <= 0:
+            return set(self.readable(self.blocks[0]))
+        best = min(compress(holders, [total >= _TIGHTNESS * most for total in totals]), key=_length)
+        return {place for block in self.with_its_like(best) for place in self.readable(block)}
+
+    def with_its_like(self, best: Block) -> list[Block]:
+        """One long post can outweigh the rest of its thread, but the other posts share its markup."""
+        inner = [b for b in self.blocks if best.start <= b.start and b.end <= best.end]
+        most = _sum(self.prose, best)
+        markups = {_markup(block) for block in inner if _sum(self.prose, block) >= 0.9 * most} - {None}
+        tags = {markup[0] for markup in markups if markup}
+        outer = (b for b in self.blocks if b.tag in tags and (b.end <= best.start or b.start >= best.end))
+        return [best, *_outermost(b for b in outer if _sum(self.prose, b) and _markup(b) in markups)]
+
+    def readable(self, block: Block) -> Iterator[int]:
+        for place in range(block.start, block.end):
+            if self.roles[place] is CONTENT and (place in self.listed or not self.links[place]):
+                yield place
+
+    def comments(self) -> set[int]:
+        places = (place for place, role in enumerate(self.roles) if role is COMMENTS)
+        paragraphs = _outermost(block for block in self.blocks if block.tag == "p")
+        written = self.listed.union(*(range(block.start, block.end) for block in paragraphs))
+        return {place for place in places if _is_remark(self.lines[place], place in written)}
+
+
+def _outermost(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Skipping nested blocks keeps the work linear however deep they go."""
+    reached = 0
+    for block in blocks:
+        if block.start >= reached:
+            reached = block.end
+            yield block
+
+
+def _mark(roles: list[Role], blocks: Iterable[Block], role: Role) -> None:
+    for block in _outermost(blocks):
+        roles[block.start : block.end] = [role] * (block.end - block.start)
+
+
+def _markup(block: Block) -> tuple[str, str, str] | None:
+    """An element's tag and names, with its parent's. None if it has no names to know it by."""
+    parent = block.node.parent
+    names = block.node.attrs.get("class") or block.node.attrs.get("id")
+    if not names or parent is None:
+        return None
+    return (
+        block.tag,
+        _DIGITS.sub("", names),
+        _DIGITS.sub("", (parent.attrs.get("class") or "").partition(" ")[0]),
+    )
+
+
+def _is_link(line: Line) -> bool:
+    return line.linked > 0.7 * len(line.text) and len(line.text) - line.linked < _SCRAP_CHARACTERS
+
+
+def _is_remark(line: Line, in_paragraph: bool) -> bool:
+    """What a reader wrote, as against the names, dates and buttons around it."""
+    return not _is_link(line) and (
+        in_paragraph or len(line.text) > _SCRAP_CHARACTERS or line.text[-1] in ".!?"
+    )
+
+
+def _prose(line: Line) -> float:
+    own = len(line.text) - line.linked - _SCRAP_CHARACTERS
+    return own if own > 0 else 0
+
+
+def _running_total(values: Iterable[float]) -> list[float]:
+    return list(accumulate(values, initial=0))
+
+
+def _sum(running_total: list[float], block: Block) -> float:
+    return running_total[block.end] - running_total[block.start]
+
+
+def _length(block: Block) -> int:
+    return block.end - block.start

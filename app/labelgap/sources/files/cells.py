@@ -1,0 +1,63 @@
+"""A row's cells in forms that stay the same when a spreadsheet saves the row again."""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+from labelgap.sources.cleaning.dates import parse_date
+from labelgap.sources.files.rows import as_text
+
+_THOUSANDS = re.compile(r"(?<=\d)[,.' ](?=\d{3}\b)")
+_DECIMAL = re.compile(r"-?\d{1,12}(?:[,.' ]\d{3}){0,3}[,.]\d{1,15}")
+_LIKE_A_DATE = re.compile(r"\d[-/., ]")
+# A longer value is no number or date.
+_SHORT = 40
+
+
+def loose_values(cells: Iterable[object]) -> list[str]:
+    """For a document's key. 4.50 is 4,5, a date is only its numbers, and an empty cell is left out."""
+    return list(filter(None, map(_loose, cells)))
+
+
+def whole_row(cells: Sequence[object]) -> str:
+    """Every cell in its place. Unlike `loose_values`, this tells 1 February from 2 January."""
+    texts = [cell if isinstance(cell, str) else as_text(cell) for cell in cells]
+    return "\0".join([_exact(text) if len(text) <= _SHORT else text.strip() for text in texts]).rstrip("\0")
+
+
+def _loose(value: object) -> str:
+    text = " ".join(as_text(value).casefold().split())
+    if len(text) > _SHORT or not any(map(str.isdigit, text)):
+        return text
+    with suppress(ValueError):
+        return repr(_number(text))
+    for day_first in (True, False):
+        with suppress(ValueError):
+            if date := parse_date(text, day_first):
+                return f"{date.year} {sorted((date.month, date.day))} {_time_of_day(text)}"
+    return text
+
+
+@lru_cache(maxsize=8192)
+def _exact(written: str) -> str:
+    text = written.strip()
+    if text.isdigit():
+        return text.lstrip("0") or "0"
+    if _DECIMAL.fullmatch(text):
+        with suppress(ValueError):
+            return as_text(_number(text))
+    # Any one reading will do, since it is only compared. Dots are how day-first countries write.
+    for day_first in ("." in text[:3], True) if _LIKE_A_DATE.search(text) else ():
+        with suppress(ValueError):
+            return f"{parse_date(text, day_first)} {_time_of_day(text)}"
+    return text
+
+
+def _number(text: str) -> float:
+    return float(_THOUSANDS.sub("", text).replace(",", "."))
+
+
+def _time_of_day(text: str) -> str:
+    """Minutes and seconds, which are the same on a 12-hour and a 24-hour clock."""
+    return "".join(part[:2] for part in text.split(":")[1:3]).rstrip("0")

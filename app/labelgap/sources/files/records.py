@@ -1,0 +1,182 @@
+"""Makes a Document, with its key, of whatever a file holds about one text."""
+
+import datetime
+import hashlib
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from labelgap.core.digest import keyed_digest
+from labelgap.core.document import KEY_DIGITS, Document, Kind, Reporter
+from labelgap.sources.cleaning.authors import hashed_author
+from labelgap.sources.cleaning.text import clean, clean_post
+from labelgap.sources.extract.papers import pubmed_url
+from labelgap.sources.files.cells import loose_values, whole_row
+from labelgap.sources.files.columns import ImportOptions
+
+ID_CHARACTERS = 80
+
+_SHORT_LINE = 200
+# A count or a hash, too short a run of digits for a phone number.
+_NOTHING_TO_CLEAN = re.compile(r"(?!.*[0-9]{10})[0-9a-f]{1,64}")
+_DOI = re.compile(r"10\.\d{4,9}/\S{1,500}")
+_PMID = re.compile(r"(?:pmid:? ?)?([1-9]\d{0,8})", re.IGNORECASE)
+_ESCAPED = re.compile(r"%(?:25)*(2[0356789bcf])", re.IGNORECASE)
+_ROLES = {
+    "patient": Reporter.PATIENT,
+    "self": Reporter.PATIENT,
+    "caregiver": Reporter.CAREGIVER,
+    "carer": Reporter.CAREGIVER,
+    "parent": Reporter.CAREGIVER,
+    "spouse": Reporter.CAREGIVER,
+    "relative": Reporter.CAREGIVER,
+    "hearsay": Reporter.HEARSAY,
+    "literature": Reporter.LITERATURE,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One text and what is known of it, not yet cleaned."""
+
+    kind: Kind
+    text: str
+    title: str = ""
+    id: str = ""
+    pmid: str = ""
+    doi: str = ""
+    url: str = ""
+    drug: str = ""
+    condition: str = ""
+    author: str = ""
+    role: str = ""
+    site: str = ""
+    date: datetime.date | None = None
+    # Part of a paper, such as one sentence: its PMID would not tell it from the other parts.
+    excerpt: bool = False
+    # For a row: all its cells, and those that no field took, which tell it from a row with the same text.
+    cells: Sequence[object] = ()
+    unread: Sequence[object] = ()
+    # For a page: its markup, which may turn out to hold posts, and the day that it was fetched.
+    html: str | bytes = ""
+    fetched: datetime.date | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class FromFile(Document):
+    """A document with the cells that it was made of. They are never stored."""
+
+    cells: Sequence[object] = field(default=(), compare=False, repr=False)
+    unread: Sequence[object] = field(default=(), compare=False, repr=False)
+
+
+def to_document(record: Record, options: ImportOptions, secret: bytes) -> Document | None:
+    """None when there is no text to read."""
+    title = one_line(record.title)
+    kind = options.kind or record.kind
+    text = _under_title(title, (clean_post if kind is Kind.POST else clean)(record.text))
+    if not text:
+        return None
+    product = product_name(record.drug) or one_line(options.drug or "")
+    condition = one_line(record.condition)
+    author = hashed_author(record.author, secret)
+    url = _web_address(record)
+    paper_key, cells = _paper_key(record), record.cells or (record.title, record.text, record.url)
+    return FromFile(
+        key=paper_key or _row_key(record, url, [text, product, condition, author, url, record.date], options),
+        kind=kind,
+        text=text,
+        title=title,
+        url=url,
+        doi=_doi(record),
+        date=record.date,
+        product=product,
+        condition=condition,
+        author=author,
+        reporter=Reporter.LITERATURE if kind is Kind.PAPER else _role(record.role),
+        collection=" ".join(filter(None, [options.collection, one_line(record.site.lower())])) or None,
+        row=None if paper_key else keyed_digest(f"{options.collection}\0{whole_row(cells)}", secret),
+        cells=record.cells,
+        unread=record.unread,
+    )
+
+
+def product_name(cell: str) -> str | None:
+    """Names may come from a site's links: "Cold %26 Sinus". Only punctuation, as "5%50 mL" is a strength."""
+    return one_line(_ESCAPED.sub(lambda found: chr(int(found[1], 16)), cell) if "%" in cell else cell)
+
+
+def plain_id(cell: str) -> str | None:
+    """Spreadsheets drop leading zeros when they save, and data frames write 7 as 7.0."""
+    row_id = cell if _NOTHING_TO_CLEAN.fullmatch(cell) else one_line(cell)
+    return row_id and ((row_id.removesuffix(".0") if row_id[:-2].isdigit() else row_id).lstrip("0") or "0")
+
+
+def one_line(text: str) -> str | None:
+    return (_short_line if len(text) <= _SHORT_LINE else _line)(text) if text else None
+
+
+def key_digest(parts: list[object]) -> str:
+    joined = "\0".join([str(part or "") for part in parts])
+    return hashlib.sha256(joined.encode(errors="replace")).hexdigest()[:KEY_DIGITS]
+
+
+def _line(text: str) -> str | None:
+    return " ".join(clean(text).split()) or None
+
+
+# The same few drugs and conditions come in row after row.
+_short_line = lru_cache(maxsize=4096)(_line)
+
+
+def _role(written: str) -> Reporter | None:
+    return _ROLES.get(unicodedata.normalize("NFKC", written).strip(" \t.").lower())
+
+
+def _paper_key(record: Record) -> str | None:
+    """The same key as the literature sources give, so that a paper counts once."""
+    if record.kind is not Kind.PAPER or record.excerpt:
+        return None
+    if pmid := _pmid(record):
+        return f"pmid:{pmid}"
+    return f"doi:{doi}" if (doi := _doi(record)) else None
+
+
+def _row_key(record: Record, url: str | None, content: Sequence[object], options: ImportOptions) -> str:
+    """An id or a URL is never the key by itself: two exports both count from 1, and posts share a page.
+
+    Nor does the file's name or format have a part in it, so a moved or re-saved file adds nothing.
+    """
+    if row_id := plain_id(record.id):
+        return (
+            f"row:{options.collection or 'import'}:{row_id[:ID_CHARACTERS]}:{key_digest([row_id, *content])}"
+        )
+    rest = loose_values([record.role, record.site, *record.unread])
+    digest = key_digest([options.collection, *content, *sorted(rest)])
+    return f"url:{url[:500]}#{digest}" if url else f"hash:{digest}"
+
+
+def _under_title(title: str | None, text: str) -> str:
+    return text if not title or text.partition("\n")[0] == title else f"{title}\n{text}".rstrip()
+
+
+def _pmid(record: Record) -> str | None:
+    match = _PMID.fullmatch(record.pmid.strip())
+    return match[1] if match else None
+
+
+def _doi(record: Record) -> str | None:
+    match = _DOI.search(record.doi)
+    return match[0].lower() if match else None
+
+
+def _web_address(record: Record) -> str | None:
+    """Only http(s), because the address is shown as a link."""
+    url = record.url.strip()
+    if url.lower().startswith(("http://", "https://")) and url.isprintable():
+        return url
+    if pmid := _pmid(record):
+        return pubmed_url(pmid)
+    return f"https://doi.org/{doi}" if (doi := _doi(record)) else None

@@ -1,0 +1,78 @@
+"""The references of an RIS file, as reference managers and literature databases export it."""
+
+import datetime
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+from labelgap.core.document import Kind
+from labelgap.core.errors import BadInput
+from labelgap.sources.cleaning.dates import parse_date
+from labelgap.sources.files.opening import open_text, read_line
+from labelgap.sources.files.records import Record
+
+_TAGGED = re.compile(r"([A-Z][A-Z0-9])\s{1,2}[-–—](?:\s|$)")
+_FROM_PUBMED = re.compile(r"pubmed|medline|\bnlm\b", re.IGNORECASE)
+
+
+def ris_records(path: Path) -> Iterator[tuple[int, Record]]:
+    """Each reference, with the line on which it starts."""
+    import rispy
+
+    number = 0
+    with open_text(path) as file:
+        for number, lines in _references(file):
+            yield number, _record(rispy.loads("\n".join([*lines, "ER  - "]))[0])
+    if not number:
+        raise BadInput(f"{path} holds no RIS reference: none of its lines begins with 'TY  - '.")
+
+
+def _references(file: IO[str]) -> Iterator[tuple[int, list[str]]]:
+    """Split here because rispy reads a whole file at once, and drops a reference that lacks its end tag."""
+    start, lines = 0, list[str]()
+    for number, line in enumerate(iter(lambda: read_line(file), ""), start=1):
+        tagged = _TAGGED.match(line)
+        if tagged and tagged[1] in ("TY", "ER") and lines:
+            yield start, lines
+            lines = []
+        if tagged and (lines or tagged[1] == "TY"):
+            start = start if lines else number
+            lines.append(f"{tagged[1]}  - {line[tagged.end() :].strip()}")
+        elif lines:
+            lines[-1] += " " + line.strip()
+    if lines:
+        yield start, lines
+
+
+def _record(reference: dict[str, Any]) -> Record:
+    urls = reference.get("urls") or [""]
+    return Record(
+        kind=Kind.PAPER,
+        text=reference.get("abstract") or reference.get("notes_abstract") or "",
+        title=reference.get("title") or reference.get("primary_title") or "",
+        pmid=_pmid(reference, urls),
+        doi=reference.get("doi", ""),
+        url=urls[0],
+        date=_date(reference),
+    )
+
+
+def _pmid(reference: dict[str, Any], urls: list[str]) -> str:
+    """Other databases put their own numbers in the accession field."""
+    from labelgap.sources.cleaning.urls import pmid_in
+
+    if pmid := next(filter(None, map(pmid_in, urls)), None):
+        return pmid
+    origin = f"{reference.get('name_of_database')} {reference.get('database_provider')}"
+    return str(reference.get("accession_number", "")) if _FROM_PUBMED.search(origin) else ""
+
+
+def _date(reference: dict[str, Any]) -> datetime.date | None:
+    """RIS writes "2019/03/05/other", with any part after the year left empty."""
+    for field in ("date", "year", "publication_year"):
+        with suppress(ValueError):
+            if date := parse_date("/".join(reference.get(field, "").split("/")[:3]).rstrip("/")):
+                return date
+    return None

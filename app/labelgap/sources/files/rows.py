@@ -1,0 +1,134 @@
+"""The rows of a table, and how its header is found among the lines at its top."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from labelgap.core.errors import BadInput
+from labelgap.core.limits import MB, ROW_CHARACTERS
+
+# How far down a header may sit, under titles and notes.
+HEADER_SEARCH_ROWS = 50
+TOO_LONG = f"It is longer than the limit of {ROW_CHARACTERS // MB} MB for a row."
+_NOT_IN_A_NAME = re.compile(r"[\W_]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One row, with its values exactly as the file has them."""
+
+    # The path, and for a workbook the sheet too.
+    file: str
+    # The line on which the row starts or, in a sheet, its row number.
+    number: int
+    # By wanted field. A field that the table has no column for is absent.
+    values: Mapping[str, object]
+    # The values of the columns that were not asked for.
+    others: Sequence[object] = ()
+    # All of its values, in the order of the table.
+    cells: Sequence[object] = ()
+
+    def text(self, field: str) -> str:
+        """A value as text; empty when there is none."""
+        return as_text(self.values.get(field))
+
+
+@dataclass(frozen=True, slots=True)
+class BadRow:
+    """Something that was passed over, and why. Without a number it is a whole file or sheet."""
+
+    file: str
+    number: int | None
+    reason: str
+
+    def __str__(self) -> str:
+        if self.number is not None:
+            return f"{self.file}, row {self.number}: {self.reason}"
+        return self.reason if self.file in self.reason else f"{self.file}: {self.reason}"
+
+
+class NoHeader(BadInput):
+    """A table lacks the columns that are needed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    """Where a table keeps each wanted field."""
+
+    names: Sequence[object]
+    places: Mapping[str, int]
+    other_places: Sequence[int]
+
+    def row(self, file: str, number: int, cells: Sequence[object]) -> Row:
+        values = {field: cells[place] for field, place in self.places.items()}
+        return Row(file, number, values, [cells[place] for place in self.other_places], cells)
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    """The columns to look for."""
+
+    # For each field, the names that its column may have, the best first.
+    names: Mapping[str, Sequence[str]]
+    # A table must have at least one of these fields.
+    required: Sequence[str]
+    advice: str
+
+    def header(self, cells: Sequence[object]) -> Header:
+        """These cells taken as a header. A column serves only the first field that asks for it."""
+        free = {_plain(as_text(cell)): place for place, cell in reversed(list(enumerate(cells)))}
+        places = {}
+        for field, names in self.names.items():
+            if name := next((name for name in map(_plain, names) if name in free), None):
+                places[field] = free.pop(name)
+        return Header(cells, places, sorted(set(range(len(cells))) - set(places.values())))
+
+    def find_header(self, top: Sequence[Sequence[object]]) -> tuple[int, Header] | None:
+        """The row that names the most wanted columns, and its place among the top rows."""
+        best, best_score, widest = None, (0, 0), 0
+        for place, cells in enumerate(top):
+            header, width = self.header(cells), filled(cells)
+            score = (len(header.places), width)
+            # One match below a row that is as wide is a value, such as "review" in a column of types.
+            if (
+                self.satisfied_by(header)
+                and score > best_score
+                and (score[0] > 1 or width >= widest + (width > 1))
+            ):
+                best, best_score = (place, header), score
+            widest = max(widest, width)
+        return best
+
+    def satisfied_by(self, header: Header) -> bool:
+        return any(field in header.places for field in self.required)
+
+    def no_header(self, file: str, top: Sequence[Sequence[object]]) -> NoHeader:
+        widest = max(top, key=filled, default=())
+        found = ", ".join(repr(as_text(cell)[:40]) for cell in widest[:40] if as_text(cell).strip())
+        if not found:
+            return NoHeader(f"{file} is empty.")
+        name = self.names[self.required[0]][0]
+        advice = self.advice or f"Rename the right one to {name!r}."
+        return NoHeader(f"{file} has no {name!r} column. Its columns are {found}. {advice}")
+
+
+def as_text(value: object) -> str:
+    """A cell or a JSON value as text. The items of a list get a line each."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list):
+        return "\n".join(map(as_text, value))
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value)
+
+
+def filled(cells: Sequence[object]) -> int:
+    return sum(1 for cell in cells if as_text(cell).strip())
+
+
+@lru_cache(maxsize=1024)
+def _plain(name: str) -> str:
+    """Makes "Drug Name", "drug_name" and "drugName" the same."""
+    return _NOT_IN_A_NAME.sub("", name).casefold()

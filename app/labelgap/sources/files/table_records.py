@@ -1,0 +1,120 @@
+"""Takes each row of a table as the record of one text."""
+
+import datetime
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from labelgap.core.document import Kind
+from labelgap.core.errors import BadInput
+from labelgap.sources.cleaning.dates import AmbiguousDate, day_comes_first, parse_date
+from labelgap.sources.cleaning.text import without_tags
+from labelgap.sources.extract.main_text import PageText, main_text
+from labelgap.sources.files.columns import TEXT_FIELDS, ImportOptions
+from labelgap.sources.files.records import Record
+from labelgap.sources.files.rows import BadRow, Row, as_text
+from labelgap.sources.files.tables import table_rows
+
+_ADVICE = "Say which one holds the text with --column text=NAME."
+_PLAIN_FIELDS = ("id", "pmid", "doi", "url", "drug", "condition", "author", "role", "site")
+
+
+class _Unusable(Exception):
+    """A fault of one row."""
+
+
+class TableRecords:
+    """The records of one table, each with its row."""
+
+    def __init__(self, path: Path, options: ImportOptions) -> None:
+        self._path = path
+        self._options = options
+        self._wanted = options.wanted_columns()
+        further_texts = [name for name in self._wanted if name.startswith("text ")]
+        self._headings = TEXT_FIELDS | dict.fromkeys(further_texts, "")
+
+    def __iter__(self) -> Iterator[tuple[Row, Record] | BadRow]:
+        self._check_named_columns()
+        for row in self._rows():
+            try:
+                yield row if isinstance(row, BadRow) else (row, self._record(row))
+            except _Unusable as fault:
+                yield BadRow(row.file, row.number, str(fault))
+
+    def _rows(self) -> Iterator[Row | BadRow]:
+        return table_rows(self._path, self._wanted, self._options.text_fields(), _ADVICE)
+
+    def _check_named_columns(self) -> None:
+        """A misspelt name would otherwise import every row without its drug or date."""
+        for name in self._options.named_columns():
+            next(table_rows(self._path, self._wanted, [name], "Check the name given to --column."), None)
+
+    def _record(self, row: Row) -> Record:
+        text = self._text(row)
+        page = _page(row) if "html" in row.values and not text else None
+        title = row.text("title")
+        return Record(
+            kind=self._kind(row, page),
+            text=page.text if page else text,
+            title=title or (page and page.title) or "",
+            date=self._date(row) or (page.date if page else None),
+            excerpt=not title and "abstract" not in row.values,
+            html=row.text("html") if page else "",
+            fetched=None,
+            cells=row.cells,
+            unread=row.others,
+            **{name: as_text(row.values[name]) for name in _PLAIN_FIELDS if name in row.values},
+        )
+
+    def _text(self, row: Row) -> str:
+        parts = {name: row.text(name) for name in self._headings if name in row.values}
+        if "abstract" in parts or "text" in parts:
+            # Beside those, this column names the systematic review that screened the paper, or holds a score.
+            parts.pop("review", None)
+        # A column of comments or reactions may hold only their number.
+        written = {
+            name: text
+            for name, text in parts.items()
+            if text.strip() and not (text.isdigit() and len(parts) > 1)
+        }
+        return without_tags("\n".join([self._headings[name] + text for name, text in written.items()]))
+
+    def _kind(self, row: Row, page: PageText | None) -> Kind:
+        if row.text("abstract") or row.text("pmid") or row.text("doi"):
+            return Kind.PAPER
+        if page:
+            return Kind.PAGE
+        if self._options.drug or row.text("drug").strip():
+            return Kind.REVIEW
+        if row.text("author"):
+            return Kind.POST
+        return Kind.PAGE if row.text("url") else Kind.NOTE
+
+    def _date(self, row: Row) -> datetime.date | None:
+        written = row.text("date") or row.text("year")
+        try:
+            try:
+                return parse_date(written, self._options.day_first)
+            except AmbiguousDate:
+                return parse_date(written, self._day_first)
+        except AmbiguousDate as error:
+            raise BadInput(
+                f"{row.file}, row {row.number}: the date {written!r} could be day first or month first, and "
+                "the file's other dates do not settle it. Add --day-first or --month-first."
+            ) from error
+        except ValueError as error:
+            raise _Unusable(
+                f"{written[:40]!r} is not a date. Write it as 2024-01-31, or leave it out."
+            ) from error
+
+    @cached_property
+    def _day_first(self) -> bool | None:
+        """A second pass over the file, made only when a date needs it."""
+        return day_comes_first(row.text("date") for row in self._rows() if isinstance(row, Row))
+
+
+def _page(row: Row) -> PageText:
+    try:
+        return main_text(row.text("html"))
+    except BadInput as error:
+        raise _Unusable(str(error)) from error

@@ -1,0 +1,116 @@
+"""One page of HTML, read as a page of a forum."""
+
+import datetime
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from urllib.parse import quote, urljoin
+
+from selectolax.lexbor import LexborNode
+
+from labelgap.sources.cleaning.urls import canonical_url
+from labelgap.sources.extract.html_tree import parse_html
+from labelgap.sources.extract.main_text import title_and_date
+from labelgap.sources.forums import discourse
+from labelgap.sources.forums.by_profile import posts_by_profile
+from labelgap.sources.forums.by_structure import Structure
+from labelgap.sources.forums.calendar import Calendar
+from labelgap.sources.forums.markup import Parts, best, one_line, own_words, remove
+from labelgap.sources.forums.posts import Post, Thread
+from labelgap.sources.forums.profiles import Profile, common_markup
+
+_FORUM_ADDRESS = re.compile(
+    r"""forum | /(?:show|view)?(?:thread|topic)s?\b | /posts/\d
+    | (?:[/.]|/\w{1,20}[-_])(?:discuss(?:ions?)?|community|(?:message)?boards?|bbs|talk)[/.]""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_FORUM_MARKUP = "[itemtype*=DiscussionForumPosting], [itemtype*=QAPage], body[class*=forum], body.bbpress"
+_ARTICLE_MARKUP = 'meta[property="og:type"][content=article], [itemtype*=Article], [itemtype*=BlogPosting]'
+_LATER_PAGE = re.compile(r"(?:\b(?:page|seite)[-=/]?|/p)(?!1\b)[1-9]\d{0,3}\b|\b(?:start|offset|st)=[1-9]")
+_BEFORE_SITE_NAME = re.compile(r" [-|–•] (?!.* [-|–•] )")
+_TITLE_CHARACTERS = 500
+_TITLE_LABELS = ".label, .label-append, .prefix, .ipsBadge"
+
+
+class ForumPage:
+    """`today` is the day on which the page was fetched. A saved page may declare its own address."""
+
+    def __init__(
+        self, html: str | bytes, url: str | None, profiles: Sequence[Profile], today: datetime.date | None
+    ) -> None:
+        self._tree = parse_html(html)
+        self.url = url or self._declared_url()
+        self.is_discourse = discourse.made(self._tree)
+        if self.is_discourse and not self._tree.css_first(".crawler-post"):
+            self._tree = parse_html("".join(node.text() for node in self._tree.tags("noscript")))
+        self.profiles = [profile for profile in profiles if profile.serves(self.url)]
+        # The first that finds a post here.
+        self.profile = next((profile for profile in self.profiles if _fits(profile, self.root)), None)
+        self._today = today
+
+    @property
+    def root(self) -> LexborNode:
+        assert self._tree.root
+        return self._tree.root
+
+    @cached_property
+    def base(self) -> str:
+        """What the page's links are relative to."""
+        node = self._tree.css_first("base[href]")
+        return urljoin(self.url or "", node.attributes["href"] if node else "")
+
+    def thread(self, *, in_forum: bool = False, quotes: bool = False) -> Thread | None:
+        """None for a page that is not a thread. Reading it uses the tree up, so take its links first."""
+        first_page = not (
+            _LATER_PAGE.search(self.url or "") or self.root.css_first(common_markup()["previous"])
+        )
+        profile = self.profile
+        title, calendar = self._title(profile), Calendar(self.root.text(separator=" "), self._today)
+        positions = [one_line(node) for node in self.root.css(discourse.POSITION)]
+        found = posts_by_profile(self.root, profile) if profile else self._by_structure(in_forum)
+        if self.is_discourse and self.url:
+            found = discourse.numbered(found, positions, self.url)
+        posts = tuple(
+            Post(
+                text=own_words(parts.body, quotes=quotes),
+                author=parts.author,
+                date=calendar.date(parts.dates),
+                url=self._link(parts),
+                id=parts.id,
+                opens=first_page and not place,
+            )
+            for place, parts in enumerate(found)
+        )
+        return Thread(title, posts) if posts else None
+
+    def _by_structure(self, in_forum: bool) -> list[Parts]:
+        likely = in_forum or bool(_FORUM_ADDRESS.search(self.url or ""))
+        if not likely and self.root.css_first(_ARTICLE_MARKUP):
+            return []
+        structure = Structure(self.root, in_forum=likely or bool(self.root.css_first(_FORUM_MARKUP)))
+        return structure.posts() or (structure.lone_post() if in_forum else [])
+
+    def _title(self, profile: Profile | None) -> str:
+        declared = (title_and_date(self._tree)[0] or "")[:_TITLE_CHARACTERS]
+        if profile and (heading := best(self.root, profile.title)) is not None:
+            remove(heading, _TITLE_LABELS)
+            return one_line(heading)
+        # A heading that the page's title repeats is the thread's; the title adds the site's name to it.
+        headings = [text for text in map(one_line, self.root.css("h1, h2, h3")) if text and text in declared]
+        own = _BEFORE_SITE_NAME.split(declared)[0]
+        return max((text for text in headings if 2 * len(text) > len(own)), key=len, default=own)
+
+    def _link(self, parts: Parts) -> str | None:
+        return f"{self.url}#{quote(parts.anchor)}" if self.url and parts.anchor else self.url
+
+    def _declared_url(self) -> str | None:
+        node = best(self.root, 'link[rel=canonical], meta[property="og:url"]')
+        return (
+            canonical_url(node.attributes.get("href") or node.attributes.get("content") or "")
+            if node
+            else None
+        )
+
+
+def _fits(profile: Profile, page: LexborNode) -> bool:
+    return any(post.css_first(profile.body) for post in page.css(profile.post))

@@ -1,0 +1,69 @@
+"""Posts as a forum shows them, and the Documents that they become."""
+
+import datetime
+import re
+from dataclasses import dataclass
+
+from labelgap.core.digest import digest
+from labelgap.core.document import Document, Kind, site_of
+from labelgap.sources.cleaning.authors import hashed_author
+from labelgap.sources.cleaning.text import clean_post
+
+KEY_PREFIX = "post:"
+NAME = "[name]"
+
+_ADDRESSED = re.compile(r"(?<!\w)@(\w(?:[\w.-]{0,40}\w)?)")
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    """Not yet cleaned."""
+
+    text: str
+    author: str = ""
+    date: datetime.date | None = None
+    url: str | None = None
+    # The forum's own id, where it is known to stand for one post on the whole site.
+    id: str = ""
+    # It begins its thread.
+    opens: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    """The posts on one page of a thread."""
+
+    title: str
+    posts: tuple[Post, ...]
+
+
+def thread_documents(thread: Thread, secret: bytes) -> list[Document]:
+    """Only the opening post has the title in its text, or one title would be a report in every reply."""
+    title = " ".join(clean_post(thread.title).split())
+    members = {post.author.casefold() for post in thread.posts}
+    documents = []
+    for post in thread.posts:
+        text = clean_post(_without_names(post, members))
+        if post.opens and title and text.partition("\n")[0] != title:
+            text = f"{title}\n{text}".strip()
+        if any(map(str.isalnum, text.replace(NAME, ""))):
+            author = hashed_author(post.author, secret)
+            key = _key(post, author, title, text)
+            documents.append(
+                Document(key, Kind.POST, text, title or None, post.url, date=post.date, author=author)
+            )
+    return documents
+
+
+def _without_names(post: Post, members: set[str]) -> str:
+    """Only members' names, because people also write "@bedtime"."""
+    above, _, last_line = post.text.rpartition("\n")
+    signed = above and last_line.strip("-–—~ .").casefold() == post.author.casefold()
+    text = above if signed else post.text
+    return _ADDRESSED.sub(lambda found: NAME if found[1].casefold() in members else found[0], text)
+
+
+def _key(post: Post, author: str | None, title: str, text: str) -> str:
+    """The same by any way in. The author has a part, since two forums on one site both count from 1."""
+    start = f"{KEY_PREFIX}{site_of(post.url)}"
+    return f"{start}:{post.id}:{digest(author)[:6]}" if post.id else f"{start}:{digest(author, title, text)}"

@@ -1,0 +1,1 @@
+"""Reference data from the FDA and the NLM: drug lists, FAERS, MedlinePlus and vocabularies."""

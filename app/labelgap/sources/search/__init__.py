@@ -1,0 +1,1 @@
+"""Searching the literature and the web for documents about a drug."""

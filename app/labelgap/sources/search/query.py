@@ -1,0 +1,70 @@
+"""What to ask a search service about a drug, before any service's syntax."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from labelgap.core.errors import BadInput
+
+# Lesser brands add few hits, and some are ordinary words.
+_BRANDS_ASKED = 3
+_NOT_A_WORD = re.compile(r"[^\w'.-]+")
+
+# Phrases that together name the drug: one name, or all the ingredients of a combination.
+Naming = tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """A drug to search for. With `terms`, a hit must hold one of them too."""
+
+    name: str
+    ingredients: tuple[str, ...]
+    brands: tuple[str, ...] = ()
+    terms: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class SearchTerms:
+    """One search: any of `namings`, and any of `terms` if there are some. Every phrase is safe to quote."""
+
+    namings: tuple[Naming, ...]
+    terms: tuple[str, ...] = ()
+    # Asks for reports of harm, in whatever words suit the service.
+    harm: bool = False
+
+    def spell(self, quote: Callable[[str], str], harm: Iterable[str], both: str = " AND ") -> str:
+        """In the Boolean syntax that the services share. `harm` is already in the service's own."""
+        drug = [_group([quote(phrase) for phrase in naming], both) for naming in self.namings]
+        topic = list(harm if self.harm else map(quote, self.terms))
+        if not topic:
+            return " OR ".join(drug)
+        return _group(drug, " OR ") + both + _group(topic, " OR ")
+
+
+def questions(query: Query) -> list[SearchTerms]:
+    """The search of Carino et al., `name OR ingredients`, and one for harms; or else the one for `terms`."""
+    named = [(query.name,), query.ingredients]
+    if not (namings := _namings(named)):
+        raise BadInput(f"{query.name!r} has no words to search for.")
+    with_brands = _namings([*named, *((brand,) for brand in query.brands[:_BRANDS_ASKED])])
+    if not query.terms:
+        return [SearchTerms(namings), SearchTerms(with_brands, harm=True)]
+    if not (terms := _phrases(query.terms)):
+        raise BadInput(f"The terms {query.terms!r} have no words to search for.")
+    return [SearchTerms(with_brands, terms)]
+
+
+def _namings(namings: Iterable[Naming]) -> tuple[Naming, ...]:
+    return tuple(dict.fromkeys(filter(None, map(_phrases, namings))))
+
+
+def _phrases(texts: Iterable[str]) -> tuple[str, ...]:
+    """Without quotes, brackets or wildcards, and in lower case so that no word is an operator."""
+    plain = (unicodedata.normalize("NFC", text).lower().replace("’", "'") for text in texts)
+    return tuple(dict.fromkeys(filter(None, (_NOT_A_WORD.sub(" ", text).strip(" .'-") for text in plain))))
+
+
+def _group(parts: list[str], operator: str) -> str:
+    return parts[0] if len(parts) == 1 else f"({operator.join(parts)})"

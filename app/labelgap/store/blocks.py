@@ -1,0 +1,92 @@
+"""What must never be stored again, kept only as digests."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import Connection, func, select
+from sqlmodel import Field, SQLModel
+
+from labelgap.core.digest import digest
+from labelgap.core.document import Document, Kind, site_of
+from labelgap.store.database.connection import Database, chunks
+
+# Strangers do write the same few words, so a shorter text is blocked only for its own author.
+_DISTINCTIVE_WORDS = 10
+_WORD = re.compile(r"\w+")
+
+
+class BlockRow(SQLModel, table=True):
+    __tablename__ = "block"
+
+    mark: str = Field(primary_key=True)
+
+
+TABLE = SQLModel.metadata.tables[BlockRow.__tablename__]
+
+
+def site_mark(site: str) -> str:
+    return digest("site", site)
+
+
+def author_mark(author: str, site: str | None) -> str:
+    return digest("author", author, site)
+
+
+def own_marks(document: Document) -> set[str]:
+    """What this document would be known by if it came back, edited or in another file."""
+    marks = {digest("key", document.key)}
+    if document.row:
+        marks.add(digest("row", document.row))
+    if document.kind is Kind.PAGE and document.url:
+        marks.add(digest("page", document.url))
+    words = _WORD.findall(document.text.removeprefix(document.title or "").lower())
+    if len(words) >= _DISTINCTIVE_WORDS:
+        # Another patient's note may be the same but for the details that were removed.
+        marks.add(digest("text", words, *filter(None, [document.person])))
+    elif words and document.author:
+        marks.add(digest("text", words, document.author))
+    return marks
+
+
+def shared_marks(url: str | None, author: str | None) -> set[str]:
+    """The marks of a document's site and author."""
+    sites = list(_site_and_parents(site_of(url)))
+    by_author = {author_mark(author, site) for site in (None, *sites)} if author else set()
+    return by_author | set(map(site_mark, sites))
+
+
+def unblocked(connection: Connection, documents: Sequence[Document]) -> list[Document]:
+    if connection.scalar(select(TABLE.c.mark).limit(1)) is None:
+        return list(documents)
+    marks = [own_marks(d) | shared_marks(d.url, d.author) for d in documents]
+    known = _known(connection, set().union(*marks))
+    return [document for document, each in zip(documents, marks, strict=True) if known.isdisjoint(each)]
+
+
+class Blocks:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def allowed(self, documents: Sequence[Document]) -> list[Document]:
+        with self._database.reading() as connection:
+            return unblocked(connection, documents)
+
+    def covers_site(self, url: str) -> bool:
+        with self._database.reading() as connection:
+            return bool(_known(connection, shared_marks(url, None)))
+
+    def version(self) -> int:
+        """Grows whenever something is forgotten."""
+        with self._database.reading() as connection:
+            return connection.scalar(select(func.count()).select_from(TABLE)) or 0
+
+
+def _known(connection: Connection, marks: set[str]) -> set[str]:
+    queries = (select(TABLE.c.mark).where(TABLE.c.mark.in_(chunk)) for chunk in chunks(list(marks)))
+    return {mark for query in queries for mark in connection.scalars(query)}
+
+
+def _site_and_parents(site: str) -> Iterator[str]:
+    while site:
+        yield site
+        site = site.partition(".")[2]

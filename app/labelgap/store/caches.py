@@ -1,0 +1,69 @@
+"""Values that are slow to work out, each stored under the version of the code and models that made it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Generic, TypeVar
+
+from pydantic import TypeAdapter
+from sqlalchemy import select
+from sqlmodel import SQLModel
+
+from labelgap.store.database.connection import Database, chunks
+
+# PostgreSQL cannot index a much longer key. Its value is made again each time.
+KEY_BYTES = 2_500
+
+Value = TypeVar("Value")
+
+
+class Cache(Generic[Value]):
+    """Values of one type, as JSON in a table with the columns `version`, `data` and `key`.
+
+    `fixed` gives the values of any other columns, so that several caches can share a table.
+    """
+
+    def __init__(
+        self, database: Database, row: type[SQLModel], key: str, value: type[Value], **fixed: str
+    ) -> None:
+        self._database = database
+        self._table = SQLModel.metadata.tables[str(row.__tablename__)]
+        self._key = key
+        self._json = TypeAdapter(value)
+        self._fixed = fixed
+
+    def get(self, keys: Sequence[str], version: str) -> dict[str, Value]:
+        columns = self._table.c
+        query = select(columns[self._key], columns.data).filter_by(version=version, **self._fixed)
+        with self._database.reading() as connection:
+            return {
+                key: self._json.validate_json(data)
+                for chunk in chunks(keys)
+                for key, data in connection.execute(query.where(columns[self._key].in_(chunk)))
+            }
+
+    def put(self, values: Mapping[str, Value], version: str) -> None:
+        rows = [
+            {
+                self._key: key,
+                "version": version,
+                "data": self._json.dump_json(v, exclude_defaults=True).decode(),
+            }
+            for key, v in values.items()
+            if len(key.encode(errors="replace")) <= KEY_BYTES
+        ]
+        insert = self._database.insert(self._table).values(self._fixed)
+        newest = {name: insert.excluded[name] for name in ("version", "data")}
+        if rows:
+            with self._database.writing() as connection:
+                connection.execute(
+                    insert.on_conflict_do_update(index_elements=self._table.primary_key, set_=newest), rows
+                )
+
+    def get_or_make(
+        self, keys: Sequence[str], version: str, make: Callable[[list[str]], Sequence[Value]]
+    ) -> dict[str, Value]:
+        """`make` is given the keys that are missing, and returns their values in order."""
+        known = self.get(keys, version)
+        missing = [key for key in dict.fromkeys(keys) if key not in known]
+        made = dict(zip(missing, make(missing), strict=True)) if missing else {}
+        self.put(made, version)
+        return known | made

@@ -1,0 +1,128 @@
+"""Open the database, bring it up to date, and hand out transactions."""
+
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from importlib.resources import files
+from typing import TYPE_CHECKING, TypeVar
+
+from sqlalchemy import Connection, Table, exc, inspect
+
+from labelgap.core.errors import BadInput, StoreError
+from labelgap.core.settings import Settings
+from labelgap.store.database.backend import Backend
+from labelgap.store.database.sqlite import FILE, Sqlite
+
+if TYPE_CHECKING:
+    from labelgap.store.database.backend import Insert
+
+# The newest migration. Knowing it here spares each command the import of alembic.
+REVISION = "0007"
+
+Value = TypeVar("Value")
+
+
+def require_database(settings: Settings) -> None:
+    if not (settings.database_url or (settings.home / FILE).exists()):
+        raise BadInput(f"{settings.home} holds no database. Check LABELGAP_HOME.")
+
+
+def open_database(settings: Settings) -> "Database":
+    # What people wrote about their health is for the owner's eyes only.
+    settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not settings.database_url:
+        return Database(Sqlite(settings.home))
+    from labelgap.store.database.postgres import Postgres
+
+    return Database(Postgres(settings.database_url.get_secret_value()))
+
+
+class Database:
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
+        # Also as the process ends, since only closing moves SQLite's log into the database file.
+        weakref.finalize(self, backend.engine.dispose)
+        with self.reading() as connection:
+            current = _revision(connection) == REVISION
+        if not current:
+            self._migrate()
+
+    def reading(self) -> AbstractContextManager[Connection]:
+        return self._connection(self.backend.begin_reading)
+
+    def writing(self) -> AbstractContextManager[Connection]:
+        return self._connection(self.backend.begin_writing)
+
+    def insert(self, table: Table) -> "Insert":
+        return self.backend.insert(table)
+
+    def check_revision(self) -> None:
+        """Raises StoreError if the database doesn't answer, or another release has changed its tables."""
+        with self.reading() as connection:
+            if _revision(connection) != REVISION:
+                raise self._too_new()
+
+    def verify(self) -> None:
+        """Looks for damage and tries a write. Raises StoreError."""
+        with self.reading() as connection:
+            if not self.backend.is_sound(connection):
+                raise StoreError(f"The database {self.backend.name} is damaged. Restore a backup of it.")
+        with self.writing() as connection:
+            connection.exec_driver_sql("UPDATE alembic_version SET version_num = version_num")
+
+    def overwrite_deleted(self) -> bool:
+        """False if deleted bytes may be left in the database's log."""
+        with self._connection(None) as connection:
+            return self.backend.overwrite_deleted(connection)
+
+    def close(self) -> None:
+        self.backend.engine.dispose()
+
+    @contextmanager
+    def _connection(self, begin: str | None) -> Iterator[Connection]:
+        try:
+            with self.backend.engine.begin() as connection:
+                if begin:
+                    connection.exec_driver_sql(begin)
+                yield connection
+        except exc.DataError as error:
+            raise BadInput(f"The database cannot hold a value that was given: {_cause(error)}.") from None
+        except exc.DBAPIError as error:
+            raise StoreError(f"The database {self.backend.name} cannot be used: {_cause(error)}.") from None
+        except exc.TimeoutError:
+            raise StoreError(f"Every connection to the database {self.backend.name} is busy.") from None
+
+    def _migrate(self) -> None:
+        from alembic import command, config, util
+
+        settings = config.Config()
+        settings.set_main_option(
+            "script_location", str(files("labelgap.store") / "migrations").replace("%", "%%")
+        )
+        with self.writing() as connection:
+            settings.attributes["connection"] = connection
+            try:
+                command.upgrade(settings, "head")
+            except util.CommandError as error:
+                raise self._too_new() from error
+
+    def _too_new(self) -> StoreError:
+        return StoreError(f"A newer labelgap wrote {self.backend.name}. Upgrade to open it.")
+
+
+def chunks(items: Sequence[Value], size: int = 5_000) -> Iterator[Sequence[Value]]:
+    """Slices that fit in one statement's parameters."""
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def _cause(error: exc.DBAPIError) -> str:
+    """The lines after the first may quote a row."""
+    cause = str(error.orig).partition("\n")[0].rstrip(".")
+    # SQLite says no more than this when a disk or a quota fills in the middle of a write.
+    return f"{cause}. Check whether its disk is full" if cause == "disk I/O error" else cause
+
+
+def _revision(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()

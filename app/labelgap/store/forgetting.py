@@ -1,0 +1,115 @@
+"""Erase documents, and all that was derived from them, in one transaction."""
+
+import json
+import time
+import uuid
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+from ahocorasick_rs import AhoCorasick
+from sqlalchemy import Connection, or_, select
+from sqlmodel import SQLModel
+
+from labelgap.core.document import Document
+from labelgap.core.errors import Busy
+from labelgap.core.masking import masked, private_url
+from labelgap.store import blocks
+from labelgap.store.database.connection import Database, chunks
+from labelgap.store.runs import RunStatus
+
+_TABLES = SQLModel.metadata.tables
+# Takes a stored report and the id that it is to have. Gives it without the documents, or None if unchanged.
+Rewrite = Callable[[str, str], str | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Erasure:
+    # Unmasked.
+    documents: Sequence[Document]
+    # The author or site to block, beside the documents themselves.
+    marks: Collection[str]
+    # The keys of the drugs that the documents are about.
+    drugs: Collection[str]
+
+
+class Forgetting:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def keys_named(self, key_or_url: str) -> list[str]:
+        """An address is found with or without the personal details in it."""
+        table, plain = _TABLES["document"], private_url(key_or_url)
+        named = or_(table.c.key == key_or_url, table.c.url.is_not(None))
+        with self._database.reading() as connection:
+            rows = connection.execute(select(table.c.key, table.c.url).where(named))
+            return [key for key, url in rows if key == key_or_url or private_url(url) == plain]
+
+    def keys_marked(self, mark: str) -> list[str]:
+        """The documents of the author or site that has this mark."""
+        table = _TABLES["document"]
+        with self._database.reading() as connection:
+            rows = connection.execute(select(table.c.key, table.c.url, table.c.author))
+            return [key for key, url, author in rows if mark in blocks.shared_marks(url, author)]
+
+    def erase(self, erasure: Erasure, rewrite: Rewrite) -> int:
+        """Returns how many stored runs were rewritten. Readings go with their documents."""
+        marks = {*erasure.marks, *(mark for d in erasure.documents for mark in blocks.own_marks(d))}
+        with self._database.writing() as connection:
+            _require_no_live_run(connection)
+            connection.execute(
+                self._database.insert(blocks.TABLE).on_conflict_do_nothing(), [{"mark": m} for m in marks]
+            )
+            _delete(connection, "document", "key", [document.key for document in erasure.documents])
+            _delete_wordings(connection, erasure.documents)
+            connection.execute(_TABLES["derived"].delete())
+            _delete_crawls(connection, erasure.marks)
+            _delete_background_counts(connection, erasure.drugs)
+            return _rewrite_runs(connection, rewrite)
+
+
+def _require_no_live_run(connection: Connection) -> None:
+    """It would store what it has already read of the documents."""
+    runs = _TABLES["run"]
+    live = select(runs.c.drug).where(runs.c.status == RunStatus.RUNNING, runs.c.lease > time.time())
+    if drug := connection.scalar(live):
+        raise Busy(f"A run on {drug} is in progress, so nothing was erased. Try again when it has ended.")
+
+
+def _delete(connection: Connection, table_name: str, column: str, values: Sequence[str]) -> None:
+    table = _TABLES[table_name]
+    for chunk in chunks(values):
+        connection.execute(table.delete().where(table.c[column].in_(chunk)))
+
+
+def _delete_wordings(connection: Connection, documents: Sequence[Document]) -> None:
+    """Those that other documents hold too are made again when a run next needs them."""
+    wordings = list(filter(None, connection.scalars(select(_TABLES["wording"].c.wording).distinct())))
+    search = AhoCorasick(wordings)
+    texts = {f"{d.text}\n{d.condition or ''}".lower() for each in documents for d in (each, masked(each))}
+    held = {found for text in texts for found in search.find_matches_as_strings(text, overlapping=True)}
+    _delete(connection, "wording", "wording", list(held))
+
+
+def _delete_crawls(connection: Connection, marks: Collection[str]) -> None:
+    sites = connection.scalars(select(_TABLES["crawl"].c.site).distinct())
+    gone = [site for site in sites if not blocks.shared_marks(f"//{site}", None).isdisjoint(marks)]
+    _delete(connection, "crawl", "site", gone)
+
+
+def _delete_background_counts(connection: Connection, drugs: Collection[str]) -> None:
+    """They don't say which document gave which count, so the drug's share goes until the next screening."""
+    table = _TABLES["background"]
+    for row in connection.execute(select(table.c.id, table.c.data)).all():
+        kept = {drug: counts for drug, counts in json.loads(row.data).items() if drug not in drugs}
+        connection.execute(table.update().where(table.c.id == row.id).values(data=json.dumps(kept)))
+
+
+def _rewrite_runs(connection: Connection, rewrite: Rewrite) -> int:
+    """A rewritten run gets a new id, because servers keep reports in memory by id."""
+    runs, rewritten = _TABLES["run"], 0
+    for old_id in connection.scalars(select(runs.c.id).where(runs.c.report.is_not(None))).all():
+        new_id, this = uuid.uuid4().hex, runs.c.id == old_id
+        if report := rewrite(connection.execute(select(runs.c.report).where(this)).scalar_one(), new_id):
+            connection.execute(runs.update().where(this).values(id=new_id, report=report))
+            rewritten += 1
+    return rewritten

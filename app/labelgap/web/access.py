@@ -1,0 +1,123 @@
+"""Who may do what. Routes take `user: Reader` or `user: Reviewer`; templates read `request.state.user`."""
+
+from asyncio import to_thread
+from typing import Annotated
+from urllib.parse import quote, urlencode
+
+from fastapi import Depends, FastAPI, HTTPException, Request, Response
+from fastapi.responses import JSONResponse, RedirectResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from labelgap.admin.accounts import holder
+from labelgap.core import limits
+from labelgap.core.errors import BadInput, StoreError
+from labelgap.core.user import User, local_user
+from labelgap.run.workspace import Workspace
+from labelgap.store.accounts import Accounts, Credential
+from labelgap.web.guard import READING_METHODS, Guard, allowed_hosts, is_loopback
+
+COOKIE = "labelgap_session"
+SIGN_IN, SIGN_OUT = "/sign-in", "/sign-out"
+ONLY_A_READER = "A reader may see stored results, but not start runs, upload or decide."
+
+_PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip")
+
+
+class Door:
+    """Tells who is asking. Without accounts that is the local user, unless a proxy passed the request on."""
+
+    def __init__(self, accounts: Accounts, locked: bool) -> None:
+        self.accounts = accounts
+        self._local = local_user()
+        # It never turns false again, so removing the last account does not open a running server.
+        self._locked = locked
+
+    def user(self, request: Request) -> User | None:
+        if not self._locked and self.accounts.users():
+            self._locked = True
+        if not self._locked:
+            return None if any(name in request.headers for name in _PROXY_HEADERS) else self._local
+        # Other schemes may be meant for a proxy in front.
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer":
+            return holder(self.accounts, Credential.TOKEN, token.strip())
+        session = request.cookies.get(COOKIE)
+        return holder(self.accounts, Credential.SESSION, session) if session else None
+
+
+class Gate:
+    """Every read needs a user and every write a reviewer, whatever the route says, before a body is read."""
+
+    def __init__(self, app: ASGIApp, door: Door) -> None:
+        self._app = app
+        self._door = door
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = await self._refusal(Request(scope)) if scope["type"] == "http" else None
+        await (refusal or self._app)(scope, receive, send)
+
+    async def _refusal(self, request: Request) -> Response | None:
+        request.state.user, path = None, request.scope["path"]
+        if path in ("/health", "/ready") or path.startswith("/static/"):
+            return None
+        try:
+            request.state.user = user = await to_thread(self._door.user, request)
+        except StoreError:
+            return JSONResponse({"detail": "The database cannot be used. Run `labelgap doctor`."}, 503)
+        if path in (SIGN_IN, SIGN_OUT):
+            return _oversized(request)
+        if user is None:
+            return _sign_in_first(request)
+        allowed = user.can_review or request.method in READING_METHODS
+        return None if allowed else JSONResponse({"detail": ONLY_A_READER}, 403)
+
+
+def install(app: FastAPI, workspace: Workspace, host: str) -> None:
+    """Guard an application that will listen on `host`. Raises BadInput if that needs accounts."""
+    accounts, hosts = workspace.store.accounts, allowed_hosts(workspace.settings)
+    outside = sorted(name for name in {host, *hosts} if not is_loopback(name))
+    locked = bool(accounts.users())
+    if outside and not locked:
+        raise BadInput(
+            f"Without accounts, anyone who reaches {outside[-1] or 'this computer'} could read everything. "
+            "Make one with `labelgap user add NAME`, or serve on 127.0.0.1 without LABELGAP_ALLOWED_HOSTS."
+        )
+    app.state.door = door = Door(accounts, locked)
+    app.add_middleware(Gate, door=door)
+    app.add_middleware(Guard, hosts=hosts | {host.lower()} - {"", "0.0.0.0", "::"})
+
+
+async def _reader(request: Request) -> User:
+    user: User = request.state.user
+    return user
+
+
+Viewer = Annotated[User, Depends(_reader)]
+
+
+async def _reviewer(user: Viewer) -> User:
+    if not user.can_review:
+        raise HTTPException(403, ONLY_A_READER)
+    return user
+
+
+Reviewer = Annotated[User, Depends(_reviewer)]
+
+
+def _oversized(request: Request) -> Response | None:
+    """Anyone may send these forms, so their size must be known and small."""
+    length = request.headers.get("content-length", "0")
+    if "transfer-encoding" in request.headers or int(length) > limits.SIGN_IN_BYTES:
+        detail = f"This form must state its length, which is at most {limits.SIGN_IN_BYTES:,} bytes."
+        return JSONResponse({"detail": detail}, 413)
+    return None
+
+
+def _sign_in_first(request: Request) -> Response:
+    if "text/html" not in request.headers.get("accept", ""):
+        detail = "Sign in, or send `Authorization: Bearer TOKEN`. See `labelgap user --help`."
+        return JSONResponse({"detail": detail}, 401, {"WWW-Authenticate": "Bearer"})
+    # A form cannot be sent again by a redirect, so its sender starts over from the first page.
+    query = request.scope["query_string"].decode("latin-1")
+    asked = quote(request.scope["path"]) + (query and f"?{query}") if request.method == "GET" else "/"
+    return RedirectResponse(f"{SIGN_IN}?{urlencode({'next': asked})}", 303)

@@ -1,0 +1,99 @@
+"""Keep other web sites from using a visitor's browser against this server."""
+
+from collections.abc import Collection
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from labelgap.core.errors import BadInput
+from labelgap.core.settings import Settings
+
+READING_METHODS = ("GET", "HEAD")
+
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_HEADERS = {
+    "Content-Security-Policy": POLICY,
+    "X-Content-Type-Options": "nosniff",
+    # A forum must not learn from a followed link which drug is being looked into.
+    "Referrer-Policy": "same-origin",
+}
+
+
+class Guard:
+    """Refuses a foreign `Host`, which is how DNS rebinding shows, and any cross-site write."""
+
+    def __init__(self, app: ASGIApp, hosts: Collection[str]) -> None:
+        self._app = app
+        self._hosts = hosts
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = self._refusal(scope) if scope["type"] == "http" else None
+        await (refusal or self._app)(scope, receive, send)
+
+    def _refusal(self, scope: Scope) -> JSONResponse | None:
+        headers = Headers(scope=scope)
+        host = _host_name(headers.get("host", ""))
+        if not (is_loopback(host) or host in self._hosts):
+            detail = "This server answers only to localhost and the names in LABELGAP_ALLOWED_HOSTS."
+            return JSONResponse({"detail": detail}, 400)
+        if scope["method"] not in READING_METHODS and is_cross_site(headers):
+            return JSONResponse({"detail": "Another site may not write here."}, 403)
+        return None
+
+
+def allowed_hosts(settings: Settings) -> frozenset[str]:
+    """The names besides loopback ones that the server answers to, on any port."""
+    entries = settings.allowed_hosts.replace(",", " ").split()
+    for entry in entries:
+        if "*" in entry or not _host_name(entry):
+            raise BadInput(
+                f"LABELGAP_ALLOWED_HOSTS cannot hold {entry!r}. "
+                "List whole names or addresses, as in labelgap.example.org,192.0.2.7,[2001:db8::7]"
+            )
+    return frozenset(map(_host_name, entries))
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def is_cross_site(headers: Headers) -> bool:
+    """Programs send none of these headers. Browsers send at least one, and a page cannot forge them."""
+    if site := headers.get("sec-fetch-site"):
+        return site not in ("same-origin", "none")
+    sender = headers.get("origin") or headers.get("referer")
+    return sender is not None and sender.partition("://")[2].partition("/")[0] != headers.get("host")
+
+
+def _host_name(header: str) -> str:
+    """Empty for anything but a host and an optional port."""
+    try:
+        return "" if set(header) & set("/@?#\\") else urlsplit(f"//{header}").hostname or ""
+    except ValueError:
+        return ""
+
+
+class SafeHeaders:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                # Going back must show the decisions made since, and signing out must leave nothing behind.
+                caching = "no-cache" if scope["path"].startswith("/static/") else "no-store"
+                headers = MutableHeaders(scope=message)
+                for name, value in (_HEADERS | {"Cache-Control": caching}).items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        await self._app(scope, receive, send_with_headers)

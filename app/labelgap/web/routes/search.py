@@ -1,0 +1,147 @@
+"""The search box, and a run's progress."""
+
+import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Request, Response
+from fastapi.responses import RedirectResponse
+from pydantic import BaseModel
+
+from labelgap.core import limits
+from labelgap.core.errors import BadInput, UnknownDrug
+from labelgap.findings.request import RunRequest, checked_request
+from labelgap.sources.search.names import available_sources
+from labelgap.store.documents import IMPORTED
+from labelgap.store.runs import Run, RunStatus
+from labelgap.web import problems
+from labelgap.web.access import Reviewer, Viewer
+from labelgap.web.dependencies import Queue, Results
+from labelgap.web.formats import named_path
+from labelgap.web.rendering import render
+from labelgap.web.routes.runs import RunState, run_state, stored_run
+from labelgap.web.twins import page
+
+router = APIRouter()
+
+RECENT_DRUGS = 30
+SUGGESTIONS = 8
+
+Typed = Annotated[str, Query(max_length=limits.NAME_CHARACTERS)]
+
+
+class Searched(BaseModel):
+    name: str
+    drug: str
+    url: str
+    # Null while the run is going.
+    finished: datetime.datetime | None
+
+
+class SearchPage(BaseModel):
+    sources: list[str]
+    offline: bool
+    most_pages: int = limits.PAGES_PER_SOURCE
+    recent: list[Searched]
+
+
+class SearchForm(BaseModel):
+    drug: str = ""
+    source: list[str] = []
+    pages: int = RunRequest.model_fields["pages"].default
+    offline: bool = False
+
+
+class RunPage(BaseModel):
+    run: RunState
+    asked: RunRequest
+    result_url: str
+
+
+@page(router, "/", "search.html", twin="/api/drugs")
+def searched_drugs(results: Results) -> SearchPage:
+    """The sources that can be searched, and the drugs that were searched for last."""
+    settings = results.workspace.settings
+    return SearchPage(
+        sources=[] if settings.offline else [*available_sources(settings), IMPORTED],
+        offline=settings.offline,
+        recent=[_searched(run) for run in results.workspace.store.runs.recent(RECENT_DRUGS)],
+    )
+
+
+@router.get("/drugs", include_in_schema=False)
+def open_stored(drug: str, results: Results, _user: Viewer) -> Response:
+    """Where a reader's search box leads."""
+    found = results.workspace.resources().catalog.resolve(drug)
+    return RedirectResponse(named_path(found.name, found.key), 303)
+
+
+@router.post("/runs", include_in_schema=False)
+def search(
+    request: Request, form: Annotated[SearchForm, Form()], results: Results, queue: Queue, _user: Reviewer
+) -> Response:
+    try:
+        sources = () if form.offline else form.source
+        plan = results.runner.plan(
+            checked_request(drug=form.drug, sources=sources, pages=form.pages, offline=form.offline)
+        )
+    except BadInput as error:
+        suggestions = error.suggestions if isinstance(error, UnknownDrug) else ()
+        refused = {"form": form, "error": str(error), "suggestions": suggestions}
+        return render(
+            request, "search.html", dict(searched_drugs(results)) | refused, problems.status_of(error)
+        )
+    if fresh := results.runner.fresh(plan):
+        queue.runs.bring_forward(fresh.run)
+        return RedirectResponse(_result_url(stored_run(fresh.run, queue), queue), 303)
+    return RedirectResponse(f"/runs/{queue.start_or_join(plan)}", 303)
+
+
+@router.post("/runs/{run_id}/again", include_in_schema=False)
+def search_again(run_id: str, queue: Queue, _user: Reviewer) -> Response:
+    plan = queue.runner.plan(_asked(stored_run(run_id, queue)))
+    return RedirectResponse(f"/runs/{queue.start_or_join(plan)}", 303)
+
+
+@page(router, "/runs/{run_id}", "run.html", twin="/api/runs/{run_id}/progress")
+def run_progress(request: Request, run_id: str, queue: Queue) -> RunPage:
+    """How far a run is, without its result."""
+    run = stored_run(run_id, queue)
+    asked = _asked(run)
+    return RunPage(run=run_state(run, request), asked=asked, result_url=_result_url(run, queue))
+
+
+@router.get("/api/names/drugs", responses=problems.documented(_422="The text is too long."))
+def suggest_drugs(q: Typed, results: Results, _user: Viewer) -> list[str]:
+    """Drug names that start like this, or are spelled nearly so."""
+    return results.workspace.resources().catalog.suggest(q)
+
+
+@router.get("/api/names/effects", responses=problems.documented(_422="The text is too long."))
+def suggest_effects(q: Typed, results: Results, _user: Viewer) -> list[str]:
+    """Effects with these letters in their name or in one of their wordings."""
+    typed, vocabulary = q.strip().lower(), results.workspace.resources().vocabulary
+    names = {
+        vocabulary.base(vocabulary.effect(concept.id)).name
+        for concept in vocabulary.concepts.values()
+        if "vague" not in concept.flags and typed in " ".join((concept.name, *concept.wordings)).lower()
+    }
+    ranked = sorted(names, key=lambda n: (not n.lower().startswith(typed), typed not in n.lower(), len(n), n))
+    return ranked[:SUGGESTIONS] if typed else []
+
+
+def _result_url(run: Run, queue: Queue) -> str:
+    """A run that doesn't take the drug's page has an address of its own."""
+    path, shown = named_path(_asked(run).drug, run.drug), queue.runs.shown_for(run.drug)
+    return path if shown and shown.id == run.id else f"{path}?run={run.id}"
+
+
+def _asked(run: Run) -> RunRequest:
+    return RunRequest.model_validate_json(run.request)
+
+
+def _searched(run: Run) -> Searched:
+    name = _asked(run).drug
+    if run.status is RunStatus.RUNNING:
+        return Searched(name=name, drug=run.drug, url=f"/runs/{run.id}", finished=None)
+    finished = datetime.datetime.fromtimestamp(int(run.finished or 0), datetime.UTC)
+    return Searched(name=name, drug=run.drug, url=named_path(name, run.drug), finished=finished)

@@ -1,0 +1,175 @@
+"""Load documents and labels from the browser. A request's body is the file itself."""
+
+import datetime
+from asyncio import to_thread
+from collections.abc import AsyncIterator
+from dataclasses import asdict, replace
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from pydantic import BaseModel, Field
+
+from labelgap.core.document import Document, Kind
+from labelgap.core.errors import BadInput, LabelgapError
+from labelgap.core.log import LOG
+from labelgap.core.masking import without_details
+from labelgap.ingest.documents import Imported, import_documents
+from labelgap.ingest.labels import import_labels
+from labelgap.sources.files import BadRow, ImportOptions, read_documents
+from labelgap.sources.files.columns import USUAL_NAMES
+from labelgap.store.scratch import scratch_folder
+from labelgap.web.access import Reviewer
+from labelgap.web.dependencies import Results
+from labelgap.web.problems import documented
+from labelgap.web.rendering import render
+
+router = APIRouter(responses=documented(_404="The drug is unknown.", _422="The file cannot be used."))
+
+PREVIEW_ROWS = 5
+PREVIEW_CHARACTERS = 240
+PROBLEMS_SHOWN = 20
+NAME_BYTES = 250
+
+_FILE = {"requestBody": {"content": {"application/octet-stream": {"schema": {"format": "binary"}}}}}
+# What the importers say of the command line, as the page has it.
+_ADVICE = {
+    "with --column text=NAME": "under Columns",
+    "the name given to --column": "its name under Columns",
+    "Add --day-first or --month-first": "Choose the order under Dates",
+    "with --drug": "in the Drug box",
+}
+
+
+class Previewed(BaseModel):
+    text: str
+    kind: Kind
+    product: str | None
+    condition: str | None
+    date: datetime.date | None
+    url: str | None
+
+
+class Preview(BaseModel):
+    documents: list[Previewed]
+    problems: list[str]
+
+
+class Loaded(BaseModel):
+    added: int
+    known: int
+    passed_over: int
+    problems: list[str]
+
+
+class LoadedDocuments(Loaded):
+    updated: int = Field(description="Those of the known rows that now have more of their columns.")
+    blocked: int = Field(description="Rows left out because they were erased on request.")
+    unknown_drugs: dict[str, int] = Field(description="The rows with each drug name that was not recognised.")
+    notice: list[str] = Field(description="The same in words.")
+
+
+async def _file(
+    request: Request,
+    _user: Reviewer,
+    results: Results,
+    name: Annotated[str, Query(description="The file's name, with its ending.")],
+) -> AsyncIterator[Path]:
+    if (
+        not name.isprintable()
+        or name.strip(".") == ""
+        or set(name) & set("/\\")
+        or len(name.encode()) > NAME_BYTES
+    ):
+        raise BadInput(f"{name[:80]!r} cannot be a file's name. Give one such as reviews.csv.")
+    with scratch_folder(results.workspace.settings.home) as folder:
+        path = folder / name
+        with path.open("wb") as file:
+            async for chunk in request.stream():
+                await to_thread(file.write, chunk)
+        try:
+            yield path
+        except BadInput as error:
+            error.args = (_plain(error, path),)
+            raise
+
+
+def _options(
+    results: Results,
+    column: Annotated[list[str] | None, Query(description="FIELD=NAME, as in text=Comment.")] = None,
+    drug: str | None = None,
+    kind: Kind | None = None,
+    day_first: bool | None = None,
+) -> ImportOptions:
+    if drug:
+        results.workspace.resources().catalog.resolve(drug)
+    columns: dict[str, list[str]] = {}
+    for field, _, name in (pair.partition("=") for pair in column or ()):
+        columns.setdefault(field, []).append(name)
+    return ImportOptions(columns, None, drug, kind, day_first)
+
+
+File = Annotated[Path, Depends(_file)]
+Options = Annotated[ImportOptions, Depends(_options)]
+
+
+@router.get("/upload", include_in_schema=False)
+def upload_page(request: Request, _user: Reviewer) -> Response:
+    return render(request, "upload.html", {"usual_names": USUAL_NAMES})
+
+
+@router.post("/api/uploads/preview", openapi_extra=_FILE)
+def preview(options: Options, file: File, results: Results) -> Preview:
+    """A file's first documents as they would be stored. Nothing is stored."""
+    secret = results.workspace.author_secret
+    found = list(islice(read_documents([file], options, secret), PREVIEW_ROWS))
+    return Preview(
+        documents=[
+            _previewed(without_details(entry, secret)) for entry in found if isinstance(entry, Document)
+        ],
+        problems=[_plain(entry, file) for entry in found if isinstance(entry, BadRow)],
+    )
+
+
+@router.post("/api/uploads/documents", openapi_extra=_FILE)
+def upload_documents(options: Options, file: File, results: Results) -> LoadedDocuments:
+    """Like `labelgap import documents`."""
+    problems: list[str] = []
+
+    def note(row: BadRow) -> None:
+        if len(problems) < PROBLEMS_SHOWN:
+            problems.append(_plain(row, file))
+
+    counts = Imported()
+    try:
+        import_documents(results.workspace, [file], options, note, counts=counts)
+    except LabelgapError as error:
+        error.args = (f"{error}\n{counts.stopped_notice()}",)
+        raise
+    except Exception as error:
+        LOG.exception("upload failed")
+        raise LabelgapError(f"The upload stopped unexpectedly.\n{counts.stopped_notice()}") from error
+    notice = list(counts.unknown_notice())
+    return LoadedDocuments(**asdict(counts), passed_over=counts.bad, problems=problems, notice=notice)
+
+
+@router.post("/api/uploads/labels", openapi_extra=_FILE)
+def upload_labels(file: File, results: Results, drug: str | None = None) -> Loaded:
+    """Like `labelgap import labels`."""
+    result = import_labels(results.workspace, [file], drug)
+    problems = [_plain(problem, file) for problem in (*result.refused, *result.notes)]
+    return Loaded(added=result.added, known=result.known, passed_over=len(result.refused), problems=problems)
+
+
+def _previewed(document: Document) -> Previewed:
+    cut = document.text[:PREVIEW_CHARACTERS] + "…" * (len(document.text) > PREVIEW_CHARACTERS)
+    return Previewed.model_validate(replace(document, text=cut), from_attributes=True)
+
+
+def _plain(problem: object, file: Path) -> str:
+    """Without the server's scratch folder or the command line's options."""
+    words = str(problem).replace(str(file), file.name)
+    for option, field in _ADVICE.items():
+        words = words.replace(option, field)
+    return words

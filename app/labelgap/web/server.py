@@ -1,0 +1,91 @@
+"""Put the web application together and serve it."""
+
+import socket
+import threading
+from collections.abc import Callable
+from importlib.metadata import version
+
+import uvicorn
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from labelgap.core.errors import BadInput
+from labelgap.core.log import log_as_json
+from labelgap.review.results import ResultRepository
+from labelgap.run.runner import Runner
+from labelgap.run.workspace import Workspace
+from labelgap.web import access, monitoring, problems
+from labelgap.web.guard import SafeHeaders
+from labelgap.web.routes import (
+    decisions,
+    drugs,
+    exports,
+    findings,
+    models,
+    runs,
+    search,
+    sign_in,
+    uploads,
+    watch,
+)
+from labelgap.web.routes.runs import Bodies
+from labelgap.web.run_queue import RunQueue
+
+ROUTERS = (
+    runs.router,
+    monitoring.router,
+    search.router,
+    drugs.router,
+    findings.router,
+    decisions.router,
+    uploads.router,
+    exports.router,
+    watch.router,
+    models.router,
+    sign_in.router,
+)
+
+
+def create_app(workspace: Workspace, host: str = "127.0.0.1") -> FastAPI:
+    # FastAPI's own documentation pages would load scripts from another host.
+    app = FastAPI(title="labelgap", version=version("labelgap"), docs_url=None, redoc_url=None)
+    runner = Runner(workspace)
+    app.state.queue, app.state.results = RunQueue(runner), ResultRepository(runner)
+    app.state.bodies = Bodies(app.state.results)
+    # A line above every page, for the demonstration.
+    app.state.banner = None
+    for router in ROUTERS:
+        app.include_router(router)
+    app.mount("/static", StaticFiles(packages=[("labelgap.web", "static")]))
+    problems.install(app)
+    access.install(app, workspace, host)
+    app.add_middleware(SafeHeaders)
+    monitoring.install(app, workspace.settings.log_requests)
+    return app
+
+
+def run_server(app: FastAPI, host: str, port: int, on_listening: Callable[[str], None]) -> None:
+    """`on_listening` is given the server's address, once a browser that goes there will be answered."""
+    with _listen(host, port) as listener:
+        # asyncio does this only for sockets of its own making. Without it, each reply waits 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        threading.Thread(target=_warm_up, args=(app.state.results.workspace,), daemon=True).start()
+        on_listening(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
+        log_as_json()
+        uvicorn.Server(uvicorn.Config(app, access_log=False, log_config=None)).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise BadInput(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port."
+        ) from error
+
+
+def _warm_up(workspace: Workspace) -> None:
+    """Load the name tables while the first page is being read, not at the first key press."""
+    resources = workspace.resources()
+    resources.catalog.suggest("a")
+    resources.readers.finder.find("")

@@ -1,0 +1,97 @@
+"""The files in `drugs/`: the starter table, and the words that surround drug names."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
+from importlib.resources.abc import Traversable
+
+from labelgap_dictionaries.tables import rows, shipped, values, values_by_kind
+
+# Letters and digits part, so that "10mg" and "10 mg", or "B12" and "B-12", are the same words.
+WORD = re.compile(r"[^\W\d_]+|\d+")
+_UNWRITTEN = re.compile(r"['’®™\u0300-\u036f]")
+
+
+@dataclass(frozen=True, slots=True)
+class Brand:
+    name: str
+    routes: tuple[str, ...]
+    # Newer than the FDA files that the table is checked against, or not covered by them.
+    outside: bool
+
+
+@dataclass(frozen=True, slots=True)
+class StarterDrug:
+    ingredients: tuple[str, ...]
+    brands: tuple[Brand, ...]
+    classes: tuple[str, ...]
+    routes: tuple[str, ...]
+    outside: bool
+
+
+def name_key(name: str) -> str:
+    """A name without case, accents or punctuation. Endings stay: they are what tells drug names apart."""
+    plain = _UNWRITTEN.sub("", unicodedata.normalize("NFD", name.lower()))
+    return " ".join(WORD.findall(plain))
+
+
+@cache
+def starter_drugs() -> tuple[StarterDrug, ...]:
+    return tuple(_starter_drug(row) for file in _files("starter") for row in rows(file, width=5))
+
+
+@cache
+def word_lists(name: str) -> dict[str, frozenset[str]]:
+    """The name keys under each kind of a `kind | words` file: salts, forms, context, ordinary, near_words."""
+    lists = values_by_kind(shipped("drugs", f"{name}.txt"))
+    return {kind: frozenset(map(name_key, words)) for kind, words in lists.items()}
+
+
+@cache
+def synonyms() -> dict[str, tuple[str, ...]]:
+    """Each ingredient's other names."""
+    return {name: values(others) for name, others in rows(shipped("drugs", "synonyms.txt"), width=2)}
+
+
+@cache
+def route_words() -> dict[str, str]:
+    """The route that each wording stands for, by its name key."""
+    return {name_key(word): route for route, words, _ in _routes() for word in (route, *values(words))}
+
+
+@cache
+def form_routes() -> dict[str, str]:
+    """The dose forms that imply a route."""
+    return {form: route for route, _, forms in _routes() for form in values(forms)}
+
+
+@cache
+def tables_digest() -> str:
+    return sha256(b"".join(file.read_bytes() for file in (*_files(), *_files("starter")))).hexdigest()
+
+
+def _files(*folder: str) -> list[Traversable]:
+    found = (file for file in shipped("drugs", *folder).iterdir() if file.name.endswith(".txt"))
+    return sorted(found, key=lambda file: file.name)
+
+
+def _routes() -> list[list[str]]:
+    return list(rows(shipped("drugs", "routes.txt"), width=3))
+
+
+def _starter_drug(row: list[str]) -> StarterDrug:
+    ingredients, brands, classes, routes, mark = row
+    return StarterDrug(
+        ingredients=tuple(sorted(ingredients.split(" + "))),
+        brands=tuple(_brand(brand, values(routes)) for brand in values(brands)),
+        classes=values(classes),
+        routes=values(routes),
+        outside=mark == "outside",
+    )
+
+
+def _brand(written: str, routes: tuple[str, ...]) -> Brand:
+    name, _, own = written.partition(" (")
+    return Brand(name.rstrip("*"), tuple(own.rstrip(")").split(", ")) if own else routes, name.endswith("*"))

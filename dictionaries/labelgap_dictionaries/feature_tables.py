@@ -1,0 +1,66 @@
+"""The tables in `features/`: the network's sections, the words that they look for, and passage weights."""
+
+from dataclasses import dataclass
+
+from labelgap_dictionaries.tables import rows, shipped, values
+
+# More phrases for the marks of `terms.txt`, by mark.
+Cues = tuple[tuple[str, tuple[str, ...]], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class FeatureSection:
+    name: str
+    from_reader: bool
+    map_size: int
+    # What to tell the pharmacist when the section found something, and when it didn't.
+    found: str
+    not_found: str
+    features: tuple[str, ...]
+    # Other sections' features, repeated here because sections only add up: they cannot qualify one another.
+    context: tuple[str, ...]
+
+    def reason(self, found: bool) -> str:
+        return self.found if found else self.not_found
+
+
+@dataclass(frozen=True, slots=True)
+class Join:
+    """A mark for those places of `source` that meet each condition."""
+
+    mark: str
+    source: str
+    conditions: tuple[tuple[str, ...], ...]
+
+
+def load_sections() -> list[FeatureSection]:
+    return [
+        FeatureSection(
+            name, source == "reader", int(size), found, not_found, values(features), values(context)
+        )
+        for name, source, size, found, not_found, features, context in rows(
+            shipped("features", "sections.txt"), 7
+        )
+    ]
+
+
+def load_terms(cues: Cues = ()) -> list[tuple[str, tuple[str, ...]]]:
+    """Each phrase with its marks: its own, then those of its groups."""
+    groups = {group: values(members) for group, members in rows(shipped("features", "groups.txt"), 2)}
+    terms = [(mark, values(phrases)) for mark, phrases in rows(shipped("features", "terms.txt"), 2)]
+    return [
+        (phrase, (mark, *(group for group, members in groups.items() if mark in members)))
+        for mark, phrases in (*terms, *cues)
+        for phrase in phrases
+    ]
+
+
+def load_importance() -> dict[str, float]:
+    return {mark: float(weight) for mark, weight in rows(shipped("features", "importance.txt"), 2)}
+
+
+def load_joins() -> list[Join]:
+    return [
+        Join(mark, source, tuple(tuple(condition.split()) for condition in values(conditions)))
+        for mark, source, conditions in rows(shipped("features", "joins.txt"), 3)
+    ]

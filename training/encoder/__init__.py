@@ -1,5 +1,0 @@
-"""Tune the encoder that maps unfamiliar wordings to effects."""
-
-from training.encoder.building import build
-
-__all__ = ["build"]

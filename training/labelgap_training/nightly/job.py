@@ -1,0 +1,121 @@
+"""What every training job shares: the lock, the report that it keeps as it goes, and the way into service."""
+
+import datetime
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from labelgap.core.digest import digest
+from labelgap.core.errors import LabelgapError
+from labelgap.core.files import write_whole
+from labelgap.core.progress import Progress
+from labelgap.models.nights import Night, Outcome, locked, report_file
+from labelgap.models.versions import Card, Part, Versions, read_record
+from labelgap.run.resources import Resources
+from labelgap.run.workspace import Workspace
+from labelgap_training.nightly import switching
+from labelgap_training.nightly.gate import Gate
+from labelgap_training.nightly.judgements import Judged
+
+
+class Job:
+    def __init__(self, workspace: Workspace, part: Part, progress: Progress) -> None:
+        self.workspace = workspace
+        self.progress = progress
+        self.night = Night(part=part, started=_now())
+        self._versions = Versions(workspace.settings.home)
+        self._file = report_file(workspace.settings.home, part)
+        self._began = time.monotonic()
+
+    def run(self, stages: Callable[["Job"], None]) -> Night:
+        """Raises Busy if another job is at work. Any other failure is in the report."""
+        with locked(self.workspace.settings.home):
+            try:
+                self._take_over()
+                stages(self)
+            except KeyboardInterrupt:
+                self.night = self.night.interrupted()
+            except (LabelgapError, OSError) as error:
+                self._fail(str(error))
+            except Exception as error:
+                self._fail(f"{type(error).__name__}, which is a fault in labelgap.")
+                raise
+            finally:
+                self._close()
+        return self.night
+
+    def stage(self, name: str) -> None:
+        """The report names each stage before it begins, since a killed job can add nothing."""
+        self.night.stage = name
+        self._write(self.night.model_copy(update={"outcome": Outcome.RUNNING}))
+
+    def end(self, outcome: Outcome, summary: str) -> None:
+        self.night.outcome, self.night.summary = outcome, summary
+
+    def inputs(self, *examples: object) -> str:
+        """A digest of these and of all else that shapes a candidate or its trials."""
+        part, own = self.night.part, "network" if self.night.part is Part.NETWORK else "reader"
+        return digest(self.workspace.resources().versions | {own: part.shipped_version()}, examples)
+
+    def tried_before(self, inputs: str) -> bool:
+        """Ends the job if so. A candidate whose job died just before the switch doesn't count."""
+        own = [version for version in self._versions.listed() if version.part is self.night.part]
+        if own and (last := own[-1]).inputs == inputs and last.state != "never switched to":
+            self.end(Outcome.SKIPPED, f"Nothing is new since {last.name}.")
+        return self.night.outcome is Outcome.SKIPPED
+
+    def offer(
+        self, save: Callable[[Path], None], inputs: str, data: dict[str, int], judged: list[Judged]
+    ) -> None:
+        """Keep a candidate as a version, and put it into service if it is no worse on any frozen set."""
+        part, serving = self.night.part, self.workspace.resources()
+        self.stage("comparing the models")
+        save(folder := switching.new_folder(self._versions, part))
+        # What is tried is what was written, loaded as a server would load it.
+        candidate = Resources(self.workspace.settings, replace(serving.models, **{part.value: folder}))
+        self.night.candidate = card = Card(
+            name=folder.name,
+            part=part,
+            created=_now(),
+            basis=part.shipped_version(),
+            inputs=inputs,
+            data=data,
+            rival=serving.models.name(part),
+            trials=Gate(self.workspace.store, serving, judged).trials(candidate, part),
+        )
+        switching.keep(self._versions, card)
+        if card.worse_on:
+            return self.end(Outcome.REFUSED, f"{card.name} did worse on {' and '.join(card.worse_on)}.")
+        self.stage("switching")
+        switching.promote(self._versions, card)
+        self.night.done.append(f"Put {card.name} into service, in place of {card.rival}.")
+        return self.end(Outcome.PROMOTED, f"{card.name} did no worse than {card.rival} on any frozen set.")
+
+    def _take_over(self) -> None:
+        switching.sweep(self._versions)
+        try:
+            last = read_record(Night, self._file) if self._file.exists() else None
+        except LabelgapError:
+            return self.night.problems.append("The last job's report could not be read, and is replaced.")
+        if last and last.outcome is Outcome.RUNNING:
+            self.night.problems.append(f"The job of {last.started:%Y-%m-%d} was killed while {last.stage}.")
+        return None
+
+    def _fail(self, cause: str) -> None:
+        self.end(Outcome.FAILED, f"The job failed while {self.night.stage}: {cause}")
+
+    def _close(self) -> None:
+        self.night.seconds = round(time.monotonic() - self._began, 1)
+        try:
+            switching.sweep(self._versions)
+            self._write(self.night)
+        except (LabelgapError, OSError) as error:
+            self.night.problems.append(f"This report could not be kept: {error}")
+
+    def _write(self, night: Night) -> None:
+        write_whole(self._file, night.model_dump_json(indent=2))
+
+
+def _now() -> datetime.datetime:
+    return datetime.datetime.now(datetime.UTC)

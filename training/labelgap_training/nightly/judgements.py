@@ -1,0 +1,94 @@
+"""Reviewers' decisions as examples to learn from, or to be tried on."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from labelgap.core.document import Document
+from labelgap.core.mention import Effect, Mention, Role
+from labelgap.reading.annotated import Annotated
+from labelgap.reading.effects.vocabulary import Vocabulary
+from labelgap.relevance.judgement import MILD, NONE, SEVERE
+from labelgap.review.anchors import page_of
+from labelgap.review.decisions import PageChoice, PassageChoice, lessons
+from labelgap.store.decisions import Decision, Subject
+from labelgap.store.store import Store
+from labelgap_training.nightly.split import is_frozen
+from labelgap_training.relevance.labelling import BARRED
+
+# The passage does blame something on the drug, or it does not. "Duplicate" says neither.
+UPHELD = (PassageChoice.RIGHT, PassageChoice.WRONG_EFFECT)
+STRUCK = (PassageChoice.OTHER_DRUG, PassageChoice.INDICATION, PassageChoice.DENIED)
+
+
+@dataclass(frozen=True, slots=True)
+class Judged:
+    """All that reviewers said of one document and one drug."""
+
+    document: Document
+    drug: str
+    decisions: tuple[Decision, ...]
+
+    @property
+    def frozen(self) -> bool:
+        return is_frozen(self.document, self.drug)
+
+    @property
+    def passages(self) -> list[Decision]:
+        return [d for d in self.decisions if d.subject is Subject.PASSAGE and d.choice in UPHELD + STRUCK]
+
+    def answer(self, annotated: Annotated, vocabulary: Vocabulary) -> str | None:
+        """Reviewers don't grade severity, so the effects that the reader found do."""
+        claims = list(blamed(annotated, self.drug))
+        relevant = self._relevant(claims, vocabulary)
+        if not relevant:
+            return None if relevant is None else NONE
+        return SEVERE if any(effect.serious for _, effect in claims) else MILD
+
+    def _relevant(self, claims: list[tuple[Mention, Effect]], vocabulary: Vocabulary) -> bool | None:
+        """A struck passage speaks for the whole document only when no other claim is left in it."""
+        for decision in self.decisions:
+            if decision.subject is Subject.PAGE:
+                return decision.choice == PageChoice.RELEVANT
+        if any(decision.choice in UPHELD for decision in self.passages):
+            return True
+        struck = {decision.effect_id for decision in self.passages}
+        left = (
+            vocabulary.base(effect).id not in struck and not any(covers(d, mention) for d in self.passages)
+            for mention, effect in claims
+        )
+        return False if struck and not any(left) else None
+
+
+def usable_lessons(store: Store) -> list[Decision]:
+    barred = {key for key, *_ in store.documents.scan([BARRED])}
+    return [decision for decision in lessons(store) if decision.document not in barred]
+
+
+def judged_documents(store: Store) -> list[Judged]:
+    grouped: dict[tuple[str, str], list[Decision]] = defaultdict(list)
+    for decision in usable_lessons(store):
+        if decision.document:
+            grouped[decision.document, decision.drug].append(decision)
+    documents = store.documents.get([key for key, _ in grouped])
+    return [
+        Judged(documents[key], drug, tuple(decisions))
+        for (key, drug), decisions in sorted(grouped.items())
+        if key in documents
+    ]
+
+
+def trainable(judged: Sequence[Judged]) -> list[Judged]:
+    """A document that is frozen for one drug is not learnt from for another."""
+    frozen = {page_of(one.document.key) for one in judged if one.frozen}
+    return [one for one in judged if page_of(one.document.key) not in frozen]
+
+
+def blamed(annotated: Annotated, drug: str) -> Iterator[tuple[Mention, Effect]]:
+    for mention, effect in annotated.effects():
+        if mention.role is Role.ADVERSE and annotated.drug_of(mention) == drug:
+            yield mention, effect
+
+
+def covers(decision: Decision, mention: Mention) -> bool:
+    return (decision.start or 0) < mention.end and mention.start < (decision.end or 0)

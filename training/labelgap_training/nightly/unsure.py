@@ -1,0 +1,52 @@
+"""Choose the documents that the network is least sure of, for a reviewer to judge next."""
+
+from collections.abc import Iterator, Sequence
+
+from labelgap.core.digest import digest
+from labelgap.core.document import Document
+from labelgap.core.files import write_whole
+from labelgap.core.progress import Progress
+from labelgap.findings.claims import RunDocument
+from labelgap.review.anchors import page_of
+from labelgap.review.doubts import Doubt, Doubts, doubts_file
+from labelgap.run.analysis import ranked_passage
+from labelgap.run.selection import stored_about
+from labelgap.run.stored_reading import annotate_stored
+from labelgap.run.workspace import Workspace
+from labelgap.store.runs import RunStatus
+from labelgap_training.nightly.judgements import judged_documents
+from labelgap_training.relevance.labelling import BARRED
+
+DRUGS, DOCUMENTS_A_DRUG, KEPT = 20, 300, 20
+
+
+def write_doubts(workspace: Workspace, progress: Progress) -> int:
+    """Only for drugs with a finished run, since a decision is made on one."""
+    resources, store = workspace.resources(), workspace.store
+    searched = [run.drug for run in store.runs.recent(DRUGS) if run.status is RunStatus.DONE]
+    drugs = list(filter(None, map(resources.catalog.lookup, searched)))
+    origins = [origin for origin in store.documents.origins() if origin != BARRED]
+    judged = {(page_of(one.document.key), one.drug) for one in judged_documents(store)}
+    found: list[tuple[RunDocument, str]] = []
+    for drug, about in stored_about(drugs, origins, store.documents, resources).items() if drugs else ():
+        keys = sorted((key for key in about if (page_of(key), drug) not in judged), key=digest)
+        documents = list(store.documents.get(keys[:DOCUMENTS_A_DRUG]).values())
+        found += ((item, drug) for item in _items(workspace, documents, about, drug, progress))
+    found.sort(key=lambda pair: (pair[0].judgement.margin, pair[0].document.key))
+    doubts = [Doubt(drug=drug, passage=ranked_passage(item, drug)) for item, drug in found[:KEPT]]
+    write_whole(doubts_file(workspace.settings.home), Doubts(doubts=doubts).model_dump_json())
+    return len(doubts)
+
+
+def _items(
+    workspace: Workspace,
+    documents: Sequence[Document],
+    origins: dict[str, str],
+    drug: str,
+    progress: Progress,
+) -> Iterator[RunDocument]:
+    resources = workspace.resources()
+    read = annotate_stored(documents, workspace.store, resources, progress)
+    judgements = resources.relevance.judge([(annotated, drug) for annotated in read])
+    for group, (document, annotated, judgement) in enumerate(zip(documents, read, judgements, strict=True)):
+        yield RunDocument(document, origins[document.key], annotated, judgement, group)
