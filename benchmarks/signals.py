@@ -42,7 +42,7 @@ def measure(path: Path, workspace: Workspace) -> None:
     resources, documents = workspace.resources(), workspace.store.documents
     with path.open(encoding="utf-8", newline="") as file:
         named = [(resources.catalog.lookup(row["exposureName"]), row) for row in csv.DictReader(file)]
-    about = stored_about([drug for drug, _ in named if drug], documents.origins(), documents, resources)
+    about = stored_about([drug for drug, _ in named if drug], documents.origins(), workspace.store, resources)
     pairs = [(drug.key, row) for drug, row in named if drug and drug.key in about]
     findings = screen(workspace, sorted(about), min_reports=1).findings
     relations = Relations(resources.vocabulary)

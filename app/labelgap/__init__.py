@@ -1,1 +1,44 @@
-"""The labelgap service."""
+"""Finds side effects that people report for a drug and that its FDA label does not mention.
+
+    import labelgap
+
+    report = labelgap.find("Lipitor")
+    answers = labelgap.check("Lipitor", ["hair loss", "leg pain"])
+    texts = labelgap.read(["Lipitor gave me hiccups."])
+
+Settings come from the `LABELGAP_*` environment variables, as they do for the command.
+"""
+
+from typing import TYPE_CHECKING
+
+from labelgap.core.errors import BadInput, LabelgapError, SourcesFailed, UnknownDrug
+
+__all__ = [
+    "BadInput",
+    "CheckedTerm",
+    "Finding",
+    "LabelgapError",
+    "ReadText",
+    "Report",
+    "ResultList",
+    "SourcesFailed",
+    "UnknownDrug",
+    "check",
+    "find",
+    "read",
+]
+
+if TYPE_CHECKING:
+    from labelgap.api.functions import CheckedTerm, Finding, ReadText, Report, ResultList, check, find, read
+else:
+
+    def __getattr__(name: str) -> object:
+        """The rest is imported on first use, because `labelgap --help` imports this package too."""
+        if name not in __all__:
+            raise AttributeError(f"module 'labelgap' has no attribute {name!r}")
+        from labelgap.api import functions
+
+        return getattr(functions, name)
+
+    def __dir__() -> list[str]:
+        return __all__

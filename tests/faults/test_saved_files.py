@@ -41,7 +41,7 @@ def imported(kind, path, *options):
 
 def documents(path):
     imported("documents", path)
-    return [row[3] for row in Store(load_settings()).documents.scan(["imported"])]
+    return [row[3] for row in Store(load_settings()).documents.scan()]
 
 
 def label(path):
@@ -178,7 +178,7 @@ def test_values_spelled_another_way_are_the_same_row(tmp_path):
     respelled = row | {"id": "7.0", "drug": "Advil Cold %26 Sinus", "role": "Patient."}
     assert import_rows(tmp_path, [respelled, row])["added"] == 1
     documents = Store(load_settings()).documents
-    (stored,) = documents.get([key for key, *_ in documents.scan(["imported"])]).values()
+    (stored,) = documents.get([key for key, *_ in documents.scan()]).values()
     assert (stored.product, stored.reporter) == ("Advil Cold & Sinus", "patient")
 
 

@@ -114,7 +114,7 @@ def test_a_key_gives_no_way_to_guess_the_detail(load, tmp_path, monkeypatch):
     for home in ("one", "other"):
         monkeypatch.setenv("LABELGAP_HOME", str(tmp_path / home))
         load("drug,text", "Lipitor,Patient ID 55123 itches", "Lipitor,It itches")
-        keys |= {key for key, *_ in Store(load_settings()).documents.scan(["imported"])}
+        keys |= {key for key, *_ in Store(load_settings()).documents.scan()}
     assert len(keys) == 3
 
 

@@ -113,7 +113,7 @@ def test_a_crawl_goes_on_where_it_stopped(store):
 
 def test_a_forgotten_post_does_not_come_back(store, tmp_path):
     stock(tmp_path)
-    key, *_ = [row[0] for row in store.documents.scan(["imported"])]
+    key, *_ = [row[0] for row in store.documents.scan()]
     assert labelgap("forget", "post", key, "--json").json["documents"] == 1
     stock(tmp_path)
     assert store.documents.get([key]) == {}

@@ -1,13 +1,16 @@
-"""`labelgap check`."""
+"""`labelgap check` and `labelgap read`, which answer at once and store no run."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from labelgap.cli.terminal import Json, Offline, print_json, say, warn
+from labelgap.cli.terminal import Json, Offline, open_client, print_json, say, warn
 from labelgap.core.errors import BadInput
-from labelgap.core.label import Quote
+
+if TYPE_CHECKING:
+    from labelgap.run.annotating import ReadText
+    from labelgap.run.checking import CheckedTerm
 
 
 def check(
@@ -19,27 +22,55 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Say whether events are on a drug's label, and quote it."""
-    from labelgap.core.settings import load_settings
-    from labelgap.run.checking import Checker, TermToCheck, read_terms
+    from labelgap.run.checking import read_terms
 
     if bool(batch) == bool(drug) or (drug and not terms):
         raise BadInput("Give a drug and at least one term, or else --batch FILE.")
-    questions = (
-        read_terms(batch, label) if batch else [TermToCheck(term, drug, label) for term in terms or ()]
+    checker = open_client().checker(offline=offline)
+    answers = (
+        checker.check_batch(read_terms(batch, label)) if batch else checker.check(drug, label, terms or ())
     )
-    answers = Checker(load_settings(), offline).answers(questions)
-    errors = list(dict.fromkeys(answer["error"] for answer in answers if "error" in answer))
-    if batch or not errors:
-        for answer in answers:
-            (print_json if as_json else _print_answer)(answer)
-    for note in dict.fromkeys(note for answer in answers for note in answer.get("notes", ())):
+    for answer in answers:
+        if as_json:
+            print_json(answer.model_dump(mode="json", exclude=set() if answer.error else {"error"}))
+        else:
+            _print_answer(answer, f"{answer.drug}, " if batch and answer.drug else "")
+    for note in dict.fromkeys(note for answer in answers for note in answer.notes):
         warn(f"Note: {note}")
-    if errors:
+    if errors := dict.fromkeys(answer.error for answer in answers if answer.error):
         raise BadInput("\n".join(errors))
 
 
-def _print_answer(answer: dict[str, Any]) -> None:
-    say(f"{answer['term']}: {answer['status'] or 'not checked'}. {answer['reason']}")
-    for field, lead in (("label_match", "Label"), ("label_nearest", "Nearest on the label")):
-        if quote := answer.get(field):
-            say(f'    {lead}: "{quote["text"]}" ({quote["section"]}; {Quote(**quote).credit})')
+def read(
+    file: Annotated[Path, typer.Argument(help="A table or JSON Lines with `id`, and `text` or `html`.")],
+    as_json: Json = False,
+) -> None:
+    """Mark the drugs and effects in documents. Nothing is stored."""
+    from labelgap.run.annotating import rows_of_file
+
+    unread = 0
+    for result in open_client().read(rows_of_file(file)):
+        if as_json:
+            print_json(result.model_dump(mode="json", exclude_unset=True))
+        else:
+            _print_reading(result)
+        if result.error:
+            warn(result.error)
+            unread += 1
+    if unread:
+        raise BadInput(f"{unread:,} row(s) could not be read. The others were.")
+
+
+def _print_answer(answer: "CheckedTerm", lead: str) -> None:
+    say(f"{lead}{answer.term}: {answer.status or 'not checked'}. {answer.reason}")
+    for name, quote in (("Label", answer.label_match), ("Nearest on the label", answer.label_nearest)):
+        if quote:
+            say(f'    {name}: "{quote.text}" ({quote.section}; {quote.credit})')
+
+
+def _print_reading(result: "ReadText") -> None:
+    relevance = {True: ", relevant", False: ", not relevant", None: ""}[result.relevant]
+    say(f"{result.id} ({result.reporter}{relevance})")
+    for mention in result.mentions:
+        drug = f" [{mention.drug}]" if mention.drug else ""
+        say(f'    {mention.role:<13}{mention.effect}{drug}: "{mention.text}"')

@@ -1,4 +1,4 @@
-"""`labelgap find`."""
+"""`labelgap find` and `labelgap screen`."""
 
 import datetime
 from pathlib import Path
@@ -10,6 +10,7 @@ from labelgap.cli.terminal import (
     Json,
     Offline,
     console,
+    open_client,
     open_workspace,
     print_json,
     progress_display,
@@ -62,10 +63,7 @@ def find(
 ) -> None:
     """Rank a drug's reported side effects that its label lacks."""
     from labelgap.findings.request import checked_request
-    from labelgap.findings.views import Order, View, viewed
-    from labelgap.labels.repository import LabelRepository
-    from labelgap.review.results import ResultRepository
-    from labelgap.run.runner import Runner
+    from labelgap.findings.views import Order, View
 
     request = checked_request(
         drug=drug,
@@ -80,19 +78,11 @@ def find(
     )
     if not (offline or source or as_json):
         offer_once()
-    workspace = open_workspace()
-    runner = Runner(workspace)
-    if label:
-        from labelgap.ingest.labels import learn_name
-
-        learn_name(workspace, drug, label)
+    client = open_client()
     with progress_display() as progress:
-        plan = runner.plan(request, progress)
-        for path in label or ():
-            LabelRepository(workspace.store.labels, plan.resources.catalog).add_for(plan.drug, path)
-        reviewed = ResultRepository(runner).find(plan, progress, refresh=refresh)
+        reviewed = client.search(request, label or (), progress, refresh=refresh)
     passages = evidence if evidence is not None else View().evidence if as_json else 2
-    shown = viewed(reviewed.report, View(listed, Order(sort), passages, set_aside), workspace.store.documents)
+    shown = client.shown(reviewed, View(listed, Order(sort), passages, set_aside))
     if as_json:
         print_json(shown.model_dump(mode="json"))
     else:
@@ -100,9 +90,7 @@ def find(
 
         print_report(shown, top, set_aside)
         print_decisions(reviewed)
-        if (
-            kept := workspace.store.runs.shown_for(plan.drug.key, plan.drug.product)
-        ) and kept.id != shown.run:
+        if not client.results.is_shown(shown):
             warn(f"The drug's page and exports keep its last whole search. For this one: --run {shown.run}")
 
 

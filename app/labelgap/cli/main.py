@@ -12,7 +12,6 @@ from labelgap.cli import (
     forget,
     imports,
     label,
-    read,
     user,
     watch,
     web_search,
@@ -31,7 +30,7 @@ cli.command()(demo.demo)
 cli.command()(find.find)
 cli.command()(find.screen)
 cli.command()(check.check)
-cli.command()(read.read)
+cli.command()(check.read)
 cli.add_typer(imports.cli, name="import")
 cli.add_typer(label.cli, name="label")
 cli.command()(crawl.crawl)

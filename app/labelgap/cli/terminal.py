@@ -18,6 +18,7 @@ from labelgap.core.progress import FAILED, Progress
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from labelgap.api.client import Client
     from labelgap.run.workspace import Workspace
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
@@ -56,7 +57,18 @@ def open_workspace(*, existing: bool = False, **changed: object) -> "Workspace":
     settings = load_settings().model_copy(update=changed)
     if existing:
         require_database(settings)
-    return Workspace(settings)
+    workspace = Workspace(settings)
+    # A database that cannot be used should stop a command before it does anything else.
+    workspace.store.database.check_revision()
+    return workspace
+
+
+def open_client() -> "Client":
+    from labelgap.api.client import Client
+    from labelgap.core.settings import load_settings
+    from labelgap.run.workspace import Workspace
+
+    return Client(Workspace(load_settings()))
 
 
 def plain(text: object) -> str:

@@ -12,6 +12,8 @@ NO_BACKGROUND = "There is no background to compare with, so no PRR, ROR or IC. `
 
 
 class Comparison:
+    """Compares how often an effect is reported for one drug with how often it is for the others."""
+
     def __init__(self, background: Background) -> None:
         self._background = background
         self._reporting = sum(counts.reporting for counts in background.drugs.values())

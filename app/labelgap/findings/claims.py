@@ -1,27 +1,45 @@
-"""A document as one run sees it."""
+"""The documents of one run, and the claims that they make."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Any
 
 from labelgap.core.document import Document, Reporter
 from labelgap.core.mention import Effect, Mention, Role
-from labelgap.findings.report import Evidence
+from labelgap.findings.report import Evidence, RankedPassage
 from labelgap.reading.annotated import Annotated
-from labelgap.reading.text.sentences import sentences
+from labelgap.reading.text.parsed import ParsedText
 from labelgap.relevance.judgement import Judgement
+from labelgap.relevance.passages import BestPassage
 
 # How far a passage may reach on each side of its effect.
 CONTEXT_CHARACTERS = 220
 
 
 @dataclass(frozen=True, slots=True)
+class Assessment:
+    """What a document amounts to for one drug, apart from its mentions."""
+
+    judgement: Judgement
+    passage: BestPassage
+    # Complaints that are no side effect, such as lack of effect: each concept's id, start and end.
+    circumstances: tuple[tuple[str, int, int], ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class RunDocument:
+    """A stored document with all that a run has worked out about it. Variables call it `doc`."""
+
     document: Document
     source: str
     annotated: Annotated
-    judgement: Judgement
+    assessment: Assessment
     # Copies of one report share a group.
     group: int
+
+    @property
+    def judgement(self) -> Judgement:
+        return self.assessment.judgement
 
     @property
     def reporter(self) -> Reporter:
@@ -41,23 +59,34 @@ class RunDocument:
             "study_type": document.study_type,
         }
 
+    def ranked_passage(self) -> RankedPassage:
+        passage, judgement = self.assessment.passage, self.judgement
+        return RankedPassage(
+            **self.reference(passage.start, passage.end),
+            weight=round(passage.weight, 2),
+            severity=judgement.severity,
+            confidence=round(judgement.confidence, 3),
+            reasons=list(judgement.reasons),
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class Claim:
     """One mention of one effect."""
 
-    item: RunDocument
+    doc: RunDocument
     mention: Mention
     effect: Effect
     # It could be a slip of the models.
     doubtful: bool = False
 
     def evidence(self, drug: str, copies: int = 0) -> Evidence:
-        mention, reading = self.mention, self.item.annotated.reading
-        start, end = passage_around(self.item.document.text, mention.start, mention.end)
+        """The claim as a report shows it, with the place of a passage around it."""
+        mention, reading = self.mention, self.doc.annotated.reading
+        start, end = passage_around(self.doc.annotated.parsed, mention.start, mention.end)
         blamed = {m.drug for m in reading.mentions if m.start == mention.start and m.role is Role.ADVERSE}
         return Evidence(
-            **self.item.reference(start, end),
+            **self.doc.reference(start, end),
             start=mention.start - start,
             end=mention.end - start,
             reporter=self.reporter,
@@ -77,17 +106,18 @@ class Claim:
     @property
     def reporter(self) -> Reporter:
         """What the writer declared beats the reader's guess, but a patient can still pass on hearsay."""
-        declared = self.item.document.reporter
-        passed_on = self.mention.reporter is not self.item.annotated.reading.reporter
+        declared = self.doc.document.reporter
+        passed_on = self.mention.reporter is not self.doc.annotated.reading.reporter
         return declared if declared and not passed_on else self.mention.reporter
 
 
-def passage_around(text: str, start: int, end: int) -> tuple[int, int]:
+def passage_around(parsed: ParsedText, start: int, end: int) -> tuple[int, int]:
     """The whole sentences near a span. A run-on that reaches too far is cut between words."""
+    text, sentences = parsed.text, parsed.sentences
     low, high = max(0, start - CONTEXT_CHARACTERS), min(len(text), end + CONTEXT_CHARACTERS)
-    spans = [(low + first, low + last) for first, last in sentences(text[low:high])]
-    starts = [first for first, _ in spans[1 if low else 0 :] if first <= start]
-    ends = [last for _, last in spans[: -1 if high < len(text) else None] if last >= end]
+    near = sentences[max(0, bisect_left(sentences, (low, 0)) - 1) : bisect_left(sentences, (high, 0))]
+    starts = [first for first, _ in near if low <= first <= start]
+    ends = [last for _, last in near if end <= last <= high]
     return (
         starts[0] if starts else text.find(" ", low, start) + 1 or low,
         ends[-1] if ends else max(end, text.rfind(" ", end, high)),

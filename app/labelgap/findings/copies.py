@@ -8,14 +8,11 @@ from zlib import crc32
 
 from labelgap.core.document import Document, Kind, site_of
 from labelgap.core.masking import GAP
+from labelgap.findings.thresholds import DISTINCTIVE_WORDS, NEAR_COPY_OVERLAP, QUOTED_LINE_WORDS
 from labelgap.sources.cleaning.authors import CommonNames
 
+# A shingle is a run of this many words. Texts are compared by their shingles' smallest hashes.
 SHINGLE_WORDS = 4
-# Strangers do write the same few words ("made me gain weight"), so a short text needs its date to match too.
-DISTINCTIVE_WORDS = 10
-# In a thread, a whole line of this length that comes again is a quotation.
-QUOTED_LINE_WORDS = 5
-NEAR_COPY_OVERLAP = 0.7
 SKETCH_SIZE = 6
 # A shingle in more documents than this is a stock phrase, and comparing all its pairs would be quadratic.
 CANDIDATES_PER_SHINGLE = 20

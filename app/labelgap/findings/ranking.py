@@ -6,38 +6,32 @@ from typing import TypeVar
 
 from labelgap.core.document import Reporter
 from labelgap.core.label import Status
+from labelgap.findings import thresholds
 from labelgap.findings.disproportion import Disproportion
 from labelgap.findings.report import Counts, Evidence, Finding
 
-HEARSAY_WEIGHT = 0.4
-ONSET_BONUS = 0.25
-DECHALLENGE_BONUS = 0.5
-RECHALLENGE_BONUS = 1.0
-BONUS_PER_FURTHER_KIND = 0.25
-SERIOUS_FACTOR = 1.5
-# Disproportion can at most double a score or halve it, so that the count of reports stays in charge.
-IC_REACH = 2.0
 OTHER_DRUGS_SHOWN = 5
 
 Key = TypeVar("Key", str, int)
 
 
 def weight(evidence: Evidence) -> float:
-    """How telling one report is. A sure, plain, first-hand one weighs 1."""
+    """How much one report adds to a score. A first-hand one without details, read with certainty, adds 1."""
     return evidence.confidence * weight_if_sure(evidence)
 
 
 def weight_if_sure(evidence: Evidence) -> float:
     detail = (
-        ONSET_BONUS * bool(evidence.onset)
-        + DECHALLENGE_BONUS * evidence.dechallenge
-        + RECHALLENGE_BONUS * evidence.rechallenge
+        thresholds.ONSET_BONUS * bool(evidence.onset)
+        + thresholds.DECHALLENGE_BONUS * evidence.dechallenge
+        + thresholds.RECHALLENGE_BONUS * evidence.rechallenge
     )
-    voice = HEARSAY_WEIGHT if evidence.reporter is Reporter.HEARSAY else 1.0
+    voice = thresholds.HEARSAY_WEIGHT if evidence.reporter is Reporter.HEARSAY else 1.0
     return voice * (1 + detail) / (1 + len(evidence.also_blamed))
 
 
 def count(reports: Sequence[Evidence]) -> Counts:
+    """A finding's reports, counted by source, kind, year and so on."""
     return Counts(
         merged=sum(report.copies for report in reports),
         weight=round(sum(map(weight, reports)), 2),
@@ -60,11 +54,16 @@ def count(reports: Sequence[Evidence]) -> Counts:
 
 
 def scored(finding: Finding, documents: int, against: Disproportion | None) -> Finding:
-    score = finding.counts.weight * (1 + BONUS_PER_FURTHER_KIND * (len(finding.counts.by_kind) - 1))
+    """The finding with its score, and the sentence that explains it. Change the ranking here."""
+    score = finding.counts.weight * (
+        1 + thresholds.BONUS_PER_FURTHER_KIND * (len(finding.counts.by_kind) - 1)
+    )
     if against:
-        score *= 2 ** (max(-IC_REACH, min(IC_REACH, against.ic.value)) / IC_REACH)
+        score *= 2 ** (
+            max(-thresholds.IC_REACH, min(thresholds.IC_REACH, against.ic.value)) / thresholds.IC_REACH
+        )
     if finding.serious:
-        score *= SERIOUS_FACTOR
+        score *= thresholds.SERIOUS_FACTOR
     why = _why(finding, documents, against)
     return finding.model_copy(update={"score": round(score, 2), "why": why, "disproportion": against})
 

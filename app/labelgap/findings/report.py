@@ -10,6 +10,7 @@ from labelgap.core.document import Kind, Reporter
 from labelgap.core.label import Quote, Status
 from labelgap.findings.disproportion import Disproportion
 from labelgap.findings.request import RunRequest
+from labelgap.findings.tables import FlatRow, html_table
 
 
 class Excerpt(BaseModel):
@@ -220,7 +221,28 @@ class Report(BaseModel):
         missed = (f"{source.name}: {source.reason}" for source in self.sources if source.status != "ok")
         return list(filter(None, [*missed, self.label_failure]))
 
+    def rows(self) -> list[FlatRow]:
+        """One flat row for each finding, in rank order: `pandas.DataFrame(report.rows())`."""
+        return [
+            {"drug": self.drug.name, "rank": rank}
+            | finding.model_dump(
+                mode="json", include={"effect", "status", "serious", "reports", "score", "why"}
+            )
+            | {
+                "decision": finding.decision and finding.decision.choice,
+                "label": finding.label_match and finding.label_match.text,
+                "passage": next((evidence.passage for evidence in finding.evidence), None),
+            }
+            for rank, finding in enumerate(self.findings, start=1)
+        ]
+
+    def _repr_html_(self) -> str:
+        narrowed = [f"Narrowed: {phrase}." for phrase in self.narrowed]
+        incomplete = [f"Incomplete: {missed}" for missed in self.incomplete]
+        return html_table(self.rows(), [*narrowed, *incomplete, *self.notes])
+
     def excerpts(self) -> Iterator[Excerpt]:
+        """Every passage in the report."""
         holders: list[Finding | SetAside] = [
             *self.findings,
             *self.lone_serious,

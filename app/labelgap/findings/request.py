@@ -1,8 +1,9 @@
 """What a run is asked to do."""
 
 import datetime
+from typing import TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from labelgap.core import limits
 from labelgap.core.document import Reporter
@@ -10,6 +11,8 @@ from labelgap.core.errors import BadInput
 
 USUAL_PAGES = 100
 USUAL_FLOOR = 2
+
+Options = TypeVar("Options")
 
 
 class RunRequest(BaseModel):
@@ -51,8 +54,13 @@ class RunRequest(BaseModel):
 
 
 def checked_request(**values: object) -> RunRequest:
+    """Raises BadInput for a value that cannot be used."""
+    return validated(TypeAdapter(RunRequest), values)
+
+
+def validated(options: TypeAdapter[Options], values: dict[str, object]) -> Options:
     try:
-        return RunRequest.model_validate(values)
+        return options.validate_python(values)
     except ValidationError as error:
         first = error.errors()[0]
         raise BadInput(f"The {first['loc'][0]} cannot be used: {first['msg']}.") from None

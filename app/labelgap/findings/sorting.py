@@ -1,38 +1,34 @@
-"""From a tally and the label's verdicts to findings, and to what is set aside."""
+"""Sort the counted effects into findings, serious ones with too few reports, and those set aside."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from labelgap.core.label import Status, Verdict
 from labelgap.core.mention import Effect
-from labelgap.findings import ranking
+from labelgap.findings import ranking, thresholds
 from labelgap.findings.claims import Claim
 from labelgap.findings.report import Evidence, Finding, SetAside
 from labelgap.findings.tally import IndependentReport, Reason, Tally
 
 PASSAGES_SET_ASIDE = 3
 PASSAGES_PER_GROUP = 25
-# The more documents there are, the more often the reader slips on the same few words in two of them.
-DOCUMENTS_PER_CHANCE = 100
-# With this many reports, a new effect surfaces however many documents there are.
-BEYOND_CHANCE = 4
 
 
 @dataclass(frozen=True, slots=True)
 class Floor:
-    """Which findings a run ranks, both as it tallies them and after a reviewer's corrections."""
+    """The fewest reports that a finding needs to be ranked, in a run that read this many documents."""
 
     reports: int
     documents: int
 
     def ranks(self, finding: Finding) -> bool:
-        needed = min(self.documents // DOCUMENTS_PER_CHANCE, BEYOND_CHANCE)
+        needed = min(self.documents // thresholds.DOCUMENTS_PER_CHANCE, thresholds.BEYOND_CHANCE)
         chance = 1 < finding.reports < needed and all(report.doubtful for report in finding.evidence)
         return finding.reports >= self.reports and not chance
 
 
 def is_alarming(finding: Finding) -> bool:
-    """Whether it is shown although it is not ranked."""
+    """Whether it is serious and not listed, and so is shown even with too few reports to rank."""
     return finding.reports > 0 and finding.serious and finding.status is not Status.LISTED
 
 
@@ -45,6 +41,7 @@ class Sorted:
 
 
 def sort_out(tally: Tally, verdicts: dict[Effect, Verdict], drug: str, floor: Floor) -> Sorted:
+    """Puts each effect of the tally in one of a report's lists. The findings are not yet scored."""
     result = Sorted()
     aside = {key: list(claims) for key, claims in tally.aside.items()}
     for effect, reports in tally.reports.items():
@@ -70,9 +67,10 @@ def sort_out(tally: Tally, verdicts: dict[Effect, Verdict], drug: str, floor: Fl
 
 
 def set_aside(effect: Effect, reason: str, claims: Iterable[Claim], drug: str, passages: int) -> SetAside:
+    """An entry for claims that are not counted, with up to `passages` of the surest."""
     firsts: dict[int, Claim] = {}
     for claim in claims:
-        firsts.setdefault(claim.item.group, claim)
+        firsts.setdefault(claim.doc.group, claim)
     shown = sorted(firsts.values(), key=lambda claim: -claim.mention.confidence)[:passages]
     evidence = [claim.evidence(drug) for claim in shown]
     return SetAside(
@@ -96,8 +94,10 @@ def mostly_withdrawal(reports: Sequence[IndependentReport]) -> bool:
 def _is_the_illness(blamed: int, treated: int, verdict: Verdict) -> bool:
     """Whether the drug's takers mostly name this as what they take it for, on the label or off it."""
     if verdict.status is Status.LISTED:
-        return treated > 2 * blamed
-    return 2 * treated >= blamed if verdict.indication else treated >= max(blamed, 2)
+        return treated > thresholds.ILLNESS_IF_LISTED * blamed
+    if verdict.indication:
+        return treated >= thresholds.ILLNESS_IF_INDICATED * blamed
+    return treated >= max(thresholds.ILLNESS_OTHERWISE * blamed, 2)
 
 
 def _finding(effect: Effect, reports: Sequence[IndependentReport], verdict: Verdict, drug: str) -> Finding:
@@ -123,7 +123,7 @@ def finding_of(effect: Effect, verdict: Verdict, evidence: list[Evidence]) -> Fi
 
 
 def _most_telling(report: IndependentReport, drug: str) -> Evidence:
-    """A repeat stands for the report only when it says more than the original does."""
+    """The one passage to show for a report: the original's, unless a repeat gives more detail."""
     said = [claim.evidence(drug, report.copies) for claim in report.claims]
     original = said[0].document
     best = max(said, key=lambda e: (ranking.weight_if_sure(e), e.document == original, e.confidence))

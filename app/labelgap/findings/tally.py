@@ -1,7 +1,7 @@
 """Sort every mention into the reports on an effect, or set it aside with a reason."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
@@ -11,9 +11,9 @@ from labelgap.core.mention import Effect, Mention, Role
 from labelgap.findings.claims import Claim, RunDocument
 from labelgap.findings.copies import phrases_around
 from labelgap.reading.annotated import wording
+from labelgap.reading.effects.encoder import Vectors
 from labelgap.reading.effects.normaliser import Normaliser
 from labelgap.reading.effects.vocabulary import Vocabulary
-from labelgap.reading.text.phrases import Tokens
 from labelgap.store.backgrounds import DrugCounts
 
 CIRCUMSTANCES = "circumstances"
@@ -45,31 +45,38 @@ class IndependentReport:
 
 @dataclass(frozen=True, slots=True)
 class Tally:
+    """Each effect's independent reports, and the claims that were not counted, by reason."""
+
     reports: dict[Effect, list[IndependentReport]]
     aside: dict[tuple[Effect, Reason], list[Claim]]
     # How many independent documents name each effect as what the drug was taken for.
     treated: dict[Effect, int]
 
     def counts(self) -> DrugCounts:
-        groups = {report.claims[0].item.group for reports in self.reports.values() for report in reports}
+        groups = {report.claims[0].doc.group for reports in self.reports.values() for report in reports}
         return DrugCounts(len(groups), {effect.id: len(reports) for effect, reports in self.reports.items()})
 
 
 def tally(
-    items: Sequence[RunDocument],
+    docs: Sequence[RunDocument],
     drug: str,
     vocabulary: Vocabulary,
     normaliser: Normaliser,
+    vectors: Callable[[list[str]], Vectors],
     label_phrases: Collection[str],
     reporters: Collection[Reporter] = (),
 ) -> Tally:
-    """`items` come oldest first, so that an original counts and its quotation doesn't."""
-    named = [effect for item in items for _, effect in item.annotated.effects()]
+    """Count the independent reports of each effect. `docs` come oldest first, so an original beats its copy.
+
+    `vectors` encodes wordings, so that like ones which no dictionary knows can be grouped. A web page that
+    has one of the `label_phrases` around an effect is only repeating the label.
+    """
+    named = [effect for doc in docs for _, effect in doc.annotated.effects()]
     vague = set(filter(normaliser.is_vague, set(named)))
-    aliases = normaliser.group([effect for effect in named if not (effect.known or effect in vague)])
+    aliases = normaliser.group([effect for effect in named if not (effect.known or effect in vague)], vectors)
     blamed: dict[Effect, list[Claim]] = defaultdict(list)
     aside: dict[tuple[Effect, Reason], list[Claim]] = defaultdict(list)
-    for claim in _claims(items, aliases, normaliser):
+    for claim in _claims(docs, aliases, normaliser):
         effect = vocabulary.base(claim.effect)
         if reason := _reason(claim, drug, vague, label_phrases):
             aside[effect, reason].append(claim)
@@ -78,11 +85,11 @@ def tally(
         else:
             blamed[effect].append(claim)
     reports = {effect: _independent(claims) for effect, claims in blamed.items()}
-    return Tally(reports, dict(aside), _treated(items, aside, drug, vocabulary))
+    return Tally(reports, dict(aside), _treated(docs, aside, drug, vocabulary))
 
 
 def _claims(
-    items: Iterable[RunDocument], aliases: Mapping[Effect, Effect], normaliser: Normaliser
+    docs: Iterable[RunDocument], aliases: Mapping[Effect, Effect], normaliser: Normaliser
 ) -> Iterator[Claim]:
     """A claim is doubtful in unknown everyday words, as the encoder's guess, or if only passed on."""
 
@@ -90,30 +97,30 @@ def _claims(
     def is_shaky(words: str, effect: Effect) -> bool:
         return normaliser.is_everyday(effect) or normaliser.is_guessed(words, effect)
 
-    for item in items:
-        for mention, named in item.annotated.effects():
+    for doc in docs:
+        for mention, named in doc.annotated.effects():
             if named.system != CIRCUMSTANCES:
-                effect, words = aliases.get(named, named), wording(item.annotated.text, mention)
-                passed_on = mention.reporter is Reporter.HEARSAY and item.reporter is not Reporter.HEARSAY
+                effect, words = aliases.get(named, named), wording(doc.annotated.text, mention)
+                passed_on = mention.reporter is Reporter.HEARSAY and doc.reporter is not Reporter.HEARSAY
                 doubtful = mention.role is Role.ADVERSE and (passed_on or is_shaky(words, effect))
-                yield Claim(item, mention, effect, doubtful)
+                yield Claim(doc, mention, effect, doubtful)
 
 
 def _reason(
     claim: Claim, drug: str, vague: Collection[Effect], label_phrases: Collection[str]
 ) -> Reason | None:
-    item, mention = claim.item, claim.mention
+    doc, mention = claim.doc, claim.mention
     if mention.role is not Role.ADVERSE:
         return Reason(mention.role.value)
-    if item.annotated.drug_of(mention) != drug:
+    if doc.annotated.drug_of(mention) != drug:
         return Reason.OTHER_DRUG
-    if not item.judgement.relevant:
+    if not doc.judgement.relevant:
         return Reason.REJECTED
-    if item.annotated.text.drug == drug and claim.effect in item.annotated.treated():
+    if doc.annotated.text.drug == drug and claim.effect in doc.annotated.treated():
         return Reason.ILLNESS
     if claim.effect in vague:
         return Reason.VAGUE
-    if item.document.kind is Kind.PAGE and any(phrase in label_phrases for phrase in _phrases(claim)):
+    if doc.document.kind is Kind.PAGE and any(phrase in label_phrases for phrase in _phrases(claim)):
         return Reason.LABEL_COPY
     return None
 
@@ -124,13 +131,13 @@ def _independent(claims: Sequence[Claim]) -> list[IndependentReport]:
     own: dict[int, list[Claim]] = defaultdict(list)
     repeated: dict[str, int] = {}
     for claim in claims:
-        group, phrases = claim.item.group, _phrases(claim)
+        group, phrases = claim.doc.group, _phrases(claim)
         origin = min((first_said[phrase] for phrase in phrases if phrase in first_said), default=group)
         first_said.update(dict.fromkeys(phrases - first_said.keys(), origin))
-        repeated.setdefault(claim.item.document.key, origin)
+        repeated.setdefault(claim.doc.document.key, origin)
         if origin == group:
             own[group].append(claim)
-            repeated[claim.item.document.key] = group
+            repeated[claim.doc.document.key] = group
     documents: dict[int, int] = defaultdict(int)
     for origin in repeated.values():
         documents[origin] += 1
@@ -138,38 +145,33 @@ def _independent(claims: Sequence[Claim]) -> list[IndependentReport]:
 
 
 def _phrases(claim: Claim) -> set[str]:
-    return phrases_around(claim.item.document, claim.mention.start, claim.mention.end)
+    return phrases_around(claim.doc.document, claim.mention.start, claim.mention.end)
 
 
 def _treated(
-    items: Iterable[RunDocument],
+    docs: Iterable[RunDocument],
     aside: Mapping[tuple[Effect, Reason], list[Claim]],
     drug: str,
     vocabulary: Vocabulary,
 ) -> dict[Effect, int]:
     groups: dict[Effect, set[int]] = defaultdict(set)
-    for item in items:
-        for effect in item.annotated.treated() if item.annotated.text.drug == drug else ():
-            groups[vocabulary.base(effect)].add(item.group)
+    for doc in docs:
+        for effect in doc.annotated.treated() if doc.annotated.text.drug == drug else ():
+            groups[vocabulary.base(effect)].add(doc.group)
     for (effect, reason), claims in aside.items():
         if reason is Reason.INDICATION:
-            groups[effect].update(c.item.group for c in claims if c.item.annotated.drug_of(c.mention) == drug)
+            groups[effect].update(c.doc.group for c in claims if c.doc.annotated.drug_of(c.mention) == drug)
     return {effect: len(members) for effect, members in groups.items()}
 
 
 def circumstances(
-    items: Iterable[RunDocument], drug: str, vocabulary: Vocabulary
+    docs: Iterable[RunDocument], drug: str, vocabulary: Vocabulary
 ) -> dict[Effect, list[Claim]]:
-    """Found by their wordings alone, since the reader marks only effects."""
+    """The documents' complaints that are no side effect, such as lack of effect."""
     found: dict[Effect, list[Claim]] = defaultdict(list)
-    for item in items:
-        if item.annotated.subject != drug:
-            continue
-        for phrase in vocabulary.matcher.find(Tokens.of(item.annotated.text.text)):
-            if phrase.value.system == CIRCUMSTANCES:
-                effect = vocabulary.effect(phrase.value.id)
-                mention = Mention(
-                    phrase.start, phrase.end, Role.ADVERSE, drug, item.annotated.reading.reporter
-                )
-                found[effect].append(Claim(item, mention, effect))
+    for doc in docs:
+        for concept_id, start, end in doc.assessment.circumstances:
+            effect = vocabulary.effect(concept_id)
+            mention = Mention(start, end, Role.ADVERSE, drug, doc.annotated.reading.reporter)
+            found[effect].append(Claim(doc, mention, effect))
     return found

@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TypeVar
 
+from pydantic import NonNegativeInt, TypeAdapter
+
 from labelgap.core.label import Status
 from labelgap.findings import ranking
 from labelgap.findings.report import Excerpt, Finding, Report, SetAside
+from labelgap.findings.request import validated
 from labelgap.store.documents import Documents
 
 Holder = TypeVar("Holder", Finding, SetAside)
@@ -20,15 +23,22 @@ class Order(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class View:
+    """How a report is shown. It changes nothing in the run."""
+
     listed: bool = False
     order: Order = Order.SCORE
     # Passages per finding.
-    evidence: int = 10
+    evidence: NonNegativeInt = 10
     set_aside: bool = False
 
 
+def checked_view(**values: object) -> View:
+    """Raises BadInput for a value that cannot be used."""
+    return validated(TypeAdapter(View), values)
+
+
 def viewed(report: Report, view: View, documents: Documents) -> Report:
-    """A copy: the stored report may be shared between callers."""
+    """A copy of the report, chosen and sorted as `view` says. The stored one is shared between callers."""
     order = ranking.by_score if view.order is Order.SCORE else ranking.by_reports
     findings = sorted((f for f in report.findings if view.listed or f.status is not Status.LISTED), key=order)
     shown = report.model_copy(
@@ -47,6 +57,7 @@ def viewed(report: Report, view: View, documents: Documents) -> Report:
 
 
 def fill(excerpts: list[Excerpt], documents: Documents) -> None:
+    """Writes each excerpt's passage, address and title into it, from the stored document."""
     stored = documents.get(list({excerpt.document for excerpt in excerpts}))
     for excerpt in excerpts:
         document = stored.get(excerpt.document)

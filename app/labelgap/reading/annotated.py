@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from labelgap.core.mention import Effect, Mention, Reading, Text
+from labelgap.reading.text.parsed import ParsedText
 
 # A text with no stated drug is taken to be about one that has this share of its drug names.
 DOMINANT_SHARE = 0.6
@@ -13,10 +14,16 @@ DOMINANT_SHARE = 0.6
 
 @dataclass(frozen=True)
 class Annotated:
+    """The one object that carries a text through relevance, the tally and the passages."""
+
     text: Text
     reading: Reading
     # Effects by wording, for at least the wordings of this text.
     meanings: Mapping[str, tuple[Effect, ...]]
+
+    @cached_property
+    def parsed(self) -> ParsedText:
+        return ParsedText(self.text.text)
 
     def effects(self) -> Iterator[tuple[Mention, Effect]]:
         """Each mention with each effect that it means. "Side effects" means none."""

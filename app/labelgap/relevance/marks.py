@@ -1,4 +1,4 @@
-"""Where a text has each thing that bears on its relevance: terms, symptoms, drug names and blame."""
+"""Mark the words that bear on a text's relevance, such as "drug", "symptom", "cause-word" or "blamed"."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -9,7 +9,6 @@ from labelgap.core.mention import Effect, Mention, Role
 from labelgap.reading.annotated import Annotated, wording
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.reading.text.phrases import PhraseMatcher, Tokens
-from labelgap.reading.text.sentences import sentences
 from labelgap.relevance.places import Marks, meeting
 from labelgap_dictionaries.feature_tables import Cues, load_joins, load_terms
 
@@ -23,7 +22,8 @@ _joins = cache(load_joins)
 
 
 def find_marks(annotated: Annotated, drug: str, vocabulary: Vocabulary) -> Marks:
-    tokens = Tokens.of(annotated.text.text)
+    """For each kind of mark, the numbers of the words that have it, as seen from one drug."""
+    tokens = annotated.parsed.tokens
     starts = [start for start, _ in tokens.spans]
     places: dict[str, list[int]] = defaultdict(list)
     symptoms = _symptoms(annotated, tokens, vocabulary)
@@ -31,7 +31,7 @@ def find_marks(annotated: Annotated, drug: str, vocabulary: Vocabulary) -> Marks
         word = bisect_left(starts, start)
         for mark in marks:
             places[mark].append(word)
-    places["sentence"] = [bisect_left(starts, start) for start, _ in sentences(annotated.text.text)]
+    places["sentence"] = [bisect_left(starts, start) for start, _ in annotated.parsed.sentences]
     return _joined({**places, "word": range(len(starts))}) if starts else {}
 
 
@@ -55,6 +55,7 @@ def concerns_drug(marks: Marks) -> bool:
 
 
 def _joined(marks: Marks) -> Marks:
+    """Adds the marks that `joins.txt` defines by others, such as a symptom near a word of harm."""
     for join in _joins():
         places = marks.get(join.source, ())
         for condition in join.conditions:

@@ -7,8 +7,6 @@ from functools import cache
 from itertools import accumulate
 
 from labelgap.reading.annotated import Annotated
-from labelgap.reading.text.phrases import Tokens
-from labelgap.reading.text.sentences import sentences
 from labelgap.relevance.marks import placed
 from labelgap_dictionaries.feature_tables import load_importance
 
@@ -28,7 +26,7 @@ class BestPassage:
 def best_passage(annotated: Annotated, drug: str) -> BestPassage:
     """A short text is its own passage. Otherwise a tie goes to a window that opens on something of weight."""
     text = annotated.text.text
-    spans = sentences(text)
+    spans = annotated.parsed.sentences
     if not spans:
         return BestPassage(0, 0, 0.0)
     weights = _weights(annotated, drug, [start for start, _ in spans])
@@ -42,7 +40,7 @@ def best_passage(annotated: Annotated, drug: str) -> BestPassage:
 
 def _weights(annotated: Annotated, drug: str, starts: list[int]) -> list[float]:
     weights = [0.0] * len(starts)
-    for start, marks in placed(annotated, drug, Tokens.of(annotated.text.text)):
+    for start, marks in placed(annotated, drug, annotated.parsed.tokens):
         weights[bisect_right(starts, start) - 1] += sum(_importance().get(mark, 0.0) for mark in marks)
     return weights
 

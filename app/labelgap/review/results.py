@@ -52,6 +52,12 @@ class ResultRepository:
             raise BadInput(f"{run_id[:80]!r} is no finished run on {drug}.")
         return self._reviewed(run.id, self._store.decisions.newest_id(drug)) if run else None
 
+    def is_shown(self, report: Report) -> bool:
+        """Whether this is the run that its drug's page and exports show."""
+        drug = self.workspace.resources().catalog.lookup(report.drug.name)
+        shown = self._store.runs.shown_for(drug_key(report.drug.ingredients), drug.product if drug else None)
+        return shown is not None and shown.id == report.run
+
     def over_unstored(self, report: Report) -> Reviewed:
         """The same for a report that is no stored run."""
         return self._overlaid(

@@ -53,7 +53,7 @@ def screen(
         drug.key: drug for drug in [resources.catalog.resolve(n) for n in names] or _stored_drugs(workspace)
     }
     origins = store.documents.origins()
-    about = stored_about(list(drugs.values()), origins, store.documents, resources)
+    about = stored_about(list(drugs.values()), origins, store, resources)
     if not about:
         raise BadInput("No stored document is about these drugs. Load some with `labelgap import documents`.")
     _read_all(sorted({key for found in about.values() for key in found}), workspace, progress)

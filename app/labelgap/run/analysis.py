@@ -3,12 +3,13 @@
 import datetime
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
 
 from labelgap.core.document import Document, Kind, Reporter
 from labelgap.core.drug import Drug
 from labelgap.core.label import Label, Status
 from labelgap.core.progress import Progress
-from labelgap.findings import copies, sorting
+from labelgap.findings import copies, sorting, thresholds
 from labelgap.findings.claims import RunDocument
 from labelgap.findings.report import (
     DocumentCounts,
@@ -22,19 +23,18 @@ from labelgap.findings.report import (
 from labelgap.findings.request import RunRequest
 from labelgap.findings.tally import Tally, circumstances, tally
 from labelgap.labels.repository import LabelRepository
-from labelgap.relevance.passages import best_passage
 from labelgap.run.resources import Resources
 from labelgap.run.selection import excluded, routes_differ
-from labelgap.run.stored_reading import annotate_stored
+from labelgap.run.stored_reading import annotate_stored, stored_assessments, stored_vectors
 from labelgap.store.backgrounds import DrugCounts
 from labelgap.store.store import Store
 
 PASSAGES_SHOWN = 20
 
-FEW_DOCUMENTS = 20
-
 
 class Analysis:
+    """Reads one drug's documents, counts their reports and compares them with its label."""
+
     def __init__(self, store: Store, resources: Resources, drug: Drug, request: RunRequest) -> None:
         self._store = store
         self._resources = resources
@@ -46,38 +46,41 @@ class Analysis:
     def report(
         self, found: Mapping[str, str], sources: Sequence[SourceSummary], progress: Progress
     ) -> tuple[Report, DrugCounts]:
-        """`found` gives each document key its source. The counts are the drug's share of a background."""
+        """The unranked report, and the counts that the drug adds to a background for other drugs.
+
+        `found` has each document's key, with the source that it came from.
+        """
         documents, dropped = self._select(found)
-        items = self._by_reporters(self._items(documents, found, progress), dropped)
+        docs = self._by_reporters(self._run_documents(documents, found, progress), dropped)
         progress("comparing with the label", 0, 1)
-        tallied = self._tally(items)
-        counts, result = tallied.counts(), self._sort_out(tallied, items)
+        tallied = self._tally(docs)
+        counts, result = tallied.counts(), self._sort_out(tallied, docs)
         progress("comparing with the label", 1, 1)
-        independent = len({item.group for item in items})
+        independent = len({doc.group for doc in docs})
         report = Report(
             created=datetime.datetime.now(datetime.UTC).replace(microsecond=0),
             request=self._request,
-            drug=self._drug_summary(items),
+            drug=self._drug_summary(docs),
             labels=[_label_summary(label) for label in self._consulted.labels],
-            sources=[_counted(source, items, dropped) for source in sources],
+            sources=[_counted(source, docs, dropped) for source in sources],
             models=self._resources.versions,
             documents=DocumentCounts(
-                found=len(items),
-                merged=len(items) - independent,
+                found=len(docs),
+                merged=len(docs) - independent,
                 independent=independent,
                 reporting=counts.reporting,
             ),
             notes=[
-                *about_documents(self._drug, items),
-                *about_labels(self._drug, self._consulted.labels, items, self._resources),
+                *about_documents(self._drug, docs),
+                *about_labels(self._drug, self._consulted.labels, docs, self._resources),
                 *self._consulted.notes,
             ],
             findings=result.findings,
             lone_serious=result.lone_serious,
             groups=sorted(result.groups, key=lambda group: (-group.documents, group.effect)),
             set_aside=result.set_aside,
-            passages=self._passages([item for item in items if item.judgement.relevant]),
-            rejected=self._passages([item for item in items if not item.judgement.relevant]),
+            passages=self._passages([doc for doc in docs if doc.judgement.relevant]),
+            rejected=self._passages([doc for doc in docs if not doc.judgement.relevant]),
         )
         return report, counts
 
@@ -92,43 +95,46 @@ class Analysis:
                 kept.append(document)
         return sorted(kept, key=lambda d: (d.date or datetime.date.max, d.key)), dropped
 
-    def _items(
+    def _run_documents(
         self, documents: Sequence[Document], found: Mapping[str, str], progress: Progress
     ) -> list[RunDocument]:
         read = annotate_stored(documents, self._store, self._resources, progress)
         annotated = [text.about(self._drug.key) for text in read]
-        judgements = self._resources.relevance.judge([(text, self._drug.key) for text in annotated])
+        assessments = stored_assessments(annotated, self._drug.key, self._store, self._resources)
         common = self._resources.common_names if any(d.author for d in documents) else None
-        parts = zip(documents, annotated, judgements, copies.group_copies(documents, common), strict=True)
-        return [RunDocument(d, found[d.key], text, judgement, group) for d, text, judgement, group in parts]
+        parts = zip(documents, annotated, assessments, copies.group_copies(documents, common), strict=True)
+        return [
+            RunDocument(document, found[document.key], text, assessment, group)
+            for document, text, assessment, group in parts
+        ]
 
-    def _by_reporters(self, items: list[RunDocument], dropped: Counter[tuple[str, str]]) -> list[RunDocument]:
+    def _by_reporters(self, docs: list[RunDocument], dropped: Counter[tuple[str, str]]) -> list[RunDocument]:
         """Who is speaking is known only after reading. The others are added to `dropped`."""
         wanted = self._request.reporters or tuple(Reporter)
-        dropped.update((item.source, "other reporter") for item in items if item.reporter not in wanted)
-        return [item for item in items if item.reporter in wanted]
+        dropped.update((doc.source, "other reporter") for doc in docs if doc.reporter not in wanted)
+        return [doc for doc in docs if doc.reporter in wanted]
 
-    def _tally(self, items: Sequence[RunDocument]) -> Tally:
-        phrases, reporters = self._label_phrases(items), self._request.reporters
-        return tally(
-            items, self._drug.key, self._resources.vocabulary, self._resources.normaliser, phrases, reporters
-        )
+    def _tally(self, docs: Sequence[RunDocument]) -> Tally:
+        resources, phrases = self._resources, self._label_phrases(docs)
+        vectors = partial(stored_vectors, store=self._store, resources=resources)
+        models = resources.vocabulary, resources.normaliser, vectors
+        return tally(docs, self._drug.key, *models, phrases, self._request.reporters)
 
-    def _label_phrases(self, items: Sequence[RunDocument]) -> Collection[str]:
-        if not any(item.document.kind is Kind.PAGE for item in items):
+    def _label_phrases(self, docs: Sequence[RunDocument]) -> Collection[str]:
+        if not any(doc.document.kind is Kind.PAGE for doc in docs):
             return ()
         sections = (section for label in self._consulted.labels for section in label.sections)
         return {phrase for section in sections for phrase in copies.phrases_of(section.text)}
 
-    def _sort_out(self, tallied: Tally, items: Sequence[RunDocument]) -> sorting.Sorted:
+    def _sort_out(self, tallied: Tally, docs: Sequence[RunDocument]) -> sorting.Sorted:
         effects = list(tallied.reports)
         on_withdrawal = {effect for effect in effects if sorting.mostly_withdrawal(tallied.reports[effect])}
         verdicts = dict(
             zip(effects, self._resources.judge.verdicts(self._consulted, effects, on_withdrawal), strict=True)
         )
-        floor = sorting.Floor(self._request.min_reports, len(items))
+        floor = sorting.Floor(self._request.min_reports, len(docs))
         result = sorting.sort_out(tallied, verdicts, self._drug.key, floor)
-        for effect, claims in circumstances(items, self._drug.key, self._resources.vocabulary).items():
+        for effect, claims in circumstances(docs, self._drug.key, self._resources.vocabulary).items():
             group = sorting.set_aside(effect, effect.name, claims, self._drug.key, sorting.PASSAGES_PER_GROUP)
             result.groups.append(group)
         self._note_class([*result.findings, *result.lone_serious], tallied)
@@ -145,38 +151,25 @@ class Analysis:
                 if verdict.status is Status.LISTED:
                     finding.listed_in_class.append(mate)
 
-    def _drug_summary(self, items: Sequence[RunDocument]) -> DrugSummary:
-        own = (item.document.product for item in items if item.annotated.text.drug == self._drug.key)
+    def _drug_summary(self, docs: Sequence[RunDocument]) -> DrugSummary:
+        own = (doc.document.product for doc in docs if doc.annotated.text.drug == self._drug.key)
         products = dict(Counter(filter(None, own)).most_common())
         return DrugSummary(name=self._drug.name, ingredients=list(self._drug.ingredients), products=products)
 
-    def _passages(self, items: Sequence[RunDocument]) -> list[RankedPassage]:
-        originals = {item.group: item for item in reversed(items)}.values()
-        drug = self._drug.key
-
-        def rank(item: RunDocument) -> tuple[float, str]:
-            return -round(best_passage(item.annotated, drug).weight, 2), item.document.key
-
-        return [ranked_passage(item, drug) for item in sorted(originals, key=rank)[:PASSAGES_SHOWN]]
-
-
-def ranked_passage(item: RunDocument, drug: str) -> RankedPassage:
-    passage = best_passage(item.annotated, drug)
-    return RankedPassage(
-        **item.reference(passage.start, passage.end),
-        weight=round(passage.weight, 2),
-        severity=item.judgement.severity,
-        confidence=round(item.judgement.confidence, 3),
-        reasons=list(item.judgement.reasons),
-    )
+    def _passages(self, docs: Sequence[RunDocument]) -> list[RankedPassage]:
+        originals = {doc.group: doc for doc in reversed(docs)}.values()
+        ordered = sorted(
+            originals, key=lambda doc: (-round(doc.assessment.passage.weight, 2), doc.document.key)
+        )
+        return [doc.ranked_passage() for doc in ordered[:PASSAGES_SHOWN]]
 
 
 def _counted(
-    source: SourceSummary, items: Sequence[RunDocument], dropped: Counter[tuple[str, str]]
+    source: SourceSummary, docs: Sequence[RunDocument], dropped: Counter[tuple[str, str]]
 ) -> SourceSummary:
-    own = [item for item in items if item.source == source.name]
+    own = [doc for doc in docs if doc.source == source.name]
     left_out = {reason: count for (name, reason), count in dropped.items() if name == source.name}
-    relevant = sum(item.judgement.relevant for item in own)
+    relevant = sum(doc.judgement.relevant for doc in own)
     return source.model_copy(
         update={"documents": len(own), "relevant": relevant, "dropped": source.dropped | left_out}
     )
@@ -186,21 +179,21 @@ def _label_summary(label: Label) -> LabelSummary:
     return LabelSummary.model_validate(label, from_attributes=True)
 
 
-def about_documents(drug: Drug, items: Sequence[RunDocument]) -> Iterator[str]:
-    independent = len({item.group for item in items})
-    if not items:
+def about_documents(drug: Drug, docs: Sequence[RunDocument]) -> Iterator[str]:
+    independent = len({doc.group for doc in docs})
+    if not docs:
         yield (
             f"Too little to tell: no document names {drug.name}. Search more sources, or load your own with "
             "`labelgap import documents`."
         )
-    elif independent < FEW_DOCUMENTS:
+    elif independent < thresholds.FEW_DOCUMENTS:
         yield f"Too little to tell: only {independent} independent document(s) name {drug.name}."
-    if items and all(item.document.kind is Kind.PAPER for item in items):
+    if docs and all(doc.document.kind is Kind.PAPER for doc in docs):
         yield "Literature only: no web page or patient's post was read. `labelgap web` sets up web search."
 
 
 def about_labels(
-    drug: Drug, labels: Sequence[Label], items: Sequence[RunDocument], resources: Resources
+    drug: Drug, labels: Sequence[Label], docs: Sequence[RunDocument], resources: Resources
 ) -> Iterator[str]:
     if not labels:
         yield (
@@ -210,7 +203,7 @@ def about_labels(
         return
     covered = {route for label in labels for route in label.routes}
     others: Counter[str] = Counter()
-    for product, count in Counter(item.document.product for item in items if item.document.product).items():
+    for product, count in Counter(doc.document.product for doc in docs if doc.document.product).items():
         routes = resources.drug_cells.read(product).routes_of(drug.key)
         if routes_differ(routes, covered):
             others[" or ".join(routes)] += count

@@ -1,14 +1,18 @@
-"""Annotate a file's documents without storing them. For `labelgap read`."""
+"""Read texts without storing them, for `read`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel, Field
+
 from labelgap.core import limits
+from labelgap.core.document import Reporter
 from labelgap.core.errors import BadInput, LimitExceeded
-from labelgap.core.mention import Effect, Mention, Text
+from labelgap.core.mention import Effect, Mention, Role, Text
+from labelgap.findings.tables import FlatRow
 from labelgap.reading.annotated import Annotated
 from labelgap.relevance.judgement import Judgement
 from labelgap.run.resources import Resources
@@ -22,6 +26,50 @@ COLUMNS["query"] = ["query"]
 ROWS_AT_ONCE = 5_000
 
 
+class NamedDrug(BaseModel):
+    start: int
+    end: int
+    text: str
+    drug: str = Field(description="Its ingredients, or the words in lower case if the tables lack it.")
+
+
+class ReadMention(BaseModel):
+    """Some words that name an effect, and what the text says of them."""
+
+    start: int
+    end: int
+    text: str
+    effect: str
+    effect_id: str
+    drug: str | None
+    role: Role
+    reporter: Reporter
+    confidence: float
+    withdrawal: bool
+    cue: str | None = Field(description="The words that deny it.")
+    dose: str | None
+    onset: str | None
+    dechallenge: bool
+    rechallenge: bool
+
+
+class ReadText(BaseModel):
+    """All that was found in one text."""
+
+    id: Any
+    relevant: bool | None = Field(description="It names a side effect of `query`. Null without one.")
+    severity: str | None
+    reasons: list[str]
+    reporter: Reporter
+    drugs: list[NamedDrug]
+    mentions: list[ReadMention]
+    text: str | None = Field(default=None, description="Only for `html`: the text that was taken from it.")
+    error: str | None = Field(default=None, description="Only for a row that could not be read.")
+
+    def rows(self) -> list[FlatRow]:
+        return [{"id": self.id} | mention.model_dump(mode="json") for mention in self.mentions]
+
+
 @dataclass(frozen=True, slots=True)
 class _Input:
     id: object
@@ -31,10 +79,31 @@ class _Input:
     error: str | None = None
 
 
-def annotate_file(path: Path, resources: Resources) -> Iterator[dict[str, Any]]:
+def rows_of_file(path: Path) -> Iterator[Row | BadRow]:
+    return table_rows(path, COLUMNS, required=["text", "html"])
+
+
+def rows_of_values(values: Iterable[object]) -> Iterator[Row | BadRow]:
+    """Each value is a text, or a mapping with the columns that a file would have."""
+    for number, value in enumerate(values, start=1):
+        given = {"text": value} if isinstance(value, str) else value if isinstance(value, Mapping) else {}
+        # pandas has NaN, which differs from itself, for an empty cell.
+        cells = {str(name).lower(): cell if cell == cell else None for name, cell in given.items()}
+        named = {
+            field: cells[name] for field, names in COLUMNS.items() for name in names[::-1] if name in cells
+        }
+        if named.keys() & {"text", "html"}:
+            yield Row("The input", number, named)
+        else:
+            yield BadRow("The input", number, "It is neither a text nor a row with `text` or `html`.")
+
+
+def annotate_rows(
+    rows: Iterable[Row | BadRow], resources: Resources, defaults: Mapping[str, str | None]
+) -> Iterator[ReadText]:
     """One result for each row, in order. A row that cannot be read has an `error`."""
-    rows = table_rows(path, COLUMNS, required=["text", "html"])
-    while inputs := [_input(row, resources) for row in islice(rows, ROWS_AT_ONCE)]:
+    rows = iter(rows)
+    while inputs := [_input(row, resources, defaults) for row in islice(rows, ROWS_AT_ONCE)]:
         annotated = resources.annotate([entry.text for entry in inputs])
         asked = [(text.about(e.query), e.query) for text, e in zip(annotated, inputs, strict=True) if e.query]
         judgements = iter(resources.relevance.judge(asked) if asked else ())
@@ -42,19 +111,20 @@ def annotate_file(path: Path, resources: Resources) -> Iterator[dict[str, Any]]:
             yield _result(entry, text.about(None), next(judgements) if entry.query else None)
 
 
-def _input(row: Row | BadRow, resources: Resources) -> _Input:
+def _input(row: Row | BadRow, resources: Resources, defaults: Mapping[str, str | None]) -> _Input:
     if isinstance(row, BadRow):
         return _Input(None, Text(""), error=str(row))
     id_ = row.values.get("id", row.number)
     from_html = not row.text("text") and bool(row.text("html"))
+    drug, query = (row.text(field) or defaults.get(field) for field in ("drug", "query"))
     try:
         body = _within_limit(row.text("html" if from_html else "text"))
         text = resources.text(
-            main_text(body).text if from_html else body, row.text("drug"), row.text("condition") or None
+            main_text(body).text if from_html else body, drug, row.text("condition") or None
         )
     except BadInput as error:
         return _Input(id_, Text(""), error=f"{row.file}, row {row.number}: {error}")
-    return _Input(id_, text, resources.drug_key(row.text("query")) or text.drug, from_html)
+    return _Input(id_, text, resources.drug_key(query) or text.drug, from_html)
 
 
 def _within_limit(body: str) -> str:
@@ -63,42 +133,25 @@ def _within_limit(body: str) -> str:
     return body
 
 
-def _result(entry: _Input, annotated: Annotated, judgement: Judgement | None) -> dict[str, Any]:
+def _result(entry: _Input, annotated: Annotated, judgement: Judgement | None) -> ReadText:
     text, reading = annotated.text.text, annotated.reading
-    result: dict[str, Any] = {
-        "id": entry.id,
-        "relevant": judgement and judgement.relevant,
-        "severity": judgement and judgement.severity,
-        "reasons": judgement.reasons if judgement else (),
-        "reporter": reading.reporter,
-        "drugs": [
-            {"start": d.start, "end": d.end, "text": text[d.start : d.end], "drug": d.drug}
+    only_some = {"text": text if entry.from_html else None, "error": entry.error}
+    return ReadText(
+        id=entry.id,
+        relevant=judgement and judgement.relevant,
+        severity=judgement and judgement.severity,
+        reasons=list(judgement.reasons) if judgement else [],
+        reporter=reading.reporter,
+        drugs=[
+            NamedDrug(start=d.start, end=d.end, text=text[d.start : d.end], drug=d.drug)
             for d in reading.drugs
         ],
-        "mentions": [_mention(text, mention, effect) for mention, effect in annotated.effects()],
-    }
-    if entry.from_html:
-        result["text"] = text
-    if entry.error:
-        result["error"] = entry.error
-    return result
+        mentions=[_mention(text, mention, effect) for mention, effect in annotated.effects()],
+        **{field: value for field, value in only_some.items() if value is not None},
+    )
 
 
-def _mention(text: str, mention: Mention, effect: Effect) -> dict[str, Any]:
-    return {
-        "start": mention.start,
-        "end": mention.end,
-        "text": text[mention.start : mention.end],
-        "effect": effect.name,
-        "effect_id": effect.id,
-        "drug": mention.drug,
-        "role": mention.role,
-        "reporter": mention.reporter,
-        "confidence": round(mention.confidence, 3),
-        "withdrawal": mention.withdrawal,
-        "cue": mention.cue and text[slice(*mention.cue)],
-        "dose": mention.dose,
-        "onset": mention.onset,
-        "dechallenge": mention.dechallenge,
-        "rechallenge": mention.rechallenge,
-    }
+def _mention(text: str, mention: Mention, effect: Effect) -> ReadMention:
+    as_read = {field: getattr(mention, field) for field in Mention.__slots__}
+    in_words = {"text": text[mention.start : mention.end], "cue": mention.cue and text[slice(*mention.cue)]}
+    return ReadMention(**as_read | in_words, effect=effect.name, effect_id=effect.id)

@@ -1,28 +1,26 @@
-"""Is this event on the label? For `labelgap check`."""
+"""Say whether terms are on a drug's label, for `check`."""
 
-import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from functools import cached_property
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel, Field
+
 from labelgap.core import limits
 from labelgap.core.drug import Drug
-from labelgap.core.errors import BadInput, ServiceError
-from labelgap.core.label import Status, Verdict
+from labelgap.core.errors import BadInput, LimitExceeded, ServiceError
+from labelgap.core.label import Quote, Status, Verdict
 from labelgap.core.mention import Effect
-from labelgap.core.settings import Settings
+from labelgap.findings.tables import FlatRow
 from labelgap.labels.choice import Consulted, given
 from labelgap.labels.products import unknown_name_notes
 from labelgap.labels.providers.files import read_labels
-from labelgap.labels.repository import LabelRepository
-from labelgap.run.domain import store_known
-from labelgap.run.resources import Resources
+from labelgap.run.workers.executors import run_to_end
+from labelgap.run.workspace import Workspace
 from labelgap.sources.cleaning.text import clean, without_tags
 from labelgap.sources.files import BadRow, table_rows
-from labelgap.store.store import Store
 
 COLUMNS = {
     "term": ("term", "event", "effect", "side effect", "adverse event", "reaction"),
@@ -30,16 +28,30 @@ COLUMNS = {
     "label": ("label", "label path", "label file"),
 }
 
-_EMPTY_TERM: dict[str, Any] = {"status": None, "label_match": None, "reason": "The term is empty."}
-_UNREADABLE_TERM: dict[str, Any] = {
-    "status": None,
-    "effects": [],
-    "reason": "This term cannot be checked: it is not English or medical wording that labelgap can read. "
-    "Write it out in English, or check its spelling.",
-    "graver": False,
-    "label_match": None,
-    "label_nearest": None,
-}
+_UNREADABLE = (
+    "This term cannot be checked: it is not English or medical wording that labelgap can read. "
+    "Write it out in English, or check its spelling."
+)
+
+
+class CheckedTerm(BaseModel):
+    """What a drug's label says about one term."""
+
+    term: str
+    drug: str | None
+    status: Status | None = Field(default=None, description="Null for a term that is empty or unreadable.")
+    effects: list[str] = Field(default=[], description="What the term was taken to mean.")
+    reason: str
+    graver: bool = False
+    label_match: Quote | None = None
+    label_nearest: Quote | None = None
+    notes: list[str] = Field(default=[], description="What limits this answer, such as an old label.")
+    error: str | None = Field(default=None, description="Why a row of a batch could not be answered.")
+
+    def rows(self) -> list[FlatRow]:
+        quote = self.label_match
+        row = self.model_dump(mode="json", include={"term", "drug", "status", "reason"})
+        return [row | {"label": quote and quote.text, "section": quote and quote.section}]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,16 +59,16 @@ class TermToCheck:
     term: str
     drug: str | None = None
     label: Path | None = None
-    # Why the row that held this question cannot be answered.
+    # Why its row cannot be answered.
     error: str | None = None
 
 
 def read_terms(table: Path, default_label: Path | None) -> list[TermToCheck]:
     """One for each row, good or bad. A label's path counts from the table's folder, or else from here."""
-    questions = []
+    batch = []
     for row in table_rows(table, COLUMNS, required=["term"]):
         if isinstance(row, BadRow):
-            questions.append(TermToCheck("", error=str(row)))
+            batch.append(TermToCheck("", error=str(row)))
             continue
         drug, path = row.text("drug").strip() or None, row.text("label").strip()
         label = (
@@ -65,42 +77,49 @@ def read_terms(table: Path, default_label: Path | None) -> list[TermToCheck]:
         error = (
             None if drug or label else f"{row.file}, row {row.number}: it names neither a drug nor a label."
         )
-        questions.append(TermToCheck(row.text("term"), drug, label, error))
-    return questions
+        batch.append(TermToCheck(row.text("term"), drug, label, error))
+    return batch
 
 
 class Checker:
-    def __init__(self, settings: Settings, offline: bool) -> None:
-        self._settings = settings
-        self._offline = offline or settings.offline or bool(settings.domain)
-        self._resources = Resources(settings)
+    """Checks terms against a label file, or against a drug's label: fetched, unless `offline`."""
 
-    def answers(self, questions: Sequence[TermToCheck]) -> list[dict[str, Any]]:
-        """In the order asked. A question that cannot be answered has an `error`, and spoils no other."""
+    def __init__(self, workspace: Workspace, offline: bool) -> None:
+        self._workspace = workspace
+        self._settings = workspace.settings
+        self._offline = offline or self._settings.offline or bool(self._settings.domain)
+        self._resources = workspace.resources()
+
+    def check_batch(self, batch: Sequence[TermToCheck]) -> list[CheckedTerm]:
+        """In the order asked. A row that cannot be answered has an `error`, and spoils no other."""
         places: dict[tuple[str | None, Path | None, str | None], list[int]] = defaultdict(list)
-        for place, question in enumerate(questions):
-            places[question.drug, question.label, question.error or _too_long(question.term)].append(place)
-        answers: dict[int, dict[str, Any]] = {}
+        for place, asked in enumerate(batch):
+            places[asked.drug, asked.label, asked.error or _too_long(asked.term)].append(place)
+        answers: dict[int, CheckedTerm] = {}
         for (drug, label, error), group in places.items():
-            terms = [questions[place].term for place in group]
+            terms = [batch[place].term for place in group]
             try:
-                found = [_failure(error)] * len(terms) if error else self.check(drug, label, terms)
+                found = _failures(drug, terms, error) if error else self.check(drug, label, terms)
             except BadInput as refusal:
-                found = [_failure(str(refusal))] * len(terms)
+                found = _failures(drug, terms, str(refusal))
             answers.update(zip(group, found, strict=True))
-        return [{"term": q.term, "drug": q.drug} | answers[place] for place, q in enumerate(questions)]
+        return [answers[place] for place in range(len(batch))]
 
-    def check(self, name: str | None, label: Path | None, terms: Sequence[str]) -> list[dict[str, Any]]:
+    def check(self, name: str | None, label: Path | None, terms: Sequence[str]) -> list[CheckedTerm]:
+        """One answer for each term. Raises BadInput for an unknown name, a bad file or too long a term."""
+        if too_long := next(filter(None, map(_too_long, terms)), None):
+            raise LimitExceeded(too_long)
         consulted, notes = self._consult(name, label)
         asked = [term for term in dict.fromkeys(terms) if term.strip()]
         cleaned = [clean(without_tags(term)) or term for term in asked]
-        judge, noted = self._resources.judge, {"notes": [*notes, *consulted.notes]}
+        judge, notes = self._resources.judge, [*notes, *consulted.notes]
         checked = zip(asked, cleaned, judge.check(consulted, cleaned), strict=True)
         answers = {
-            term: _answer(effects, judge.understood(consulted, wording, effects, verdict)) | noted
+            term: _answer(effects, judge.understood(consulted, wording, effects, verdict)) | {"notes": notes}
             for term, wording, (effects, verdict) in checked
         }
-        return [answers.get(term, _EMPTY_TERM) for term in terms]
+        empty = {"reason": "The term is empty."}
+        return [CheckedTerm(term=term, drug=name, **answers.get(term, empty)) for term in terms]
 
     def _consult(self, name: str | None, label: Path | None) -> tuple[Consulted, list[str]]:
         catalog = self._resources.catalog
@@ -111,25 +130,18 @@ class Checker:
             doubts = list(unknown_name_notes(name, labels)) if name and not named else []
             return given(labels, named.routes if named else ()), doubts
         drug = catalog.resolve(name or "")
-        notes = [] if self._offline else asyncio.run(self._refresh(drug))
-        return self._repository.consult(drug), notes
+        notes = [] if self._offline else run_to_end(self._refresh(drug))
+        return self._workspace.labels().consult(drug), notes
 
     async def _refresh(self, drug: Drug) -> list[str]:
         from labelgap.sources.net.http import Network
 
         try:
             async with Network(self._settings) as network:
-                await self._repository.refresh(network, drug)
+                await self._workspace.labels().refresh(network, drug)
         except ServiceError as error:
             return [f"The current label could not be fetched: {error}"]
         return []
-
-    @cached_property
-    def _repository(self) -> LabelRepository:
-        labels = Store(self._settings).labels
-        if self._resources.domain:
-            store_known(self._resources.domain, labels)
-        return LabelRepository(labels, self._resources.catalog)
 
 
 def _too_long(term: str) -> str | None:
@@ -139,16 +151,16 @@ def _too_long(term: str) -> str | None:
 
 def _answer(effects: Sequence[Effect], verdict: Verdict | None) -> dict[str, Any]:
     if verdict is None:
-        return _UNREADABLE_TERM
+        return {"reason": _UNREADABLE}
     return {
         "status": verdict.status,
         "effects": [effect.name for effect in effects],
         "reason": verdict.reason,
         "graver": verdict.graver,
-        "label_match": verdict.match and asdict(verdict.match),
-        "label_nearest": verdict.nearest and asdict(verdict.nearest),
+        "label_match": verdict.match,
+        "label_nearest": verdict.nearest,
     }
 
 
-def _failure(error: str) -> dict[str, Any]:
-    return {"status": Status.NO_LABEL, "label_match": None, "reason": error, "error": error}
+def _failures(drug: str | None, terms: Sequence[str], error: str) -> list[CheckedTerm]:
+    return [CheckedTerm(term=t, drug=drug, status=Status.NO_LABEL, reason=error, error=error) for t in terms]

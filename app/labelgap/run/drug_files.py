@@ -1,6 +1,5 @@
 """Keep the home's copy of the FDA's drug files."""
 
-import asyncio
 import tempfile
 import threading
 import time
@@ -10,6 +9,7 @@ from labelgap.core.errors import BadInput
 from labelgap.core.progress import Progress
 from labelgap.core.settings import Settings
 from labelgap.drugs.fda_files import ImportedFile, import_drug_files
+from labelgap.run.workers.executors import run_to_end
 from labelgap.sources.net.http import Network
 from labelgap.sources.reference.fda_downloads import Downloads, download_drug_files
 
@@ -28,7 +28,7 @@ def update_drug_files(settings: Settings) -> tuple[list[ImportedFile], list[str]
 
     loaded: list[ImportedFile] = []
     with tempfile.TemporaryDirectory() as folder:
-        downloads = asyncio.run(download(Path(folder)))
+        downloads = run_to_end(download(Path(folder)))
         failures = [f"{name} {reason}." for name, reason in downloads.failures.items()]
         for path in downloads.paths:
             try:

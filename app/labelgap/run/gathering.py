@@ -17,6 +17,7 @@ from labelgap.labels.repository import LabelRepository
 from labelgap.run.reading_ahead import ReadingAhead
 from labelgap.run.resources import Resources
 from labelgap.run.selection import admitted, names_drug, with_thread_drug
+from labelgap.run.workers.executors import run_to_end
 from labelgap.run.workspace import Workspace
 from labelgap.sources.net.http import Network
 from labelgap.sources.reference import medlineplus
@@ -28,6 +29,8 @@ Answer = TypeVar("Answer")
 
 @dataclass
 class Gathered:
+    """What the online services gave for one run."""
+
     sources: list[SourceSummary] = field(default_factory=list)
     # Each document's key, with the first source that brought it.
     documents: dict[str, str] = field(default_factory=dict)
@@ -40,6 +43,8 @@ class Gathered:
 
 
 class Gatherer:
+    """Asks every source and service about one drug at once, and stores the documents that name it."""
+
     def __init__(self, workspace: Workspace, resources: Resources, drug: Drug, progress: Progress) -> None:
         self._workspace = workspace
         # Asked for first, because reading a page would put a new key in place of a lost one.
@@ -55,7 +60,7 @@ class Gatherer:
 
     def gather(self, request: RunRequest, sources: Sequence[str]) -> Gathered:
         try:
-            results = asyncio.run(self._ask_all(request, sources))
+            results = run_to_end(self._ask_all(request, sources))
         finally:
             self._ahead.stop()
         for result in results:
@@ -69,7 +74,7 @@ class Gatherer:
             searches = [self._search(network, source, request.pages) for source in sources]
             if request.urls:
                 searches.append(self._fetch(network, request.urls))
-            # These know only drugs.
+            # These services know only drugs, and not the subjects of another domain.
             label = partial(self._label, route=request.route)
             services = () if self._resources.domain else (label, self._faers, self._medlineplus)
             results, _ = await asyncio.gather(

@@ -1,4 +1,4 @@
-"""One run, from a plan to a ranked report."""
+"""The steps of one run in order: gather, analyse, add FAERS and MedlinePlus, and rank."""
 
 from collections import defaultdict
 
@@ -32,7 +32,7 @@ def run(workspace: Workspace, plan: Plan, progress: Progress) -> tuple[Report, s
     inputs = inputs_digest(workspace, plan)
     # What earlier searches brought is read too, so a source that fails today takes no finding away.
     origins = list(filter(plan.reads, store.documents.origins()))
-    found = stored_about([plan.drug], origins, store.documents, resources)[plan.drug.key] | gathered.documents
+    found = stored_about([plan.drug], origins, store, resources).get(plan.drug.key, {}) | gathered.documents
     if not found and any(source.status == "failed" for source in gathered.sources):
         raise SourcesFailed(_nothing_reached(plan, gathered.sources))
     sources = [*gathered.sources, *(SourceSummary(name=o) for o in origins if o not in _names(gathered))]

@@ -1,4 +1,4 @@
-"""A request checked against the tables and settings, and pinned to one toolkit."""
+"""Turn a request into a plan: resolve the drug's name, check the options and choose the sources."""
 
 from dataclasses import dataclass
 

@@ -1,9 +1,9 @@
-"""The tables and models of one home, pinned together and each loaded when first needed."""
+"""The drug tables, dictionaries and models of one home."""
 
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
 from importlib.resources.abc import Traversable
 
@@ -20,12 +20,13 @@ from labelgap.models.network import load_network
 from labelgap.models.normaliser import encoder_version, load_normaliser
 from labelgap.models.versions import Part, Served, Versions
 from labelgap.reading.annotated import Annotated, wordings
+from labelgap.reading.cue_reader import CueReader
 from labelgap.reading.effects.normaliser import Normaliser
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.reading.relations import AsRead, Relation
 from labelgap.reading.relations.cooccurrence import Cooccurrence
 from labelgap.relevance.judgement import Relevance
-from labelgap.run.domain import CueReaderPool, open_domain
+from labelgap.run.domain import open_domain
 from labelgap.run.workers.readers import ReaderPool
 from labelgap.sources.cleaning.authors import CommonNames, common_names
 from labelgap.store.database.connection import chunks
@@ -38,6 +39,8 @@ _UNBROKEN = re.compile(rf"(?<!\S)\S{{{WORD_CHARACTERS + 1},}}")
 
 
 class Resources:
+    """Each is loaded when first needed. A run keeps one instance, so nothing changes under it."""
+
     def __init__(self, settings: Settings, models: Served | None = None) -> None:
         """`models` are tried in place of those that serve in the home."""
         self._settings = settings
@@ -76,9 +79,8 @@ class Resources:
 
     @cached_property
     def readers(self) -> ReaderPool:
-        if self.domain:
-            return CueReaderPool(self.catalog.text_names(), self._settings, self.vocabulary)
-        return ReaderPool(self.catalog.text_names(), self._settings, self.models.tagger)
+        by_cues = partial(CueReader, vocabulary=self.vocabulary) if self.domain else None
+        return ReaderPool(self.catalog.text_names(), self._settings, self.models.tagger, by_cues)
 
     @cached_property
     def normaliser(self) -> Normaliser:
@@ -98,6 +100,7 @@ class Resources:
 
     @cached_property
     def versions(self) -> dict[str, str]:
+        """What a result depends on besides documents and labels. Caches and runs are stored under these."""
         folders = (shipped("effects"), shipped("cues"), *self.own_effects)
         texts = sorted(
             f.read_bytes() for folder in folders for f in folder.iterdir() if f.name.endswith(".txt")
@@ -114,6 +117,7 @@ class Resources:
         }
 
     def text(self, text: str, product: str | None, condition: str | None) -> Text:
+        """What the readers are given for a text, its drug column and its condition column."""
         if len(text) > WORD_CHARACTERS:
             # Blanked out at its own length, so that offsets hold.
             text = _UNBROKEN.sub(lambda run: " " * len(run[0]), text)

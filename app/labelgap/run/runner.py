@@ -31,6 +31,8 @@ INCOMPLETE_RUN_SECONDS = 60
 
 
 class Runner:
+    """Gives a plan its report: a fresh stored one, one that another process is making, or a new one."""
+
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._runs = workspace.store.runs
@@ -54,6 +56,7 @@ class Runner:
         return self._finished(run.id) if run else None
 
     def fresh(self, plan: Plan) -> Report | None:
+        """The stored report for this plan, unless it has expired or its inputs have changed."""
         run = self._runs.latest_done(plan.digest)
         return self._finished(run.id) if run and self._is_fresh(run, plan) else None
 
@@ -115,7 +118,7 @@ class Runner:
 
     @contextmanager
     def _leased(self, run_id: str, progress: Progress) -> Iterator[Progress]:
-        """Keeps the lease alive and the row's progress current, for whoever else is waiting."""
+        """Tells other processes each second that this run is alive, and how far it is."""
         steps: dict[str, tuple[int, int | None]] = {}
         ended, cancelled = threading.Event(), threading.Event()
 
@@ -147,11 +150,12 @@ def _coverage(report: Report) -> Coverage:
 
 def background_basis(resources: Resources, request: RunRequest) -> str:
     """Counts compare only when the same models made them, and a back-test must not see later documents."""
-    parts = ("reader", "relation", "dictionary", "encoder")
+    parts = ("labelgap", "reader", "relation", "dictionary", "encoder")
     return digest([resources.versions[part] for part in parts], request.before)
 
 
 def inputs_digest(workspace: Workspace, plan: Plan) -> str:
+    """Changes when anything stored changes that a run for this plan would read."""
     store = workspace.store
     return digest(
         plan.resources.versions,

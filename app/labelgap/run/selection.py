@@ -1,8 +1,9 @@
-"""Which documents are about a drug."""
+"""Which documents are about a drug, and which of those may be stored and read."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick
 
@@ -13,28 +14,54 @@ from labelgap.drugs.catalog import routes_agree
 from labelgap.findings.request import RunRequest
 from labelgap.reading.text.language import is_foreign
 from labelgap.run.resources import Resources
+from labelgap.run.stored_reading import readings_version
 from labelgap.run.workspace import Workspace
-from labelgap.store.documents import Documents
+from labelgap.store.store import Store
+
+
+class _Scanned(NamedTuple):
+    """The origin of each document about a drug, by key, among all documents up to `newest_id`."""
+
+    newest_id: int
+    found: dict[str, str]
 
 
 def stored_about(
-    drugs: Sequence[Drug], origins: Sequence[str], documents: Documents, resources: Resources
+    drugs: Sequence[Drug], origins: Collection[str], store: Store, resources: Resources
 ) -> dict[str, dict[str, str]]:
-    """For each drug key, the origin of each stored document that reviews or names it, in one pass."""
+    """For each drug's key, the stored documents from these origins that review or name it: key to origin.
+
+    What was found is stored, so each document is looked through only once for a drug.
+    """
+    stored, version = store.cache("documents about", _Scanned), readings_version(resources)
+    newest, keys = store.documents.newest_id(), [drug.key for drug in drugs]
+    known = {key: _Scanned(0, {}) for key in keys} | stored.get(keys, version)
+    if (after := min((scanned.newest_id for scanned in known.values()), default=newest)) < newest:
+        # A document whose drug was corrected is stored anew, and may no longer be about this one.
+        earlier = {key for scanned in known.values() for key in scanned.found}
+        for key, origin, about in _drugs_of_documents(drugs, after, store, resources):
+            for drug in known.keys() - about if key in earlier else ():
+                known[drug].found.pop(key, None)
+            for drug in known.keys() & about:
+                known[drug].found[key] = origin
+        stored.put({drug: _Scanned(newest, scanned.found) for drug, scanned in known.items()}, version)
+    chosen = {d: {k: origin for k, origin in s.found.items() if origin in origins} for d, s in known.items()}
+    return {drug: found for drug, found in chosen.items() if found}
+
+
+def _drugs_of_documents(
+    drugs: Sequence[Drug], after: int, store: Store, resources: Resources
+) -> Iterator[tuple[str, str, set[str]]]:
+    """Each newer document's key and origin, with at least those of these drugs that it is about."""
     wanted = {drug.key for drug in drugs}
-    products = {product: resources.drug_cells.read(product).keys for product in documents.product_counts()}
+    of_product = cache(lambda product: resources.drug_cells.read(product).keys if product else set())
     # Most texts hold none of the names, which is far cheaper to see than which drugs they do name.
-    sieve = AhoCorasick(
-        sorted({_first_word(n) for drug in drugs for n in resources.catalog.search_names(drug)})
-    )
-    found: dict[str, dict[str, str]] = defaultdict(dict)
-    for key, origin, product, text in documents.scan(origins):
-        about = set(products.get(product or "", ()))
+    sieve = AhoCorasick(sorted({_first_word(n) for d in drugs for n in resources.catalog.search_names(d)}))
+    for key, origin, product, text in store.documents.scan(after):
+        about = of_product(product)
         if not wanted <= about and sieve.find_matches_as_indexes(text.lower()):
-            about.update(name.drug for name in resources.readers.finder.find(text))
-        for drug in wanted & about:
-            found[drug][key] = origin
-    return found
+            about = about | {name.drug for name in resources.readers.finder.find(text)}
+        yield key, origin, about
 
 
 def names_drug(document: Document, drug: Drug, resources: Resources) -> bool:

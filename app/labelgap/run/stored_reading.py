@@ -1,12 +1,20 @@
-"""Read stored documents, each only once per version of the models."""
+"""Read and assess stored documents. Each result is stored, and made again only when the models change."""
 
+from base64 import b64decode, b64encode
 from collections.abc import Iterable, Sequence
+from dataclasses import astuple
+
+import numpy as np
 
 from labelgap.core.digest import digest
 from labelgap.core.document import Document
 from labelgap.core.mention import Effect, Reading, Text
 from labelgap.core.progress import Progress
+from labelgap.findings.claims import Assessment
+from labelgap.findings.tally import CIRCUMSTANCES
 from labelgap.reading.annotated import Annotated, wordings
+from labelgap.reading.effects.encoder import Vectors
+from labelgap.relevance.passages import best_passage
 from labelgap.run.resources import Resources
 from labelgap.store.store import Store
 
@@ -54,3 +62,40 @@ def stored_meanings(
         resources.versions["dictionary"], resources.versions["encoder"], resources.versions["labelgap"]
     )
     return store.wordings.get_or_make(asked, version, resources.meanings)
+
+
+def stored_assessments(
+    texts: Sequence[Annotated], drug: str, store: Store, resources: Resources
+) -> list[Assessment]:
+    keyed = [(digest(drug, *astuple(annotated.text)), annotated) for annotated in texts]
+    by_key = dict(keyed)
+    assessments = store.cache("assessment", Assessment).get_or_make(
+        list(by_key),
+        digest(resources.versions),
+        lambda keys: _assess([by_key[k] for k in keys], drug, resources),
+    )
+    return [assessments[key] for key, _ in keyed]
+
+
+def stored_vectors(wordings: list[str], store: Store, resources: Resources) -> Vectors:
+    by_key = {digest(wording): wording for wording in wordings}
+    vectors = store.cache("vector", bytes).get_or_make(
+        list(by_key),
+        digest(resources.versions["encoder"], resources.versions["labelgap"]),
+        lambda keys: list(map(b64encode, resources.normaliser.vectors([by_key[key] for key in keys]))),
+    )
+    return np.stack([np.frombuffer(b64decode(vectors[digest(wording)]), np.float32) for wording in wordings])
+
+
+def _assess(texts: Sequence[Annotated], drug: str, resources: Resources) -> list[Assessment]:
+    judgements = resources.relevance.judge([(annotated, drug) for annotated in texts])
+    return [
+        Assessment(judgement, best_passage(annotated, drug), _circumstances(annotated, drug, resources))
+        for annotated, judgement in zip(texts, judgements, strict=True)
+    ]
+
+
+def _circumstances(annotated: Annotated, drug: str, resources: Resources) -> tuple[tuple[str, int, int], ...]:
+    """Found by their wordings alone, since the reader marks only effects."""
+    found = resources.vocabulary.matcher.find(annotated.parsed.tokens) if annotated.subject == drug else ()
+    return tuple((p.value.id, p.start, p.end) for p in found if p.value.system == CIRCUMSTANCES)

@@ -1,9 +1,10 @@
-"""One home: its settings, its store and its current toolkit."""
+"""One home: its settings, its store and its tables and models."""
 
 from functools import cached_property
 
 from labelgap.core.errors import StoreError
 from labelgap.core.settings import Settings
+from labelgap.labels.repository import LabelRepository
 from labelgap.models.versions import FOLDER, SERVING
 from labelgap.run.domain import store_known
 from labelgap.run.resources import Resources
@@ -16,11 +17,18 @@ _WATCHED = ("drugs/[!.]*", "effects/[!.]*", "faers/[!.]*", f"{FOLDER}/{SERVING}"
 class Workspace:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.store = Store(settings)
         self._resources: tuple[object, Resources] | None = None
 
+    @cached_property
+    def store(self) -> Store:
+        """Opening it makes the home, if there is none yet."""
+        return Store(self.settings)
+
+    def labels(self) -> LabelRepository:
+        return LabelRepository(self.store.labels, self.resources().catalog)
+
     def resources(self) -> Resources:
-        """A new one when the home's tables, dictionaries or models change. A run keeps the one it got."""
+        """Loaded anew when the home's tables, dictionaries or models change. A run keeps the one it got."""
         files = sorted(file for pattern in _WATCHED for file in self.settings.home.glob(pattern))
         stamp = [(file, file.stat().st_mtime_ns) for file in files]
         if self._resources is None or self._resources[0] != stamp:

@@ -87,13 +87,11 @@ class Documents:
         with self._database.reading() as connection:
             return connection.scalar(query) is not None
 
-    def scan(self, origins: Sequence[str]) -> Iterator[tuple[str, str, str | None, str]]:
-        """The key, origin, product and text of each document from these origins, streamed."""
+    def scan(self, after: int = 0) -> Iterator[tuple[str, str, str | None, str]]:
+        """The key, origin, product and text of each document whose id is higher than `after`, streamed."""
         query = select(_TABLE.c.key, _TABLE.c.origin, _TABLE.c.product, _TABLE.c.text)
         with self._database.reading() as connection:
-            yield from connection.execute(
-                query.where(_TABLE.c.origin.in_(origins)).execution_options(yield_per=1_000)
-            )
+            yield from connection.execute(query.where(_TABLE.c.id > after).execution_options(yield_per=1_000))
 
     def count(self) -> int:
         with self._database.reading() as connection:

@@ -6,6 +6,7 @@ from typing import Annotated, TypeVar
 from fastapi import Depends, HTTPException, Query, Request
 from pydantic import BaseModel
 
+from labelgap.api.client import Client
 from labelgap.review.results import ResultRepository
 from labelgap.review.reviewed import Reviewed
 from labelgap.web.run_queue import RunQueue
@@ -18,11 +19,16 @@ async def _queue(request: Request) -> RunQueue:
     return queue
 
 
+async def _client(request: Request) -> Client:
+    client: Client = request.app.state.client
+    return client
+
+
 async def _results(request: Request) -> ResultRepository:
-    results: ResultRepository = request.app.state.results
-    return results
+    return (await _client(request)).results
 
 
+TheClient = Annotated[Client, Depends(_client)]
 Queue = Annotated[RunQueue, Depends(_queue)]
 Results = Annotated[ResultRepository, Depends(_results)]
 PageNumber = Annotated[int, Query(ge=1)]

@@ -9,10 +9,9 @@ import uvicorn
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
+from labelgap.api.client import Client
 from labelgap.core.errors import BadInput
 from labelgap.core.log import log_as_json
-from labelgap.review.results import ResultRepository
-from labelgap.run.runner import Runner
 from labelgap.run.workspace import Workspace
 from labelgap.web import access, monitoring, problems
 from labelgap.web.guard import SafeHeaders
@@ -22,6 +21,7 @@ from labelgap.web.routes import (
     exports,
     findings,
     models,
+    reading,
     runs,
     search,
     sign_in,
@@ -33,6 +33,7 @@ from labelgap.web.run_queue import RunQueue
 
 ROUTERS = (
     runs.router,
+    reading.router,
     monitoring.router,
     search.router,
     drugs.router,
@@ -49,9 +50,8 @@ ROUTERS = (
 def create_app(workspace: Workspace, host: str = "127.0.0.1") -> FastAPI:
     # FastAPI's own documentation pages would load scripts from another host.
     app = FastAPI(title="labelgap", version=version("labelgap"), docs_url=None, redoc_url=None)
-    runner = Runner(workspace)
-    app.state.queue, app.state.results = RunQueue(runner), ResultRepository(runner)
-    app.state.bodies = Bodies(app.state.results)
+    client = app.state.client = Client(workspace)
+    app.state.queue, app.state.bodies = RunQueue(client.results.runner), Bodies(client)
     # A line above every page, for the demonstration.
     app.state.banner = None
     for router in ROUTERS:
@@ -69,7 +69,7 @@ def run_server(app: FastAPI, host: str, port: int, on_listening: Callable[[str],
     with _listen(host, port) as listener:
         # asyncio does this only for sockets of its own making. Without it, each reply waits 40 ms.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        threading.Thread(target=_warm_up, args=(app.state.results.workspace,), daemon=True).start()
+        threading.Thread(target=_warm_up, args=(app.state.client.workspace,), daemon=True).start()
         on_listening(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
         log_as_json()
         uvicorn.Server(uvicorn.Config(app, access_log=False, log_config=None)).run([listener])

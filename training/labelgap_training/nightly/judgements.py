@@ -61,7 +61,7 @@ class Judged:
 
 
 def usable_lessons(store: Store) -> list[Decision]:
-    barred = {key for key, *_ in store.documents.scan([BARRED])}
+    barred = {key for key, origin, *_ in store.documents.scan() if origin == BARRED}
     return [decision for decision in lessons(store) if decision.document not in barred]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from labelgap.core.mention import DrugName, Role
 from labelgap.findings.claims import passage_around
 from labelgap.reading.annotated import Annotated
+from labelgap.reading.text.parsed import ParsedText
 from labelgap.review.decisions import PassageChoice
 from labelgap.store.decisions import Decision
 from labelgap_training.nightly.judgements import UPHELD, Judged, covers
@@ -16,7 +17,7 @@ _ROLES = {PassageChoice.INDICATION.value: Role.INDICATION, PassageChoice.DENIED.
 def taught_passages(judged: Judged, annotated: Annotated) -> Iterator[Example]:
     text, reading = annotated.text, annotated.reading
     for decision in judged.passages:
-        first, last = passage_around(text.text, decision.start or 0, decision.end or 0)
+        first, last = passage_around(ParsedText(text.text), decision.start or 0, decision.end or 0)
         names = [name for name in reading.drugs if first <= name.start and name.end <= last]
         effects = [*_unjudged(judged, annotated), *(_judged(d, names) for d in judged.passages)]
         inside = sorted((e for e in effects if first <= e.start and e.end <= last), key=lambda e: e.start)

@@ -9,9 +9,8 @@ from labelgap.core.progress import Progress
 from labelgap.findings.claims import RunDocument
 from labelgap.review.anchors import page_of
 from labelgap.review.doubts import Doubt, Doubts, doubts_file
-from labelgap.run.analysis import ranked_passage
 from labelgap.run.selection import stored_about
-from labelgap.run.stored_reading import annotate_stored
+from labelgap.run.stored_reading import annotate_stored, stored_assessments
 from labelgap.run.workspace import Workspace
 from labelgap.store.runs import RunStatus
 from labelgap_training.nightly.judgements import judged_documents
@@ -28,17 +27,17 @@ def write_doubts(workspace: Workspace, progress: Progress) -> int:
     origins = [origin for origin in store.documents.origins() if origin != BARRED]
     judged = {(page_of(one.document.key), one.drug) for one in judged_documents(store)}
     found: list[tuple[RunDocument, str]] = []
-    for drug, about in stored_about(drugs, origins, store.documents, resources).items() if drugs else ():
+    for drug, about in stored_about(drugs, origins, store, resources).items() if drugs else ():
         keys = sorted((key for key in about if (page_of(key), drug) not in judged), key=digest)
         documents = list(store.documents.get(keys[:DOCUMENTS_A_DRUG]).values())
-        found += ((item, drug) for item in _items(workspace, documents, about, drug, progress))
+        found += ((doc, drug) for doc in _run_documents(workspace, documents, about, drug, progress))
     found.sort(key=lambda pair: (pair[0].judgement.margin, pair[0].document.key))
-    doubts = [Doubt(drug=drug, passage=ranked_passage(item, drug)) for item, drug in found[:KEPT]]
+    doubts = [Doubt(drug=drug, passage=doc.ranked_passage()) for doc, drug in found[:KEPT]]
     write_whole(doubts_file(workspace.settings.home), Doubts(doubts=doubts).model_dump_json())
     return len(doubts)
 
 
-def _items(
+def _run_documents(
     workspace: Workspace,
     documents: Sequence[Document],
     origins: dict[str, str],
@@ -47,6 +46,6 @@ def _items(
 ) -> Iterator[RunDocument]:
     resources = workspace.resources()
     read = annotate_stored(documents, workspace.store, resources, progress)
-    judgements = resources.relevance.judge([(annotated, drug) for annotated in read])
-    for group, (document, annotated, judgement) in enumerate(zip(documents, read, judgements, strict=True)):
-        yield RunDocument(document, origins[document.key], annotated, judgement, group)
+    assessments = stored_assessments(read, drug, workspace.store, resources)
+    for group, (document, annotated, assessment) in enumerate(zip(documents, read, assessments, strict=True)):
+        yield RunDocument(document, origins[document.key], annotated, assessment, group)

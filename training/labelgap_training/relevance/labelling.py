@@ -55,7 +55,9 @@ def label_stored(workspace: Workspace, topics: Sequence[Topics], rule: Rule) -> 
     """Label each stored document, fetched or imported, that is about one of the drugs."""
     resources, documents = workspace.resources(), workspace.store.documents
     origins = [origin for origin in documents.origins() if origin != BARRED]
-    about = stored_about([topic.drug for topic in topics], origins, documents, resources) if topics else {}
+    about = (
+        stored_about([topic.drug for topic in topics], origins, workspace.store, resources) if topics else {}
+    )
     for topic in topics:
         found: dict[str, Document] = documents.get(list(about.get(topic.drug.key, ())))
         for key in sorted(found):

@@ -51,13 +51,15 @@ class Normaliser:
             for wording in wordings
         ]
 
-    def group(self, effects: Sequence[Effect]) -> dict[Effect, Effect]:
+    def group(
+        self, effects: Sequence[Effect], encode: Callable[[list[str]], Vectors] | None = None
+    ) -> dict[Effect, Effect]:
         """Maps each unknown effect to the commonest one that is like it."""
         counts = Counter(effects)
         ordered = sorted(counts, key=lambda effect: (-counts[effect], effect.id, effect.name))
         if len(ordered) < 2:
             return {effect: effect for effect in ordered}
-        vectors = self.vectors([effect.name for effect in ordered])
+        vectors = (encode or self.vectors)([effect.name for effect in ordered])
         leaders: list[int] = []
         groups = {}
         for number, effect in enumerate(ordered):

@@ -1,16 +1,18 @@
-"""Where heavy work goes: to this computer's processes, or to a Dask cluster."""
+"""Where work is done: in this computer's processes, on a Dask cluster, or in an event loop."""
 
+import asyncio
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor, wait
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Coroutine, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
-from multiprocessing import get_context, parent_process
-from typing import TypeVar
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from typing import Any, TypeVar
 
 from labelgap.core.errors import BadInput, LabelgapError
 from labelgap.core.memory import collect_seldom
@@ -27,6 +29,8 @@ _starting = threading.Lock()
 
 @dataclass(frozen=True, slots=True)
 class Pool:
+    """Some workers, and a way to wait for them that notices when they are gone."""
+
     executor: Executor
     workers: int
     # Raises if nobody is left to do the work.
@@ -38,6 +42,18 @@ class Pool:
                 break
             self.check()
         return task.result(0)
+
+
+def run_to_end(coroutine: Coroutine[Any, Any, Value]) -> Value:
+    """Like `asyncio.run`, but also where an event loop is running already, as it is in a notebook."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, coroutine).result()
+    return asyncio.run(coroutine)
 
 
 def executor_for(settings: Settings) -> AbstractContextManager[Pool]:
@@ -60,27 +76,34 @@ def _local(workers: int) -> Iterator[Pool]:
 
 @cache
 def _processes(workers: int) -> Executor:
-    """Kept, so that each loads its model once. Forking would copy a server's locks and open database."""
-    return ProcessPoolExecutor(workers, get_context("spawn"), _start_worker)
+    """Kept, so that each loads its model once.
+
+    Forking would copy a server's locks and open database. Python's own "spawn" would run the caller's script
+    again in each worker, unless that has a `__main__` guard. loky does neither.
+    """
+    from loky import ProcessPoolExecutor
+
+    pool: Executor = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(_lifeline()[0],))
+    return pool
 
 
-def _start_worker() -> None:
+@cache
+def _lifeline() -> tuple[Connection, Connection]:
+    """A pipe that nothing is written to. Workers see it close when this process ends, even if killed."""
+    return Pipe(duplex=False)
+
+
+def _start_worker(lifeline: Connection) -> None:
     collect_seldom()
-    _end_with_parent()
-
-
-def _end_with_parent() -> None:
-    """The workers of a killed process would otherwise wait for it for ever."""
     # Ctrl+C reaches every process. A worker then ends at once, without a traceback.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    parent = parent_process()
-    assert parent
 
-    def watch() -> None:
-        parent.join()
+    def end_with_parent() -> None:
+        with suppress(OSError):
+            lifeline.poll(None)
         os._exit(1)
 
-    threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 @contextmanager

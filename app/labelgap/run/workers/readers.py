@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -15,8 +15,8 @@ from labelgap.core.errors import LabelgapError
 from labelgap.core.mention import Reading, Text
 from labelgap.core.settings import Settings
 from labelgap.models.tagger import load_reader, reader_version
+from labelgap.reading import Reader
 from labelgap.reading.drugs.finder import DrugFinder
-from labelgap.reading.tagger.reader import TaggerReader
 from labelgap.run.workers.executors import Pool, executor_for
 
 BATCH_CHARACTERS = 60_000
@@ -37,8 +37,17 @@ class ReaderSetup:
 
 
 class ReaderPool:
-    def __init__(self, names: dict[str, str], settings: Settings, tagger: Path | None = None) -> None:
-        """`tagger` holds a retrained one."""
+    """Reads a few texts in this process, and many in workers."""
+
+    def __init__(
+        self,
+        names: dict[str, str],
+        settings: Settings,
+        tagger: Path | None = None,
+        make_reader: Callable[[DrugFinder], Reader] | None = None,
+    ) -> None:
+        """`tagger` is the folder of a retrained one. With `make_reader`, that reads instead, here."""
+        self._make_reader = make_reader
         self._tagger = tagger and tagger.absolute()
         self._names = names
         self._settings = settings
@@ -56,7 +65,7 @@ class ReaderPool:
         """The readings in order, a batch at a time."""
         if sum(len(text.text) for text in texts) >= POOL_CHARACTERS:
             self.expect_many()
-        if not (self._spreading or self._settings.dask_address):
+        if self._make_reader or not (self._spreading or self._settings.dask_address):
             yield from (self._reader.read(batch) for batch in _batches(texts, BATCH_CHARACTERS))
             return
         with executor_for(self._settings) as pool:
@@ -78,8 +87,8 @@ class ReaderPool:
                 task.cancel()
 
     @cached_property
-    def _reader(self) -> TaggerReader:
-        return load_reader(self.finder, self._tagger)
+    def _reader(self) -> Reader:
+        return self._make_reader(self.finder) if self._make_reader else load_reader(self.finder, self._tagger)
 
     @cached_property
     def _setup(self) -> ReaderSetup:
@@ -108,7 +117,7 @@ def _read(setup: ReaderSetup, texts: list[Text]) -> list[Reading]:
 
 
 @lru_cache(maxsize=2)
-def _worker_reader(setup: ReaderSetup) -> TaggerReader:
+def _worker_reader(setup: ReaderSetup) -> Reader:
     # Its readings would be stored under the asker's version.
     if setup.release != _release():
         raise LabelgapError(f"A worker has labelgap {_release()}. Install {setup.release} there, as here.")

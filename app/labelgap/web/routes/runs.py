@@ -1,4 +1,4 @@
-"""The routes for programs."""
+"""`find` over HTTP: ask for a drug's findings, and start, follow or cancel a run."""
 
 import datetime
 from asyncio import to_thread
@@ -8,18 +8,19 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from pydantic import BaseModel
 
+from labelgap.api.client import Client
 from labelgap.core import limits
 from labelgap.core.document import Reporter
 from labelgap.core.drug import drug_key
 from labelgap.core.progress import FAILED
 from labelgap.findings.report import Report
 from labelgap.findings.request import RunRequest, checked_request
-from labelgap.findings.views import Order, View, viewed
-from labelgap.review.results import REPORTS_KEPT, ResultRepository
+from labelgap.findings.views import Order, View
+from labelgap.review.results import REPORTS_KEPT
 from labelgap.run.plan import plan_run
 from labelgap.store.runs import CANCELLED, Run, RunStatus
 from labelgap.web.access import ONLY_A_READER, Reviewer, Viewer
-from labelgap.web.dependencies import Queue, Results
+from labelgap.web.dependencies import Queue, TheClient
 from labelgap.web.guard import is_cross_site
 from labelgap.web.problems import documented
 
@@ -129,13 +130,13 @@ def start_run(request: Request, asked: RunRequest, queue: Queue, _user: Reviewer
 
 @router.get("/api/runs/{run_id}", responses=documented(_404="There is no such run.", _422="A bad option."))
 def run_status(
-    request: Request, run_id: str, view: Viewed, queue: Queue, results: Results, _user: Viewer
+    request: Request, run_id: str, view: Viewed, queue: Queue, client: TheClient, _user: Viewer
 ) -> RunState:
     """How far a run is, and its result once it is done."""
     run = stored_run(run_id, queue)
     state = run_state(run, request)
     if run.status is RunStatus.DONE:
-        state.result = shown(queue.runner.outcome(run), view, results)
+        state.result = client.shown(client.results.over(queue.runner.outcome(run)), view)
     return state
 
 
@@ -175,16 +176,12 @@ def run_state(run: Run, request: Request) -> RunState:
     )
 
 
-def shown(report: Report, view: View, results: ResultRepository) -> Report:
-    return viewed(results.over(report).report, view, results.workspace.store.documents)
-
-
 class Bodies:
     """Keeps a run's JSON until the next decision on its drug. Erasing a document gives its runs new ids."""
 
-    def __init__(self, results: ResultRepository) -> None:
-        self._results = results
-        self._store = results.workspace.store
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._store = client.workspace.store
         self._kept = lru_cache(maxsize=REPORTS_KEPT)(self._make)
 
     def of(self, report: Report, view: View, notes: tuple[str, ...]) -> bytes:
@@ -194,6 +191,7 @@ class Bodies:
     def _make(self, run_id: str, _newest_decision: int, view: View, notes: tuple[str, ...]) -> bytes:
         run = self._store.runs.get(run_id)
         assert run
-        report = shown(self._results.runner.outcome(run), view, self._results)
+        results = self._client.results
+        report = self._client.shown(results.over(results.runner.outcome(run)), view)
         report.notes = [*notes, *report.notes]
         return report.model_dump_json().encode()

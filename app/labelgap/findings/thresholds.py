@@ -1,0 +1,32 @@
+"""Every hand-set number that decides what is counted and how it is ranked."""
+
+# Telling copies from independent reports (copies.py)
+
+# Strangers do write the same few words ("made me gain weight"), so a shorter text needs its date to match.
+DISTINCTIVE_WORDS = 10
+# In a thread, a whole line of this many words that comes again is a quotation.
+QUOTED_LINE_WORDS = 5
+# The share of their runs of words that two texts have in common when one is a copy of the other.
+NEAR_COPY_OVERLAP = 0.7
+
+# What becomes a finding (sorting.py)
+
+# The more documents there are, the more often the reader slips on the same few words in two of them.
+DOCUMENTS_PER_CHANCE = 100
+# With this many reports, a new effect is ranked however many documents there are.
+BEYOND_CHANCE = 4
+# An effect is the illness when it is named as what the drug is for this many times as often as it is blamed.
+ILLNESS_IF_LISTED, ILLNESS_IF_INDICATED, ILLNESS_OTHERWISE = 2, 0.5, 1
+# A result from fewer independent documents is called too little to tell.
+FEW_DOCUMENTS = 20
+
+# The weight of one report, and a finding's score (ranking.py)
+
+HEARSAY_WEIGHT = 0.4
+ONSET_BONUS = 0.25
+DECHALLENGE_BONUS = 0.5
+RECHALLENGE_BONUS = 1.0
+BONUS_PER_FURTHER_KIND = 0.25
+SERIOUS_FACTOR = 1.5
+# Disproportion can at most double a score or halve it, so that the count of reports stays in charge.
+IC_REACH = 2.0
