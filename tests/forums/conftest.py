@@ -15,7 +15,7 @@ def stored():
 
     def documents():
         store = Store(load_settings())
-        keys = [key for key, *_ in store.documents.scan(store.documents.origins())]
+        keys = [key for key, *_ in store.documents.scan()]
         found = sorted(store.documents.get(keys).values(), key=lambda d: (str(d.date), d.key))
         store.database.close()
         return found
