@@ -53,6 +53,8 @@ def test_onset(text, onset):
         ("I got a rash. I quit. It cleared. I tried it again and it came back.", True, True),
         ("I got a rash. I stopped but it has not gone.", False, False),
         ("The rash went away by itself.", False, False),
+        ("The rash was quite bad, then it went away.", False, False),
+        ("If she stops it, the rash subsides.", True, False),
         ("I had a rash and quit. I restarted and it never came back.", False, False),
     ],
 )

@@ -34,6 +34,8 @@ def cues(marked):
         ("A [stroke] was ruled out", ["ruled out"]),
         ("A [stroke] could not be ruled out", [None]),
         ("Note [drowsiness] with non-selective agents and [falls]", [None, None]),
+        ("There was no [rash] on the tile floor", ["no"]),
+        ("No [rash] and it's just [itching]", ["No", None]),
         ("Despite [insomnia] I am [pain] free", [None, "free"]),
     ],
 )

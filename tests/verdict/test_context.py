@@ -30,6 +30,7 @@ trouble sleeping"""
         ("Rash with or without fever may occur.", "fever"),
         ("Reactions in patients with asthma:\nnausea\nrash", "rash"),
         ("The rate of dizziness was 4%.", "dizziness"),
+        ("Open mic sessions were missed because of dizziness.", "dizziness"),
         ("Tumors grew in rats. In patients, cataracts were reported.", "cataract"),
         ("Watch for signs of pancreatitis, such as vomiting.", "pancreatitis"),
         ("Fever, withdrawal syndrome, chills, alopecia.", "hair loss"),
@@ -51,6 +52,7 @@ def test_warnings_list_reactions(verdict, text, term):
         ("Examplin was not associated with weight gain.", "weight gain", "deny"),
         ("Alopecia was not observed.", "hair loss", "deny"),
         ("Cataracts developed in dogs.", "cataract", "animals"),
+        ("Cataracts developed in guinea pigs.", "cataract", "animals"),
         ("Rats were dosed for a year. Alopecia was seen at all doses.", "hair loss", "animals"),
     ],
 )

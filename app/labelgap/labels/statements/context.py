@@ -14,8 +14,6 @@ _MOST_STRAY_WORDS = 4
 # A cue this early in its sentence, after a word such as "in", is part of an opening phrase.
 _OPENING_WORDS = 6
 _PAUSES = frozenset({",", "(", ")", "/", "and", "or", "nor"})
-# Folding makes these meet "rat", "not" and "none".
-_LOOKALIKES = frozenset({"rate", "rates", "note", "notes", "non"})
 
 
 class Cue(NamedTuple):
@@ -44,13 +42,14 @@ class Cues:
         self.examples = cue_matcher("label-terms.txt", {"examples"})
 
     def _reaching(self, *reaches: str) -> PhraseMatcher[Cue]:
-        return PhraseMatcher((phrase, cue) for phrase, cue in self._entries if cue.reach in reaches)
+        entries = ((phrase, cue) for phrase, cue in self._entries if cue.reach in reaches)
+        return PhraseMatcher(entries, as_written=True)
 
 
-def announced(matcher: PhraseMatcher[Cue], text: str, tokens: Tokens) -> Iterator[tuple[int, Standing]]:
+def announced(matcher: PhraseMatcher[Cue], tokens: Tokens) -> Iterator[tuple[int, Standing]]:
     """The standings that a text's cues give, each with its place."""
-    for start, end, _, _, (standing, _) in matcher.find(tokens):
-        if standing and standing is not Standing.IGNORED and text[start:end].lower() not in _LOOKALIKES:
+    for start, _, _, _, (standing, _) in matcher.find(tokens):
+        if standing and standing is not Standing.IGNORED:
             yield start, standing
 
 
@@ -119,8 +118,8 @@ class Context:
         phrases = [cue[:2] for cue in self._forward if cue.value.reach == "self"]
         spans = (*phrases, *(term[:2] for term in self.terms))
         taken = {place for start, end in spans for place in range(start, end)}
-        placed = zip(self.tokens.spans, self.tokens.words, strict=True)
-        return [(start, word) for (start, _), word in placed if start not in taken]
+        placed = zip(self.tokens.spans, self.tokens.written, strict=True)
+        return [(start, word.lower()) for (start, _), word in placed if start not in taken]
 
     @cached_property
     def _forward(self) -> list[Phrase[Cue]]:

@@ -138,7 +138,7 @@ class SentenceReader:
 
     def _of_topic(self, passage: LabelSentence, tokens: Tokens, base: Standing) -> Standing | None:
         """A sentence that names both people and animals is about whichever it names first."""
-        cues = announced(self._cues.topic, passage.text, tokens)
+        cues = announced(self._cues.topic, tokens)
         found = [
             standing
             for place, standing in cues
@@ -161,7 +161,7 @@ class SentenceReader:
 
 
 def _last(matcher: PhraseMatcher[Cue], heading: str) -> Standing | None:
-    found = [standing for _, standing in announced(matcher, heading, Tokens.of(heading))]
+    found = [standing for _, standing in announced(matcher, Tokens.of(heading))]
     return found[-1] if found else None
 
 

@@ -1,4 +1,4 @@
-"""Which words a text denies, after NegEx: a cue reaches to the end of its clause."""
+"""Tell whether a text denies something ("no rash"), by the NegEx method. The words are in negation.txt."""
 
 import re
 from collections.abc import Iterator
@@ -10,8 +10,6 @@ from labelgap.reading.text.sentences import LONGEST, sentences
 
 # How many words back a cue such as "was ruled out" reaches.
 _REACH_BACK = 5
-# Folding makes these meet "not" and "none".
-_LOOKALIKES = frozenset({"note", "notes", "non", "nile"})
 _ANSWER = re.compile(r"[:=?–—-] {0,3}([A-Za-z][A-Za-z ]{1,11}?) {0,3}(?=[.,;!)\r\n]|\Z)")
 _ITEM_START = re.compile(r"[^,;:.!?\n]{0,80}")
 
@@ -31,21 +29,21 @@ class _Scope:
 
 
 def negation_cue(text: str, start: int, end: int) -> tuple[int, int] | None:
-    """The words that deny this span, if any do. A cue inside it, as in "no appetite", is part of it."""
+    """Where the words that deny `text[start:end]` are, or None. The "no" of "no appetite" is no denial."""
     offset = max(0, start - LONGEST)
     near, start, end = text[offset : end + LONGEST], start - offset, end - offset
-    scopes = list(_answered(near))
+    scopes = list(_denied_by_answers(near))
     for opening, close in sentences(near):
         if opening < end and start < close:
-            scopes.extend(_denied(near[opening:close], opening))
+            scopes.extend(_denied_by_cues(near[opening:close], opening))
     cues = [scope.cue for scope in scopes if scope.denies(start, end)]
     cue = min(cues, key=lambda cue: abs(cue[0] - start), default=None)
     return cue and (cue[0] + offset, cue[1] + offset)
 
 
-def _denied(sentence: str, offset: int) -> Iterator[_Scope]:
+def _denied_by_cues(sentence: str, offset: int) -> Iterator[_Scope]:
     tokens = Tokens.of(sentence)
-    cues = [cue for cue in _cues().find(tokens) if sentence[cue.start : cue.end].lower() not in _LOOKALIKES]
+    cues = _cues().find(tokens)
     for number, cue in enumerate(cues):
         place = cue.start + offset, cue.end + offset
         if cue.value == "before":
@@ -69,7 +67,8 @@ def _is_answer(sentence: str, cue: Phrase[str]) -> bool:
     return sentence[cue.end : cue.end + 1] == ","
 
 
-def _answered(text: str) -> Iterator[_Scope]:
+def _denied_by_answers(text: str) -> Iterator[_Scope]:
+    """The items of a form that are answered with no: "Nausea: none"."""
     for answer in _ANSWER.finditer(text):
         before = text[max(0, answer.start() - 80) : answer.start()]
         if _answers().get(answer[1]) and (item := _ITEM_START.match(before[::-1])):

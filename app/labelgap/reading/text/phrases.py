@@ -1,9 +1,14 @@
-"""Find dictionary phrases in text, by whole folded words."""
+"""Find listed phrases in a text, by whole words.
+
+Effects are matched by their folded words, so "rashes" finds "rash". Cue words are matched as written,
+because folding would take "note" for "not", "rate" for "rat" and "quite" for "quit".
+"""
 
 import re
 from bisect import bisect_left
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, compress
 from typing import Generic, NamedTuple, TypeVar
 
@@ -17,25 +22,29 @@ Value = TypeVar("Value")
 _AROUND_TOKENS = re.compile(f"({TOKEN.pattern})")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Tokens:
-    """A text split and folded once, for any number of matchers."""
+    """A text's words and punctuation marks, without fillers such as "the". Any matcher can search it."""
 
-    words: list[str]
+    written: list[str]
+    folded: list[str]
     spans: list[tuple[int, int]]
-    joined: str
-    offsets: list[int]
 
     @classmethod
     def of(cls, text: str) -> "Tokens":
-        # Gaps and tokens by turns. Their lengths give the spans, far sooner than match objects would.
+        # Gaps and tokens alternate. Adding up their lengths is much faster than making match objects.
         parts = _AROUND_TOKENS.split(text)
         edges, folded = list(accumulate(map(len, parts))), list(map(fold, parts[1::2]))
         spans = list(compress(zip(edges[::2], edges[1::2], strict=False), folded))
-        words = list(filter(None, folded))
-        return cls(
-            words, spans, _padded(words), list(accumulate([len(word) + 2 for word in words], initial=0))
-        )
+        return cls(list(compress(parts[1::2], folded)), list(filter(None, folded)), spans)
+
+    @cached_property
+    def written_line(self) -> tuple[str, list[int]]:
+        return _line(_plain(" ".join(self.written)).split(" "))
+
+    @cached_property
+    def folded_line(self) -> tuple[str, list[int]]:
+        return _line(self.folded)
 
 
 class Phrase(NamedTuple, Generic[Value]):
@@ -49,38 +58,47 @@ class Phrase(NamedTuple, Generic[Value]):
 
 
 class PhraseMatcher(Generic[Value]):
-    """Maps phrases to values. Of two entries with the same folded words, the later wins."""
+    """Finds phrases and gives the value listed with each. Of two entries for one phrase, the later wins."""
 
-    def __init__(self, entries: Iterable[tuple[str, Value]], *, overlapping: bool = False) -> None:
-        self._by_key = {key: value for phrase, value in entries if (key := phrase_key(phrase))}
+    def __init__(self, entries: Iterable[tuple[str, Value]], *, as_written: bool = False) -> None:
+        """With `as_written`, only case and apostrophes are ignored. Otherwise words are folded."""
+        self._as_written = as_written
+        self._key = _written_key if as_written else phrase_key
+        self._by_key = {key: value for phrase, value in entries if (key := self._key(phrase))}
         self._values = list(self._by_key.values())
-        self._overlapping = overlapping
-        kind = MatchKind.Standard if overlapping else MatchKind.LeftmostLongest
-        self._automaton = AhoCorasick([_padded(key.split(" ")) for key in self._by_key], matchkind=kind)
+        patterns = [f" {key.replace(' ', '  ')} " for key in self._by_key]
+        self._automaton = AhoCorasick(patterns, matchkind=MatchKind.LeftmostLongest)
 
     def get(self, phrase: str) -> Value | None:
-        """The value of exactly this phrase."""
-        return self._by_key.get(phrase_key(phrase))
+        """The value of this whole phrase, if it is listed."""
+        return self._by_key.get(self._key(phrase))
 
     def find(self, tokens: Tokens) -> list[Phrase[Value]]:
-        """The leftmost-longest matches, or all of them for an overlapping matcher."""
-        found = []
-        for index, begin, end in self._automaton.find_matches_as_indexes(tokens.joined, self._overlapping):
-            first, last = bisect_left(tokens.offsets, begin), bisect_left(tokens.offsets, end) - 1
-            found.append(
-                Phrase(tokens.spans[first][0], tokens.spans[last][1], first, last, self._values[index])
-            )
+        """The matches in text order. Of two that overlap, the earlier wins, and then the longer."""
+        line, offsets = tokens.written_line if self._as_written else tokens.folded_line
+        spans, found = tokens.spans, []
+        for index, begin, end in self._automaton.find_matches_as_indexes(line):
+            first, last = bisect_left(offsets, begin), bisect_left(offsets, end) - 1
+            found.append(Phrase(spans[first][0], spans[last][1], first, last, self._values[index]))
         return found
 
 
-def _padded(words: list[str]) -> str:
-    # Each word has a space of its own on both sides, so neighbouring matches never share a character.
-    return f" {'  '.join(words)} "
-
-
 def cue_matcher(file_name: str, kinds: Container[str]) -> PhraseMatcher[str]:
-    """Maps each phrase of these kinds to its kind."""
+    """Finds these kinds of phrase from a cue file, as written. The value of a match is its kind."""
     table = rows(shipped("cues", file_name), 2)
-    return PhraseMatcher(
-        (phrase, kind) for kind, phrases in table if kind in kinds for phrase in values(phrases)
-    )
+    entries = ((phrase, kind) for kind, phrases in table if kind in kinds for phrase in values(phrases))
+    return PhraseMatcher(entries, as_written=True)
+
+
+def _plain(text: str) -> str:
+    return text.lower().replace("'", "").replace("’", "")
+
+
+def _written_key(phrase: str) -> str:
+    return _plain(" ".join(filter(fold, TOKEN.findall(phrase))))
+
+
+def _line(words: list[str]) -> tuple[str, list[int]]:
+    """The words as one string to search, and where each starts in it."""
+    # Each word has a space of its own on both sides, so neighbouring matches never share a character.
+    return f" {'  '.join(words)} ", list(accumulate([len(word) + 2 for word in words], initial=0))
