@@ -15,11 +15,9 @@ from labelgap.core.settings import load_settings
 from labelgap.findings import ranking
 from labelgap.findings.report import Finding, Report
 from labelgap.findings.request import RunRequest
-from labelgap.labels.choice import Consulted
+from labelgap.labels.choice import ConsultedLabels
 from labelgap.labels.repository import LabelRepository
-from labelgap.labels.statements.phrasing import Phrasing
-from labelgap.labels.statements.reader import LabelReader
-from labelgap.labels.verdict.relations import Relation, Relations
+from labelgap.labels.verdict.closeness import Closeness, EffectGraph
 from labelgap.run.plan import Plan
 from labelgap.run.runner import Runner
 from labelgap.run.workspace import Workspace
@@ -36,11 +34,10 @@ class Trial:
         self.report = report
         self._resources = plan.resources
         self._consulted = LabelRepository(workspace.store.labels, plan.resources.catalog).consult(plan.drug)
-        self._reader = LabelReader(plan.resources.vocabulary, plan.resources.normaliser, Phrasing())
 
     def rank_without(self, target: Finding, ids: Collection[str]) -> int | None:
         """The target's place once the labels no longer name these concepts. None if it is still listed."""
-        consulted = Consulted(
+        consulted = ConsultedLabels(
             labels=tuple(self._without(label, ids) for label in self._consulted.labels),
             borrowed=tuple(self._without(label, ids) for label in self._consulted.borrowed),
             notes=(),
@@ -51,7 +48,7 @@ class Trial:
         withdrawal = [
             e for e, f in zip(effects, rivals, strict=True) if 2 * f.counts.on_withdrawal > f.reports
         ]
-        verdicts = self._resources.judge.verdicts(consulted, effects, withdrawal)
+        verdicts = self._resources.judge().verdicts(consulted, effects, withdrawal)
         judged = {
             finding.effect_id: finding.model_copy(update={"status": verdict.status, "graver": verdict.graver})
             for finding, verdict in zip(rivals, verdicts, strict=True)
@@ -62,7 +59,7 @@ class Trial:
         return [finding.effect_id for finding in ranked].index(target.effect_id) + 1
 
     def _without(self, label: Label, ids: Collection[str]) -> Label:
-        places = self._reader.read(label).places
+        places = self._resources.judge().statements(label).occurrences
         edited: dict[str, list[str]] = {}
         for passage, term in (place for id_ in ids for place in places.get(id_, ())):
             edited.setdefault(passage.text, list(passage.text))[term.start : term.end] = " " * (
@@ -88,7 +85,7 @@ def trials(workspace: Workspace) -> Iterator[Trial]:
 
 def main() -> None:
     workspace = Workspace(load_settings())
-    relations = Relations(workspace.resources().vocabulary)
+    graph = EffectGraph(workspace.resources().vocabulary)
     listed = [
         (trial, finding)
         for trial in trials(workspace)
@@ -97,10 +94,10 @@ def main() -> None:
     ]
     pairs = random.Random(0).sample(listed, PAIRS)
     print(f"{PAIRS} of {len(listed)} listed effects with {LEAST_REPORTS} reports or more")
-    for name, reach in (("the effect", Relation.VARIANT), ("the effect and all near it", Relation.BROADER)):
+    for name, reach in (("the effect", Closeness.VARIANT), ("the effect and all near it", Closeness.BROADER)):
         ranks = []
         for trial, finding in pairs:
-            ids = [id_ for id_, relation in relations.around(finding.effect_id).items() if relation <= reach]
+            ids = [id_ for id_, closeness in graph.near(finding.effect_id).items() if closeness <= reach]
             ranks.append(trial.rank_without(finding, ids))
         first = sum(rank is not None and rank <= FIRST_PAGE for rank in ranks)
         print(f"Without {name}: {first} in the first {FIRST_PAGE}, {ranks.count(None)} still listed")

@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import fmean
 
 from labelgap.core.settings import load_settings
-from labelgap.labels.verdict.relations import Relation, Relations
+from labelgap.labels.verdict.closeness import Closeness, EffectGraph
 from labelgap.review.screening import screen
 from labelgap.run.selection import stored_about
 from labelgap.run.workspace import Workspace
@@ -45,13 +45,11 @@ def measure(path: Path, workspace: Workspace) -> None:
     about = stored_about([drug for drug, _ in named if drug], documents.origins(), documents, resources)
     pairs = [(drug.key, row) for drug, row in named if drug and drug.key in about]
     findings = screen(workspace, sorted(about), min_reports=1).findings
-    relations = Relations(resources.vocabulary)
+    graph = EffectGraph(resources.vocabulary)
     values: dict[str, list[float]] = {"score": [], "frequency": [], "abstracts that name the drug": []}
     for key, row in pairs:
         [roots] = (ids for word, ids in OUTCOMES.items() if word in row["outcomeName"].lower())
-        ids = {
-            id_ for root in roots for id_, how in relations.around(root).items() if how <= Relation.NARROWER
-        }
+        ids = {id_ for root in roots for id_, how in graph.near(root).items() if how <= Closeness.NARROWER}
         own = [finding for finding in findings if finding.drug == key and finding.effect_id in ids]
         row_values = (sum(f.score for f in own), sum(f.reports for f in own), len(about[key]))
         for column, value in zip(values.values(), row_values, strict=True):

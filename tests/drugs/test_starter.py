@@ -7,9 +7,9 @@ from collections import Counter
 import pytest
 
 from labelgap.core.drug import drug_key
-from labelgap.drugs.directory import read_directories, unpack
 from labelgap.drugs.forms import known_routes, product_key
 from labelgap.drugs.ingredients import ingredient_set
+from labelgap.drugs.name_table import read_fda_tables, unpack
 from labelgap.reading.drugs.finder import DrugFinder
 from labelgap_dictionaries.drug_tables import starter_drugs
 
@@ -17,10 +17,10 @@ from labelgap_dictionaries.drug_tables import starter_drugs
 @pytest.fixture(scope="module")
 def listed(fda_home):
     return {
-        (name, listing.key)
-        for directory in read_directories(fda_home).values()
-        for name, packed in directory["names"].items()
-        for listing in unpack(packed)
+        (name, entry.key)
+        for table in read_fda_tables(fda_home).values()
+        for name, packed in table["names"].items()
+        for entry in unpack(packed)
     }
 
 

@@ -5,10 +5,11 @@ from dataclasses import replace
 import pytest
 
 from labelgap.core.errors import BadInput, ServiceError
+from labelgap.core.label import Label, Section, SectionKind
 from labelgap.core.settings import Settings
 from labelgap.drugs.catalog import Catalog
 from labelgap.labels.choice import MOST_LABELS, cautions
-from labelgap.labels.providers import online
+from labelgap.labels.providers import online, protocol
 from labelgap.labels.repository import LabelRepository
 from labelgap.store.labels import StoredLabel
 from labelgap.store.store import Store
@@ -185,8 +186,24 @@ def test_truly_none_is_no_error_unless_a_service_failed(repository):
             refresh(repository, openfda_url=openfda.url)
 
 
+def test_another_provider_is_one_row_of_the_table(repository, monkeypatch):
+    section = Section(SectionKind.ADVERSE_REACTIONS, "Reactions", "Gout was reported.")
+
+    class Archive:
+        def __init__(self, network, catalog):
+            pass
+
+        async def labels(self, drug):
+            return [Label("From the archive", (section,), drug.ingredients)]
+
+    monkeypatch.setitem(online.PROVIDERS, "Archive", Archive)
+    refresh(repository)
+    [(stored, consulted)] = repository.listing(LIPITOR.key)
+    assert (stored.label.title, stored.origin, consulted) == ("From the archive", "archive", True)
+
+
 def test_a_silent_service_and_a_broken_label_are_both_named(repository, monkeypatch):
-    monkeypatch.setattr(online, "FIRST_ANSWER_SECONDS", 1)
+    monkeypatch.setattr(protocol, "FIRST_ANSWER_SECONDS", 1)
     with OpenFda() as openfda, DailyMed([Sample()]) as dailymed:
         openfda.route("/drug/label.json", openfda.hang)
         dailymed.route(f"/services/v2/spls/{Sample().set_id}.xml", Answer("<html>Down for repairs</html>"))

@@ -1,7 +1,7 @@
 import pytest
 
 from labelgap.core.label import Label, Section, SectionKind
-from labelgap.labels.choice import Consulted
+from labelgap.labels.choice import ConsultedLabels
 from labelgap.labels.verdict.judge import Judge
 from labelgap.models.normaliser import load_normaliser
 from labelgap.reading.effects.vocabulary import Vocabulary
@@ -32,4 +32,4 @@ def label():
 
 @pytest.fixture
 def verdict(judge, label):
-    return lambda term, **texts: judge.check(Consulted.of([label(**texts)]), [term])[0][1]
+    return lambda term, **texts: judge.check(ConsultedLabels.of([label(**texts)]), [term])[0][1]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from labelgap.labels.choice import Consulted
+from labelgap.labels.choice import ConsultedLabels
 
 LEAFLET = """What is Examplin?
 Examplin is a medicine for people with gout.
@@ -164,7 +164,7 @@ def test_bystanders_in_the_indications_are_not_treated(verdict, term, treated):
 
 
 def test_text_on_stopping_lists_what_is_reported_on_stopping(judge, label, vocabulary):
-    consulted = Consulted.of(
+    consulted = ConsultedLabels.of(
         [label(heading="WARNINGS > Discontinuation Syndrome", warnings="Vertigo occurs.")]
     )
     vertigo = vocabulary.effect("vertigo")

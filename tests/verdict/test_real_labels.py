@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from labelgap.drugs.catalog import load_catalog
-from labelgap.labels.choice import Consulted
+from labelgap.labels.choice import ConsultedLabels
 from labelgap.labels.providers.files import read_labels
 from labelgap_dictionaries.tables import rows, values
 
@@ -14,7 +14,7 @@ from labelgap_dictionaries.tables import rows, values
 def statuses(data, judge, tmp_path):
     def check(name, terms):
         labels = read_labels(data / "labels" / "dailymed" / f"{name}.html", load_catalog(tmp_path))
-        return [verdict.status for _, verdict in judge.check(Consulted.of(labels), terms)]
+        return [verdict.status for _, verdict, _ in judge.check(ConsultedLabels.of(labels), terms)]
 
     return check
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from labelgap.core.label import Label, Quote, Section, SectionKind
 from labelgap.core.mention import Effect
-from labelgap.labels.choice import Consulted
+from labelgap.labels.choice import ConsultedLabels
 
 ALOPECIA = "Alopecia was reported."
 ORAL = {"ingredients": ("examplin",), "routes": ("oral",), "maker": "First Maker"}
@@ -56,8 +56,8 @@ def test_neighbours_are_related(verdict, text, term, graver):
     ],
 )
 def test_without_a_safety_section_nothing_is_unlisted(judge, vocabulary, labels):
-    assert judge.check(Consulted.of(labels), ["rash"])[0][1].status == "no_label"
-    assert judge.verdicts(Consulted.of(labels), [vocabulary.effect("rash")])[0].status == "no_label"
+    assert judge.check(ConsultedLabels.of(labels), ["rash"])[0][1].status == "no_label"
+    assert judge.verdicts(ConsultedLabels.of(labels), [vocabulary.effect("rash")])[0].status == "no_label"
 
 
 @pytest.mark.parametrize(
@@ -68,8 +68,8 @@ def test_without_a_safety_section_nothing_is_unlisted(judge, vocabulary, labels)
     ],
 )
 def test_the_reason_says_when_only_another_label_has_it(judge, label, about, said):
-    consulted = Consulted.of([label(ORAL), label(ORAL | about, adverse_reactions=ALOPECIA)])
-    (_, elsewhere), (_, everywhere) = judge.check(consulted, ["hair loss", "hiccups"])
+    consulted = ConsultedLabels.of([label(ORAL), label(ORAL | about, adverse_reactions=ALOPECIA)])
+    elsewhere, everywhere = (found.verdict for found in judge.check(consulted, ["hair loss", "hiccups"]))
     assert elsewhere.status == "listed" and said in elsewhere.reason
     assert everywhere.reason.startswith("The label lists")
 
@@ -79,20 +79,20 @@ def test_the_reason_says_when_only_another_label_has_it(judge, label, about, sai
 )
 def test_the_reason_names_a_borrowed_label(judge, label, own, said):
     borrowed = label({"ingredients": ("otherol",)}, adverse_reactions=ALOPECIA)
-    found = judge.check(Consulted((label({"ingredients": own}),), (borrowed,)), ["hair loss"])[0][1]
+    found = judge.check(ConsultedLabels((label({"ingredients": own}),), (borrowed,)), ["hair loss"])[0][1]
     assert found.status == "listed" and said in found.reason
 
 
 def test_borrowed_labels_alone_never_give_unlisted(judge, label):
-    found = judge.check(Consulted((), (label(),)), ["hiccups", "hair loss"])
-    assert [verdict.status for _, verdict in found] == ["listed", "no_label"]
+    found = judge.check(ConsultedLabels((), (label(),)), ["hiccups", "hair loss"])
+    assert [verdict.status for _, verdict, _ in found] == ["listed", "no_label"]
 
 
 def test_an_effect_that_no_dictionary_knows(judge, label):
     effect = Effect("words:glimmerfoot", "glimmerfoot")
     silent, naming = label(), label(warnings="Glimmerfoot has occurred.")
-    assert judge.verdicts(Consulted.of([silent]), [effect])[0].status == "unlisted"
-    assert judge.verdicts(Consulted.of([naming]), [effect])[0].status == "listed"
+    assert judge.verdicts(ConsultedLabels.of([silent]), [effect])[0].status == "unlisted"
+    assert judge.verdicts(ConsultedLabels.of([naming]), [effect])[0].status == "listed"
 
 
 WORDS = "pain muscle increased no rats and or in of rash Before ALT symptoms include"
@@ -102,7 +102,7 @@ PIECES = [*WORDS.split(), *",;:.()[]\n\t/<>?-•İ5"]
 @settings(max_examples=150, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map(" ".join), st.sampled_from(SectionKind))
 def test_any_text_gets_a_verdict_in_its_own_words(judge, label, text, kind):
-    consulted = Consulted.of([label(heading="Part", **{kind.name: text})])
-    for _, found in judge.check(consulted, ["myalgia", "rash", text]):
+    consulted = ConsultedLabels.of([label(heading="Part", **{kind.name: text})])
+    for _, found, _ in judge.check(consulted, ["myalgia", "rash", text]):
         assert found.reason
         assert found.match is None or found.match.text in " ".join([*text.split(), "Hiccups were reported."])

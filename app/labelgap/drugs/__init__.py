@@ -1,1 +1,1 @@
-"""Drug names and their ingredients."""
+"""Turn a drug's name into its ingredients. Start at catalog.py."""

@@ -1,4 +1,4 @@
-"""From a name to a drug, through the starter table and the FDA's files."""
+"""Look up drugs by name, in the small built-in starter table and in the FDA's files, once imported."""
 
 import datetime
 from functools import cached_property, lru_cache
@@ -11,15 +11,11 @@ from rapidfuzz.distance import OSA
 from labelgap.core.drug import Drug, drug_key
 from labelgap.core.errors import LimitExceeded, UnknownDrug
 from labelgap.core.limits import NAME_CHARACTERS
-from labelgap.drugs.biologics import loose_name
-from labelgap.drugs.directory import Directory, read_directories
-from labelgap.drugs.forms import known_routes, normal_route, product_key, routes_agree, without_forms
-from labelgap.drugs.ingredients import other_names
-from labelgap.drugs.label_names import label_directory
-from labelgap.drugs.name_index import Meaning, NameIndex
+from labelgap.drugs.forms import product_key, without_forms
+from labelgap.drugs.ingredients import biologic_family, other_names
+from labelgap.drugs.name_index import NameIndex, NameMatch
+from labelgap.drugs.name_table import NameTable, read_fda_tables, read_label_table
 from labelgap_dictionaries.drug_tables import name_key, starter_drugs, tables_digest, word_lists
-
-__all__ = ["Catalog", "known_routes", "load_catalog", "normal_route", "routes_agree"]
 
 _SUGGESTIONS = 8
 _LEAST_SIMILARITY = 0.65
@@ -27,45 +23,44 @@ _LEAST_SIMILARITY = 0.65
 
 def load_catalog(home: Path) -> "Catalog":
     """The starter table, with whichever FDA files and labels were imported into this home."""
-    return Catalog(read_directories(home), label_directory(home))
+    return Catalog(read_fda_tables(home), read_label_table(home))
 
 
 class Catalog:
-    def __init__(self, directories: dict[str, Directory], from_labels: Directory | None = None) -> None:
-        self._directories = [directories[name] for name in sorted(directories)]
-        self._directories += [from_labels] if from_labels else []
-        self._index = NameIndex(self._directories, from_labels)
+    def __init__(self, tables: dict[str, NameTable], from_labels: NameTable | None = None) -> None:
+        self._tables = [tables[name] for name in sorted(tables)]
+        self._tables += [from_labels] if from_labels else []
+        self._index = NameIndex(self._tables, from_labels)
         self._starter = {drug_key(drug.ingredients): drug for drug in starter_drugs()}
         self._brands = lru_cache(maxsize=None)(self._find_brands)
         self.imported = {
-            name: datetime.date.fromisoformat(found["imported"]) for name, found in directories.items()
+            name: datetime.date.fromisoformat(found["imported"]) for name, found in tables.items()
         }
-        digests = tables_digest() + "".join(found["digest"] for found in self._directories)
+        digests = tables_digest() + "".join(found["digest"] for found in self._tables)
         self.version = sha256(digests.encode()).hexdigest()[:12]
 
     def resolve(self, name: str) -> Drug:
-        """The drug that a name stands for. A near miss is offered, never taken."""
+        """The drug that a name stands for. Raises UnknownDrug, with suggestions, and never guesses."""
         if len(name) > NAME_CHARACTERS:
-            raise LimitExceeded(
-                f"A drug name has at most {NAME_CHARACTERS} characters, and this one has {len(name)}."
-            )
-        meanings = self._index.meanings(name)
-        if len(meanings) == 1:
-            return self._drug(meanings[0])
-        if meanings:
-            keys = [meaning.key for meaning in meanings[:_SUGGESTIONS]]
+            message = f"A drug name has at most {NAME_CHARACTERS} characters, and this one has {len(name)}."
+            raise LimitExceeded(message)
+        matches = self._index.matches(name)
+        if len(matches) == 1:
+            return self._drug(matches[0])
+        if matches:
+            keys = [match.key for match in matches[:_SUGGESTIONS]]
             message = f"{name.strip()!r} is the name of several drugs. Ask for one of: {'; '.join(keys)}."
             raise UnknownDrug(message, keys)
         raise self._unknown(name.strip())
 
     def lookup(self, name: str) -> Drug | None:
         """Like `resolve`, with None for a name that is unknown, ambiguous or too long."""
-        meanings = self._index.meanings(name) if len(name) <= NAME_CHARACTERS else []
-        return self._drug(meanings[0]) if len(meanings) == 1 else None
+        matches = self._index.matches(name) if len(name) <= NAME_CHARACTERS else []
+        return self._drug(matches[0]) if len(matches) == 1 else None
 
     def knows(self, name: str) -> bool:
         """Whether a name stands for any drug, or for several."""
-        return len(name) <= NAME_CHARACTERS and bool(self._index.meanings(name))
+        return len(name) <= NAME_CHARACTERS and bool(self._index.matches(name))
 
     def suggest(self, prefix_or_typo: str) -> list[str]:
         """Names that start this way, then names spelled nearly so. The starter table's come first."""
@@ -80,11 +75,9 @@ class Catalog:
 
     def text_names(self) -> dict[str, str]:
         """The drug key of each name worth looking for in running text. Store brands are left out."""
-        keys = dict.fromkeys(
-            [*self._starter, *(key for found in self._directories for key in found["brands"])]
-        )
+        keys = dict.fromkeys([*self._starter, *(key for found in self._tables for key in found["brands"])])
         names = {brand: key for key in keys for brand in self._brands(key)}
-        medicines = [name for found in self._directories for name in found["medicines"]]
+        medicines = [name for found in self._tables for name in found["medicines"]]
         for ingredient in (*(name for drug in starter_drugs() for name in drug.ingredients), *medicines):
             names.update(dict.fromkeys((ingredient, *other_names(ingredient)), ingredient))
         return names | {key: key for key in keys if " + " in key}
@@ -96,41 +89,41 @@ class Catalog:
         unusable = ordinary["never"] | ordinary["word"]
         return [name for name in names if name_key(name) not in unusable] or list(names)[:1]
 
-    def _drug(self, meaning: Meaning) -> Drug:
-        starter = self._starter.get(meaning.key)
-        listed = (name for found in self._directories for name in found["classes"].get(meaning.key, ()))
+    def _drug(self, match: NameMatch) -> Drug:
+        starter = self._starter.get(match.key)
+        listed = (name for found in self._tables for name in found["classes"].get(match.key, ()))
         return Drug(
-            name=meaning.name,
-            ingredients=tuple(meaning.key.split(" + ")),
+            name=match.name,
+            ingredients=tuple(match.key.split(" + ")),
             # A name in lower case, such as "co-codamol", is a convention and no brand.
-            brands=tuple(name for name in self._brands(meaning.key) if not name.islower()),
-            routes=meaning.routes,
+            brands=tuple(name for name in self._brands(match.key) if not name.islower()),
+            routes=match.routes,
             classes=starter.classes if starter else tuple(listed),
-            product=meaning.name if meaning.name != meaning.key and loose_name(meaning.key) else None,
+            product=match.name if match.name != match.key and biologic_family(match.key) else None,
         )
 
     def _find_brands(self, key: str) -> tuple[str, ...]:
         """The brands that mean this drug and no other."""
         starter = [brand.name for brand in self._starter[key].brands] if key in self._starter else []
-        listed = (name for found in self._directories for name in found["brands"].get(key, ()))
+        listed = (name for found in self._tables for name in found["brands"].get(key, ()))
         brands: dict[str, str] = {}
-        for name in (*starter, *filter(self._is_coined, listed)):
+        for name in (*starter, *filter(self._is_real_brand, listed)):
             indexed = product_key(name)
-            meanings = self._index.brand(indexed)
-            if [meaning.key for meaning in meanings] == [key] and indexed not in self._index.ingredients:
-                brands.setdefault(indexed, meanings[0].name)
+            matches = self._index.brand(indexed)
+            if [match.key for match in matches] == [key] and indexed not in self._index.ingredients:
+                brands.setdefault(indexed, matches[0].name)
         return tuple(brands.values())
 
-    def _is_coined(self, brand: str) -> bool:
-        """One word, or a brand with an addition ("Pepcid Complete"); not a phrase such as "Next Choice"."""
+    def _is_real_brand(self, brand: str) -> bool:
+        """True for one word, or a brand plus more ("Pepcid Complete"). False for "Next Choice"."""
         first, *more = brand.split()
         if name_key(first) in word_lists("ordinary")["never"]:
             return False
         return not more or product_key(first) in self._index.starter_brands or self._is_listed(first)
 
     def _is_listed(self, word: str) -> bool:
-        keys = (meaning.key for meaning in self._index.brand(product_key(word)))
-        return any(word in found["brands"].get(key, ()) for key in keys for found in self._directories)
+        keys = (match.key for match in self._index.brand(product_key(word)))
+        return any(word in found["brands"].get(key, ()) for key in keys for found in self._tables)
 
     def _near(self, key: str) -> list[str]:
         scorer = OSA.normalized_similarity
@@ -139,7 +132,7 @@ class Catalog:
 
     @cached_property
     def _suggestible(self) -> dict[str, str]:
-        starter = [meanings[0].name for meanings in self._index.starter_brands.values()] + list(self._starter)
+        starter = [matches[0].name for matches in self._index.starter_brands.values()] + list(self._starter)
         names: dict[str, str] = {}
         for name in (*sorted(starter, key=len), *sorted(self.text_names(), key=len)):
             names.setdefault(product_key(name), name)

@@ -1,4 +1,4 @@
-"""Reads a table's drug cell, which may add directions to a name or list several: "Lipitor 20 mg QHS, ASA"."""
+"""Read the drug column of an imported row, which may list drugs and doses: "Lipitor 20 mg QHS, ASA"."""
 
 import re
 from collections.abc import Iterator
@@ -71,7 +71,7 @@ class DrugCells:
         return DrugCell(key, tuple(found[each] for each in sorted(found)), tuple(unknown))
 
     def _items(self, cell: str) -> Iterator[tuple[str, list[Drug] | None]]:
-        """Each item with its drugs. "And" may be part of a name, so it parts only an item that is unknown."""
+        """Each item of a list, with its drugs. It splits at "and" only if the whole is no known name."""
         for item in map(str.strip, _LIST_MARK.split(cell)):
             if (drugs := self._item(item)) is not None:
                 yield item, drugs
@@ -111,7 +111,7 @@ class DrugCells:
         return None, start + 1
 
     def _is_one_product(self, drug: Drug, name: str) -> bool:
-        """Any generic names side by side resolve to a combination, though no such product may exist."""
+        """Whether a name is one real product. Any generic names side by side look like a combination."""
         if len(drug.ingredients) == 1:
             return True
         is_sold = drug.name != drug.key or _HYPHENATED.search(name) or drug.key in self._products
@@ -119,9 +119,8 @@ class DrugCells:
 
     def _is_ordinary(self, word: str) -> bool:
         """Whether a word may not be meant as a drug, though one is sold under it: "with water"."""
-        return word not in self._first_words or any(
-            word in words for words in word_lists("ordinary").values()
-        )
+        lists = word_lists("ordinary").values()
+        return word not in self._first_words or any(word in words for words in lists)
 
     @cached_property
     def _names(self) -> dict[str, str]:

@@ -1,13 +1,14 @@
-"""Import Drugs@FDA and the NDC directory: zipped, gzipped or plain, known by their headers."""
+"""Import the FDA's lists of products: Drugs@FDA and the NDC directory, zipped, gzipped or plain."""
 
 import gzip
 import re
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import IO, cast
@@ -15,12 +16,27 @@ from typing import IO, cast
 from labelgap.core.characters import fda_text, plain_characters
 from labelgap.core.errors import BadInput, LabelgapError, LimitExceeded
 from labelgap.core.limits import DRUG_FILE_BYTES, MB
-from labelgap.drugs.directory import Directory, read_directories, write_directories
-from labelgap.drugs.drug_rows import LAYOUTS, FileColumns
-from labelgap.drugs.products import Product, compile_directory
+from labelgap.drugs.forms import normal_route
+from labelgap.drugs.ingredients import ingredient_set
+from labelgap.drugs.name_table import NameTable, Product, compile_table, read_fda_tables, write_fda_tables
 
 _LONGEST_LINE = MB
 _LINES_ABOVE_HEADER = 10
+_LONGEST_NAME = 1_000
+_ALLERGEN = re.compile("ALLERGENIC|Allergenic|POLLEN")
+
+
+@dataclass(frozen=True, slots=True)
+class FileColumns:
+    """An FDA file: the columns that identify it, in capitals, and how to read a row."""
+
+    name: str
+    columns: set[str]
+    name_column: str
+    product: Callable[[dict[str, str]], Product | None]
+
+    def fits(self, row: dict[str, str]) -> bool:
+        return self.columns <= row.keys() and 0 < len(row[self.name_column]) <= _LONGEST_NAME
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,20 +55,17 @@ class DrugImport:
 
 
 def import_drug_files(paths: Iterable[Path], home: Path) -> DrugImport:
-    """Replace the stored copy of each FDA file that is given; several copies of one are pooled.
-
-    Nothing is written until every path has been read.
-    """
-    tables = [table for path in paths for table in _tables_at(path)]
+    """Replaces the stored table of each FDA file given, once all are read. Copies of one file are pooled."""
+    files = [file for path in paths for file in _tables_at(path)]
     pooled: dict[str, Counter[Product]] = {}
-    for file, products in tables:
+    for file, products in files:
         pooled.setdefault(file.name, Counter()).update(products)
-    directories: dict[str, Directory] = {}
+    tables: dict[str, NameTable] = {}
     # Importing is also how a damaged table is repaired.
     with suppress(LabelgapError):
-        directories = read_directories(home)
-    write_directories(home, directories | {name: compile_directory(found) for name, found in pooled.items()})
-    return DrugImport(tuple(file for file, _ in tables))
+        tables = read_fda_tables(home)
+    write_fda_tables(home, tables | {name: compile_table(found) for name, found in pooled.items()})
+    return DrugImport(tuple(file for file, _ in files))
 
 
 _Table = tuple[ImportedFile, Counter[Product]]
@@ -79,9 +92,8 @@ def _tables_in(path: Path) -> list[_Table]:
 
 def _streams(path: Path) -> Iterator[IO[bytes]]:
     with path.open("rb") as file:
-        stream = (
-            cast(IO[bytes], gzip.GzipFile(fileobj=file)) if file.peek(2).startswith(b"\x1f\x8b") else file
-        )
+        gzipped = file.peek(2).startswith(b"\x1f\x8b")
+        stream = cast(IO[bytes], gzip.GzipFile(fileobj=file)) if gzipped else file
         zipped = stream.read(4) == b"PK\x03\x04"
         stream.seek(0)
         if zipped:
@@ -113,7 +125,7 @@ def _read_table(path: Path, lines: Iterator[str]) -> _Table | None:
     # The FDA doesn't quote its fields, and a stray quote must not swallow the rows after it.
     rows = enumerate(([cell.strip().strip('"') for cell in line.split("\t")] for line in lines), start=1)
     for _, cells in islice(rows, _LINES_ABOVE_HEADER):
-        for layout in LAYOUTS:
+        for layout in _LAYOUTS:
             if layout.columns <= set(_column_names(cells)):
                 return _read_rows(path, layout, cells, rows)
     return None
@@ -146,3 +158,57 @@ def _too_large(path: Path) -> LimitExceeded:
     return LimitExceeded(
         f"{path} unpacks to more than {DRUG_FILE_BYTES // MB} MB, several times the size of the FDA's files."
     )
+
+
+def _approved_product(row: dict[str, str]) -> Product | None:
+    generic = row["ACTIVEINGREDIENT"]
+    if not (ingredients := _ingredients(generic)):
+        return None
+    return Product(row["DRUGNAME"], generic, ingredients, _routes(row["FORM"].partition(";")[2]))
+
+
+def _listed_product(row: dict[str, str]) -> Product | None:
+    """A row of the NDC directory. None for homeopathics and allergens, whose names would hide drugs'."""
+    kind, category = row["PRODUCTTYPENAME"].upper(), row.get("MARKETINGCATEGORYNAME", "").upper()
+    if "HOMEOPATHIC" in category or _ALLERGEN.search(" ".join(row.values())):
+        return None
+    if not (ingredients := _ingredients(row["SUBSTANCENAME"] or row["NONPROPRIETARYNAME"])):
+        return None
+    return Product(
+        name=f"{row['PROPRIETARYNAME']} {row.get('PROPRIETARYNAMESUFFIX', '')[:_LONGEST_NAME]}".strip(),
+        generic=f"{row['NONPROPRIETARYNAME']} {row['SUBSTANCENAME']}",
+        ingredients=ingredients,
+        routes=_routes(row.get("ROUTENAME", "")),
+        classes=_classes(row.get("PHARMCLASSES", "")),
+        approved=category.startswith(("NDA", "ANDA")),
+        prescription="OTC" not in kind,
+        kit=not row["SUBSTANCENAME"],
+    )
+
+
+@lru_cache(maxsize=20_000)
+def _ingredients(field: str) -> tuple[str, ...]:
+    return ingredient_set([field])
+
+
+@lru_cache(maxsize=2_000)
+def _routes(field: str) -> tuple[str, ...]:
+    return tuple(sorted({route for part in re.split("[;,]", field) if (route := normal_route(part))}))
+
+
+@lru_cache(maxsize=5_000)
+def _classes(field: str) -> tuple[str, ...]:
+    """The established pharmacologic classes, out of "Antiarrhythmic [EPC],… [MoA]"."""
+    tagged = (part.strip(", ") for part in field.split("]"))
+    return tuple(part.removesuffix("[EPC").strip() for part in tagged if part.endswith("[EPC"))
+
+
+_LAYOUTS = (
+    FileColumns("Drugs@FDA", {"FORM", "DRUGNAME", "ACTIVEINGREDIENT"}, "DRUGNAME", _approved_product),
+    FileColumns(
+        "NDC directory",
+        {"PRODUCTTYPENAME", "PROPRIETARYNAME", "NONPROPRIETARYNAME", "SUBSTANCENAME"},
+        "PROPRIETARYNAME",
+        _listed_product,
+    ),
+)

@@ -1,4 +1,4 @@
-"""The words of a product's name that tell its form, strength and route, not its ingredients."""
+"""Recognise the words in a product's name that give its dose form, strength and route."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -24,7 +24,7 @@ def normal_route(text: str) -> str | None:
 
 
 def routes_agree(one: str, other: str) -> bool:
-    """Whether two normal routes can be the same. "Injection" covers every route that takes a needle."""
+    """Whether two routes can be the same. "Injection" covers every route that takes a needle."""
     pair = {one, other}
     return len(pair) == 1 or ("injection" in pair and bool(pair & _INJECTED))
 
@@ -47,12 +47,12 @@ def form_length(words: Sequence[str], start: int) -> int:
 
 
 def product_key(name: str) -> str:
-    """How brands are indexed: "Tylenol with Codeine" and "Tylenol-Codeine" agree."""
+    """A name as it is looked up: the same for "Tylenol with Codeine" and "Tylenol-Codeine"."""
     return " ".join(word for word in name_key(name).split() if word not in JOINERS)
 
 
 def without_forms(key: str) -> str:
-    """A product key less the forms at its end: "adderall xr 10" is "adderall"."""
+    """A product key without the forms at its end: "adderall xr 10" gives "adderall"."""
     words = key.split()
     while len(words) > 1 and form_length(words, len(words) - 1):
         words.pop()

@@ -1,4 +1,4 @@
-"""Ingredient names without their salts, so that every source spells a drug the same way."""
+"""Spell ingredients one way, without their salts, so that every source agrees on a drug."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -51,7 +51,7 @@ def _parts(name: str) -> Iterator[str]:
 
 
 def _comma_parts(text: str) -> list[str]:
-    """A comma lists ingredients, except before a mere description, as in "estrogens, conjugated"."""
+    """Splits at commas, except before a mere description, as in "estrogens, conjugated"."""
     lists = word_lists("salts")
     parts: list[str] = []
     for piece in re.split(r"(?<!\d),|,(?!\d)", text):
@@ -80,3 +80,14 @@ def _usual_names() -> tuple[dict[str, str], list[tuple[str, str]]]:
     pairs = [(name, usual) for usual, others in synonyms().items() for name in (usual, *others)]
     whole = {name_key(name): usual for name, usual in pairs if not name.endswith("*")}
     return whole, [(name_key(name), usual) for name, usual in pairs if name.endswith("*")]
+
+
+def biologic_family(text: str) -> str:
+    """The name of a biologic whose brands differ, such as "influenza vaccine". "" for any other text."""
+    found = _family_pattern().match(name_key(text))
+    return found[0] if found else ""
+
+
+@cache
+def _family_pattern() -> re.Pattern[str]:
+    return re.compile(rf".*(?:{'|'.join(sorted(word_lists('biologics')['loose']))})\b")

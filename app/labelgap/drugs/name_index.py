@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from labelgap.core.drug import drug_key
-from labelgap.drugs.directory import Directory, Listing, unpack
 from labelgap.drugs.forms import JOINERS, form_length, product_key, routes_in
 from labelgap.drugs.ingredients import base_ingredient, other_names
+from labelgap.drugs.name_table import NameEntry, NameTable, unpack
 from labelgap_dictionaries.drug_tables import name_key, starter_drugs, synonyms, word_lists
 
 _JOINING_MARKS = re.compile(r"[+;,&]|(?<!\d)/")
@@ -19,7 +19,7 @@ _CLEAR_MAJORITY = 0.8
 
 
 @dataclass(frozen=True, slots=True)
-class Meaning:
+class NameMatch:
     """One drug that a name can stand for."""
 
     name: str
@@ -28,71 +28,73 @@ class Meaning:
 
 
 class NameIndex:
-    """The starter table's word is final; the FDA's files supply what it lacks."""
+    """Finds the drugs that a name stands for. The starter table wins over the FDA's files."""
 
-    def __init__(self, directories: Sequence[Directory], from_labels: Directory | None = None) -> None:
-        self._directories = directories
+    def __init__(self, tables: Sequence[NameTable], from_labels: NameTable | None = None) -> None:
+        self._tables = tables
         self._from_labels = from_labels["names"] if from_labels else {}
-        self.ingredients = {key: name for found in directories for key, name in found["ingredients"].items()}
-        self.starter_brands: dict[str, list[Meaning]] = defaultdict(list)
+        self.ingredients = {key: name for found in tables for key, name in found["ingredients"].items()}
+        self.starter_brands: dict[str, list[NameMatch]] = defaultdict(list)
         for drug in starter_drugs():
             self.ingredients.update((name_key(name), name) for name in drug.ingredients)
             for brand in drug.brands:
-                meaning = Meaning(brand.name, drug_key(drug.ingredients), brand.routes)
-                self.starter_brands[product_key(brand.name)].append(meaning)
+                match = NameMatch(brand.name, drug_key(drug.ingredients), brand.routes)
+                self.starter_brands[product_key(brand.name)].append(match)
         for usual in synonyms():
             self.ingredients.update((name_key(name), usual) for name in (usual, *other_names(usual)))
 
-    def meanings(self, name: str) -> list[Meaning]:
-        """Empty for an unknown name, several for an ambiguous one. Every word must be accounted for."""
+    def matches(self, name: str) -> list[NameMatch]:
+        """The drugs that account for every word of a name: none if it is unknown, several if ambiguous."""
         if all(self.ingredients.get(name_key(part)) == part for part in name.split(" + ")):
             key = drug_key(name.split(" + "))
-            return [Meaning(key, key)]
+            return [NameMatch(key, key)]
         words = name_key(_JOINING_MARKS.sub(" and ", _without_biologic_suffix(name))).split()
         plain = [word for word in words if word not in JOINERS]
         if " ".join(plain) not in self.starter_brands and (generic := self._as_generic(words)):
             return [generic]
         return self._as_brand(plain)
 
-    def brand(self, key: str) -> list[Meaning]:
+    def brand(self, key: str) -> list[NameMatch]:
         """What exactly this product key stands for."""
         if key in self.starter_brands:
             return self.starter_brands[key]
-        # Labels and decisions are filed under this meaning, so FDA files that come later don't change it.
+        # Labels and decisions are filed under this drug, so FDA files that come later don't change it.
         if key in self._from_labels:
-            return _principal(unpack(self._from_labels[key]))
-        packed = (found["names"].get(key, "") for found in self._directories)
-        return _principal([listing for listings in packed for listing in unpack(listings)])
+            return _main_drugs(unpack(self._from_labels[key]))
+        packed = (found["names"].get(key, "") for found in self._tables)
+        return _main_drugs([entry for entries in packed for entry in unpack(entries)])
 
-    def _as_generic(self, words: list[str]) -> Meaning | None:
+    def _as_generic(self, words: list[str]) -> NameMatch | None:
         parsed = self._parse(words)
         if not parsed or not parsed[0]:
             return None
         ingredients, forms = parsed
-        return Meaning(drug_key(ingredients), drug_key(ingredients), routes_in(forms))
+        return NameMatch(drug_key(ingredients), drug_key(ingredients), routes_in(forms))
 
-    def _as_brand(self, words: list[str]) -> list[Meaning]:
-        """The longest brand whose surroundings add nothing: "Children's Advil", "atorvastatin (Lipitor)"."""
+    def _as_brand(self, words: list[str]) -> list[NameMatch]:
+        """Finds the longest brand in a name whose other words agree with it: "atorvastatin (Lipitor)"."""
         spans = [(start, end) for start in range(min(len(words), 5)) for end in range(len(words), start, -1)]
         for start, end in sorted(spans, key=lambda span: span[0] - span[1]):
-            meanings = self.brand(" ".join(words[start:end]))
+            matches = self.brand(" ".join(words[start:end]))
             # "Baby" and "Extra Strength" are listed as brands too, and say nothing by themselves.
-            if not meanings or self._parse(words[start:end]) == (set(), words[start:end]):
+            if not matches or self._parse(words[start:end]) == (set(), words[start:end]):
                 continue
-            if fitting := self._fitting(meanings, words[:start] + words[end:], words[start + 1 : end]):
+            if fitting := self._consistent_with(matches, words[:start] + words[end:], words[start + 1 : end]):
                 return fitting
         return []
 
-    def _fitting(self, meanings: list[Meaning], around: list[str], inside: list[str]) -> list[Meaning]:
+    def _consistent_with(
+        self, matches: list[NameMatch], around: list[str], inside: list[str]
+    ) -> list[NameMatch]:
         parsed = self._parse(around)
         if parsed is None:
             return []
         ingredients, forms = parsed
         routes = routes_in(forms) or routes_in(inside)
         return [
-            Meaning(meaning.name, meaning.key, routes or meaning.routes)
-            for meaning in meanings
-            if ingredients <= set(meaning.key.split(" + "))
+            NameMatch(match.name, match.key, routes or match.routes)
+            for match in matches
+            if ingredients <= set(match.key.split(" + "))
         ]
 
     def _parse(self, words: list[str]) -> tuple[set[str], list[str]] | None:
@@ -141,17 +143,17 @@ def _without_biologic_suffix(name: str) -> str:
     return _BIOLOGIC.sub(stem, name)
 
 
-def _principal(listings: list[Listing]) -> list[Meaning]:
+def _main_drugs(entries: list[NameEntry]) -> list[NameMatch]:
     """The one drug that a brand clearly means, or else all of them, most listed first."""
     counts: Counter[str] = Counter()
-    for listing in listings:
-        counts[listing.key] += listing.products
+    for entry in entries:
+        counts[entry.key] += entry.products
     ranked = counts.most_common()
     if ranked and ranked[0][1] >= _CLEAR_MAJORITY * counts.total():
         del ranked[1:]
-    return [_merged([listing for listing in listings if listing.key == key]) for key, _ in ranked]
+    return [_merged([entry for entry in entries if entry.key == key]) for key, _ in ranked]
 
 
-def _merged(listings: list[Listing]) -> Meaning:
-    routes = {route for listing in listings for route in listing.routes}
-    return Meaning(listings[-1].name, listings[0].key, tuple(sorted(routes)))
+def _merged(entries: list[NameEntry]) -> NameMatch:
+    routes = {route for entry in entries for route in entry.routes}
+    return NameMatch(entries[-1].name, entries[0].key, tuple(sorted(routes)))

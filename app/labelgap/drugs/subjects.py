@@ -1,4 +1,4 @@
-"""The catalog of another domain. Its subjects stand where drugs do, and no drug is known."""
+"""The catalog for a domain other than drugs, such as surgery. Its subjects take the place of drugs."""
 
 from rapidfuzz import process
 
@@ -9,7 +9,7 @@ from labelgap.drugs.catalog import Catalog
 from labelgap_dictionaries.domains import Domain
 from labelgap_dictionaries.folding import phrase_key
 
-_SUGGESTIONS, _LEAST_SCORE = 8, 70
+_SUGGESTIONS, _CUTOFF = 8, 70
 
 
 class Subjects(Catalog):
@@ -32,9 +32,7 @@ class Subjects(Catalog):
 
     def suggest(self, prefix_or_typo: str) -> list[str]:
         asked, names = prefix_or_typo[:NAME_CHARACTERS], list(self._by_name)
-        found = process.extract(
-            asked, names, processor=str.lower, limit=_SUGGESTIONS, score_cutoff=_LEAST_SCORE
-        )
+        found = process.extract(asked, names, processor=str.lower, limit=_SUGGESTIONS, score_cutoff=_CUTOFF)
         return [name for name, _, _ in found]
 
     def text_names(self) -> dict[str, str]:

@@ -6,9 +6,8 @@ from pathlib import Path
 from labelgap.core.files import write_whole
 from labelgap.core.label import Label
 from labelgap.drugs.forms import product_key
-from labelgap.drugs.label_names import names_path, with_products
-from labelgap.drugs.products import Product
-from labelgap.labels.products import new_product
+from labelgap.drugs.name_table import Product, label_names_path, with_products
+from labelgap.labels.brands import new_product
 from labelgap.labels.providers.files import read_each
 from labelgap.labels.repository import LabelImport, LabelRepository
 from labelgap.run.workspace import Workspace
@@ -41,4 +40,4 @@ def learn_name(workspace: Workspace, name: str, paths: Sequence[Path]) -> None:
 def _learn(workspace: Workspace, found: Iterable[Product]) -> None:
     home = workspace.settings.home
     if not workspace.settings.domain and (products := list(found)):
-        write_whole(names_path(home), with_products(home, products))
+        write_whole(label_names_path(home), with_products(home, products))

@@ -1,1 +1,1 @@
-"""Find, parse and search a drug's label."""
+"""A drug's FDA label: get it (providers), parse it (formats), read it (statements), judge it (verdict)."""

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from labelgap.core.label import Label, SectionKind
-from labelgap.drugs.catalog import routes_agree
+from labelgap.core.label import SAFETY, Label, SectionKind
+from labelgap.drugs.forms import routes_agree
 from labelgap.store.labels import StoredLabel
 
-# The origins of stored labels that did not come from a service: named for a drug, or just imported.
+# Origins of labels from the user's files: given for a named drug, or imported without naming one.
 GIVEN = "given"
 IMPORTED = "file"
 CUT_SHORT = "The label stops before its end, so nothing can be called unlisted. Give the whole label."
@@ -18,19 +18,16 @@ MOST_LABELS = 8
 _OLD_YEARS = 5
 _UNCHECKED_DAYS = 180
 _WORD = re.compile(r"[a-z]{4,}")
-_EFFECT_KINDS = (
-    SectionKind.ADVERSE_REACTIONS,
-    SectionKind.WARNINGS,
-    SectionKind.BOXED_WARNING,
-    SectionKind.DRUG_FACTS,
-)
+_EFFECT_KINDS = SAFETY - {SectionKind.PATIENT_TEXT}
 
 
 @dataclass(frozen=True, slots=True)
-class Consulted:
+class ConsultedLabels:
+    """The labels that a drug's verdicts are drawn from."""
+
     # The current labels of exactly the ingredient set, best first.
     labels: tuple[Label, ...]
-    # The best label of each ingredient of a combination, and of any drug that a label defers to.
+    # The best label of each ingredient of a combination, and of any drug that a label refers to.
     borrowed: tuple[Label, ...] = ()
     # Sentences for the pharmacist about what these labels may lack.
     notes: tuple[str, ...] = ()
@@ -39,25 +36,28 @@ class Consulted:
     def of(cls, labels: Iterable[Label]) -> Self:
         return cls(tuple(labels))
 
+    @property
+    def all(self) -> tuple[Label, ...]:
+        return self.labels + self.borrowed
+
+
+def has_safety_text(label: Label) -> bool:
+    return any(section.kind in SAFETY and section.text.strip() for section in label.sections)
+
 
 def ranked(stored: Sequence[StoredLabel], routes: Sequence[str] = ()) -> list[StoredLabel]:
-    """The label given last, then the newest version of every label, the best first.
-
-    One that names no drug counts only while no other is stored, and a whole one comes before any that is cut.
-    """
+    """The newest version of each label, best first. The one that the user gave last leads, unless cut."""
+    # A label that does not name its drug counts only while no other is stored.
     stored = [item for item in stored if not item.label.assumed] or stored
     newest = {(_identity(item.label), item.label.cut): item for item in sorted(stored, key=_recency)}
-    best = sorted(newest.values(), key=lambda item: _merit(item.label, routes), reverse=True)
+    best = sorted(newest.values(), key=lambda item: _preference(item.label, routes), reverse=True)
     last = max((item for item in stored if item.origin == GIVEN), key=lambda item: item.checked, default=None)
     led = [last, *(item for item in best if item is not last)] if last else best
     return sorted(led, key=lambda item: item.label.cut)
 
 
-def distinct(labels: Sequence[Label]) -> list[Label]:
-    """Few labels that say what all of these say: the first, one for each route, then the most new words.
-
-    Most of a drug's labels are repackagers' copies, which add nothing.
-    """
+def covering_labels(labels: Sequence[Label]) -> list[Label]:
+    """Leaves out repackagers' copies. Keeps the first label, one for each route, and those that add words."""
     if len(labels) < 2:
         return list(labels)
     unseen = dict(enumerate(map(_effect_words, labels)))
@@ -76,7 +76,7 @@ def distinct(labels: Sequence[Label]) -> list[Label]:
 
 
 def cautions(current: Sequence[StoredLabel], routes: Sequence[str], today: datetime.date) -> Iterator[str]:
-    """Why the labels, best first, may not be the whole story."""
+    """Notes on why these labels may lack an effect: cut short, for another route, old or undated."""
     if not current:
         return
     if all(item.label.cut for item in current):
@@ -99,10 +99,10 @@ def cautions(current: Sequence[StoredLabel], routes: Sequence[str], today: datet
         yield f"The label was last checked for a newer version on {checked}. A run online checks it again."
 
 
-def given(labels: Sequence[Label], routes: Sequence[str]) -> Consulted:
-    """Labels that are used without being stored, with the cautions that stored ones would get."""
+def given(labels: Sequence[Label], routes: Sequence[str]) -> ConsultedLabels:
+    """Labels from a file that is not stored, with the same notes that stored ones would get."""
     current = [StoredLabel(label, GIVEN, checked=0) for label in labels]
-    return Consulted(tuple(labels), notes=tuple(cautions(current, routes, datetime.date.today())))
+    return ConsultedLabels(tuple(labels), notes=tuple(cautions(current, routes, datetime.date.today())))
 
 
 def is_fetched(item: StoredLabel) -> bool:
@@ -110,7 +110,7 @@ def is_fetched(item: StoredLabel) -> bool:
 
 
 def _identity(label: Label) -> object:
-    """Without a set id, nothing says that one label replaces another."""
+    """What the versions of one label share. Without a set id, each label stands alone."""
     return label.set_id or id(label)
 
 
@@ -119,7 +119,7 @@ def _recency(item: StoredLabel) -> tuple[int, datetime.date]:
     return int(version[:9]) if version.isdecimal() else 0, item.label.date or datetime.date.min
 
 
-def _merit(label: Label, routes: Sequence[str]) -> tuple[bool, bool, bool, datetime.date]:
+def _preference(label: Label, routes: Sequence[str]) -> tuple[bool, bool, bool, datetime.date]:
     # Drug Facts name few effects, so a prescription label of the same drug says more.
     is_full = any(section.kind is SectionKind.ADVERSE_REACTIONS for section in label.sections)
     return _covers(label.routes, routes), is_full, label.original, label.date or datetime.date.min

@@ -13,23 +13,16 @@ from labelgap.core.digest import digest
 from labelgap.core.drug import Drug, drug_key
 from labelgap.core.errors import BadInput, ServiceError
 from labelgap.core.label import Label
-from labelgap.drugs.biologics import loose_name
-from labelgap.drugs.catalog import Catalog, normal_route
-from labelgap.drugs.products import Product
-from labelgap.labels.choice import (
-    CUT_SHORT,
-    GIVEN,
-    IMPORTED,
-    Consulted,
-    cautions,
-    distinct,
-    is_fetched,
-    ranked,
-)
-from labelgap.labels.deferrals import deferred_to
+from labelgap.drugs.catalog import Catalog
+from labelgap.drugs.forms import normal_route
+from labelgap.drugs.ingredients import biologic_family
+from labelgap.drugs.name_table import Product
+from labelgap.labels import choice
+from labelgap.labels.brands import new_product, own_labels, product_notes
+from labelgap.labels.choice import CUT_SHORT, GIVEN, IMPORTED, ConsultedLabels, cautions, ranked
 from labelgap.labels.formats.outline import UNTITLED, in_highlights
-from labelgap.labels.formats.wholeness import is_cut
-from labelgap.labels.products import new_product, own_labels, product_notes
+from labelgap.labels.formats.truncation import is_cut
+from labelgap.labels.references import referenced_drugs
 from labelgap.store.labels import Labels, StoredLabel
 
 if TYPE_CHECKING:
@@ -56,7 +49,7 @@ class LabelRepository:
         self._catalog = catalog
 
     def add_for(self, drug: Drug, path: Path) -> None:
-        """Stores a file as the drug's leading label. Raises BadInput, and stores nothing, if it is none."""
+        """Stores a file as the drug's leading label. Raises BadInput if it is not this drug's label."""
         from labelgap.labels.providers.files import read_labels
 
         found = list(read_labels(path, self._catalog, drug))
@@ -82,47 +75,47 @@ class LabelRepository:
                 result.refused.append(str(error))
         return result
 
-    def consult(self, drug: Drug, route: str | None = None) -> Consulted:
+    def consult(self, drug: Drug, route: str | None = None) -> ConsultedLabels:
+        """The stored labels to draw this drug's verdicts from, with notes on what they may lack."""
         routes = (normal_route(route) or route,) if route else drug.routes
         stored = self._stored(drug.key)
         current = ranked(own_labels(stored, drug), routes)
-        labels = distinct([item.label for item in current])
+        labels = choice.covering_labels([item.label for item in current])
         notes = [*cautions(current, routes, datetime.date.today()), *product_notes(drug, stored, labels)]
         borrowed = []
-        for lender in self._lenders(drug, labels):
-            if best := self._best(lender.key, routes or labels[0].routes):
+        for other in self._other_drugs(drug, labels):
+            if best := self._best(other.key, routes or labels[0].routes):
                 borrowed.append(best)
             else:
-                notes.append(_missing(lender, drug))
-        return Consulted(tuple(labels), tuple(borrowed), tuple(notes))
+                notes.append(_missing_note(other, drug))
+        return ConsultedLabels(tuple(labels), tuple(borrowed), tuple(notes))
 
     def listing(self, key: str, drug: Drug | None = None) -> list[tuple[StoredLabel, bool]]:
-        """Every label filed under a key, with whether it is read for `drug`. Those that are come first."""
+        """Every label stored under a drug key, with whether it is consulted. Those that are come first."""
         drug = drug or self._catalog.lookup(key) or Drug(key, tuple(key.split(" + ")))
         stored = self._stored(key)
         current = ranked(own_labels(stored, drug), drug.routes)
-        labels = distinct([item.label for item in current])
+        labels = choice.covering_labels([item.label for item in current])
         read = [item for item in current if any(item.label is label for label in labels)]
         return [(item, True) for item in read] + [(item, False) for item in stored if item not in read]
 
     def get(self, label_id: int) -> StoredLabel:
         """Raises BadInput if no label has this id."""
         if item := self._labels.get(label_id):
-            return _marked(item)
+            return _with_cut_mark(item)
         raise BadInput(f"No stored label has the id {label_id}. `labelgap label list` shows them.")
 
-    def class_mates(self, drug: Drug) -> dict[str, Consulted]:
+    def class_mates(self, drug: Drug) -> dict[str, ConsultedLabels]:
         """The best stored label of each other drug that shares a class with this one."""
-        best = {key: self._best(key, drug.routes) for key in self._mates(drug)}
-        return {key: Consulted.of([label]) for key, label in best.items() if label}
+        best = {key: self._best(key, drug.routes) for key in self._class_keys(drug)}
+        return {key: ConsultedLabels.of([label]) for key, label in best.items() if label}
 
     def version(self, drug: Drug) -> str:
         """Changes when `consult` or `class_mates` may give something else."""
         current = ranked(own_labels(self._stored(drug.key), drug))
-        lenders = self._lenders(drug, [item.label for item in current])
-        others = [lender.key for lender in lenders] + self._mates(drug)
+        others = [other.key for other in self._other_drugs(drug, [item.label for item in current])]
         return digest(
-            self._labels.stamp([drug.key, *others]),
+            self._labels.stamp([drug.key, *others, *self._class_keys(drug)]),
             # Giving a stored label again adds no row, but makes it lead.
             [item.label for item in current[:1]],
             list(cautions(current, (), datetime.date.today())),
@@ -131,16 +124,17 @@ class LabelRepository:
     async def refresh(self, network: "Network", drug: Drug) -> None:
         """Fetches the labels that `consult` reads, unless they are fresh. Raises ServiceError."""
         labels = await self._refreshed(network, drug)
-        for lender in await asyncio.to_thread(self._lenders, drug, labels):
+        for other in await asyncio.to_thread(self._other_drugs, drug, labels):
             try:
-                await self._refreshed(network, lender)
+                await self._refreshed(network, other)
             except ServiceError as error:
-                raise ServiceError(f"For {lender.key}, whose label is also consulted, {error}") from error
+                raise ServiceError(f"For {other.key}, whose label is also consulted, {error}") from error
 
     async def _refreshed(self, network: "Network", drug: Drug) -> list[Label]:
+        """One drug's labels, fetched again first unless that was done recently."""
         stored = own_labels(await asyncio.to_thread(self._stored, drug.key), drug)
         fresh_since = time.time() - network.settings.label_days * _DAY_SECONDS
-        if not any(is_fetched(item) and item.checked > fresh_since for item in stored):
+        if not any(choice.is_fetched(item) and item.checked > fresh_since for item in stored):
             from labelgap.labels.providers.online import fetch_labels
 
             service, fetched = await fetch_labels(network, drug, self._catalog)
@@ -180,28 +174,28 @@ class LabelRepository:
             result.new_products.append(product)
 
     def _stored(self, key: str) -> list[StoredLabel]:
-        return list(map(_marked, self._labels.of(key)))
+        return list(map(_with_cut_mark, self._labels.of(key)))
 
-    def _lenders(self, drug: Drug, labels: Sequence[Label]) -> list[Drug]:
-        """A borrowed label only adds to the drug's own: alone, it could not make anything unlisted."""
+    def _other_drugs(self, drug: Drug, labels: Sequence[Label]) -> list[Drug]:
+        """The drugs whose labels are read beside these: a combination's parts, and those referred to."""
         if not labels:
             return []
         parts = [self._catalog.lookup(name) or Drug(name, (name,)) for name in drug.ingredients]
-        lenders = (parts if len(parts) > 1 else []) + deferred_to(labels, drug, self._catalog)
+        others = (parts if len(parts) > 1 else []) + referenced_drugs(labels, drug, self._catalog)
         # The best label of "hepatitis b vaccine" is some other product's.
-        return [lender for lender in lenders if not loose_name(lender.key)]
+        return [other for other in others if not biologic_family(other.key)]
 
     def _best(self, key: str, routes: Sequence[str]) -> Label | None:
         return next((item.label for item in ranked(self._stored(key), routes)), None)
 
-    def _mates(self, drug: Drug) -> list[str]:
-        """Combinations are left out, as their labels list the effects of other classes too."""
+    def _class_keys(self, drug: Drug) -> list[str]:
+        """The single-ingredient drugs of the same class. A combination has other classes' effects too."""
         singles = (key for key in self._labels.drugs() if " + " not in key and key not in drug.ingredients)
         return [key for key in singles if not _classes(self._catalog, key).isdisjoint(drug.classes)]
 
 
-def _marked(item: StoredLabel) -> StoredLabel:
-    """A home may hold texts from before cuts were looked for. Title lines or Highlights give one away."""
+def _with_cut_mark(item: StoredLabel) -> StoredLabel:
+    """Marks a text label as cut short if it is. An earlier release stored them without checking."""
     label = item.label
     is_text = not (label.set_id or label.date) and (
         label.sections[0].title == UNTITLED or in_highlights(label.sections[-1])
@@ -215,18 +209,17 @@ def _classes(catalog: Catalog, key: str) -> frozenset[str]:
     return frozenset(drug.classes if drug else ())
 
 
-def _missing(lender: Drug, drug: Drug) -> str:
-    if lender.key in drug.ingredients:
-        return f"No label of {lender.key} alone is stored, so only the combination's label speaks for it."
+def _missing_note(other: Drug, drug: Drug) -> str:
+    if other.key in drug.ingredients:
+        return f"No label of {other.key} alone is stored, so only the combination's label speaks for it."
     return (
-        f"The label refers to that of {lender.key} for more adverse reactions, and none is stored, so an "
+        f"The label refers to that of {other.key} for more adverse reactions, and none is stored, so an "
         "unlisted effect may be listed there. Run online, or load it with `labelgap import labels`."
     )
 
 
 def _shortened(refused: list[str], file: Path) -> list[str]:
-    """A bulk file has thousands of records that are no use, such as bulk ingredients."""
+    """The first few refusals and a count of the rest, since a bulk file can have thousands."""
     more = len(refused) - _REFUSALS_PER_FILE
-    return refused[:_REFUSALS_PER_FILE] + (
-        [f"{file}: {more:,} more records were refused."] if more > 0 else []
-    )
+    rest = [f"{file}: {more:,} more records were refused."] if more > 0 else []
+    return refused[:_REFUSALS_PER_FILE] + rest

@@ -93,4 +93,4 @@ class ResultRepository:
         known = effect_id in resources.vocabulary.concepts
         effect = resources.vocabulary.effect(effect_id) if known else Effect(effect_id, name)
         consulted = LabelRepository(self._store.labels, resources.catalog).consult(drug, route)
-        return effect, resources.judge.verdicts(consulted, [effect])[0]
+        return effect, resources.judge(self._store).verdicts(consulted, [effect])[0]

@@ -123,9 +123,8 @@ class Analysis:
     def _sort_out(self, tallied: Tally, items: Sequence[RunDocument]) -> sorting.Sorted:
         effects = list(tallied.reports)
         on_withdrawal = {effect for effect in effects if sorting.mostly_withdrawal(tallied.reports[effect])}
-        verdicts = dict(
-            zip(effects, self._resources.judge.verdicts(self._consulted, effects, on_withdrawal), strict=True)
-        )
+        judged = self._resources.judge(self._store).verdicts(self._consulted, effects, on_withdrawal)
+        verdicts = dict(zip(effects, judged, strict=True))
         floor = sorting.Floor(self._request.min_reports, len(items))
         result = sorting.sort_out(tallied, verdicts, self._drug.key, floor)
         for effect, claims in circumstances(items, self._drug.key, self._resources.vocabulary).items():
@@ -139,10 +138,9 @@ class Analysis:
         open_findings = [finding for finding in found if finding.status is not Status.LISTED]
         effects = [by_id[finding.effect_id] for finding in open_findings]
         for mate, consulted in self._repository.class_mates(self._drug).items() if effects else ():
-            for finding, verdict in zip(
-                open_findings, self._resources.judge.verdicts(consulted, effects), strict=True
-            ):
-                if verdict.status is Status.LISTED:
+            listed = self._resources.judge(self._store).listed(consulted, effects)
+            for finding, is_listed in zip(open_findings, listed, strict=True):
+                if is_listed:
                     finding.listed_in_class.append(mate)
 
     def _drug_summary(self, items: Sequence[RunDocument]) -> DrugSummary:

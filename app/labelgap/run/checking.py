@@ -14,8 +14,8 @@ from labelgap.core.errors import BadInput, ServiceError
 from labelgap.core.label import Status, Verdict
 from labelgap.core.mention import Effect
 from labelgap.core.settings import Settings
-from labelgap.labels.choice import Consulted, given
-from labelgap.labels.products import unknown_name_notes
+from labelgap.labels.brands import unknown_name_notes
+from labelgap.labels.choice import ConsultedLabels, given
 from labelgap.labels.providers.files import read_labels
 from labelgap.labels.repository import LabelRepository
 from labelgap.run.domain import store_known
@@ -94,15 +94,16 @@ class Checker:
         consulted, notes = self._consult(name, label)
         asked = [term for term in dict.fromkeys(terms) if term.strip()]
         cleaned = [clean(without_tags(term)) or term for term in asked]
-        judge, noted = self._resources.judge, {"notes": [*notes, *consulted.notes]}
-        checked = zip(asked, cleaned, judge.check(consulted, cleaned), strict=True)
+        # A label file is checked without opening the home.
+        judge = self._resources.judge(None if label else self._store)
+        noted = {"notes": [*notes, *consulted.notes]}
         answers = {
-            term: _answer(effects, judge.understood(consulted, wording, effects, verdict)) | noted
-            for term, wording, (effects, verdict) in checked
+            term: _answer(effects, verdict if readable else None) | noted
+            for term, (effects, verdict, readable) in zip(asked, judge.check(consulted, cleaned), strict=True)
         }
         return [answers.get(term, _EMPTY_TERM) for term in terms]
 
-    def _consult(self, name: str | None, label: Path | None) -> tuple[Consulted, list[str]]:
+    def _consult(self, name: str | None, label: Path | None) -> tuple[ConsultedLabels, list[str]]:
         catalog = self._resources.catalog
         if label:
             # A label is enough, even for a drug that the tables lack.
@@ -125,8 +126,12 @@ class Checker:
         return []
 
     @cached_property
+    def _store(self) -> Store:
+        return Store(self._settings)
+
+    @cached_property
     def _repository(self) -> LabelRepository:
-        labels = Store(self._settings).labels
+        labels = self._store.labels
         if self._resources.domain:
             store_known(self._resources.domain, labels)
         return LabelRepository(labels, self._resources.catalog)

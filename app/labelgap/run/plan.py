@@ -6,7 +6,7 @@ from labelgap.core.digest import digest
 from labelgap.core.drug import Drug
 from labelgap.core.errors import BadInput
 from labelgap.core.settings import Settings
-from labelgap.drugs.catalog import known_routes, normal_route
+from labelgap.drugs.forms import known_routes, normal_route
 from labelgap.findings.request import RunRequest
 from labelgap.run.resources import Resources
 from labelgap.run.workspace import Workspace

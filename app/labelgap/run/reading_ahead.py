@@ -6,7 +6,7 @@ from itertools import chain
 
 from labelgap.core.document import Document
 from labelgap.core.mention import Reading, Text
-from labelgap.labels.choice import Consulted
+from labelgap.labels.choice import ConsultedLabels
 from labelgap.run.resources import Resources
 from labelgap.run.stored_reading import readings_version, stored_meanings, texts_of
 from labelgap.store.store import Store
@@ -35,9 +35,8 @@ class ReadingAhead:
     def offer(self, documents: Sequence[Document]) -> None:
         self._threads.submit(self._read_new, documents)
 
-    def offer_labels(self, consult: Callable[[], Consulted]) -> None:
-        """Asked about no effect, the judge only reads the labels."""
-        self._threads.submit(lambda: self._resources.judge.verdicts(consult(), []))
+    def offer_labels(self, consult: Callable[[], ConsultedLabels]) -> None:
+        self._threads.submit(lambda: list(map(self._resources.judge(self._store).statements, consult().all)))
 
     def stop(self) -> None:
         self._threads.shutdown(cancel_futures=True)

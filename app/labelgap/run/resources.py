@@ -29,6 +29,7 @@ from labelgap.run.domain import CueReaderPool, open_domain
 from labelgap.run.workers.readers import ReaderPool
 from labelgap.sources.cleaning.authors import CommonNames, common_names
 from labelgap.store.database.connection import chunks
+from labelgap.store.store import Store
 from labelgap_dictionaries.concepts import load_concepts
 from labelgap_dictionaries.domains import Domain
 from labelgap_dictionaries.tables import DictionaryError, shipped
@@ -42,6 +43,7 @@ class Resources:
         """`models` are tried in place of those that serve in the home."""
         self._settings = settings
         self._models = models
+        self._judges: dict[Store | None, Judge] = {}
 
     @cached_property
     def models(self) -> Served:
@@ -92,9 +94,12 @@ class Resources:
     def relevance(self) -> Relevance:
         return Relevance(self.vocabulary, load_network(self.models.network_file))
 
-    @cached_property
-    def judge(self) -> Judge:
-        return Judge(self.vocabulary, self.normaliser)
+    def judge(self, store: Store | None = None) -> Judge:
+        """With a store, it keeps parsed labels and verdicts there."""
+        if store not in self._judges:
+            version = digest(*map(self.versions.get, ("labelgap", "dictionary", "encoder"))) if store else ""
+            self._judges[store] = Judge(self.vocabulary, self.normaliser, store, version)
+        return self._judges[store]
 
     @cached_property
     def versions(self) -> dict[str, str]:

@@ -9,7 +9,7 @@ from ahocorasick_rs import AhoCorasick
 from labelgap.core.document import Document, Kind
 from labelgap.core.drug import Drug
 from labelgap.core.masking import without_details
-from labelgap.drugs.catalog import routes_agree
+from labelgap.drugs.forms import routes_agree
 from labelgap.findings.request import RunRequest
 from labelgap.reading.text.language import is_foreign
 from labelgap.run.resources import Resources

@@ -1,1 +1,1 @@
-"""One parser for each format that labels come in. Each gives a `Draft`."""
+"""Parse label files. Each format's parser gives a `RawLabel`, which assembly.py turns into a `Label`."""

@@ -1,4 +1,4 @@
-"""A label saved as a page: DailyMed's folding sections, its print view, or any page with headings."""
+"""Parse a label saved as a web page: DailyMed's page, its print view, or any page with headings."""
 
 import datetime
 import re
@@ -9,9 +9,9 @@ from dateutil import parser as dates
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from labelgap.core.errors import BadInput
-from labelgap.labels.formats.draft import Draft, Part
 from labelgap.labels.formats.headings import HIGHLIGHTS
-from labelgap.labels.formats.text import is_drug_facts, text_draft
+from labelgap.labels.formats.raw import RawLabel, RawSection
+from labelgap.labels.formats.text import is_drug_facts, parse_text
 from labelgap.sources.cleaning.dates import parse_date
 from labelgap.sources.extract.html_lines import Block, block_text, lay_out
 from labelgap.sources.extract.html_tree import parse_html
@@ -25,7 +25,7 @@ _MONTH_FIRST = re.compile(r"\b(\d\d?)/(?:(\d\d?)/)?(\d{4}|\d\d)\b")
 _ORIGINAL = ("New Drug Application", "Biologic Licensing Application")
 
 
-def page_draft(data: bytes) -> Draft:
+def parse_page(data: bytes) -> RawLabel:
     tree = parse_html(data)
     title = _text(tree.css_first("title")).removeprefix("DailyMed - ")
     root = tree.css_first(_FOLDS) or tree.body
@@ -34,29 +34,26 @@ def page_draft(data: bytes) -> Draft:
     if (is_dailymeds or b"<html" in markup) and b"</html>" not in markup:
         raise BadInput("The page is cut short. Save it again once it has finished loading.")
     if root is None or not is_dailymeds:
-        return text_draft(block_text(root) if root else "", title)
-    draft = _described(tree, title)
+        return parse_text(block_text(root) if root else "", title)
+    raw = _details(tree, title)
     parts = tuple(_parts(root))
-    is_otc = draft.over_the_counter or any(is_drug_facts(part.title) for part in parts)
-    return replace(draft, parts=parts, over_the_counter=is_otc)
+    is_otc = raw.over_the_counter or any(is_drug_facts(part.title) for part in parts)
+    return replace(raw, parts=parts, over_the_counter=is_otc)
 
 
-def _described(tree: LexborHTMLParser, title: str) -> Draft:
-    """What the page says about its label, around the text and in the product tables."""
+def _details(tree: LexborHTMLParser, title: str) -> RawLabel:
+    """The label without its sections: ingredients, maker, version and so on."""
     links = " ".join(link.attrs.get("href") or "" for link in tree.css("ul.tools a"))
     set_id = _SET_ID.search(links)
     version = _VERSION.search(" ".join(map(_text, tree.css("table.modal td"))))
-    repacks = tree.css_first(".DataElementsTables") and "(NDC:" in "".join(
-        _values(tree, "item code (source)")
-    )
-    return Draft(
+    sources = "".join(_values(tree, "item code (source)"))
+    repacks = tree.css_first(".DataElementsTables") and "(NDC:" in sources
+    return RawLabel(
         title=title,
         parts=(),
         substances=tuple(_substances(tree)),
         names=(title,),
-        routes=tuple(
-            route for routes in _values(tree, "route of administration") for route in routes.split(",")
-        ),
+        routes=tuple(route for cell in _values(tree, "route of administration") for route in cell.split(",")),
         maker=_packager(tree),
         set_id=set_id[1] if set_id else None,
         version=version[1] if version else None,
@@ -64,21 +61,21 @@ def _described(tree: LexborHTMLParser, title: str) -> Draft:
         original=_text(tree.css_first("#marketing-status")) in _ORIGINAL and not repacks,
         over_the_counter="OTC" in "".join(_values(tree, "product type")),
         # The product tables come last. A browser that saves a half-loaded page still closes its tags.
-        closed=tree.css_first(".formItem") is not None,
+        known_whole=tree.css_first(".formItem") is not None,
     )
 
 
-def _parts(root: LexborNode) -> Iterator[Part]:
+def _parts(root: LexborNode) -> Iterator[RawSection]:
     _prepare(root)
     layout = lay_out(root)
     lines = [line.text for line in layout.lines]
     headings = [block for block in layout.blocks if block.tag in _DEPTHS]
     edges = [*(block.start for block in headings), len(lines)]
-    yield Part(0, "", "\n".join(lines[: edges[0]]))
+    yield RawSection(0, "", "\n".join(lines[: edges[0]]))
     for block, end in zip(headings, edges[1:], strict=True):
         title = _title(" ".join(lines[block.start : block.end]))
         depth = 0 if "data-fold" in block.node.attrs else _DEPTHS[block.tag] - (root.tag == "body")
-        yield Part(depth, title, "\n".join(lines[block.end : end]), _code(block))
+        yield RawSection(depth, title, "\n".join(lines[block.end : end]), _code(block))
 
 
 def _prepare(root: LexborNode) -> None:
@@ -106,18 +103,13 @@ def _title(written: str) -> str:
 
 
 def _code(heading: Block) -> str | None:
-    section = heading.node.parent
-    if section is None:
-        return None
-    return (
-        "boxed_warning"
-        if "Warning" in (section.attrs.get("class") or "")
-        else section.attrs.get("data-sectioncode")
-    )
+    attributes = heading.node.parent.attributes if heading.node.parent else {}
+    is_boxed = "Warning" in (attributes.get("class") or "")
+    return "boxed_warning" if is_boxed else attributes.get("data-sectioncode")
 
 
 def _substances(tree: LexborHTMLParser) -> Iterator[str]:
-    """Newer pages have a table of active ingredients; older ones mark them "Active" in one table of all."""
+    """The active ingredients. Newer pages have a table of them; older ones mark them "Active"."""
     for table in tree.css("table.formTablePetite, table.formTable"):
         heading, *rows = [line.split("\t") for line in block_text(table).split("\n")]
         if heading[0].startswith("Active Ingredient"):

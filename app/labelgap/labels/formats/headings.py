@@ -1,4 +1,4 @@
-"""What a section's code or heading says about its text."""
+"""Look up a section's code or heading in label-headings.txt, to learn what kind of section it is."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from labelgap.core.label import SectionKind
-from labelgap_dictionaries.tables import rows, shipped, values
+from labelgap_dictionaries.tables import rows, shipped, values, values_by_kind
 
 HIGHLIGHTS = "Highlights"
 _WORD = re.compile(r"[a-z]+")
@@ -15,6 +15,7 @@ _WORD = re.compile(r"[a-z]+")
 @dataclass(frozen=True, slots=True)
 class Heading:
     kind: SectionKind
+    # It opens a section of its own, and does not usually stand inside one.
     main: bool
     codes: tuple[str, ...]
     # The usual one first.
@@ -50,11 +51,9 @@ def wordings(*, main: bool | None = None) -> Iterator[str]:
 
 
 @cache
-def cues(kind: str) -> tuple[str, ...]:
-    """One list of `label-parts.txt`."""
-    return next(
-        values(listed) for name, listed in rows(shipped("cues", "label-parts.txt"), 2) if name == kind
-    )
+def label_phrases(kind: str) -> tuple[str, ...]:
+    """The phrases of one kind in label-parts.txt."""
+    return tuple(values_by_kind(shipped("cues", "label-parts.txt"))[kind])
 
 
 def _key(title: str) -> str:

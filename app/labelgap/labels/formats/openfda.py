@@ -1,4 +1,4 @@
-"""openFDA's label records, in which each section is one run of text."""
+"""Parse openFDA's JSON records, in which each section is one unbroken text."""
 
 import re
 from collections.abc import Iterator
@@ -10,10 +10,10 @@ import ijson
 
 from labelgap.core.errors import BadInput, LimitExceeded
 from labelgap.core.limits import LABEL_BYTES, MB
-from labelgap.labels.formats.draft import Draft, Part, compact_date
+from labelgap.labels.formats.flat_text import split_at_numbers, tidy
 from labelgap.labels.formats.headings import by_code, codes, wordings
-from labelgap.labels.formats.runs import numbered_parts, tidy
-from labelgap.labels.formats.spl import narrative, parse_xml, product_title
+from labelgap.labels.formats.raw import RawLabel, RawSection, compact_date
+from labelgap.labels.formats.spl import parse_xml, product_title, spl_text
 
 _UNCLASSIFIED = "spl_unclassified_section"
 _DRUG_FACTS = ("purpose", "stop_use", "when_using", "do_not_use", "keep_out_of_reach_of_children")
@@ -23,8 +23,8 @@ _SHORTEST_REPEAT = 30
 _MOST_PIECES = 2_000
 
 
-class _Metered:
-    """A stream that refuses to give more than one label's worth between two records."""
+class _SizeLimited:
+    """A stream that raises LimitExceeded when one record takes more bytes than a label may."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
@@ -34,31 +34,30 @@ class _Metered:
         data = self._file.read(size)
         self.taken += len(data)
         if self.taken > LABEL_BYTES:
-            raise LimitExceeded(
-                f"It holds a record larger than the limit of {LABEL_BYTES // MB} MB for one label."
-            )
+            limit = f"{LABEL_BYTES // MB} MB"
+            raise LimitExceeded(f"It holds a record larger than the limit of {limit} for one label.")
         return data
 
 
 def records(file: IO[bytes], head: bytes) -> Iterator[object]:
     """Streams a reply, a bulk file, a list of records or bare records. `head` is how the file begins."""
     prefix = "item" if head.startswith(b"[") else "results.item" if _IS_REPLY.search(head) else ""
-    metered = _Metered(file)
+    limited = _SizeLimited(file)
     try:
-        for record in ijson.items(metered, prefix, multiple_values=True):
-            metered.taken = 0
+        for record in ijson.items(limited, prefix, multiple_values=True):
+            limited.taken = 0
             yield record
     except (ijson.JSONError, ValueError, ArithmeticError) as error:
         raise BadInput("The JSON is damaged or cut short. Download it again.") from error
 
 
-def record_draft(record: object) -> Draft:
+def parse_record(record: object) -> RawLabel:
     if not isinstance(record, dict):
         raise BadInput("It is not an openFDA label record.")
     block = record["openfda"] if isinstance(record.get("openfda"), dict) else {}
     brands, generics = _texts(block, "brand_name"), _texts(block, "generic_name")
     is_approved = any(number.startswith(("NDA", "BLA")) for number in _texts(block, "application_number"))
-    return Draft(
+    return RawLabel(
         title=product_title(brands, generics),
         parts=tuple(_parts(record)),
         substances=_texts(block, "substance_name"),
@@ -74,56 +73,56 @@ def record_draft(record: object) -> Draft:
     )
 
 
-def _parts(record: dict[str, Any]) -> Iterator[Part]:
+def _parts(record: dict[str, Any]) -> Iterator[RawSection]:
     # Fields come in no order, so an unclassified one must not be read as going on from another.
     fields = [_UNCLASSIFIED, *(code for code in codes() if code in record)]
-    runs = [Part(0, "", text, field) for field in fields for text in _with_tables(record, field)]
-    runs = list({run.text: run for run in sorted(runs, key=_is_main)}.values())
-    _require_few(runs)
-    inner = [run for run in runs if any(_holds(other, run) for other in runs)]
-    for run in runs:
-        if run not in inner:
-            yield from _unfolded(run, inner)
+    parts = [RawSection(0, "", text, field) for field in fields for text in _with_tables(record, field)]
+    parts = list({part.text: part for part in sorted(parts, key=_is_main)}.values())
+    _require_few(parts)
+    inner = [part for part in parts if any(_contains(other, part) for other in parts)]
+    for part in parts:
+        if part not in inner:
+            yield from _with_subsections(part, inner)
 
 
-def _is_main(run: Part) -> bool:
-    heading = by_code(run.code)
+def _is_main(part: RawSection) -> bool:
+    heading = by_code(part.code)
     return heading is not None and heading.main
 
 
-def _holds(outer: Part, inner: Part) -> bool:
-    """A coded subsection is in its section's text, and again under a field of its own."""
+def _contains(outer: RawSection, inner: RawSection) -> bool:
+    """Whether one text repeats another. openFDA gives a subsection both in its section and alone."""
     may_hold = _is_main(outer) or outer.code in (_UNCLASSIFIED, "pregnancy")
     return may_hold and _SHORTEST_REPEAT < len(inner.text) < len(outer.text) and inner.text in outer.text
 
 
-def _unfolded(run: Part, inner: list[Part]) -> Iterator[Part]:
-    """A section, with each repeated subsection put in its place."""
-    section = _titled(run)
+def _with_subsections(part: RawSection, inner: list[RawSection]) -> Iterator[RawSection]:
+    """A section, split where each of the repeated subsections `inner` stands in it."""
+    section = _with_title(part)
     if section.title[:1].isdigit():
-        yield from numbered_parts(section)
+        yield from split_at_numbers(section)
         return
     held = [(section.text.find(part.text), part) for part in inner if part.text in section.text]
     done = 0
     for start, part in sorted(held, key=lambda pair: (pair[0], -len(pair[1].text))):
         if start >= done:
             yield replace(section, text=section.text[done:start].strip())
-            yield _titled(replace(part, depth=1))
+            yield _with_title(replace(part, depth=1))
             done = start + len(part.text)
     yield replace(section, text=section.text[done:].strip())
 
 
-def _titled(run: Part) -> Part:
-    """A run begins with its heading. Drug Facts headings stay in it, as they begin its sentence."""
-    match = None if run.code in _DRUG_FACTS else _opening().match(run.text)
+def _with_title(part: RawSection) -> RawSection:
+    """Moves the heading that a text begins with into its title. Drug Facts keep theirs in the text."""
+    match = None if part.code in _DRUG_FACTS else _leading_heading().match(part.text)
     # A list of recent changes begins with the heading of the section that changed.
-    if match and run.code != "recent_major_changes":
-        return replace(run, title=match["title"], text=run.text[match.end() :])
-    return run
+    if match and part.code != "recent_major_changes":
+        return replace(part, title=match["title"], text=part.text[match.end() :])
+    return part
 
 
 @cache
-def _opening() -> re.Pattern[str]:
+def _leading_heading() -> re.Pattern[str]:
     titles = "|".join(map(re.escape, wordings()))
     return re.compile(rf"(?P<title>(?:\d{{1,2}}[.\d]{{0,3}} )?(?i:{titles}))(?::?\n|:? (?![a-z])|:?$)")
 
@@ -149,7 +148,7 @@ def _table(markup: str) -> tuple[str, str]:
     except BadInput:
         # Its cells are in the section's text all the same.
         return "", ""
-    return " ".join(" ".join(table.itertext()).split()), narrative(table)
+    return " ".join(" ".join(table.itertext()).split()), spl_text(table)
 
 
 def _require_few(pieces: list[Any]) -> None:

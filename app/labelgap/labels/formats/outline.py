@@ -1,4 +1,4 @@
-"""Gives each part of a label its kind and its path of titles."""
+"""Give each section of a label its kind and its full title, such as "WARNINGS > Liver Injury"."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,15 +7,17 @@ from functools import cache
 from itertools import pairwise
 
 from labelgap.core.label import SAFETY, Section, SectionKind
-from labelgap.labels.formats.draft import Draft, Part
-from labelgap.labels.formats.headings import HIGHLIGHTS, Heading, by_code, by_title, cues, wordings
+from labelgap.labels.formats.headings import HIGHLIGHTS, Heading, by_code, by_title, label_phrases, wordings
+from labelgap.labels.formats.raw import RawLabel, RawSection
 
 UNTITLED = "Untitled section"
 _TITLE_CHARACTERS = 200
 
 
 @dataclass(frozen=True, slots=True)
-class _Place:
+class _Position:
+    """Where a section stands in the label's outline."""
+
     depth: int
     path: tuple[str, ...]
     # None while nothing says what the text is for.
@@ -25,15 +27,15 @@ class _Place:
 
     @property
     def in_precautions(self) -> bool:
-        """An old label keeps interactions, pregnancy and advice for patients there, nested at will."""
+        """Whether it is under PRECAUTIONS, where old labels keep interactions, pregnancy and more."""
         return bool(self.path) and self.path[0].upper() == "PRECAUTIONS"
 
 
-def sections(draft: Draft) -> tuple[Section, ...]:
+def sections(raw: RawLabel) -> tuple[Section, ...]:
     """One section for each part that has text. The Highlights come last, as they only repeat the rest."""
     found = [
-        Section(_final_kind(place.kind, text, draft), " > ".join(place.path) or UNTITLED, text)
-        for place, text in _placed(list(_with_run_in_headings(draft.parts)))
+        Section(_final_kind(position.kind, text, raw), " > ".join(position.path) or UNTITLED, text)
+        for position, text in _positions(list(_split_at_inline_headings(raw.parts)))
         if text
     ]
     return tuple(sorted(dict.fromkeys(found), key=in_highlights))
@@ -43,33 +45,33 @@ def in_highlights(section: Section) -> bool:
     return HIGHLIGHTS in section.title.split(" > ")
 
 
-def _placed(parts: list[Part]) -> Iterator[tuple[_Place, str]]:
-    above: list[_Place] = []
-    for part, following in pairwise([*parts, Part(-1, "", "")]):
+def _positions(parts: list[RawSection]) -> Iterator[tuple[_Position, str]]:
+    above: list[_Position] = []
+    for part, following in pairwise([*parts, RawSection(-1, "", "")]):
         before = above[0] if above else None
         while above and above[-1].depth >= part.depth:
             above.pop()
-        above.append(_inside(above[-1], part) if above else _at_top(part, before))
+        above.append(_inner_position(above[-1], part) if above else _top_position(part, before))
         yield above[-1], _text(part, is_leaf=following.depth <= part.depth)
 
 
-def _at_top(part: Part, before: _Place | None) -> _Place:
+def _top_position(part: RawSection, before: _Position | None) -> _Position:
     heading = _heading(part)
     kind = heading.kind if heading else None
     # Some makers put subsections beside their section instead of inside it.
     if not heading and part.title != HIGHLIGHTS and before and before.kind is not SectionKind.BOXED_WARNING:
         kind = before.kind if before.kind in SAFETY else None
-    return _Place(part.depth, _titles(part), kind, part.title[:1].isdigit())
+    return _Position(part.depth, _titles(part), kind, part.title[:1].isdigit())
 
 
-def _inside(parent: _Place, part: Part) -> _Place:
+def _inner_position(parent: _Position, part: RawSection) -> _Position:
     heading = _heading(part)
-    kind = heading.kind if heading and _overrules(heading, part, parent) else parent.kind
+    kind = heading.kind if heading and _has_own_kind(heading, part, parent) else parent.kind
     path = tuple(dict.fromkeys(parent.path + _titles(part)))
-    return _Place(part.depth, path, kind, parent.numbered or part.title[:1].isdigit())
+    return _Position(part.depth, path, kind, parent.numbered or part.title[:1].isdigit())
 
 
-def _overrules(heading: Heading, part: Part, parent: _Place) -> bool:
+def _has_own_kind(heading: Heading, part: RawSection, parent: _Position) -> bool:
     """Whether a subsection is of its own kind. "Pediatric Use" under dosing is still about dosing."""
     if parent.kind is None:
         return True
@@ -85,42 +87,42 @@ def _overrules(heading: Heading, part: Part, parent: _Place) -> bool:
     return parent.kind not in SAFETY and heading.kind in SAFETY and is_certain
 
 
-def _heading(part: Part) -> Heading | None:
-    """The code decides, except that makers now and then give a safety section another one's code."""
+def _heading(part: RawSection) -> Heading | None:
+    """A section's heading, by its code. A safety title wins, since makers sometimes miscode those."""
     coded, titled = by_code(part.code), by_title(part.title)
     if coded and titled and titled.main and titled.kind in SAFETY and coded.kind not in SAFETY:
         return titled
     return coded or titled
 
 
-def _titles(part: Part) -> tuple[str, ...]:
+def _titles(part: RawSection) -> tuple[str, ...]:
     coded = by_code(part.code)
     title = part.title[:_TITLE_CHARACTERS].rstrip(": ") or (coded.name if coded else "")
     return (title,) if title else ()
 
 
-def _text(part: Part, *, is_leaf: bool) -> str:
-    """A whole warning is sometimes typed as a title."""
+def _text(part: RawSection, *, is_leaf: bool) -> str:
+    """A section's text, with its title in front when that is really a whole warning."""
     is_statement = is_leaf and not part.text and not part.title[:1].isdigit() and not by_title(part.title)
     if is_statement or len(part.title) > _TITLE_CHARACTERS:
         return f"{part.title}\n{part.text}".strip()
     return part.text
 
 
-def _final_kind(kind: SectionKind | None, text: str, draft: Draft) -> SectionKind:
-    if kind in (None, SectionKind.OTHER) and _leaflet().search(text.lower()):
+def _final_kind(kind: SectionKind | None, text: str, raw: RawLabel) -> SectionKind:
+    if kind in (None, SectionKind.OTHER) and _leaflet_phrases().search(text.lower()):
         return SectionKind.PATIENT_TEXT
     # A boxed warning that lacks its code and heading still sends the reader on to the full warning.
     if kind is None and "see warnings" in text.lower():
         return SectionKind.WARNINGS
-    if kind is SectionKind.WARNINGS and draft.over_the_counter:
+    if kind is SectionKind.WARNINGS and raw.over_the_counter:
         return SectionKind.DRUG_FACTS
     return kind or SectionKind.OTHER
 
 
-def _with_run_in_headings(parts: Iterable[Part]) -> Iterator[Part]:
-    """An old label's PRECAUTIONS may have "Drug Interactions:" and the like in its running text."""
-    precautions: Part | None = None
+def _split_at_inline_headings(parts: Iterable[RawSection]) -> Iterator[RawSection]:
+    """Splits an old label's PRECAUTIONS at headings in running text, such as "Drug Interactions:"."""
+    precautions: RawSection | None = None
     for part in parts:
         heading = _heading(part)
         if not precautions or part.depth <= precautions.depth:
@@ -132,18 +134,18 @@ def _with_run_in_headings(parts: Iterable[Part]) -> Iterator[Part]:
             yield part
 
 
-def _split(part: Part, depth: int) -> list[Part]:
-    found = [match for match in _run_in().finditer(part.text) if match["title"][0].isupper()]
+def _split(part: RawSection, depth: int) -> list[RawSection]:
+    found = [match for match in _inline_heading().finditer(part.text) if match["title"][0].isupper()]
     edges = [*(match.start() for match in found), len(part.text)]
     inner = [
-        Part(depth, match["title"], part.text[match.end() : end].strip())
+        RawSection(depth, match["title"], part.text[match.end() : end].strip())
         for match, end in zip(found, edges[1:], strict=True)
     ]
     return [replace(part, text=part.text[: edges[0]].strip()), *inner]
 
 
 @cache
-def _run_in() -> re.Pattern[str]:
+def _inline_heading() -> re.Pattern[str]:
     # A lone word such as "Use" or "Warning" begins too many sentences.
     titles = "|".join(re.escape(title) for title in wordings() if " " in title or title == "Pregnancy")
     return re.compile(
@@ -153,5 +155,5 @@ def _run_in() -> re.Pattern[str]:
 
 
 @cache
-def _leaflet() -> re.Pattern[str]:
-    return re.compile("|".join(map(re.escape, cues("leaflet"))))
+def _leaflet_phrases() -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, label_phrases("leaflet"))))

@@ -1,4 +1,4 @@
-"""Structured Product Labeling: the XML that makers send to the FDA."""
+"""Parse Structured Product Labeling (SPL), the XML that makers send to the FDA."""
 
 from collections.abc import Iterator
 from html import escape
@@ -7,34 +7,32 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from labelgap.core.errors import BadInput
-from labelgap.labels.formats.draft import Draft, Part, compact_date
 from labelgap.labels.formats.headings import HIGHLIGHTS
+from labelgap.labels.formats.raw import RawLabel, RawSection, compact_date
 from labelgap.sources.extract.html_lines import block_text
 from labelgap.sources.extract.html_tree import parse_html
 
 _SPL = {"s": "urn:hl7-org:v3"}
 _OVER_THE_COUNTER = "34390-5"
 _PRODUCT = ".//s:subject/s:manufacturedProduct"
+_ACTIVE = ".//s:ingredient[starts-with(@classCode, 'ACTI')]/s:ingredientSubstance/s:name"
 _HTML_TAGS = {
     **{tag: tag for tag in ("table", "thead", "tbody", "tfoot", "tr", "td", "th")},
     **dict.fromkeys(("paragraph", "list", "item", "footnote", "renderMultiMedia"), "div"),
 }
 
 
-def spl_draft(data: bytes) -> Draft:
+def parse_spl(data: bytes) -> RawLabel:
     root = parse_xml(data)
     if root.tag != "{urn:hl7-org:v3}document":
         raise BadInput("It is XML, but not an SPL label. Download the label's XML from DailyMed.")
     brands = _found(root, f"{_PRODUCT}/*/s:name")
     generics = _found(root, f"{_PRODUCT}/*/s:asEntityWithGeneric/s:genericMedicine/s:name")
     heading = _line(root.find("s:title", _SPL))
-    return Draft(
+    return RawLabel(
         title=product_title(brands, generics) or heading,
         parts=tuple(_parts(root.find("s:component/s:structuredBody", _SPL), 0)),
-        substances=_found(
-            root, ".//s:ingredient[starts-with(@classCode, 'ACTI')]/s:ingredientSubstance/s:name"
-        )
-        or _found(root, ".//s:activeIngredientSubstance/s:name"),
+        substances=_found(root, _ACTIVE) or _found(root, ".//s:activeIngredientSubstance/s:name"),
         names=(*generics, *brands, heading),
         # A kit's parts include swabs, whose route is not the drug's.
         routes=_found(root, f"{_PRODUCT}/s:consumedIn//s:routeCode/@displayName")
@@ -60,9 +58,8 @@ def parse_xml(data: bytes) -> Element:
     try:
         root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
-        raise BadInput(
-            f"The XML is damaged or cut short at line {error.lineno}. Download it again."
-        ) from error
+        message = f"The XML is damaged or cut short at line {error.lineno}. Download it again."
+        raise BadInput(message) from error
     if next(root.iter(etree.Entity), None) is not None:
         raise BadInput(
             "The XML uses entities of its own, which no SPL label does. Download it from DailyMed."
@@ -70,7 +67,7 @@ def parse_xml(data: bytes) -> Element:
     return root
 
 
-def narrative(element: Element | None) -> str:
+def spl_text(element: Element | None) -> str:
     """The text of SPL's paragraphs, lists and tables, laid out as that of a page."""
     body = None if element is None else parse_html(_html(element)).body
     return block_text(body) if body else ""
@@ -84,9 +81,8 @@ def _html(element: Element) -> str:
     if name == "caption":
         # In a list item it is the bullet; in a table, the parser moves it above the rows.
         parent = element.getparent()
-        return (
-            f"{inner} " if parent is not None and str(parent.tag).endswith("item") else f"<div>{inner}</div>"
-        )
+        is_bullet = parent is not None and str(parent.tag).endswith("item")
+        return f"{inner} " if is_bullet else f"<div>{inner}</div>"
     if name == "sup":
         # A footnote's letter must not join the word before it.
         return f" {inner}" if inner[:1].isalnum() else inner
@@ -96,31 +92,31 @@ def _html(element: Element) -> str:
 
 
 def _lost_its_space(element: Element) -> bool:
-    """Some tools indent each bold or italic phrase on a line of its own, and drop the space after it."""
+    """Whether a space is missing after this element. Some tools drop it after bold or italics."""
     previous, parent = element.getprevious(), element.getparent()
     before = previous.tail if previous is not None else parent.text if parent is not None else None
     is_indented = (before or "").rstrip(" \t").endswith("\n")
     return is_indented and len(element.text or "") > 1 and (element.tail or "")[:1].isalnum()
 
 
-def _parts(parent: Element | None, depth: int) -> Iterator[Part]:
+def _parts(parent: Element | None, depth: int) -> Iterator[RawSection]:
     for section in () if parent is None else parent.iterfind("s:component/s:section", _SPL):
-        title, text = _line(section.find("s:title", _SPL)), narrative(section.find("s:text", _SPL))
-        yield Part(depth, title, text, _first(section, "s:code/@code"))
+        title, text = _line(section.find("s:title", _SPL)), spl_text(section.find("s:text", _SPL))
+        yield RawSection(depth, title, text, _first(section, "s:code/@code"))
         yield from _parts(section, depth + 1)
         for excerpt in section.iterfind("s:excerpt/s:highlight/s:text", _SPL):
-            yield Part(depth + 1, HIGHLIGHTS, narrative(excerpt))
+            yield RawSection(depth + 1, HIGHLIGHTS, spl_text(excerpt))
 
 
 def _is_original(root: Element) -> bool:
-    """A repackager keeps the holder's application number, but names the product that it repacks."""
+    """Whether it is the approval holder's own label. A repackager's names the product it repacks."""
     categories = _found(root, ".//s:approval/s:code/@displayName")
     repacks = _found(root, ".//s:asEquivalentEntity//s:code/@code")
     return not repacks and any(category.upper() in ("NDA", "BLA") for category in categories)
 
 
 def _line(element: Element | None) -> str:
-    return " ".join(narrative(element).split())
+    return " ".join(spl_text(element).split())
 
 
 def _found(element: Element, path: str) -> tuple[str, ...]:

@@ -1,1 +1,1 @@
-"""Where labels come from: the online services, and the user's files."""
+"""Where labels come from: the services listed in online.py, and the user's files."""

@@ -1,4 +1,4 @@
-"""Labels from the user's files, whose content tells their format."""
+"""Read labels from the user's files. The format is told by the content, not by the name."""
 
 import codecs
 import re
@@ -16,11 +16,11 @@ from labelgap.core.label import Label
 from labelgap.core.limits import LABEL_BYTES, MB
 from labelgap.drugs.catalog import Catalog
 from labelgap.labels.formats.assembly import assemble
-from labelgap.labels.formats.dailymed import page_draft
-from labelgap.labels.formats.draft import Draft
-from labelgap.labels.formats.openfda import record_draft, records
-from labelgap.labels.formats.spl import spl_draft
-from labelgap.labels.formats.text import text_draft
+from labelgap.labels.formats.dailymed import parse_page
+from labelgap.labels.formats.openfda import parse_record, records
+from labelgap.labels.formats.raw import RawLabel
+from labelgap.labels.formats.spl import parse_spl
+from labelgap.labels.formats.text import parse_text
 from labelgap.sources.extract.pdf_text import pdf_text
 from labelgap.sources.files.opening import first_bytes, open_bytes, whole_bytes, whole_text
 
@@ -32,7 +32,7 @@ _JSON = re.compile(rb"\{|\[\s*[^A-Za-z\s]")
 _PAGE_MARKS = (b"<!doctype html", b"<html", b"<body", b"<head")
 
 # Where in its file a label is, and how to parse it.
-_Entry = tuple[str, Callable[[], Draft]]
+_Entry = tuple[str, Callable[[], RawLabel]]
 
 
 def read_labels(path: Path, catalog: Catalog, drug: Drug | None = None) -> Iterator[Label]:
@@ -57,14 +57,14 @@ def read_each(path: Path, catalog: Catalog, drug: Drug | None = None) -> Iterato
             try:
                 yield assemble(parse(), catalog, drug)
             except BadInput as error:
-                yield _named(error, f"{path}{place}")
+                yield _located(error, f"{path}{place}")
     except BadInput as error:
-        raise error if str(path) in str(error) else _named(error, str(path)) from None
+        raise error if str(path) in str(error) else _located(error, str(path)) from None
     if place is None:
         raise BadInput(f"{path} holds no label. Give SPL XML, openFDA JSON, a DailyMed page, a PDF or text.")
 
 
-def _named(error: BadInput, where: str) -> BadInput:
+def _located(error: BadInput, where: str) -> BadInput:
     return type(error)(f"{where}: {error}")
 
 
@@ -78,12 +78,12 @@ def _entries(path: Path) -> Iterator[_Entry]:
             yield from _records(file)
     elif head.startswith(b"%PDF"):
         page = pdf_text(whole_bytes(path, LABEL_BYTES))
-        yield "", partial(text_draft, page.text, page.title)
+        yield "", partial(parse_text, page.text, page.title)
     elif head.startswith(b"<"):
         is_page = any(mark in head.lower() for mark in _PAGE_MARKS) or b"hl7-org" not in head
-        yield "", partial(page_draft if is_page else spl_draft, whole_bytes(path, LABEL_BYTES))
+        yield "", partial(parse_page if is_page else parse_spl, whole_bytes(path, LABEL_BYTES))
     elif head:
-        yield "", partial(text_draft, whole_text(path, LABEL_BYTES))
+        yield "", partial(parse_text, whole_text(path, LABEL_BYTES))
 
 
 def _opening(head: bytes) -> bytes:
@@ -96,7 +96,7 @@ def _records(file: IO[bytes]) -> Iterator[_Entry]:
     file.seek(0)
     as_utf8 = codecs.EncodedFile(file, "utf_8", encoding_of(file, LABEL_BYTES) or "utf_8")
     for number, record in enumerate(records(cast(IO[bytes], as_utf8), _opening(head)), start=1):
-        yield f", record {number}", partial(record_draft, record)
+        yield f", record {number}", partial(parse_record, record)
 
 
 def _zipped(file: IO[bytes], *, nested: bool) -> Iterator[_Entry]:
@@ -111,7 +111,7 @@ def _zipped(file: IO[bytes], *, nested: bool) -> Iterator[_Entry]:
 
 
 def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, *, nested: bool) -> Iterator[_Entry]:
-    """DailyMed's releases are zips of zips, each with one XML file and its images."""
+    """The labels in one file of a zip. DailyMed's releases are zips of zips, each with one XML file."""
     ending = Path(member.filename).suffix.lower()
     if ending not in (".xml", ".json", ".zip") or (nested and ending == ".zip"):
         return
@@ -128,7 +128,7 @@ def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, *, nested: bool) 
             yield "", partial(_limited_spl, file.read(LABEL_BYTES + 1))
 
 
-def _limited_spl(data: bytes) -> Draft:
+def _limited_spl(data: bytes) -> RawLabel:
     if len(data) > LABEL_BYTES:
         raise LimitExceeded(f"It is larger than the limit of {LABEL_BYTES // MB} MB for one label.")
-    return spl_draft(data)
+    return parse_spl(data)

@@ -1,1 +1,1 @@
-"""What each sentence of a label says about which effect."""
+"""Read a label: which effects each sentence names, and as what. Start at reader.py."""

@@ -1,196 +1,188 @@
-"""Everything that one label states about effects."""
+"""Parse a label into sentences and their effects, then look up what it states about any one effect."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from labelgap.core.label import Label, Quote, SectionKind
-from labelgap.labels.statements.context import Cues
-from labelgap.labels.statements.indications import treated
-from labelgap.labels.statements.phrasing import Bag, Member, Phrasing
-from labelgap.labels.statements.sentences import LabelSentence, SentenceReader
-from labelgap.labels.statements.standing import OF_SECTION, RANK, Standing
-from labelgap.labels.statements.terms import Term, TermFinder
-from labelgap.reading.effects.encoder import Vectors
+from labelgap.labels.statements.context import label_cues
+from labelgap.labels.statements.effects import EffectFinder, EffectSpan, find_words
+from labelgap.labels.statements.named_as import RANK, SECTION_DEFAULTS, NamedAs
+from labelgap.labels.statements.sentences import LabelSentence, read_section
+from labelgap.labels.statements.words import Chunk, WordSet, label_grammar
 from labelgap.reading.effects.normaliser import Normaliser
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.reading.text.phrases import PhraseMatcher
 
-Place = tuple[LabelSentence, Term]
+Occurrence = tuple[LabelSentence, EffectSpan]
 
-_SECTION_RANK = {kind: rank for rank, kind in enumerate(OF_SECTION)}
-_LONGEST_ITEM = 6
-# The encoder reads one phrase at a time, so a label gets only so many.
-_MOST_ENCODED = 400
-
-# Characters shown on each side, when the sentence is longer than that.
-_AROUND = 110
+_SECTION_RANK = {kind: rank for rank, kind in enumerate(SECTION_DEFAULTS)}
+_LONGEST_ITEM_WORDS = 6
+# The normaliser is slow on words that the dictionary lacks, so one label may send it only so many.
+_MOST_GUESSED = 400
+# Characters quoted on each side of an effect, when its sentence is longer than that.
+_QUOTED = 110
 
 
 @dataclass(frozen=True, slots=True)
 class Statement:
-    standing: Standing
-    # The words that name the effect, and the stretch around them.
+    """One place where a label names an effect, in these `words`."""
+
+    named_as: NamedAs
     words: str
     quote: Quote
-    # It is an item of a list or a row of a table.
-    itemised: bool
+    is_list_item: bool
 
 
-class LabelReader:
-    """Holds what reading any label needs."""
-
-    def __init__(self, vocabulary: Vocabulary, normaliser: Normaliser, phrasing: Phrasing) -> None:
-        self.vocabulary = vocabulary
-        self.normaliser = normaliser
-        self.phrasing = phrasing
-        self.cues = Cues()
-        self.finder = TermFinder(vocabulary, phrasing)
-        self._passages = SentenceReader(phrasing, self.finder, self.cues)
-
-    def read(self, label: Label) -> "Statements":
-        sections = [section for section in label.sections if section.kind in OF_SECTION]
-        passages = [passage for section in sections for passage in self._passages.passages(section)]
-        found = [(passage, term) for passage in passages for term in passage.terms]
-        return Statements(label, passages, [*found, *self._normalised(passages)], self)
-
-    def _normalised(self, passages: Sequence[LabelSentence]) -> Iterator[Place]:
-        """The items in lists of reactions that the dictionary lacks, as the normaliser understands them."""
-        lists = [p for p in passages if p.section.kind is SectionKind.ADVERSE_REACTIONS and p.is_listing]
-        items = [(p, m.span) for p in lists for m in p.members if self._is_unread(p, m)][:_MOST_ENCODED]
-        named = self.normaliser.effects([p.text[start:end] for p, (start, end) in items], clinical=True)
-        for (passage, span), effects in zip(items, named, strict=True):
-            particular = (e.id for e in effects if e.known and not self.vocabulary.has_flag(e.id, "vague"))
-            yield from ((passage, Term(*span, id_)) for id_ in particular)
-
-    def _is_unread(self, passage: LabelSentence, member: Member) -> bool:
-        start, end = member.span
-        text = passage.text[start:end]
-        if len(text.split()) > _LONGEST_ITEM or not member.core or passage.is_heading(start, end):
-            return False
-        # Alone, a word from inside the dictionary's wordings is a fragment: "metabolic", "weight".
-        if (
-            len(member.core) == 1
-            and member.core[0].form in self.finder.forms
-            and not self.cues.words.get(text)
-        ):
-            return False
-        met = (term for term in passage.terms if term.start < end and start < term.end)
-        return all(self.vocabulary.has_flag(term.id, "vague") and term[:2] != member.span for term in met)
+def parse_label(
+    label: Label, finder: EffectFinder, vocabulary: Vocabulary, normaliser: Normaliser
+) -> list[LabelSentence]:
+    """The sentences of the sections that are read, each with its effects. This is the slow step."""
+    sections = [section for section in label.sections if section.kind in SECTION_DEFAULTS]
+    sentences = [sentence for section in sections for sentence in read_section(section, finder)]
+    lists = [s for s in sentences if s.section is SectionKind.ADVERSE_REACTIONS and s.is_list]
+    unknown = [(s, c.span) for s in lists for c in s.chunks if _is_unknown_item(s, c, finder, vocabulary)]
+    del unknown[_MOST_GUESSED:]
+    meanings = normaliser.effects([s.text[start:end] for s, (start, end) in unknown], clinical=True)
+    for (sentence, span), effects in zip(unknown, meanings, strict=True):
+        specific = (e for e in effects if e.known and not vocabulary.has_flag(e.id, "vague"))
+        sentence.guessed.extend(EffectSpan(*span, effect.id) for effect in specific)
+    return sentences
 
 
-class Statements:
-    """Effects are found at once. What a sentence makes of one is worked out when it is asked for."""
+class LabelStatements:
+    """What one parsed label states. Each answer is worked out when it is first asked for."""
 
-    def __init__(
-        self, label: Label, passages: list[LabelSentence], places: list[Place], reader: LabelReader
-    ) -> None:
+    def __init__(self, label: Label, sentences: list[LabelSentence], vocabulary: Vocabulary) -> None:
         self.label = label
-        self._passages = passages
-        self._reader = reader
-        self._best: dict[str, Statement | None] = {}
-        self.places: dict[str, list[Place]] = defaultdict(list)
-        for passage, term in places:
-            self.places[term.id].append((passage, term))
+        self._sentences = sentences
+        self._concepts = vocabulary.concepts
+        self.occurrences: dict[str, list[Occurrence]] = defaultdict(list)
+        found = [(sentence, effect) for sentence in sentences for effect in sentence.effects]
+        for sentence, effect in found + [(s, effect) for s in sentences for effect in s.guessed]:
+            self.occurrences[effect.id].append((sentence, effect))
+        self.about = cache(self._about)
 
-    def about(self, concept_id: str) -> Statement | None:
-        """The strongest statement about a concept."""
-        if concept_id not in self._best:
-            self._best[concept_id] = self._strongest(self.places.get(concept_id, ()))
-        return self._best[concept_id]
+    def _about(self, effect_id: str) -> Statement | None:
+        """The strongest statement about an effect of the dictionary."""
+        return self._strongest(self.occurrences.get(effect_id, ()))
 
     def with_words(self, wording: str) -> Statement | None:
         """The strongest statement in these very words, in any order, other than inside a longer effect."""
-        bag = self._reader.phrasing.bag(wording, core=True)
-        holding = [passage for passage, forms in self._forms if bag <= forms] if bag else []
-        places = ((p, term) for p in holding for term in self._worded(p, wording))
-        return self._strongest(place for place in places if not _is_inside(*place))
+        words = label_grammar().word_set(wording, core=True)
+        candidates = [sentence for sentence, own in self._word_sets if words <= own] if words else []
+        found = ((sentence, span) for sentence in candidates for span in _find_wording(sentence, wording))
+        return self._strongest(each for each in found if not _is_inside_longer(*each))
 
     @cached_property
-    def treated(self) -> frozenset[str]:
-        """The concepts that the label names as what the drug is for."""
-        indications = [p for p in self._passages if p.section.kind is SectionKind.INDICATIONS]
-        return treated(indications, self._reader.cues)
+    def treated(self) -> set[str]:
+        """The ids of the illnesses that the label says that the drug is for."""
+        found: set[str] = set()
+        in_list = False
+        for sentence in (s for s in self._sentences if s.section is SectionKind.INDICATIONS):
+            cues = [(cue.start, cue.value) for cue in label_cues().indications.find(sentence.context.tokens)]
+            # The items of a list go with the sentence that opens it.
+            in_list = in_list and (sentence.list_of is not None or len(sentence.chunks) <= 2)
+            found.update(_treated_in(sentence, cues, in_list or sentence.is_title))
+            if cues:
+                in_list = [kind for _, kind in cues if kind != "whom"][-1:] == ["treats"]
+        # Many drugs are given to prevent death, and a report of it must never be set aside as the illness.
+        return found - {"death"}
 
     @cached_property
-    def meanings(self) -> tuple[list[str], Vectors]:
-        """The particular effects that the label names, with their vectors."""
-        concepts = self._reader.vocabulary.concepts
-        ids = [id_ for id_ in self.places if "vague" not in concepts[id_].flags]
-        return ids, self._reader.normaliser.vectors([concepts[id_].name for id_ in ids])
+    def _word_sets(self) -> list[tuple[LabelSentence, WordSet]]:
+        return [(sentence, label_grammar().word_set(sentence.text)) for sentence in self._sentences]
 
-    @cached_property
-    def _forms(self) -> list[tuple[LabelSentence, Bag]]:
-        return [(p, self._reader.phrasing.bag(p.text)) for p in self._passages]
-
-    def _worded(self, passage: LabelSentence, wording: str) -> Iterator[Term]:
-        for phrase in PhraseMatcher([(wording, "words")]).find(passage.context.tokens):
-            yield Term(phrase.start, phrase.end, phrase.value)
-        bag = self._reader.phrasing.bag(wording)
-        yield from self._reader.finder.find_bag(bag, passage.members, passage.terms)
-
-    def _strongest(self, places: Iterable[Place]) -> Statement | None:
-        best: tuple[Standing, LabelSentence, Term] | None = None
-        for passage, term in sorted(places, key=_plainest_first):
-            standing = self._standing(passage, term)
-            if RANK[standing] < RANK[best[0] if best else Standing.IGNORED]:
-                best = standing, passage, term
-            if standing is Standing.REACTION:
+    def _strongest(self, occurrences: Iterable[Occurrence]) -> Statement | None:
+        best: tuple[NamedAs, LabelSentence, EffectSpan] | None = None
+        for sentence, effect in sorted(occurrences, key=_quoting_order):
+            named_as = self._named_as(sentence, effect)
+            if RANK[named_as] < RANK[best[0] if best else NamedAs.IGNORED]:
+                best = named_as, sentence, effect
+            if named_as is NamedAs.REACTION:
                 break
         return best and self._statement(*best)
 
-    def _statement(self, standing: Standing, passage: LabelSentence, term: Term) -> Statement:
-        text = stretch(passage.text, term.start, term.end)
-        label = self.label
-        quote = Quote(
-            text, passage.section.title, label.title, label.version, label.maker, label.date, label.url
-        )
-        words = " ".join(passage.text[term.start : term.end].split())
-        return Statement(standing, words, quote, passage.is_listing and passage.is_item(term))
+    def _statement(self, named_as: NamedAs, sentence: LabelSentence, effect: EffectSpan) -> Statement:
+        label, text = self.label, _excerpt(sentence.text, effect.start, effect.end)
+        source = label.title, label.version, label.maker, label.date, label.url
+        words = " ".join(sentence.text[effect.start : effect.end].split())
+        quote = Quote(text, sentence.section_title, *source)
+        return Statement(named_as, words, quote, sentence.is_list_item(effect))
 
-    def _standing(self, passage: LabelSentence, term: Term) -> Standing:
-        kind = self._reader.cues.words.get(passage.text[term.start : term.end])
-        listed = passage.is_listing and passage.is_item(term)
-        if (kind == "item" and not listed) or passage.is_body_system(term):
-            return Standing.IGNORED
-        standing = passage.standing(term.start, term.end)
-        if term.id in self.treated and passage.section.kind is SectionKind.INDICATIONS:
-            return Standing.INDICATION
-        if self._belongs_in(term.id, standing):
-            return Standing.REACTION
-        if standing is Standing.REACTION and kind == "outcome":
-            return Standing.OUTCOME
+    def _named_as(self, sentence: LabelSentence, effect: EffectSpan) -> NamedAs:
+        """What the sentence says, corrected by what the effect is and what the drug treats."""
+        ambiguity = label_cues().ambiguous.get(sentence.text[effect.start : effect.end])
+        is_item = sentence.is_list_item(effect)
+        if (ambiguity == "item" and not is_item) or sentence.is_body_system(effect):
+            return NamedAs.IGNORED
+        named_as = sentence.named_as(effect.start, effect.end)
+        if effect.id in self.treated and sentence.section is SectionKind.INDICATIONS:
+            return NamedAs.INDICATION
+        if self._is_own_topic(effect.id, named_as):
+            return NamedAs.REACTION
+        if named_as is NamedAs.REACTION and ambiguity == "outcome":
+            return NamedAs.OUTCOME
         # Running text keeps naming the illness that the drug treats. Only a list of reactions makes it one.
-        if term.id in self.treated and not (listed and not passage.is_heading(term.start, term.end)):
-            return max(standing, Standing.CONDITION, key=RANK.__getitem__)
-        return standing
+        if effect.id in self.treated and not (is_item and not sentence.is_heading(effect.start, effect.end)):
+            return max(named_as, NamedAs.CONDITION, key=RANK.__getitem__)
+        return named_as
 
-    def _belongs_in(self, concept_id: str, standing: Standing) -> bool:
-        """Text on stopping the drug lists withdrawal itself, and text on pregnancy lists birth defects."""
-        concept = self._reader.vocabulary.concepts.get(concept_id)
-        if concept and standing is Standing.WITHDRAWAL:
+    def _is_own_topic(self, effect_id: str, topic: NamedAs) -> bool:
+        """True for withdrawal in text on stopping the drug, and for a birth defect in text on pregnancy."""
+        concept = self._concepts.get(effect_id)
+        if concept and topic is NamedAs.WITHDRAWAL:
             return "withdrawal-syndrome" in (concept.id, *concept.parents)
-        return concept is not None and standing is Standing.NEWBORN and concept.system == "pregnancy"
+        return concept is not None and topic is NamedAs.NEWBORN and concept.system == "pregnancy"
 
 
-def _plainest_first(place: Place) -> tuple[int, bool, bool]:
-    passage, term = place
-    return _SECTION_RANK[passage.section.kind], term.end - term.start > 40, not passage.is_item(term)
+def _is_unknown_item(sentence: LabelSentence, chunk: Chunk, finder: EffectFinder, known: Vocabulary) -> bool:
+    """Whether an item in a list of reactions may be an effect in words that the dictionary lacks."""
+    start, end = chunk.span
+    text = sentence.text[start:end]
+    if len(text.split()) > _LONGEST_ITEM_WORDS or not chunk.core or sentence.is_heading(start, end):
+        return False
+    # Alone, a word from inside the dictionary's wordings is a fragment: "metabolic", "weight".
+    if len(chunk.core) == 1 and chunk.core[0].form in finder.forms and not label_cues().ambiguous.get(text):
+        return False
+    overlapping = (effect for effect in sentence.effects if effect.start < end and start < effect.end)
+    return all(known.has_flag(effect.id, "vague") and effect[:2] != chunk.span for effect in overlapping)
 
 
-def _is_inside(passage: LabelSentence, term: Term) -> bool:
-    around = (t for t in passage.terms if t.start <= term.start and term.end <= t.end)
-    return any(other[:2] != term[:2] for other in around)
+def _treated_in(sentence: LabelSentence, cues: list[tuple[int, str]], in_list: bool) -> Iterator[str]:
+    """The illnesses treated. In "for gout in patients with asthma", that is gout alone."""
+    named = False
+    for effect in sentence.effects:
+        before = [kind for at, kind in cues if at < effect.start]
+        describes_patients = before[-1:] == ["whom"]
+        if (in_list or "treats" in before) and "aside" not in before and not (describes_patients and named):
+            named = named or not describes_patients
+            yield effect.id
 
 
-def stretch(sentence: str, start: int, end: int) -> str:
-    """The label's own words, cut at a pause or between words, with runs of space closed up."""
+def _find_wording(sentence: LabelSentence, wording: str) -> Iterator[EffectSpan]:
+    for phrase in PhraseMatcher([(wording, "words")]).find(sentence.context.tokens):
+        yield EffectSpan(phrase.start, phrase.end, phrase.value)
+    yield from find_words(label_grammar().word_set(wording), sentence.chunks, sentence.effects)
+
+
+def _quoting_order(occurrence: Occurrence) -> tuple[int, bool, bool]:
+    sentence, effect = occurrence
+    return _SECTION_RANK[sentence.section], effect.end - effect.start > 40, not sentence.stands_alone(effect)
+
+
+def _is_inside_longer(sentence: LabelSentence, span: EffectSpan) -> bool:
+    return any(e.start <= span.start and span.end <= e.end and e[:2] != span[:2] for e in sentence.effects)
+
+
+def _excerpt(sentence: str, start: int, end: int) -> str:
+    """The words around a span, cut at punctuation or between words, with single spaces."""
     first, last = 0, len(sentence)
-    if start > _AROUND:
-        places = (sentence.find(pause, start - _AROUND, start) for pause in ("; ", ": ", ", ", " "))
-        first = next((place + 1 for place in places if place >= 0), start)
-    if last - end > _AROUND:
-        places = (sentence.rfind(pause, end, end + _AROUND) for pause in ("; ", ", ", " "))
-        last = next((place for place in places if place >= 0), end)
+    if start > _QUOTED:
+        cuts = (sentence.find(pause, start - _QUOTED, start) for pause in ("; ", ": ", ", ", " "))
+        first = next((cut + 1 for cut in cuts if cut >= 0), start)
+    if last - end > _QUOTED:
+        cuts = (sentence.rfind(pause, end, end + _QUOTED) for pause in ("; ", ", ", " "))
+        last = next((cut for cut in cuts if cut >= 0), end)
     return " ".join(sentence[first:last].lstrip("•* ").split())

@@ -1,62 +1,60 @@
-"""The statement on the labels that comes nearest to an effect."""
+"""Choose, among all that the labels state, the statement that comes nearest to an effect."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from labelgap.core.label import Label
-from labelgap.labels.statements.reader import Statement, Statements
-from labelgap.labels.statements.standing import RANK, VOID, Standing
+from labelgap.labels.statements.named_as import NOT_COUNTED, RANK, NamedAs
+from labelgap.labels.statements.reader import LabelStatements, Statement
+from labelgap.labels.verdict.closeness import Closeness
 from labelgap.labels.verdict.queries import EffectQuery
-from labelgap.labels.verdict.relations import Relation
 
-# A neighbour that a label names in any other capacity is two steps from the effect, which is too far.
-_NEAR_ENOUGH = frozenset({Standing.REACTION, Standing.WITHDRAWAL, Standing.SIGN, Standing.INDICATION})
+# A different effect that is named as anything else, such as a sign of overdose, is too far off to match.
+_NEAR_ENOUGH = frozenset({NamedAs.REACTION, NamedAs.WITHDRAWAL, NamedAs.SIGN, NamedAs.INDICATION})
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
     label: Label
-    relation: Relation
+    closeness: Closeness
     statement: Statement
     listed: bool
 
     @property
     def counts(self) -> bool:
-        return self.statement.standing not in VOID
+        """Whether it makes the effect listed or related."""
+        return self.statement.named_as not in NOT_COUNTED
 
     @property
-    def rank(self) -> tuple[bool, bool, bool, bool, Relation]:
-        """Lower is better: the effect itself said of the drug, then a neighbour given as a reaction."""
-        standing = self.statement.standing
-        itself = self.relation <= Relation.VARIANT and RANK[standing] <= RANK[Standing.INDICATION]
-        return not self.listed, not self.counts, not itself, standing is not Standing.REACTION, self.relation
+    def rank(self) -> tuple[bool, bool, bool, bool, Closeness]:
+        """Lower is better: the effect itself said of the drug, then a near effect given as a reaction."""
+        named_as = self.statement.named_as
+        itself = self.closeness <= Closeness.VARIANT and RANK[named_as] <= RANK[NamedAs.INDICATION]
+        return not self.listed, not self.counts, not itself, named_as is not NamedAs.REACTION, self.closeness
 
 
-def best_match(question: EffectQuery, labels: Sequence[Statements]) -> Match | None:
-    """Of equal matches, that of the earlier label."""
-    best = None
-    for match in (match for statements in labels for match in _matches(question, statements)):
+def best_match(query: EffectQuery, labels: Sequence[LabelStatements]) -> Match | None:
+    """The first match that lists the effect, or else the best. In a tie, the earlier label wins."""
+    found = []
+    for match in (match for statements in labels for match in _matches(query, statements)):
         if match.listed:
             return match
-        if best is None or match.rank < best.rank:
-            best = match
-    return best
+        found.append(match)
+    return min(found, key=lambda match: match.rank, default=None)
 
 
-def _matches(question: EffectQuery, statements: Statements) -> Iterator[Match]:
-    for relation, statement in _statements(question, statements):
-        same, standing = relation <= Relation.VARIANT, statement.standing
-        reaction = standing is Standing.REACTION or (
-            question.on_withdrawal and standing is Standing.WITHDRAWAL
-        )
+def _matches(query: EffectQuery, statements: LabelStatements) -> Iterator[Match]:
+    for closeness, statement in _candidates(query, statements):
+        same, named_as = closeness <= Closeness.VARIANT, statement.named_as
+        reaction = named_as is NamedAs.REACTION or (query.on_withdrawal and named_as is NamedAs.WITHDRAWAL)
         # Words such as "toxicity" fill a label. They say something only as an item among its reactions.
-        if (same or standing in _NEAR_ENOUGH) and (question.names_effect or (same and statement.itemised)):
-            yield Match(statements.label, relation, statement, same and reaction)
+        if (same or named_as in _NEAR_ENOUGH) and (query.names_effect or (same and statement.is_list_item)):
+            yield Match(statements.label, closeness, statement, same and reaction)
 
 
-def _statements(question: EffectQuery, statements: Statements) -> Iterator[tuple[Relation, Statement]]:
-    if not question.in_dictionary and (statement := statements.with_words(question.wording)):
-        yield Relation.SAME, statement
-    for id_, relation in question.around.items():
-        if id_ in statements.places and (statement := statements.about(id_)):
-            yield relation, statement
+def _candidates(query: EffectQuery, statements: LabelStatements) -> Iterator[tuple[Closeness, Statement]]:
+    if not query.in_dictionary and (statement := statements.with_words(query.wording)):
+        yield Closeness.SAME, statement
+    for id_, closeness in query.near.items():
+        if id_ in statements.occurrences and (statement := statements.about(id_)):
+            yield closeness, statement

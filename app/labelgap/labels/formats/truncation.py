@@ -1,4 +1,4 @@
-"""Whether a label was cut short, in formats that have no closing tag to show it: text, PDF and pages."""
+"""Tell whether a label was cut short, in formats with no closing tag to show it: text, PDF and pages."""
 
 import re
 from collections.abc import Sequence
@@ -6,9 +6,9 @@ from functools import cache
 from itertools import takewhile
 
 from labelgap.core.label import Section, SectionKind
-from labelgap.labels.formats.headings import by_title, cues
+from labelgap.labels.formats.headings import by_title, label_phrases
 from labelgap.labels.formats.outline import in_highlights
-from labelgap.labels.statements.standing import OF_SECTION
+from labelgap.labels.statements.named_as import SECTION_DEFAULTS
 
 # Up to about a page, a label need not have every section that the FDA asks for.
 _SHORT_CHARACTERS = 3_000
@@ -21,19 +21,21 @@ _NUMBER = re.compile(r"\d{1,2}")
 
 
 def is_cut(sections: Sequence[Section]) -> bool:
-    """True unless the text goes on to the label's end, which is never at its adverse reactions."""
+    """Whether the text stops before a label's usual end, such as "How Supplied" or the maker's name."""
     body = [section for section in sections if not in_highlights(section)]
     last, text = body[-1], "\n".join(section.text for section in sections)
     is_short = len(text) <= _SHORT_CHARACTERS
     later = {_heading(section) for section in takewhile(lambda s: s.kind not in _MAIN, reversed(body))}
-    reaches_end = not later.isdisjoint(cues("closing") + cues("last"))
-    if _lacks_promised_section(body, text, reaches_end):
+    reaches_end = not later.isdisjoint(label_phrases("closing") + label_phrases("last"))
+    if _lacks_cited_section(body, text, reaches_end):
         return True
     if not is_short and {SectionKind.WARNINGS, SectionKind.DRUG_FACTS}.isdisjoint(s.kind for s in body):
         return True
-    if _imprint().search(last.text[-_TAIL_CHARACTERS:]) or not later.isdisjoint(cues("last")):
+    if _closing_phrases().search(last.text[-_TAIL_CHARACTERS:]) or not later.isdisjoint(
+        label_phrases("last")
+    ):
         return False
-    is_read, is_finished = last.kind in OF_SECTION, last.text.endswith((".", ")", "]"))
+    is_read, is_finished = last.kind in SECTION_DEFAULTS, last.text.endswith((".", ")", "]"))
     if is_short:
         return last.kind in _MAIN or (is_read and not is_finished)
     # Section 16 is followed by the advice for patients, and a leaflet that is named may be printed after it.
@@ -41,11 +43,11 @@ def is_cut(sections: Sequence[Section]) -> bool:
     return is_read or more_follows or not (reaches_end and is_finished)
 
 
-def _lacks_promised_section(body: Sequence[Section], text: str, reaches_end: bool) -> bool:
-    """ "See Clinical Pharmacology (12.3)" promises a section 12. Some makers leave the numbers off."""
+def _lacks_cited_section(body: Sequence[Section], text: str, reaches_end: bool) -> bool:
+    """Whether the text cites a later section than it has, as in "see Clinical Pharmacology (12.3)"."""
     highest = max((int(number[0]) for s in body if (number := _NUMBER.match(s.title))), default=0)
-    promised = max((int(found[1] or found[2]) for found in _REFERENCE.finditer(text)), default=0)
-    return promised > highest and (highest > 0 or not reaches_end)
+    cited = max((int(found[1] or found[2]) for found in _REFERENCE.finditer(text)), default=0)
+    return cited > highest and (highest > 0 or not reaches_end)
 
 
 def _heading(section: Section) -> str | None:
@@ -54,6 +56,6 @@ def _heading(section: Section) -> str | None:
 
 
 @cache
-def _imprint() -> re.Pattern[str]:
-    phrases = (r"\s+".join(map(re.escape, phrase.split())) for phrase in cues("imprint"))
+def _closing_phrases() -> re.Pattern[str]:
+    phrases = (r"\s+".join(map(re.escape, phrase.split())) for phrase in label_phrases("imprint"))
     return re.compile(rf"\b(?=[A-Z])(?i:{'|'.join(phrases)})\b")

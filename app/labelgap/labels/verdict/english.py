@@ -1,11 +1,11 @@
-"""Whether a term is English at all. A label lacks "Kopfschmerzen" and "asdfgh", which shows nothing."""
+"""Tell whether a term is English. That a label lacks "Kopfschmerzen" or "asdfgh" shows nothing."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 
-from labelgap.labels.formats.headings import cues
+from labelgap.labels.formats.headings import label_phrases
 from labelgap.reading.effects.normaliser import Normaliser
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.reading.text.language import is_foreign_word
@@ -20,7 +20,7 @@ _NEUTRAL = re.compile(r"[α-ω]|[A-Z]{2,4}[a-z]?")
 _SHORTEST_COINED, _LEAST_ENDINGS, _LEAST_FAMILIAR, _RUN = 7, 3, 0.7, 4
 
 
-class Legibility:
+class EnglishDetector:
     def __init__(self, vocabulary: Vocabulary, normaliser: Normaliser) -> None:
         self._vocabulary = vocabulary
         self._normaliser = normaliser
@@ -36,7 +36,9 @@ class Legibility:
             return False
         if any(self._holds_effect(wording) for wording in (term, self._normaliser.respelt(term))):
             return True
-        is_eponym = bool(words) and words[-1].lower() in cues("eponym") and all(map(_can_be_said, words))
+        is_eponym = (
+            bool(words) and words[-1].lower() in label_phrases("eponym") and all(map(_has_vowel, words))
+        )
         return is_eponym or 2 * sum(map(self._is_word, words)) > len(words)
 
     def _holds_effect(self, wording: str) -> bool:
@@ -60,5 +62,5 @@ def _runs(word: str) -> Iterator[str]:
     return (marked[at : at + _RUN] for at in range(len(marked) - _RUN + 1))
 
 
-def _can_be_said(word: str) -> bool:
+def _has_vowel(word: str) -> bool:
     return re.search("[aeiouy]", fold(word)) is not None

@@ -1,12 +1,12 @@
-"""A label as its file has it, before its parts are classified and its drug is identified."""
+"""A label as a parser found it, before its sections are classified and its drug is identified."""
 
 import datetime
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
-    """A heading and the text up to the next one. It belongs to the nearest earlier part of less depth."""
+class RawSection:
+    """A heading and the text up to the next. It is inside the nearest earlier one of less depth."""
 
     depth: int
     title: str
@@ -16,9 +16,9 @@ class Part:
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class RawLabel:
     title: str
-    parts: tuple[Part, ...]
+    parts: tuple[RawSection, ...]
     # The active ingredients as the file spells them.
     substances: tuple[str, ...] = ()
     # What else may tell the drug, most reliable first: generic names, brands, title lines.
@@ -32,10 +32,10 @@ class Draft:
     date: datetime.date | None = None
     original: bool = False
     over_the_counter: bool = False
-    # False when only the wording of headings says that this is a label at all.
-    coded: bool = True
-    # False when the file's format cannot show that it was cut short, so its text must.
-    closed: bool = True
+    # Its sections have codes. Without them, only the headings show that it is a label at all.
+    has_codes: bool = True
+    # The format shows that the file is whole, as XML's last tag does. Otherwise truncation.py decides.
+    known_whole: bool = True
 
 
 def compact_date(written: str | None) -> datetime.date | None:
