@@ -14,8 +14,8 @@ from labelgap.core.errors import BadInput, LimitExceeded, ServiceError
 from labelgap.core.label import Quote, Status, Verdict
 from labelgap.core.mention import Effect
 from labelgap.findings.tables import FlatRow
-from labelgap.labels.choice import Consulted, given
-from labelgap.labels.products import unknown_name_notes
+from labelgap.labels.brands import unknown_name_notes
+from labelgap.labels.choice import ConsultedLabels, given
 from labelgap.labels.providers.files import read_labels
 from labelgap.run.workers.executors import run_to_end
 from labelgap.run.workspace import Workspace
@@ -112,16 +112,17 @@ class Checker:
         consulted, notes = self._consult(name, label)
         asked = [term for term in dict.fromkeys(terms) if term.strip()]
         cleaned = [clean(without_tags(term)) or term for term in asked]
-        judge, notes = self._resources.judge, [*notes, *consulted.notes]
-        checked = zip(asked, cleaned, judge.check(consulted, cleaned), strict=True)
+        # A label file is checked without opening the home.
+        judge = self._resources.judge(None if label else self._workspace.store)
+        noted = {"notes": [*notes, *consulted.notes]}
         answers = {
-            term: _answer(effects, judge.understood(consulted, wording, effects, verdict)) | {"notes": notes}
-            for term, wording, (effects, verdict) in checked
+            term: _answer(effects, verdict if readable else None) | noted
+            for term, (effects, verdict, readable) in zip(asked, judge.check(consulted, cleaned), strict=True)
         }
         empty = {"reason": "The term is empty."}
         return [CheckedTerm(term=term, drug=name, **answers.get(term, empty)) for term in terms]
 
-    def _consult(self, name: str | None, label: Path | None) -> tuple[Consulted, list[str]]:
+    def _consult(self, name: str | None, label: Path | None) -> tuple[ConsultedLabels, list[str]]:
         catalog = self._resources.catalog
         if label:
             # A label is enough, even for a drug that the tables lack.
