@@ -35,7 +35,7 @@ def earlier_release():
         patch("labelgap.run.selection.without_details", lambda document, _secret: document),
         patch("labelgap.store.documents.masked", lambda document: document),
         patch("labelgap.store.blocks.own_marks", _without_row(blocks.own_marks)),
-        patch.object(importing, "complete_known", lambda incoming, _documents: (incoming, 0)),
+        patch.object(importing, "update_known_rows", lambda incoming, _documents: (incoming, 0)),
     ):
         yield
     go_back_to("0005")

@@ -38,7 +38,7 @@ def doctor(*options):
 
 def test_all_services_are_asked_at_once(monkeypatch):
     together = threading.Barrier(len(SERVICES), timeout=30)
-    monkeypatch.setattr("labelgap.sources.net.reachability.SECONDS", 30)
+    monkeypatch.setattr("labelgap.sources.reachability.SECONDS", 30)
     with Anything(lambda _: (together.wait(), Answer())[1]) as server:
         point_at(server, monkeypatch)
         code, checks = doctor()

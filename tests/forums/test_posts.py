@@ -8,9 +8,9 @@ from warcio.warcwriter import WARCWriter
 from benchmarks.forum_posts import halves, load, posts_of, score
 from labelgap.core.document import Kind
 from labelgap.sources.cleaning.text import clean_post
-from labelgap.sources.forums.calendar import Calendar
+from labelgap.sources.forums.dates import DateReader
 from labelgap.sources.forums.profiles import shipped_profiles
-from labelgap.sources.forums.splitting import Splitter
+from labelgap.sources.forums.splitting import PostSplitter
 from tests.forum_servers import MARKUP, Discourse, Forum, Message, page, thread_page
 from tests.product import by_effect, find, label_file, labelgap
 from tests.servers import Searxng
@@ -32,7 +32,7 @@ REPLIES = [
 
 
 def split(html, url=URL):
-    return Splitter(b"secret", shipped_profiles()).posts(html, url, None)
+    return PostSplitter(b"secret", shipped_profiles()).posts(html, url, None)
 
 
 @pytest.mark.parametrize("engine", MARKUP)
@@ -105,12 +105,12 @@ def test_links_and_repeated_punctuation_go_and_values_stay(written, stored):
     ],
 )
 def test_dates_are_read_as_forums_write_them(written, date):
-    found = Calendar("", datetime.date(2021, 6, 10)).date([written])
+    found = DateReader("", datetime.date(2021, 6, 10)).date([written])
     assert (found and str(found)) == date
 
 
 def test_a_page_settles_its_dates_order_and_a_saved_page_has_no_yesterday():
-    calendar = Calendar("Joined 25/12/2004", None)
+    calendar = DateReader("Joined 25/12/2004", None)
     assert calendar.date(["04/02/2005"]) == datetime.date(2005, 2, 4)
     assert calendar.date(["Yesterday"]) is None
 
@@ -200,4 +200,4 @@ def test_real_articles_stay_whole(data):
 
 @pytest.mark.parametrize(("page", "month"), [("", 2), ("Joined 12/25/2004", 2), ("Joined 12.25.2004", 4)])
 def test_a_dotted_date_is_day_first_unless_the_page_shows_otherwise(page, month):
-    assert Calendar(page, None).date(["04.02.2005"]).month == month
+    assert DateReader(page, None).date(["04.02.2005"]).month == month

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from labelgap.core.document import Document, Kind
 from labelgap.core.masking import MASK, masked, private_url, without_details
-from labelgap.core.masking.finding import details_in
+from labelgap.core.masking.rules import details_in
 from labelgap.sources.cleaning.text import clean
 
 REMOVED = [

@@ -3,10 +3,10 @@
 import asyncio
 
 from labelgap.core.settings import Settings
-from labelgap.sources.net.http import Network
-from labelgap.sources.search.asking import Query, fetch_urls, search
+from labelgap.sources.net.http import HttpClient
+from labelgap.sources.search.searching import DrugQuery, fetch_urls, search
 
-ZORVA = Query("Zorva", ("zorvatin",))
+ZORVA = DrugQuery("Zorva", ("zorvatin",))
 
 
 def run(call, transport=None, resolver=None, **settings):
@@ -16,7 +16,7 @@ def run(call, transport=None, resolver=None, **settings):
         raise AssertionError(f"looked up {host}")
 
     async def main():
-        async with Network(Settings(**settings), transport, resolver or no_lookups) as network:
+        async with HttpClient(Settings(**settings), transport, resolver or no_lookups) as network:
             return await call(network)
 
     return asyncio.run(main())

@@ -8,10 +8,10 @@ from ddgs.exceptions import DDGSException, TimeoutException
 
 from labelgap.core.settings import Settings
 from labelgap.sources.search import engines
-from labelgap.sources.search.asking import search
 from labelgap.sources.search.names import available_sources
-from labelgap.sources.search.query import questions
-from labelgap.sources.search.results import Harvest, interleave
+from labelgap.sources.search.query import search_queries
+from labelgap.sources.search.results import ResultCollector, interleave
+from labelgap.sources.search.searching import search
 from tests.servers import Answer, Brave, PubMed, Record, Searxng, SerpApi, Site, html_page, replay
 from tests.sources.online import ZORVA, found, keys, run
 
@@ -41,14 +41,14 @@ def ask(engine, hits=(), answer=None, **options):
 
 def links_from(engine, server):
     """Only the links, which are not followed."""
-    harvest = Harvest(engine, lambda _: None)
+    collector = ResultCollector(engine, lambda _: None)
 
     def gather(network):
-        links = engines.links(network, engine, questions(ZORVA)[0], harvest, lambda _: None)
-        return interleave([links], 1000, harvest)
+        links = engines.links(network, engine, search_queries(ZORVA)[0], collector, lambda _: None)
+        return interleave([links], 1000, collector)
 
     with server:
-        return run(gather, **{f"{engine}_url": server.url}), harvest.problems
+        return run(gather, **{f"{engine}_url": server.url}), collector.problems
 
 
 def test_engines_are_on_only_when_set_up():

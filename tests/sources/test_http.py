@@ -168,7 +168,7 @@ def test_keys_reach_neither_errors_nor_logs(server, caplog, header):
 
 def test_a_services_own_words_lose_keys_and_control_characters():
     async def quote(network):
-        return network.quote(f"bad\x1b\n{KEY} or s3cret%2Fkey%2B1")
+        return network.safe_to_show(f"bad\x1b\n{KEY} or s3cret%2Fkey%2B1")
 
     assert run(quote, openfda_key=KEY) == "bad [key] or [key]"
 

@@ -4,12 +4,12 @@ import pytest
 
 from labelgap.core.errors import BadInput, LimitExceeded
 from labelgap.sources.search import europepmc, pubmed
-from labelgap.sources.search.asking import Query, search
+from labelgap.sources.search.searching import DrugQuery, search
 from tests.servers import Answer, EuropePmc, PubMed, Record, replay
 from tests.sources.online import ZORVA, found, keys, run
 
 RECORDS = [Record(str(number), f"Zorvatin study {number}", "Hiccups.") for number in range(1, 251)]
-DUO = Query("Duo", ("alphapine", "zorvatin"))
+DUO = DrugQuery("Duo", ("alphapine", "zorvatin"))
 
 
 @pytest.fixture(autouse=True)
@@ -95,9 +95,9 @@ def test_progress_counts_up(ncbi):
     ("query", "expected"),
     [
         (ZORVA, '"zorva" OR "zorvatin"'),
-        (Query("ZORVATIN", ("zorvatin",)), '"zorvatin"'),
+        (DrugQuery("ZORVATIN", ("zorvatin",)), '"zorvatin"'),
         (DUO, '"duo" OR ("alphapine" AND "zorvatin")'),
-        (Query('x"[au] OR (y*', ()), '"x au or y"'),
+        (DrugQuery('x"[au] OR (y*', ()), '"x au or y"'),
         (
             replace(ZORVA, brands=("Zed",), terms=("a b", "c")),
             '("zorva" OR "zorvatin" OR "zed") AND ("a b" OR "c")',
@@ -117,7 +117,7 @@ def test_bad_requests_are_the_callers_fault():
     with pytest.raises(BadInput, match="Choose from pubmed"):
         found("bing")
     with pytest.raises(BadInput, match="no words"):
-        found("pubmed", Query('"*"', ()))
+        found("pubmed", DrugQuery('"*"', ()))
 
 
 def test_pubmed_is_told_who_asks_and_long_requests_are_posted(ncbi):
@@ -246,7 +246,7 @@ def test_recorded_pubmed_replies(ncbi, data):
     ncbi.route("/efetch.fcgi", replay(folder / "efetch_error_400.xml", 400))
     assert found("pubmed").dropped == {"fetch failed": 3}
     ncbi.route("/esearch.fcgi", replay(folder / "esearch_first_100_of_40362.json"))
-    result = found("pubmed", Query("p.E1317Q", ()))
+    result = found("pubmed", DrugQuery("p.E1317Q", ()))
     assert (result.status, result.documents, result.dropped) == ("ok", (), {})
 
 

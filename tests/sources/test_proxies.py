@@ -249,7 +249,7 @@ def test_something_else_at_the_socks_port_is_a_plain_failure(monkeypatch):
 
 def test_a_password_that_a_reply_repeats_is_not_shown(monkeypatch):
     async def quoted(network):
-        return network.quote("denied: pass/w@rd-17 (pass%2Fw%40rd-17)")
+        return network.safe_to_show("denied: pass/w@rd-17 (pass%2Fw%40rd-17)")
 
     monkeypatch.setenv("HTTPS_PROXY", "ward:pass%2Fw%40rd-17@127.0.0.1:9")
     assert run(quoted) == "denied: [key] ([key])"

@@ -179,12 +179,12 @@ def _services(settings: Settings) -> Iterator[Check]:
     if settings.offline:
         yield Check("services", State.SKIPPED, "not asked, because labelgap is set to work offline")
         return
-    from labelgap.sources.net.http import Network
-    from labelgap.sources.net.reachability import Reach, reach_services
+    from labelgap.sources.net.http import HttpClient
+    from labelgap.sources.reachability import ServiceStatus, check_services
 
-    async def reach() -> list[Reach]:
-        async with Network(settings) as network:
-            return await reach_services(network)
+    async def reach() -> list[ServiceStatus]:
+        async with HttpClient(settings) as network:
+            return await check_services(network)
 
     for each in asyncio.run(reach()):
         down = State.WARNING if each.service in _OPTIONAL_SERVICES else State.FAILED

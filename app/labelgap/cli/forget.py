@@ -28,10 +28,10 @@ def post(
     as_json: Json = False,
 ) -> None:
     """Forget one post, or any other document."""
-    from labelgap.ingest.forgetting import of_post
+    from labelgap.ingest.forgetting import erasure_of_post
 
     workspace = open_workspace(existing=True)
-    _forget(workspace, of_post(workspace, key_or_url), dry_run, as_json)
+    _forget(workspace, erasure_of_post(workspace, key_or_url), dry_run, as_json)
 
 
 @cli.command()
@@ -42,10 +42,10 @@ def author(
     as_json: Json = False,
 ) -> None:
     """Forget all that one person wrote."""
-    from labelgap.ingest.forgetting import of_author
+    from labelgap.ingest.forgetting import erasure_of_author
 
     workspace = open_workspace(existing=True)
-    _forget(workspace, of_author(workspace, name, site), dry_run, as_json)
+    _forget(workspace, erasure_of_author(workspace, name, site), dry_run, as_json)
 
 
 @cli.command()
@@ -55,10 +55,10 @@ def site(
     as_json: Json = False,
 ) -> None:
     """Forget all that came from one site."""
-    from labelgap.ingest.forgetting import of_site
+    from labelgap.ingest.forgetting import erasure_of_site
 
     workspace = open_workspace(existing=True)
-    _forget(workspace, of_site(workspace, host), dry_run, as_json)
+    _forget(workspace, erasure_of_site(workspace, host), dry_run, as_json)
 
 
 def _forget(workspace: "Workspace", erasure: "Erasure", dry_run: bool, as_json: bool) -> None:

@@ -37,14 +37,14 @@ def documents(
     as_json: Json = False,
 ) -> None:
     """Load reviews, posts, papers or pages: tables, JSON Lines, HTML, WARC, PDF, text, PubMed XML, RIS."""
-    from labelgap.ingest.documents import Imported, import_documents
+    from labelgap.ingest.documents import ImportResult, import_documents
     from labelgap.sources.files import ImportOptions
 
     workspace = open_workspace()
     if drug:
         workspace.resources().catalog.resolve(drug)
     options = ImportOptions(_columns(column or ()), collection, drug, kind, day_first)
-    counts = Imported()
+    counts = ImportResult()
     try:
         with progress_display() as progress:
             import_documents(

@@ -9,15 +9,15 @@ import httpx
 
 from labelgap.core.document import site_of
 from labelgap.core.errors import BadInput, ServiceError
-from labelgap.ingest.documents import ImportCounts, store_own
+from labelgap.ingest.documents import ImportCounts, store_collected
 from labelgap.run.workspace import Workspace
 from labelgap.sources.cleaning.urls import canonical_url
-from labelgap.sources.forums.crawler import Crawler, Listing, Stretch
+from labelgap.sources.forums.crawler import Crawler, ThreadList, ThreadPart
 from labelgap.sources.forums.posts import thread_documents
 from labelgap.sources.forums.profiles import load_profiles
 from labelgap.sources.net.addresses import is_trusted
 from labelgap.sources.net.fetcher import INTERVAL
-from labelgap.sources.net.http import Network
+from labelgap.sources.net.http import HttpClient
 from labelgap.sources.net.replies import TryAgain
 from labelgap.store.crawls import Place
 
@@ -51,11 +51,11 @@ class CrawlResult:
 def crawl(
     workspace: Workspace, link: str, options: CrawlOptions, on_page: Callable[[CrawlResult], None]
 ) -> CrawlResult:
-    start = _checked(workspace, link)
+    start = _start_url(workspace, link)
     return asyncio.run(_crawl(workspace, start, options, on_page))
 
 
-def _checked(workspace: Workspace, link: str) -> str:
+def _start_url(workspace: Workspace, link: str) -> str:
     start = canonical_url(link)
     if not start:
         raise BadInput(f"{link[:200]!r} is not an http or https address. Give it in full: https://...")
@@ -77,9 +77,9 @@ async def _crawl(
     trusting = settings.model_copy(
         update={"trusted_hosts": f"{settings.trusted_hosts},{url.netloc.decode()}"}
     )
-    async with Network(trusting) as network:
+    async with HttpClient(trusting) as client:
         profiles = load_profiles(settings.home, *options.profiles)
-        crawler = Crawler(network, profiles, usual if options.delay is None else options.delay)
+        crawler = Crawler(client, profiles, usual if options.delay is None else options.delay)
         return await _Crawl(workspace, start, crawler).run(options, on_page)
 
 
@@ -117,14 +117,18 @@ class _Crawl:
         try:
             found = await self._crawler.visit(place.url, place.cursor)
         except ServiceError as error:
-            self._note(place, error)
+            self._record_failure(place, error)
             return
         self._failures = 0
         self._queued.add(place.url)
-        places = self._read(place, found) if isinstance(found, Stretch) else self._follow(place, found)
+        places = (
+            self._store_posts(place, found)
+            if isinstance(found, ThreadPart)
+            else self._queue_links(place, found)
+        )
         self._crawls.save(self._start, places)
 
-    def _note(self, place: Place, error: ServiceError) -> None:
+    def _record_failure(self, place: Place, error: ServiceError) -> None:
         if not self._crawler.pages:
             if place.cursor and not isinstance(error, TryAgain):
                 self._crawls.save(self._start, [replace(place, cursor="")])
@@ -136,22 +140,22 @@ class _Crawl:
             self._result.skipped[place.url] = str(error)
             self._crawls.save(self._start, [replace(place, waiting=False, stamp="", cursor="")])
 
-    def _read(self, place: Place, stretch: Stretch) -> list[Place]:
-        posts = thread_documents(stretch.thread, self._workspace.author_secret)
-        store_own(self._workspace, posts, self._result.posts)
+    def _store_posts(self, place: Place, part: ThreadPart) -> list[Place]:
+        posts = thread_documents(part.thread, self._workspace.author_secret)
+        store_collected(self._workspace, posts, self._result.posts)
         self._cursors.add((place.url, place.cursor or place.url))
-        more = stretch.more and (place.url, stretch.cursor) not in self._cursors
-        return [replace(place, waiting=more, cursor=stretch.cursor)]
+        more = part.more and (place.url, part.cursor) not in self._cursors
+        return [replace(place, waiting=more, cursor=part.cursor)]
 
-    def _follow(self, place: Place, listing: Listing) -> list[Place]:
-        guesses = place.guesses + listing.guessed
-        links = listing.links if guesses <= MOST_GUESSES else []
+    def _queue_links(self, place: Place, thread_list: ThreadList) -> list[Place]:
+        guesses = place.guesses + thread_list.guessed
+        links = thread_list.links if guesses <= MOST_GUESSES else []
         if place.url == self._start and not links:
             raise BadInput(
                 f"{place.url} shows neither posts nor a list of threads. It may need a sign-in or scripts, "
                 "or a profile of its own (see docs/forums.md)."
             )
-        known = self._crawls.get(self._start, [*(link.url for link in links), listing.next or ""])
+        known = self._crawls.get(self._start, [*(link.url for link in links), thread_list.next or ""])
         due = [
             Place(link.url, True, link.stamp, old.cursor if old else "", guesses)
             for link in links
@@ -159,8 +163,8 @@ class _Crawl:
         ]
         # Lists put the threads with new posts first, so the news ends at a page that has none.
         news = any(p.cursor or p.url not in known for p in due) or any(k.waiting for k in known.values())
-        if listing.next and links and (news or listing.next not in known):
-            due += [Place(listing.next, guesses=place.guesses)] * (listing.next not in self._queued)
+        if thread_list.next and links and (news or thread_list.next not in known):
+            due += [Place(thread_list.next, guesses=place.guesses)] * (thread_list.next not in self._queued)
         self._queued.update(each.url for each in due)
         return [replace(place, waiting=False, cursor=""), *reversed(due)]
 

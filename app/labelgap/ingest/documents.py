@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from labelgap.core.document import Document
-from labelgap.ingest.known_rows import RowLinker, complete_known
+from labelgap.ingest.known_rows import RowLinker, update_known_rows
 from labelgap.run.selection import admitted, with_thread_drug
 from labelgap.run.workspace import Workspace
 from labelgap.sources.files import BadRow, ImportOptions, read_documents
@@ -29,7 +29,7 @@ class ImportCounts:
 
 
 @dataclass
-class Imported(ImportCounts):
+class ImportResult(ImportCounts):
     # Those of the known rows of which more, or something else, was read this time.
     updated: int = 0
     # The rows with each value of the drug column that names no one drug, the commonest first.
@@ -56,7 +56,7 @@ class Imported(ImportCounts):
         )
 
 
-def store_own(workspace: Workspace, documents: Sequence[Document], counts: ImportCounts) -> None:
+def store_collected(workspace: Workspace, documents: Sequence[Document], counts: ImportCounts) -> None:
     """Stores documents that the user collected, and adds to `counts` what became of them."""
     _add(workspace, _allowed(workspace, documents, counts), counts)
 
@@ -66,11 +66,11 @@ def import_documents(
     paths: Sequence[Path],
     options: ImportOptions,
     on_bad_row: Callable[[BadRow], None],
-    on_batch: Callable[[Imported], None] = lambda _: None,
-    counts: Imported | None = None,
-) -> Imported:
+    on_batch: Callable[[ImportResult], None] = lambda _: None,
+    counts: ImportResult | None = None,
+) -> ImportResult:
     """Batches that were stored stay so when a later one fails. Pass `counts` to know of them then."""
-    counts = counts or Imported()
+    counts = counts or ImportResult()
     linker = RowLinker(workspace, options.collection)
     batch: list[Document] = []
     products: Counter[str | None] = Counter()
@@ -78,7 +78,7 @@ def import_documents(
     def flush() -> None:
         linker.link(batch)
         allowed = _allowed(workspace, batch, counts)
-        new, updated = complete_known(allowed, workspace.store.documents)
+        new, updated = update_known_rows(allowed, workspace.store.documents)
         counts.known += len(allowed) - len(new)
         counts.updated += updated
         _add(workspace, new, counts)
@@ -99,7 +99,7 @@ def import_documents(
             flush()
             size = 0
     flush()
-    counts.unknown_drugs = _unknown(products, workspace)
+    counts.unknown_drugs = _unknown_drugs(products, workspace)
     return counts
 
 
@@ -117,7 +117,7 @@ def _add(workspace: Workspace, documents: Sequence[Document], counts: ImportCoun
         workspace.store.documents.adopt([document.key for document in documents])
 
 
-def _unknown(products: Counter[str | None], workspace: Workspace) -> dict[str, int]:
+def _unknown_drugs(products: Counter[str | None], workspace: Workspace) -> dict[str, int]:
     resources = workspace.resources()
     unknown: Counter[str] = Counter()
     for product, rows in products.items():

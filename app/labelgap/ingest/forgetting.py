@@ -24,14 +24,14 @@ _KEYS_SHOWN = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Forgotten:
+class ForgetResult:
     documents: int
     runs: int
     # False on PostgreSQL, or when another process was reading: the old bytes are still in the log.
     overwritten: bool
 
 
-def of_post(workspace: Workspace, key_or_url: str) -> Erasure:
+def erasure_of_post(workspace: Workspace, key_or_url: str) -> Erasure:
     store = workspace.store
     documents = list(store.documents.get(store.forgetting.keys_named(key_or_url.strip())).values())
     if not documents:
@@ -47,20 +47,20 @@ def of_post(workspace: Workspace, key_or_url: str) -> Erasure:
     return _erasure(workspace, [document.key for document in documents], ())
 
 
-def of_author(workspace: Workspace, name: str, site: str | None) -> Erasure:
+def erasure_of_author(workspace: Workspace, name: str, site: str | None) -> Erasure:
     """Without a site, whoever has this name on any site or in any file."""
     author = hashed_author(name, workspace.author_secret)
     if not author or is_placeholder(name):
         raise BadInput(f"{name!r} is not the name of one writer. Forget their posts one by one.")
-    return _of_mark(workspace, author_mark(author, None if site is None else _site(site)))
+    return _erasure_of_mark(workspace, author_mark(author, None if site is None else _site(site)))
 
 
-def of_site(workspace: Workspace, site: str) -> Erasure:
+def erasure_of_site(workspace: Workspace, site: str) -> Erasure:
     """Its subdomains are part of it."""
-    return _of_mark(workspace, site_mark(_site(site)))
+    return _erasure_of_mark(workspace, site_mark(_site(site)))
 
 
-def forget(workspace: Workspace, erasure: Erasure) -> Forgotten:
+def forget(workspace: Workspace, erasure: Erasure) -> ForgetResult:
     """What a killed backup, restore or upload has left goes first, since it holds the documents too."""
     if busy := remove_leftovers(workspace.settings.home, Path.cwd()):
         raise Busy(
@@ -68,8 +68,8 @@ def forget(workspace: Workspace, erasure: Erasure) -> Forgotten:
             "Try again when it has ended."
         )
     keys = {document.key for document in erasure.documents}
-    runs = workspace.store.forgetting.erase(erasure, partial(_rewritten, keys, erasure.drugs))
-    return Forgotten(len(keys), runs, workspace.store.database.overwrite_deleted())
+    runs = workspace.store.forgetting.erase(erasure, partial(_report_without, keys, erasure.drugs))
+    return ForgetResult(len(keys), runs, workspace.store.database.overwrite_deleted())
 
 
 def _site(given: str) -> str:
@@ -80,7 +80,7 @@ def _site(given: str) -> str:
     return site
 
 
-def _of_mark(workspace: Workspace, mark: str) -> Erasure:
+def _erasure_of_mark(workspace: Workspace, mark: str) -> Erasure:
     return _erasure(workspace, workspace.store.forgetting.keys_marked(mark), [mark])
 
 
@@ -97,23 +97,23 @@ def _drugs_in(document: Document, resources: Resources) -> set[str]:
     return named | (resources.drug_cells.read(document.product).keys if document.product else set())
 
 
-def _rewritten(keys: set[str], drugs: Collection[str], stored: str, run_id: str) -> str | None:
+def _report_without(keys: set[str], drugs: Collection[str], stored: str, run_id: str) -> str | None:
     report = Report.model_validate_json(stored)
     cited = any(excerpt.document in keys for excerpt in report.excerpts())
     if not cited and drug_key(report.drug.ingredients) not in drugs:
         return None
     report.run = run_id
-    report.findings = _recounted(report.findings, keys, report)
-    report.lone_serious = _recounted(report.lone_serious, keys, report)
-    report.groups = _thinned(report.groups, keys)
-    report.set_aside = _thinned(report.set_aside, keys)
+    report.findings = _findings_without(report.findings, keys, report)
+    report.lone_serious = _findings_without(report.lone_serious, keys, report)
+    report.groups = _groups_without(report.groups, keys)
+    report.set_aside = _groups_without(report.set_aside, keys)
     report.passages = [passage for passage in report.passages if passage.document not in keys]
     report.rejected = [passage for passage in report.rejected if passage.document not in keys]
     report.notes = list(dict.fromkeys([*report.notes, OUT_OF_DATE]))
     return report.model_dump_json(exclude_defaults=True)
 
 
-def _recounted(findings: list[Finding], keys: set[str], report: Report) -> list[Finding]:
+def _findings_without(findings: list[Finding], keys: set[str], report: Report) -> list[Finding]:
     kept = []
     for finding in findings:
         evidence = [each for each in finding.evidence if each.document not in keys]
@@ -127,7 +127,7 @@ def _recounted(findings: list[Finding], keys: set[str], report: Report) -> list[
     return sorted(kept, key=ranking.by_score)
 
 
-def _thinned(groups: list[SetAside], keys: set[str]) -> list[SetAside]:
+def _groups_without(groups: list[SetAside], keys: set[str]) -> list[SetAside]:
     for group in groups:
         evidence = [each for each in group.evidence if each.document not in keys]
         group.documents -= len(group.evidence) - len(evidence)

@@ -11,7 +11,7 @@ from labelgap.core.document import Document
 from labelgap.core.masking import GAP, masked
 from labelgap.run.workspace import Workspace
 from labelgap.sources.files.earlier_rows import EarlierRows, ending, endings
-from labelgap.sources.files.records import FromFile
+from labelgap.sources.files.records import ImportedDocument
 from labelgap.store.documents import Documents
 
 _FIELDS = ("date", "author", "url", "doi", "product", "condition", "reporter", "collection")
@@ -27,7 +27,9 @@ class RowLinker:
         self._collection = collection
 
     def link(self, batch: Sequence[Document]) -> None:
-        rows = [row for row in batch if isinstance(row, FromFile) and row.row] if self._by_ending else []
+        rows = (
+            [row for row in batch if isinstance(row, ImportedDocument) and row.row] if self._by_ending else []
+        )
         # A row that is read as it was then has the same key, and most texts end as no other does.
         links = {row.key: row.row for row in rows if self._by_ending.get(ending(row.text)) == [row.key]}
         rows = [row for row in rows if row.key not in links]
@@ -44,7 +46,7 @@ class RowLinker:
         return keys
 
 
-def complete_known(incoming: Sequence[Document], documents: Documents) -> tuple[list[Document], int]:
+def update_known_rows(incoming: Sequence[Document], documents: Documents) -> tuple[list[Document], int]:
     """Gives the stored documents of these rows what is now read of them, so decisions on them still hold.
 
     Returns the documents that bring a text of their own, and how many of the others changed a stored one.
@@ -61,29 +63,29 @@ def complete_known(incoming: Sequence[Document], documents: Documents) -> tuple[
         same = [stored for stored in map(masked, of_row) if _products_agree(stored, document)]
         changed = {stored.key: change for stored in same if (change := _changes(stored, document))}
         changes |= changed
-        if any(_bare(stored.text) == _bare(document.text) for stored in same):
+        if any(_without_masks(stored.text) == _without_masks(document.text) for stored in same):
             updated += bool(changed)
         else:
-            new.append(replace(document, **_lacking(document, same[0])) if same else document)
+            new.append(replace(document, **_missing_fields(document, same[0])) if same else document)
     documents.revise(changes)
     return new, updated
 
 
 def _products_agree(one: Document, other: Document) -> bool:
     """Two lists that hold nothing but "rash" may be about two drugs."""
-    return not (one.product and other.product) or _bare(one.product) == _bare(other.product)
+    return not (one.product and other.product) or _without_masks(one.product) == _without_masks(other.product)
 
 
 def _changes(stored: Document, document: Document) -> dict[str, Any]:
     """A column that is not read this time takes nothing away, nor does the kind that follows from that."""
-    names = _FIELDS if _lacking(document, stored) else (*_FIELDS, "kind")
+    names = _FIELDS if _missing_fields(document, stored) else (*_FIELDS, "kind")
     return {n: value for n in names if (value := getattr(document, n)) and value != getattr(stored, n)}
 
 
-def _lacking(document: Document, other: Document) -> dict[str, Any]:
+def _missing_fields(document: Document, other: Document) -> dict[str, Any]:
     return {n: value for n in _FIELDS if (value := getattr(other, n)) and not getattr(document, n)}
 
 
-def _bare(text: str) -> str:
+def _without_masks(text: str) -> str:
     """The same whether its details were removed or are masked."""
     return GAP.sub("", text)

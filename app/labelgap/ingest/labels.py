@@ -22,7 +22,7 @@ def import_labels(workspace: Workspace, paths: Sequence[Path], name: str | None)
     catalog = workspace.resources().catalog
     repository = LabelRepository(workspace.store.labels, catalog)
     result = repository.add_files(paths, catalog.resolve(name) if name else None)
-    _learn(workspace, result.new_products)
+    _save_products(workspace, result.new_products)
     return result
 
 
@@ -33,12 +33,12 @@ def learn_name(workspace: Workspace, name: str, paths: Sequence[Path]) -> None:
         return
     read = (found for path in paths for file in files_in(path) for found in read_each(file, catalog))
     products = (new_product(found, catalog) for found in read if isinstance(found, Label))
-    _learn(
+    _save_products(
         workspace, (p for p in products if p and product_key(name) in map(product_key, (p.name, p.generic)))
     )
 
 
-def _learn(workspace: Workspace, found: Iterable[Product]) -> None:
+def _save_products(workspace: Workspace, found: Iterable[Product]) -> None:
     home = workspace.settings.home
     if not workspace.settings.domain and (products := list(found)):
         write_whole(names_path(home), with_products(home, products))

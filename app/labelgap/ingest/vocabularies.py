@@ -11,7 +11,7 @@ from labelgap.core.files import write_whole
 from labelgap.reading.effects.lookup import Lookup
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.reading.effects.wordings import Grammar, words_of
-from labelgap.sources.reference.terminologies import Synonyms, read_synonyms
+from labelgap.sources.reference.terminologies import SynonymGroup, read_synonyms
 from labelgap_dictionaries.concepts import load_concepts
 from labelgap_dictionaries.folding import phrase_key
 
@@ -31,8 +31,8 @@ class VocabularyImport:
 def import_vocabulary(paths: Sequence[Path], home: Path, current: Vocabulary) -> VocabularyImport:
     """Only effects that the dictionary has are extended: neither file says which concepts are effects."""
     shipped = Vocabulary(load_concepts())
-    offered = _offered((group for path in paths for group in read_synonyms(path)), shipped)
-    new = _new_wordings(offered, current)
+    candidates = _candidates((group for path in paths for group in read_synonyms(path)), shipped)
+    new = _new_wordings(candidates, current)
     if not new:
         return VocabularyImport(0, 0, None)
     lines = [f"{id_} | {shipped.concepts[id_].name} | | | | | {'; '.join(new[id_])}\n" for id_ in sorted(new)]
@@ -41,22 +41,22 @@ def import_vocabulary(paths: Sequence[Path], home: Path, current: Vocabulary) ->
     return VocabularyImport(sum(map(len, new.values())), len(new), file)
 
 
-def _offered(groups: Iterable[Synonyms], shipped: Vocabulary) -> dict[str, dict[str, str]]:
+def _candidates(groups: Iterable[SynonymGroup], shipped: Vocabulary) -> dict[str, dict[str, str]]:
     """For each folded wording, the effects that it is offered for, each with a spelling."""
-    offered: dict[str, dict[str, str]] = defaultdict(dict)
+    candidates: dict[str, dict[str, str]] = defaultdict(dict)
     for group in groups:
         # Only a preferred name is trusted to say what a group means: "cold" is also a name of lung disease.
         ids = {concept.id for name in group.preferred if (concept := shipped.matcher.get(name))}
         for term in sorted(filter(_is_plain, group.terms)) if len(ids) == 1 else ():
-            offered[phrase_key(term)][min(ids)] = term.lower().strip()
-    return offered
+            candidates[phrase_key(term)][min(ids)] = term.lower().strip()
+    return candidates
 
 
-def _new_wordings(offered: dict[str, dict[str, str]], current: Vocabulary) -> dict[str, list[str]]:
+def _new_wordings(candidates: dict[str, dict[str, str]], current: Vocabulary) -> dict[str, list[str]]:
     """By effect. A wording that is understood already, or that is offered for two effects, is left out."""
     lookup = Lookup(current, Grammar())
     new = defaultdict(list)
-    for _, meanings in sorted(offered.items()):
+    for _, meanings in sorted(candidates.items()):
         (id_, term), *others = meanings.items()
         if not (others or lookup.find(words_of(term)) or lookup.ambiguous(words_of(term))):
             new[id_].append(term)

@@ -33,7 +33,7 @@ from labelgap.labels.products import new_product, own_labels, product_notes
 from labelgap.store.labels import Labels, StoredLabel
 
 if TYPE_CHECKING:
-    from labelgap.sources.net.http import Network
+    from labelgap.sources.net.http import HttpClient
 
 _DAY_SECONDS = 86_400
 _REFUSALS_PER_FILE = 10
@@ -128,7 +128,7 @@ class LabelRepository:
             list(cautions(current, (), datetime.date.today())),
         )
 
-    async def refresh(self, network: "Network", drug: Drug) -> None:
+    async def refresh(self, network: "HttpClient", drug: Drug) -> None:
         """Fetches the labels that `consult` reads, unless they are fresh. Raises ServiceError."""
         labels = await self._refreshed(network, drug)
         for lender in await asyncio.to_thread(self._lenders, drug, labels):
@@ -137,7 +137,7 @@ class LabelRepository:
             except ServiceError as error:
                 raise ServiceError(f"For {lender.key}, whose label is also consulted, {error}") from error
 
-    async def _refreshed(self, network: "Network", drug: Drug) -> list[Label]:
+    async def _refreshed(self, network: "HttpClient", drug: Drug) -> list[Label]:
         stored = own_labels(await asyncio.to_thread(self._stored, drug.key), drug)
         fresh_since = time.time() - network.settings.label_days * _DAY_SECONDS
         if not any(is_fetched(item) and item.checked > fresh_since for item in stored):

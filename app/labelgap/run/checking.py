@@ -115,10 +115,10 @@ class Checker:
         return self._repository.consult(drug), notes
 
     async def _refresh(self, drug: Drug) -> list[str]:
-        from labelgap.sources.net.http import Network
+        from labelgap.sources.net.http import HttpClient
 
         try:
-            async with Network(self._settings) as network:
+            async with HttpClient(self._settings) as network:
                 await self._repository.refresh(network, drug)
         except ServiceError as error:
             return [f"The current label could not be fetched: {error}"]

@@ -10,8 +10,8 @@ from labelgap.core.errors import BadInput
 from labelgap.core.progress import Progress
 from labelgap.core.settings import Settings
 from labelgap.drugs.fda_files import ImportedFile, import_drug_files
-from labelgap.sources.net.http import Network
-from labelgap.sources.reference.fda_downloads import Downloads, download_drug_files
+from labelgap.sources.net.http import HttpClient
+from labelgap.sources.reference.fda_downloads import DownloadResult, download_drug_files
 
 STEP = "downloading the FDA's drug lists"
 RETRY_SECONDS = 24 * 3600
@@ -22,8 +22,8 @@ _downloading = threading.Lock()
 def update_drug_files(settings: Settings) -> tuple[list[ImportedFile], list[str]]:
     """Download and load both files. Returns what was loaded, and a sentence for each failure."""
 
-    async def download(folder: Path) -> Downloads:
-        async with Network(settings) as network:
+    async def download(folder: Path) -> DownloadResult:
+        async with HttpClient(settings) as network:
             return await download_drug_files(network, folder)
 
     loaded: list[ImportedFile] = []

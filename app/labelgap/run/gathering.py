@@ -18,10 +18,10 @@ from labelgap.run.reading_ahead import ReadingAhead
 from labelgap.run.resources import Resources
 from labelgap.run.selection import admitted, names_drug, with_thread_drug
 from labelgap.run.workspace import Workspace
-from labelgap.sources.net.http import Network
+from labelgap.sources.net.http import HttpClient
 from labelgap.sources.reference import medlineplus
 from labelgap.sources.reference.faers import FaersCounts, faers_counts
-from labelgap.sources.search.asking import Query, SourceResult, fetch_urls, search
+from labelgap.sources.search.searching import DrugQuery, SourceResult, fetch_urls, search
 
 Answer = TypeVar("Answer")
 
@@ -65,7 +65,7 @@ class Gatherer:
         return self._gathered
 
     async def _ask_all(self, request: RunRequest, sources: Sequence[str]) -> list[SourceResult]:
-        async with Network(self._workspace.settings) as network:
+        async with HttpClient(self._workspace.settings) as network:
             searches = [self._search(network, source, request.pages) for source in sources]
             if request.urls:
                 searches.append(self._fetch(network, request.urls))
@@ -77,16 +77,16 @@ class Gatherer:
             )
         return results
 
-    async def _search(self, network: Network, source: str, pages: int) -> SourceResult:
+    async def _search(self, network: HttpClient, source: str, pages: int) -> SourceResult:
         terms = self._resources.domain.harm_words if self._resources.domain else ()
-        query = Query(self._drug.name, self._drug.ingredients, self._drug.brands, terms)
+        query = DrugQuery(self._drug.name, self._drug.ingredients, self._drug.brands, terms)
         self._progress(source, 0, pages)
         result = await search(
             network, source, query, pages, lambda done: self._progress(source, done, pages), self._ahead.offer
         )
         return self._ended(result)
 
-    async def _fetch(self, network: Network, urls: Sequence[str]) -> SourceResult:
+    async def _fetch(self, network: HttpClient, urls: Sequence[str]) -> SourceResult:
         result = await fetch_urls(
             network, urls, lambda done: self._progress("url", done, len(urls)), self._ahead.offer
         )
@@ -97,7 +97,7 @@ class Gatherer:
         self._progress(result.name, FAILED if result.status == "failed" else found, found)
         return result
 
-    async def _label(self, network: Network, route: str | None) -> None:
+    async def _label(self, network: HttpClient, route: str | None) -> None:
         repository = LabelRepository(self._workspace.store.labels, self._resources.catalog)
         try:
             await repository.refresh(network, self._drug)
@@ -108,12 +108,12 @@ class Gatherer:
             self._gathered.notes.append(self._gathered.label_failure)
         self._ahead.offer_labels(partial(repository.consult, self._drug, route))
 
-    async def _faers(self, network: Network) -> None:
+    async def _faers(self, network: HttpClient) -> None:
         self._gathered.faers = await self._or_note(
             "No FAERS counts: openFDA", faers_counts(network, self._drug)
         )
 
-    async def _medlineplus(self, network: Network) -> None:
+    async def _medlineplus(self, network: HttpClient) -> None:
         failed = "MedlinePlus"
         self._gathered.medlineplus = (
             await self._or_note(failed, medlineplus.drug_pages(network, self._drug)) or []

@@ -10,9 +10,9 @@ from labelgap.core.settings import Settings
 from labelgap.labels.repository import LabelRepository
 from labelgap.run.selection import stored_about
 from labelgap.run.workspace import Workspace
-from labelgap.sources.net.http import Network
-from labelgap.sources.search.asking import Query, SourceResult, search
+from labelgap.sources.net.http import HttpClient
 from labelgap.sources.search.names import available_sources
+from labelgap.sources.search.searching import DrugQuery, SourceResult, search
 from labelgap_training.relevance.examples import Example
 from labelgap_training.relevance.rules import Rule, scan
 from labelgap_training.relevance.topics import Topics, label_topics
@@ -63,18 +63,18 @@ def label_stored(workspace: Workspace, topics: Sequence[Topics], rule: Rule) -> 
                 yield Example(found[key], topic.drug.key, answer)
 
 
-def _queries(topic: Topics, workspace: Workspace) -> Iterator[Query]:
+def _queries(topic: Topics, workspace: Workspace) -> Iterator[DrugQuery]:
     concepts, drug = workspace.resources().vocabulary.concepts, topic.drug
     for effects in (topic.illnesses, topic.effects):
         terms = tuple(concepts[effect].name for effect in effects[:TERMS_ASKED])
-        yield Query(drug.name, drug.ingredients, drug.brands, terms)
+        yield DrugQuery(drug.name, drug.ingredients, drug.brands, terms)
 
 
 async def _ask(
-    workspace: Workspace, queries: list[Query], sources: Sequence[str], pages: int
+    workspace: Workspace, queries: list[DrugQuery], sources: Sequence[str], pages: int
 ) -> list[SourceResult]:
     results: list[SourceResult] = []
-    async with Network(workspace.settings) as network:
+    async with HttpClient(workspace.settings) as network:
         for query in queries:
             results += await asyncio.gather(
                 *(search(network, s, query, pages, lambda _: None) for s in sources)

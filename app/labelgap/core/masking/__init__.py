@@ -13,7 +13,7 @@ from typing import Any, get_args
 from labelgap.core.digest import digest, keyed_digest
 from labelgap.core.document import KEY_DIGITS, Document
 from labelgap.core.masking.detail import Detail, DetailKind
-from labelgap.core.masking.finding import details_in, details_in_url, without_user
+from labelgap.core.masking.rules import details_in, details_in_url, without_user
 
 MASK = "█"
 # Where a detail was, whether it was removed or masked.

@@ -16,7 +16,7 @@ from labelgap.labels.formats.openfda import record_draft
 from labelgap.labels.formats.spl import spl_draft
 from labelgap.labels.products import is_for
 from labelgap.labels.providers.identity import titled_ingredients
-from labelgap.sources.net.http import Network
+from labelgap.sources.net.http import HttpClient
 from labelgap.sources.net.replies import Reply
 from labelgap.sources.reference.openfda import openfda, phrase
 
@@ -42,7 +42,7 @@ class _Listing(BaseModel):
     data: list[_Listed]
 
 
-async def fetch_labels(network: Network, drug: Drug, catalog: Catalog) -> tuple[str, list[Label]]:
+async def fetch_labels(network: HttpClient, drug: Drug, catalog: Catalog) -> tuple[str, list[Label]]:
     """The service that answered, and its labels of exactly these ingredients.
 
     No labels means that both services have none. If one failed instead, this raises ServiceError.
@@ -67,7 +67,7 @@ async def fetch_labels(network: Network, drug: Drug, catalog: Catalog) -> tuple[
 
 
 class _Search:
-    def __init__(self, network: Network, drug: Drug, catalog: Catalog) -> None:
+    def __init__(self, network: HttpClient, drug: Drug, catalog: Catalog) -> None:
         self._network = network
         self._drug = drug
         self._catalog = catalog

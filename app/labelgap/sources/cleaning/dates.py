@@ -33,7 +33,7 @@ def parse_date(written: str, day_first: bool | None = None) -> datetime.date | N
     if match := _YEAR_LAST.fullmatch(text):
         return _year_last(int(match[1]), int(match[2]), int(match[3]), day_first)
     if match := _NUMBER.fullmatch(text):
-        return _counted(match[1])
+        return _from_number(match[1])
     return _in_words(text)
 
 
@@ -65,7 +65,7 @@ def _full_year(year: int) -> int:
     return 2000 + year if 2000 + year <= datetime.date.today().year + 1 else 1900 + year
 
 
-def _counted(digits: str) -> datetime.date:
+def _from_number(digits: str) -> datetime.date:
     """A spreadsheet's day number, or Unix time in seconds or milliseconds."""
     if len(digits) == 5:
         return _SPREADSHEET_EPOCH + datetime.timedelta(days=int(digits))

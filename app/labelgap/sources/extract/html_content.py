@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, compress
 
 from labelgap.sources.extract.html_lines import Block, Line, PageLines
-from labelgap.sources.extract.html_roles import COMMENTS, CONTENT, FURNITURE, HIDDEN, Role, role_of
+from labelgap.sources.extract.html_regions import BOILERPLATE, COMMENTS, CONTENT, HIDDEN, Region, region_of
 
 # An element with this share of the page's prose is a wrapper, whatever its class says.
 _WRAPPER_SHARE = 0.6
@@ -17,9 +17,9 @@ _SHORTEST_ARTICLE = 500
 # "Comments" that hold all the prose are the page itself.
 _WHOLE_PAGE_SHARE = 0.98
 # A line earns only what it has beyond this length, so labels, dates and buttons earn nothing.
-_SCRAP_CHARACTERS = 30
+_LABEL_CHARACTERS = 30
 _LINK_COST = 0.5
-_FURNITURE_COST = 0.2
+_BOILERPLATE_COST = 0.2
 # A larger element must add this much to be preferred, as it also brings the clutter around the text.
 _TIGHTNESS = 0.9
 _INTRODUCTION = re.compile(
@@ -36,14 +36,14 @@ def content_lines(layout: PageLines, comments: bool) -> list[str]:
     """The lines of the article or thread, then those of its readers' comments if they are wanted."""
     if not layout.lines:
         return []
-    page = _Page(layout)
+    page = _ScoredPage(layout)
     kept = page.content().union(page.harm_lists())
-    if comments and COMMENTS in page.roles:
+    if comments and COMMENTS in page.regions:
         kept |= page.comments()
     return [layout.lines[place].text for place in sorted(kept)]
 
 
-class _Page:
+class _ScoredPage:
     def __init__(self, layout: PageLines) -> None:
         self.lines, self.blocks = layout.lines, layout.blocks
         self.line_prose = list(map(_prose, self.lines))
@@ -51,32 +51,34 @@ class _Page:
         self.links = list(map(_is_link, self.lines))
         self.lists = [b for b in self.blocks if b.tag in _LIST_TAGS and _length(b) < _LONGEST_LIST]
         self.listed = set(self.list_items())
-        self.roles = self.line_roles()
+        self.regions = self.line_regions()
 
-    def line_roles(self) -> list[Role]:
+    def line_regions(self) -> list[Region]:
         # Half of a page's blocks hold only links, which are dropped whatever their role unless listed.
         wanted = _running_total([not link or at in self.listed for at, link in enumerate(self.links)])
         blocks = [block for block in self.blocks[1:] if wanted[block.end] > wanted[block.start]]
-        named = [(block, role) for block in blocks if (role := role_of(block)) is not CONTENT]
-        comments = (b for b, role in named if role is COMMENTS and self.share(b) < _WHOLE_PAGE_SHARE)
-        roles = [CONTENT] * len(self.lines)
-        _mark(roles, comments, COMMENTS)
+        named = [(block, region) for block in blocks if (region := region_of(block)) is not CONTENT]
+        comments = (b for b, region in named if region is COMMENTS and self.share(b) < _WHOLE_PAGE_SHARE)
+        regions = [CONTENT] * len(self.lines)
+        _mark(regions, comments, COMMENTS)
         own = self.prose
-        if COMMENTS in roles:
-            own = _running_total(p * (r is CONTENT) for p, r in zip(self.line_prose, roles, strict=True))
-        furniture = (b for b, role in named if self.is_furniture(b, role) and not self.is_wrapper(b, own))
-        _mark(roles, furniture, FURNITURE)
-        return roles
+        if COMMENTS in regions:
+            own = _running_total(p * (r is CONTENT) for p, r in zip(self.line_prose, regions, strict=True))
+        boilerplate = (
+            b for b, region in named if self.is_boilerplate(b, region) and not self.is_wrapper(b, own)
+        )
+        _mark(regions, boilerplate, BOILERPLATE)
+        return regions
 
     def share(self, block: Block) -> float:
         return _sum(self.prose, block) / max(self.prose[-1], 1)
 
-    def is_furniture(self, block: Block, role: Role) -> bool:
+    def is_boilerplate(self, block: Block, region: Region) -> bool:
         """Tabs and folded sections are hidden too, and drug pages keep their side effects in them."""
-        if role is HIDDEN:
+        if region is HIDDEN:
             opening = self.lines[max(block.start - 1, 0) : min(block.start + 2, block.end)]
             return not any(_ABOUT_HARM.search(line.text[:200]) for line in opening)
-        return role is FURNITURE
+        return region is BOILERPLATE
 
     def is_wrapper(self, block: Block, own: list[float]) -> bool:
         """`own` is the running total of the prose outside comments."""
@@ -103,45 +105,45 @@ class _Page:
             if self.follows(block, _ABOUT_HARM) and (places := list(self.readable(block))):
                 yield from (block.start - 1, *places)
 
-    def worth(self, place: int) -> float:
-        line, role = self.lines[place], self.roles[place]
-        if role is not CONTENT:
-            return -_FURNITURE_COST * len(line.text) if role is FURNITURE else 0
+    def score(self, place: int) -> float:
+        line, region = self.lines[place], self.regions[place]
+        if region is not CONTENT:
+            return -_BOILERPLATE_COST * len(line.text) if region is BOILERPLATE else 0
         if place in self.listed:
             return len(line.text) / 4
         if self.links[place]:
             return -_LINK_COST * len(line.text)
         if "\t" in line.text:
             return len(line.text) / 2
-        return max(len(line.text) - line.linked - _SCRAP_CHARACTERS, -10)
+        return max(len(line.text) - line.linked - _LABEL_CHARACTERS, -10)
 
     def content(self) -> set[int]:
-        worth = _running_total(map(self.worth, range(len(self.lines))))
+        scores = _running_total(map(self.score, range(len(self.lines))))
         # One paragraph is seldom all the text, though the scraps beside it are worth nothing.
         holders = [block for block in self.blocks if block.tag != "p" or _length(block) > 1]
-        totals = [worth[block.end] - worth[block.start] for block in holders]
+        totals = [scores[block.end] - scores[block.start] for block in holders]
         most = max(totals)
         if most <= 0:
             return set(self.readable(self.blocks[0]))
         best = min(compress(holders, [total >= _TIGHTNESS * most for total in totals]), key=_length)
-        return {place for block in self.with_its_like(best) for place in self.readable(block)}
+        return {place for block in self.with_similar_blocks(best) for place in self.readable(block)}
 
-    def with_its_like(self, best: Block) -> list[Block]:
+    def with_similar_blocks(self, best: Block) -> list[Block]:
         """One long post can outweigh the rest of its thread, but the other posts share its markup."""
         inner = [b for b in self.blocks if best.start <= b.start and b.end <= best.end]
         most = _sum(self.prose, best)
-        markups = {_markup(block) for block in inner if _sum(self.prose, block) >= 0.9 * most} - {None}
-        tags = {markup[0] for markup in markups if markup}
+        signatures = {_signature(block) for block in inner if _sum(self.prose, block) >= 0.9 * most} - {None}
+        tags = {signature[0] for signature in signatures if signature}
         outer = (b for b in self.blocks if b.tag in tags and (b.end <= best.start or b.start >= best.end))
-        return [best, *_outermost(b for b in outer if _sum(self.prose, b) and _markup(b) in markups)]
+        return [best, *_outermost(b for b in outer if _sum(self.prose, b) and _signature(b) in signatures)]
 
     def readable(self, block: Block) -> Iterator[int]:
         for place in range(block.start, block.end):
-            if self.roles[place] is CONTENT and (place in self.listed or not self.links[place]):
+            if self.regions[place] is CONTENT and (place in self.listed or not self.links[place]):
                 yield place
 
     def comments(self) -> set[int]:
-        places = (place for place, role in enumerate(self.roles) if role is COMMENTS)
+        places = (place for place, region in enumerate(self.regions) if region is COMMENTS)
         paragraphs = _outermost(block for block in self.blocks if block.tag == "p")
         written = self.listed.union(*(range(block.start, block.end) for block in paragraphs))
         return {place for place in places if _is_remark(self.lines[place], place in written)}
@@ -156,12 +158,12 @@ def _outermost(blocks: Iterable[Block]) -> Iterator[Block]:
             yield block
 
 
-def _mark(roles: list[Role], blocks: Iterable[Block], role: Role) -> None:
+def _mark(regions: list[Region], blocks: Iterable[Block], region: Region) -> None:
     for block in _outermost(blocks):
-        roles[block.start : block.end] = [role] * (block.end - block.start)
+        regions[block.start : block.end] = [region] * (block.end - block.start)
 
 
-def _markup(block: Block) -> tuple[str, str, str] | None:
+def _signature(block: Block) -> tuple[str, str, str] | None:
     """An element's tag and names, with its parent's. None if it has no names to know it by."""
     parent = block.node.parent
     names = block.node.attrs.get("class") or block.node.attrs.get("id")
@@ -175,18 +177,18 @@ def _markup(block: Block) -> tuple[str, str, str] | None:
 
 
 def _is_link(line: Line) -> bool:
-    return line.linked > 0.7 * len(line.text) and len(line.text) - line.linked < _SCRAP_CHARACTERS
+    return line.linked > 0.7 * len(line.text) and len(line.text) - line.linked < _LABEL_CHARACTERS
 
 
 def _is_remark(line: Line, in_paragraph: bool) -> bool:
     """What a reader wrote, as against the names, dates and buttons around it."""
     return not _is_link(line) and (
-        in_paragraph or len(line.text) > _SCRAP_CHARACTERS or line.text[-1] in ".!?"
+        in_paragraph or len(line.text) > _LABEL_CHARACTERS or line.text[-1] in ".!?"
     )
 
 
 def _prose(line: Line) -> float:
-    own = len(line.text) - line.linked - _SCRAP_CHARACTERS
+    own = len(line.text) - line.linked - _LABEL_CHARACTERS
     return own if own > 0 else 0
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
 
-_UNSEEN = frozenset(
+_NOT_TEXT = frozenset(
     [
         "-comment",
         "audio",
@@ -79,7 +79,7 @@ _BLOCKS = frozenset(
         "ul",
     ]
 )
-_SPECIAL = frozenset({"pre", "td", "th", "tr"})
+_KEEP_LAYOUT = frozenset({"pre", "td", "th", "tr"})
 # A row with more than this in a cell lays out the page; it is not a row of data.
 _CELL_LINES = 4
 _CELL_CHARACTERS = 300
@@ -116,10 +116,10 @@ def block_text(node: LexborNode) -> str:
 
 def lay_out(root: LexborNode) -> PageLines:
     """The lines of a node, and which of its elements hold which."""
-    return _Writer().write(root)
+    return _LineWriter().write(root)
 
 
-class _Writer:
+class _LineWriter:
     def __init__(self) -> None:
         self.lines: list[Line] = []
         self.blocks: list[Block] = []
@@ -132,7 +132,7 @@ class _Writer:
     def write(self, root: LexborNode) -> PageLines:
         if root.is_text_node:
             self.add_text(root.text_content or "")
-        elif root.tag not in _UNSEEN:
+        elif root.tag not in _NOT_TEXT:
             self.walk(root)
         self.end_line()
         return PageLines(self.lines, self.blocks)
@@ -163,7 +163,7 @@ class _Writer:
             elif tag in _BLOCKS:
                 stack.append((node, self.open_block(node, tag)))
                 node = node.first_child
-            elif tag in _UNSEEN:
+            elif tag in _NOT_TEXT:
                 node = node.next
             else:
                 stack.append((node, None))
@@ -177,7 +177,7 @@ class _Writer:
         if self.pieces:
             self.end_line()
         self.blocks.append(Block(node, tag, len(self.lines)))
-        if tag in _SPECIAL:
+        if tag in _KEEP_LAYOUT:
             if tag == "tr":
                 self.open_rows.append([])
             elif tag == "pre":

@@ -24,7 +24,7 @@ _TROUBLESOME_TAG = re.compile(
     )""",
     re.VERBOSE,
 )
-_TAMED = {b"": b"<span", b"/": b"</span", None: b""}
+_REPLACEMENTS = {b"": b"<span", b"/": b"</span", None: b""}
 _ATTRIBUTES = re.compile(rb"""(?=[A-Za-z])(?:(?:[^\s>"']|"[^"]*+"|'[^']*+')++\s++){%d}""" % HTML_ATTRIBUTES)
 
 
@@ -38,7 +38,7 @@ def parse_html(html: str | bytes) -> LexborHTMLParser:
     # The parser wants bytes anyway, and they are searched faster than text with wide characters.
     markup = html.encode(errors="ignore") if isinstance(html, str) else html
     _check_limits(markup.replace(b"\0", b""))
-    markup = _TROUBLESOME_TAG.sub(lambda tag: _TAMED[tag[1]], markup)
+    markup = _TROUBLESOME_TAG.sub(lambda tag: _REPLACEMENTS[tag[1]], markup)
     # With scripting, <noscript> is plain text, so a broken tag in it cannot swallow the rest of the page.
     return LexborHTMLParser(markup, encoding=isinstance(html, bytes), scripting=True)
 
@@ -50,11 +50,11 @@ def _check_limits(markup: bytes) -> None:
         raise LimitExceeded(f"The page nests its elements deeper than the limit of {HTML_DEPTH:,}.")
     if tags > HTML_TAGS:
         raise LimitExceeded(f"The page has more tags than the limit of {HTML_TAGS:,}.")
-    if any(map(_ATTRIBUTES.match, _long_stretches(markup))):
+    if any(map(_ATTRIBUTES.match, _long_tags(markup))):
         raise LimitExceeded(f"A tag of the page has more attributes than the limit of {HTML_ATTRIBUTES:,}.")
 
 
-def _long_stretches(markup: bytes) -> Iterator[bytes]:
+def _long_tags(markup: bytes) -> Iterator[bytes]:
     """What follows each "<" that has no other within reach. Only there can so many attributes fit."""
     start = markup.find(b"<")
     while start >= 0:

@@ -12,7 +12,7 @@ from labelgap.sources.extract.html_tree import parse_html
 
 __all__ = ["PageText", "block_text", "main_text"]
 
-_SHELL_CHARACTERS = 300
+_NEARLY_EMPTY = 300
 
 _DATE_NAMES = (
     "article:published_time",
@@ -46,7 +46,7 @@ def main_text(html: str | bytes, *, comments: bool = True) -> PageText:
     tree = parse_html(html)
     title, date = title_and_date(tree)
     lines = _content(tree, comments)
-    if sum(map(len, lines)) < _SHELL_CHARACTERS:
+    if sum(map(len, lines)) < _NEARLY_EMPTY:
         # Some forums draw their pages with scripts, and give the posts to other readers in <noscript>.
         unscripted = parse_html("".join(node.text() for node in tree.tags("noscript")))
         lines = max(lines, _content(unscripted, comments), key=lambda found: sum(map(len, found)))
@@ -65,14 +65,14 @@ def _below_headline(lines: list[str], title: str | None) -> list[str]:
 
 def title_and_date(tree: LexborHTMLParser) -> tuple[str | None, datetime.date | None]:
     """A date counts only when its year comes first, as day and month could be swapped otherwise."""
-    declared = _declared(tree)
+    meta = _meta_tags(tree)
     element = tree.css_first("title") or tree.css_first("h1")
-    title = declared.get("citation_title") or declared.get("og:title") or (element.text() if element else "")
-    dates = (_date(declared.get(name, "")) for name in _DATE_NAMES)
+    title = meta.get("citation_title") or meta.get("og:title") or (element.text() if element else "")
+    dates = (_date(meta.get(name, "")) for name in _DATE_NAMES)
     return " ".join(title.split()) or None, next(filter(None, dates), None) or _date_in_body(tree)
 
 
-def _declared(tree: LexborHTMLParser) -> dict[str, str]:
+def _meta_tags(tree: LexborHTMLParser) -> dict[str, str]:
     tags = (node.attributes for node in reversed(tree.tags("meta")))
     return {
         (tag.get("property") or tag.get("name") or tag.get("itemprop") or "").lower(): tag.get("content")

@@ -29,14 +29,14 @@ def pdf_text(data: bytes) -> PageText:
     """
     if len(data) > PDF_BYTES:
         raise LimitExceeded(f"The PDF is larger than the limit of {PDF_BYTES // MB} MB.")
-    title, printed = _printed(data)
+    title, printed = _read_pages(data)
     if not any(page.strip() for page in printed):
         raise BadInput("The PDF holds no text, so it is probably a scan. Run OCR on it first.")
     pages = _without_margins([_lines(page) for page in _unhyphenated(printed)])
     return PageText(None if _FILE_NAME.search(title) else title or None, "\n".join(_paragraphs(pages)))
 
 
-def _printed(data: bytes) -> tuple[str, list[str]]:
+def _read_pages(data: bytes) -> tuple[str, list[str]]:
     """The title, and the text of each page."""
     import pypdfium2
 
@@ -93,7 +93,7 @@ def _paragraphs(pages: list[list[str]]) -> Iterator[str]:
     for page in filter(None, pages):
         width = _column_width(page)
         for line in page:
-            if paragraph and not _runs_on(paragraph[-1], line, width):
+            if paragraph and not _continues(paragraph[-1], line, width):
                 yield " ".join(paragraph)
                 paragraph = []
             paragraph.append(line)
@@ -105,7 +105,7 @@ def _column_width(page: list[str]) -> int:
     return max(40, sorted(map(len, page))[len(page) * 3 // 4])
 
 
-def _runs_on(before: str, line: str, width: int) -> bool:
+def _continues(before: str, line: str, width: int) -> bool:
     if _ITEM.match(line) or _is_table_row(before):
         return False
     if _SENTENCE_END.search(before[-2:]):

@@ -15,18 +15,20 @@ _LIKE_A_DATE = re.compile(r"\d[-/., ]")
 _SHORT = 40
 
 
-def loose_values(cells: Iterable[object]) -> list[str]:
+def cells_for_key(cells: Iterable[object]) -> list[str]:
     """For a document's key. 4.50 is 4,5, a date is only its numbers, and an empty cell is left out."""
-    return list(filter(None, map(_loose, cells)))
+    return list(filter(None, map(_for_key, cells)))
 
 
-def whole_row(cells: Sequence[object]) -> str:
+def row_for_hash(cells: Sequence[object]) -> str:
     """Every cell in its place. Unlike `loose_values`, this tells 1 February from 2 January."""
     texts = [cell if isinstance(cell, str) else as_text(cell) for cell in cells]
-    return "\0".join([_exact(text) if len(text) <= _SHORT else text.strip() for text in texts]).rstrip("\0")
+    return "\0".join([_for_hash(text) if len(text) <= _SHORT else text.strip() for text in texts]).rstrip(
+        "\0"
+    )
 
 
-def _loose(value: object) -> str:
+def _for_key(value: object) -> str:
     text = " ".join(as_text(value).casefold().split())
     if len(text) > _SHORT or not any(map(str.isdigit, text)):
         return text
@@ -40,7 +42,7 @@ def _loose(value: object) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _exact(written: str) -> str:
+def _for_hash(written: str) -> str:
     text = written.strip()
     if text.isdigit():
         return text.lstrip("0") or "0"

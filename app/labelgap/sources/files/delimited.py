@@ -11,7 +11,15 @@ from typing import IO
 from labelgap.core.errors import BadInput
 from labelgap.core.limits import ROW_CHARACTERS
 from labelgap.sources.files.opening import open_text, read_line
-from labelgap.sources.files.rows import HEADER_SEARCH_ROWS, TOO_LONG, BadRow, Header, Row, Wanted, filled
+from labelgap.sources.files.rows import (
+    HEADER_SEARCH_ROWS,
+    TOO_LONG,
+    BadRow,
+    ColumnSpec,
+    Header,
+    Row,
+    filled_count,
+)
 
 _DELIMITERS = ",;\t|"
 # In a table of one column, commas are part of the values. No text holds this character.
@@ -20,7 +28,7 @@ _HEADER_CHARACTERS = 100_000
 _UNCLOSED = 'A quote (") is never closed, or a quote inside a value is not doubled.'
 
 
-def delimited_rows(path: Path, wanted: Wanted) -> Iterator[Row | BadRow]:
+def delimited_rows(path: Path, wanted: ColumnSpec) -> Iterator[Row | BadRow]:
     csv.field_size_limit(max(csv.field_size_limit(), ROW_CHARACTERS))
     with open_text(path) as file:
         top = [line for _ in range(HEADER_SEARCH_ROWS) if (line := file.readline(_HEADER_CHARACTERS))]
@@ -31,14 +39,14 @@ def delimited_rows(path: Path, wanted: Wanted) -> Iterator[Row | BadRow]:
         yield from _Table(str(path), lines, delimiter, header, wanted).rows()
 
 
-def _find_header(file: str, top: list[str], wanted: Wanted) -> tuple[str, Header, int]:
+def _find_header(file: str, top: list[str], wanted: ColumnSpec) -> tuple[str, Header, int]:
     """The delimiter under which most of the wanted names appear, the header, and its last line."""
     found, every_row = [], []
     for delimiter in _DELIMITERS:
         reader = csv.reader(top, delimiter=delimiter, skipinitialspace=True)
         numbered = [(cells, reader.line_num) for cells in reader]
         rows = [cells for cells, _ in numbered]
-        every_row += [cells for cells in rows if filled(cells)][:5]
+        every_row += [cells for cells in rows if filled_count(cells)][:5]
         if match := wanted.find_header(rows):
             found.append((delimiter, match[1], numbered[match[0]][1]))
     if not found and any("\0" in line for line in top):
@@ -87,7 +95,7 @@ class _Lines:
 
 
 class _Table:
-    def __init__(self, file: str, lines: _Lines, delimiter: str, header: Header, wanted: Wanted) -> None:
+    def __init__(self, file: str, lines: _Lines, delimiter: str, header: Header, wanted: ColumnSpec) -> None:
         self.file, self.lines, self.delimiter, self.header = file, lines, delimiter, header
         self.width = len(header.names)
         # Some programs leave out the empty cells at the end of a row.

@@ -14,15 +14,15 @@ from labelgap.sources.extract.main_text import main_text
 from labelgap.sources.extract.pdf_text import pdf_text
 from labelgap.sources.files.columns import ImportOptions
 from labelgap.sources.files.opening import open_bytes, open_text, suffix, whole_bytes, whole_text
-from labelgap.sources.files.records import Record, to_document
+from labelgap.sources.files.records import RawDocument, to_document
 from labelgap.sources.files.ris import ris_records
-from labelgap.sources.files.rows import HEADER_SEARCH_ROWS, BadRow, Wanted
+from labelgap.sources.files.rows import HEADER_SEARCH_ROWS, BadRow, ColumnSpec
 from labelgap.sources.files.table_records import TableRecords
-from labelgap.sources.forums.profiles import Profile, shipped_profiles
-from labelgap.sources.forums.splitting import Splitter
+from labelgap.sources.forums.profiles import ForumProfile, shipped_profiles
+from labelgap.sources.forums.splitting import PostSplitter
 
 # Each reader gives what it finds with its place: the file and, if the file holds many, a number.
-_Found = tuple[str, int | None, Record] | Document | BadRow
+_Found = tuple[str, int | None, RawDocument] | Document | BadRow
 _Reader = Callable[[Path, ImportOptions], Iterator[_Found]]
 
 _RIS_START = re.compile(r"^TY  ?- ", re.MULTILINE)
@@ -30,13 +30,13 @@ _FORMATS = "CSV, TSV, Excel, JSON Lines, HTML, WARC, PDF, text, PubMed XML and R
 
 
 def read_documents(
-    paths: Iterable[Path], options: ImportOptions, secret: bytes, profiles: Sequence[Profile] = ()
+    paths: Iterable[Path], options: ImportOptions, secret: bytes, profiles: Sequence[ForumProfile] = ()
 ) -> Iterator[Document | BadRow]:
     """Every document in these files and folders, and everything that had to be passed over.
 
     A file that cannot be read raises BadInput if it is the only path; among others it is a BadRow.
     """
-    paths, splitter = list(paths), Splitter(secret, profiles or shipped_profiles())
+    paths, splitter = list(paths), PostSplitter(secret, profiles or shipped_profiles())
     for file in [file for path in paths for file in files_in(path)]:
         try:
             yield from _documents(file, options, splitter)
@@ -67,7 +67,7 @@ def _is_clutter(file: Path, folder: Path) -> bool:
     return hidden or beside_page or file.name.lower() in ("thumbs.db", "desktop.ini")
 
 
-def _documents(path: Path, options: ImportOptions, splitter: Splitter) -> Iterator[Document | BadRow]:
+def _documents(path: Path, options: ImportOptions, splitter: PostSplitter) -> Iterator[Document | BadRow]:
     for found in _reader(path)(path, options):
         if isinstance(found, tuple):
             file, number, record = found
@@ -79,7 +79,7 @@ def _documents(path: Path, options: ImportOptions, splitter: Splitter) -> Iterat
             yield found
 
 
-def _posts(record: Record, options: ImportOptions, splitter: Splitter) -> list[Document]:
+def _posts(record: RawDocument, options: ImportOptions, splitter: PostSplitter) -> list[Document]:
     """Empty unless the record is a page of a forum. `--kind page` keeps even that whole."""
     if not record.html or options.kind is Kind.PAGE:
         return []
@@ -119,16 +119,16 @@ def _table(path: Path, options: ImportOptions) -> Iterator[_Found]:
 
 def _page(path: Path, options: ImportOptions) -> Iterator[_Found]:
     html = whole_text(path, PAGE_BYTES)
-    with _naming(path):
+    with _errors_naming(path):
         page = main_text(html)
-    yield str(path), None, Record(Kind.PAGE, page.text, page.title or "", date=page.date, html=html)
+    yield str(path), None, RawDocument(Kind.PAGE, page.text, page.title or "", date=page.date, html=html)
 
 
 def _pdf(path: Path, options: ImportOptions) -> Iterator[_Found]:
     data = whole_bytes(path, PDF_BYTES)
-    with _naming(path):
+    with _errors_naming(path):
         page = pdf_text(data)
-    yield str(path), None, Record(Kind.PAGE, page.text, page.title or "")
+    yield str(path), None, RawDocument(Kind.PAGE, page.text, page.title or "")
 
 
 def _archive(path: Path, options: ImportOptions) -> Iterator[_Found]:
@@ -140,7 +140,7 @@ def _archive(path: Path, options: ImportOptions) -> Iterator[_Found]:
 def _pubmed(path: Path, options: ImportOptions) -> Iterator[_Found]:
     from labelgap.sources.extract.pubmed_xml import read_papers
 
-    with open_bytes(path) as file, _naming(path):
+    with open_bytes(path) as file, _errors_naming(path):
         for number, paper in enumerate(read_papers(file), start=1):
             document = paper.document
             if paper.retracted:
@@ -166,19 +166,19 @@ def _text(path: Path, options: ImportOptions) -> Iterator[_Found]:
     if options.columns or _has_header(top, options):
         return _table(path, options)
     kind = Kind.REVIEW if options.drug else Kind.NOTE
-    return iter([(str(path), None, Record(kind, whole_text(path, PAGE_BYTES)))])
+    return iter([(str(path), None, RawDocument(kind, whole_text(path, PAGE_BYTES)))])
 
 
 def _has_header(top: str, options: ImportOptions) -> bool:
     """Two known names in a row of cells: one alone could be a heading."""
-    wanted = Wanted(options.wanted_columns(), options.text_fields(), "")
+    wanted = ColumnSpec(options.wanted_columns(), options.text_fields(), "")
     rows = [re.split(r"[\t|]|[,;](?! )", line) for line in top.splitlines()[:HEADER_SEARCH_ROWS]]
     found = wanted.find_header(rows)
     return found is not None and len(found[1].places) > 1
 
 
 @contextmanager
-def _naming(path: Path) -> Iterator[None]:
+def _errors_naming(path: Path) -> Iterator[None]:
     """Adds the file's name to the errors of readers that see only its content."""
     try:
         yield

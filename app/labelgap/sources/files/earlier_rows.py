@@ -14,10 +14,10 @@ from labelgap.core.document import KEY_DIGITS, Document
 from labelgap.core.masking import private_id, private_url
 from labelgap.sources.cleaning.authors import hashed_author
 from labelgap.sources.cleaning.dates import parse_date
-from labelgap.sources.files.cells import loose_values
+from labelgap.sources.files.cells import cells_for_key
 from labelgap.sources.files.records import (
     ID_CHARACTERS,
-    FromFile,
+    ImportedDocument,
     key_digest,
     one_line,
     plain_id,
@@ -40,7 +40,7 @@ def ending(text: str) -> str:
     return _NOT_A_WORD.sub("", text[-80:].rpartition("\n")[2].rpartition(": ")[2])[-30:]
 
 
-def endings(row: FromFile) -> set[str]:
+def endings(row: ImportedDocument) -> set[str]:
     """How a text that was made of this row could end."""
     return set(map(ending, [*row.text.split("\n"), *(as_text(cell).strip() for cell in row.unread)]))
 
@@ -58,7 +58,7 @@ class EarlierRows:
         self._endings = {end for end, _ in self._alike}
         self._keys = {d.key[-KEY_DIGITS:]: d.key for c in self._alike.values() for s in c.values() for d in s}
 
-    def keys_of(self, row: FromFile) -> Iterator[str]:
+    def keys_of(self, row: ImportedDocument) -> Iterator[str]:
         """The keys of the documents that were made of this row."""
         ends = endings(row) & self._endings
         meanings = [self._meanings(as_text(cell)) for cell in row.cells] if ends else []
@@ -72,7 +72,7 @@ class EarlierRows:
             else:
                 yield from self._with_key_of(row, meanings, alike[0])
 
-    def _has_id_of(self, row: FromFile, stored: Document) -> bool:
+    def _has_id_of(self, row: ImportedDocument, stored: Document) -> bool:
         text, product, *fields = _content(stored)
         ids = (plain_id(cell) for cell in map(as_text, row.cells) if len(cell) <= _LONGEST_FIELD)
         digests = (key_digest([row_id, text, named, *fields]) for row_id in ids for named in (product, None))
@@ -83,15 +83,17 @@ class EarlierRows:
             and stored.key[-KEY_DIGITS:] in digests
         )
 
-    def _with_key_of(self, row: FromFile, meanings: list[set[object]], stored: Document) -> Iterator[str]:
+    def _with_key_of(
+        self, row: ImportedDocument, meanings: list[set[object]], stored: Document
+    ) -> Iterator[str]:
         then, now = _read_in(stored) | {_NOTHING}, _read_in(row)
         # A cell may have been read if it shows in the stored document, or if reading it leaves no trace.
         in_doubt = [
             not meant.isdisjoint(then) or (cell not in row.unread and meant.isdisjoint(now))
             for cell, meant in zip(row.cells, meanings, strict=True)
         ]
-        unread = loose_values(cell for cell, doubt in zip(row.cells, in_doubt, strict=True) if not doubt)
-        others = loose_values(cell for cell, doubt in zip(row.cells, in_doubt, strict=True) if doubt)
+        unread = cells_for_key(cell for cell, doubt in zip(row.cells, in_doubt, strict=True) if not doubt)
+        others = cells_for_key(cell for cell, doubt in zip(row.cells, in_doubt, strict=True) if doubt)
         text, product, *fields = _content(stored)
         for count in range(len(others) + 1 if len(others) <= _MOST_IN_DOUBT else 3):
             # A post may have got its product from its title, after it got its key.

@@ -9,19 +9,19 @@ from pathlib import Path
 from labelgap.core.errors import BadInput
 from labelgap.core.limits import JSON_ARRAY_BYTES, ROW_CHARACTERS
 from labelgap.sources.files.opening import open_text, read_line, whole_text
-from labelgap.sources.files.rows import HEADER_SEARCH_ROWS, TOO_LONG, BadRow, Row, Wanted
+from labelgap.sources.files.rows import HEADER_SEARCH_ROWS, TOO_LONG, BadRow, ColumnSpec, Row
 
 _Record = tuple[int, dict[str, object]] | BadRow
 
 
-def json_line_rows(path: Path, wanted: Wanted) -> Iterator[Row | BadRow]:
+def json_line_rows(path: Path, wanted: ColumnSpec) -> Iterator[Row | BadRow]:
     with open_text(path) as file:
         lines = enumerate(iter(lambda: read_line(file), ""), start=1)
         records = (_parsed(str(path), number, line) for number, line in lines if not line.isspace())
         yield from _rows(str(path), records, wanted)
 
 
-def json_array_rows(path: Path, wanted: Wanted) -> Iterator[Row | BadRow]:
+def json_array_rows(path: Path, wanted: ColumnSpec) -> Iterator[Row | BadRow]:
     """An array is read whole, so it has a limit that JSON Lines do not."""
     try:
         items = json.loads(whole_text(path, JSON_ARRAY_BYTES), strict=False)
@@ -48,7 +48,7 @@ def _record(file: str, number: int, item: object) -> _Record:
     return (number, item) if isinstance(item, dict) else BadRow(file, number, "It is not a JSON object.")
 
 
-def _rows(file: str, records: Iterator[_Record], wanted: Wanted) -> Iterator[Row | BadRow]:
+def _rows(file: str, records: Iterator[_Record], wanted: ColumnSpec) -> Iterator[Row | BadRow]:
     """Each object names its own columns, and most files use the same ones throughout."""
     header_of = lru_cache(maxsize=64)(wanted.header)
     top = list(islice(records, HEADER_SEARCH_ROWS))

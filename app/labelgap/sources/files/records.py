@@ -13,7 +13,7 @@ from labelgap.core.document import KEY_DIGITS, Document, Kind, Reporter
 from labelgap.sources.cleaning.authors import hashed_author
 from labelgap.sources.cleaning.text import clean, clean_post
 from labelgap.sources.extract.papers import pubmed_url
-from labelgap.sources.files.cells import loose_values, whole_row
+from labelgap.sources.files.cells import cells_for_key, row_for_hash
 from labelgap.sources.files.columns import ImportOptions
 
 ID_CHARACTERS = 80
@@ -38,7 +38,7 @@ _ROLES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class RawDocument:
     """One text and what is known of it, not yet cleaned."""
 
     kind: Kind
@@ -65,14 +65,14 @@ class Record:
 
 
 @dataclass(frozen=True, slots=True)
-class FromFile(Document):
+class ImportedDocument(Document):
     """A document with the cells that it was made of. They are never stored."""
 
     cells: Sequence[object] = field(default=(), compare=False, repr=False)
     unread: Sequence[object] = field(default=(), compare=False, repr=False)
 
 
-def to_document(record: Record, options: ImportOptions, secret: bytes) -> Document | None:
+def to_document(record: RawDocument, options: ImportOptions, secret: bytes) -> Document | None:
     """None when there is no text to read."""
     title = one_line(record.title)
     kind = options.kind or record.kind
@@ -84,7 +84,7 @@ def to_document(record: Record, options: ImportOptions, secret: bytes) -> Docume
     author = hashed_author(record.author, secret)
     url = _web_address(record)
     paper_key, cells = _paper_key(record), record.cells or (record.title, record.text, record.url)
-    return FromFile(
+    return ImportedDocument(
         key=paper_key or _row_key(record, url, [text, product, condition, author, url, record.date], options),
         kind=kind,
         text=text,
@@ -97,7 +97,7 @@ def to_document(record: Record, options: ImportOptions, secret: bytes) -> Docume
         author=author,
         reporter=Reporter.LITERATURE if kind is Kind.PAPER else _role(record.role),
         collection=" ".join(filter(None, [options.collection, one_line(record.site.lower())])) or None,
-        row=None if paper_key else keyed_digest(f"{options.collection}\0{whole_row(cells)}", secret),
+        row=None if paper_key else keyed_digest(f"{options.collection}\0{row_for_hash(cells)}", secret),
         cells=record.cells,
         unread=record.unread,
     )
@@ -135,7 +135,7 @@ def _role(written: str) -> Reporter | None:
     return _ROLES.get(unicodedata.normalize("NFKC", written).strip(" \t.").lower())
 
 
-def _paper_key(record: Record) -> str | None:
+def _paper_key(record: RawDocument) -> str | None:
     """The same key as the literature sources give, so that a paper counts once."""
     if record.kind is not Kind.PAPER or record.excerpt:
         return None
@@ -144,7 +144,7 @@ def _paper_key(record: Record) -> str | None:
     return f"doi:{doi}" if (doi := _doi(record)) else None
 
 
-def _row_key(record: Record, url: str | None, content: Sequence[object], options: ImportOptions) -> str:
+def _row_key(record: RawDocument, url: str | None, content: Sequence[object], options: ImportOptions) -> str:
     """An id or a URL is never the key by itself: two exports both count from 1, and posts share a page.
 
     Nor does the file's name or format have a part in it, so a moved or re-saved file adds nothing.
@@ -153,7 +153,7 @@ def _row_key(record: Record, url: str | None, content: Sequence[object], options
         return (
             f"row:{options.collection or 'import'}:{row_id[:ID_CHARACTERS]}:{key_digest([row_id, *content])}"
         )
-    rest = loose_values([record.role, record.site, *record.unread])
+    rest = cells_for_key([record.role, record.site, *record.unread])
     digest = key_digest([options.collection, *content, *sorted(rest)])
     return f"url:{url[:500]}#{digest}" if url else f"hash:{digest}"
 
@@ -162,17 +162,17 @@ def _under_title(title: str | None, text: str) -> str:
     return text if not title or text.partition("\n")[0] == title else f"{title}\n{text}".rstrip()
 
 
-def _pmid(record: Record) -> str | None:
+def _pmid(record: RawDocument) -> str | None:
     match = _PMID.fullmatch(record.pmid.strip())
     return match[1] if match else None
 
 
-def _doi(record: Record) -> str | None:
+def _doi(record: RawDocument) -> str | None:
     match = _DOI.search(record.doi)
     return match[0].lower() if match else None
 
 
-def _web_address(record: Record) -> str | None:
+def _web_address(record: RawDocument) -> str | None:
     """Only http(s), because the address is shown as a link."""
     url = record.url.strip()
     if url.lower().startswith(("http://", "https://")) and url.isprintable():

@@ -11,13 +11,13 @@ from labelgap.core.document import Kind
 from labelgap.core.errors import BadInput
 from labelgap.sources.cleaning.dates import parse_date
 from labelgap.sources.files.opening import open_text, read_line
-from labelgap.sources.files.records import Record
+from labelgap.sources.files.records import RawDocument
 
 _TAGGED = re.compile(r"([A-Z][A-Z0-9])\s{1,2}[-–—](?:\s|$)")
 _FROM_PUBMED = re.compile(r"pubmed|medline|\bnlm\b", re.IGNORECASE)
 
 
-def ris_records(path: Path) -> Iterator[tuple[int, Record]]:
+def ris_records(path: Path) -> Iterator[tuple[int, RawDocument]]:
     """Each reference, with the line on which it starts."""
     import rispy
 
@@ -46,9 +46,9 @@ def _references(file: IO[str]) -> Iterator[tuple[int, list[str]]]:
         yield start, lines
 
 
-def _record(reference: dict[str, Any]) -> Record:
+def _record(reference: dict[str, Any]) -> RawDocument:
     urls = reference.get("urls") or [""]
-    return Record(
+    return RawDocument(
         kind=Kind.PAPER,
         text=reference.get("abstract") or reference.get("notes_abstract") or "",
         title=reference.get("title") or reference.get("primary_title") or "",

@@ -66,7 +66,7 @@ class Header:
 
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
+class ColumnSpec:
     """The columns to look for."""
 
     # For each field, the names that its column may have, the best first.
@@ -88,7 +88,7 @@ class Wanted:
         """The row that names the most wanted columns, and its place among the top rows."""
         best, best_score, widest = None, (0, 0), 0
         for place, cells in enumerate(top):
-            header, width = self.header(cells), filled(cells)
+            header, width = self.header(cells), filled_count(cells)
             score = (len(header.places), width)
             # One match below a row that is as wide is a value, such as "review" in a column of types.
             if (
@@ -104,7 +104,7 @@ class Wanted:
         return any(field in header.places for field in self.required)
 
     def no_header(self, file: str, top: Sequence[Sequence[object]]) -> NoHeader:
-        widest = max(top, key=filled, default=())
+        widest = max(top, key=filled_count, default=())
         found = ", ".join(repr(as_text(cell)[:40]) for cell in widest[:40] if as_text(cell).strip())
         if not found:
             return NoHeader(f"{file} is empty.")
@@ -124,7 +124,7 @@ def as_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def filled(cells: Sequence[object]) -> int:
+def filled_count(cells: Sequence[object]) -> int:
     return sum(1 for cell in cells if as_text(cell).strip())
 
 

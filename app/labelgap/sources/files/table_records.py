@@ -11,7 +11,7 @@ from labelgap.sources.cleaning.dates import AmbiguousDate, day_comes_first, pars
 from labelgap.sources.cleaning.text import without_tags
 from labelgap.sources.extract.main_text import PageText, main_text
 from labelgap.sources.files.columns import TEXT_FIELDS, ImportOptions
-from labelgap.sources.files.records import Record
+from labelgap.sources.files.records import RawDocument
 from labelgap.sources.files.rows import BadRow, Row, as_text
 from labelgap.sources.files.tables import table_rows
 
@@ -19,7 +19,7 @@ _ADVICE = "Say which one holds the text with --column text=NAME."
 _PLAIN_FIELDS = ("id", "pmid", "doi", "url", "drug", "condition", "author", "role", "site")
 
 
-class _Unusable(Exception):
+class _RowError(Exception):
     """A fault of one row."""
 
 
@@ -33,12 +33,12 @@ class TableRecords:
         further_texts = [name for name in self._wanted if name.startswith("text ")]
         self._headings = TEXT_FIELDS | dict.fromkeys(further_texts, "")
 
-    def __iter__(self) -> Iterator[tuple[Row, Record] | BadRow]:
+    def __iter__(self) -> Iterator[tuple[Row, RawDocument] | BadRow]:
         self._check_named_columns()
         for row in self._rows():
             try:
                 yield row if isinstance(row, BadRow) else (row, self._record(row))
-            except _Unusable as fault:
+            except _RowError as fault:
                 yield BadRow(row.file, row.number, str(fault))
 
     def _rows(self) -> Iterator[Row | BadRow]:
@@ -49,11 +49,11 @@ class TableRecords:
         for name in self._options.named_columns():
             next(table_rows(self._path, self._wanted, [name], "Check the name given to --column."), None)
 
-    def _record(self, row: Row) -> Record:
+    def _record(self, row: Row) -> RawDocument:
         text = self._text(row)
         page = _page(row) if "html" in row.values and not text else None
         title = row.text("title")
-        return Record(
+        return RawDocument(
             kind=self._kind(row, page),
             text=page.text if page else text,
             title=title or (page and page.title) or "",
@@ -103,7 +103,7 @@ class TableRecords:
                 "the file's other dates do not settle it. Add --day-first or --month-first."
             ) from error
         except ValueError as error:
-            raise _Unusable(
+            raise _RowError(
                 f"{written[:40]!r} is not a date. Write it as 2024-01-31, or leave it out."
             ) from error
 
@@ -117,4 +117,4 @@ def _page(row: Row) -> PageText:
     try:
         return main_text(row.text("html"))
     except BadInput as error:
-        raise _Unusable(str(error)) from error
+        raise _RowError(str(error)) from error

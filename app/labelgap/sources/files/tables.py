@@ -7,7 +7,7 @@ from pathlib import Path
 from labelgap.sources.files.delimited import delimited_rows
 from labelgap.sources.files.json_rows import json_array_rows, json_line_rows
 from labelgap.sources.files.opening import first_bytes, suffix
-from labelgap.sources.files.rows import BadRow, Row, Wanted
+from labelgap.sources.files.rows import BadRow, ColumnSpec, Row
 from labelgap.sources.files.workbooks import workbook_rows
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -23,7 +23,7 @@ def table_rows(
     count. The table must have one of the `required` fields (by default, any field), or BadInput lists
     its columns and adds `advice`. Only rows with no value at all are left out.
     """
-    columns = Wanted(wanted, required or list(wanted), advice)
+    columns = ColumnSpec(wanted, required or list(wanted), advice)
     start = first_bytes(path, 1024)
     json_start = _JSON_START.match(start)
     if start.startswith(_WORKBOOK_STARTS):

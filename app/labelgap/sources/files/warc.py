@@ -15,15 +15,15 @@ from labelgap.core.limits import PDF_BYTES
 from labelgap.sources.cleaning.dates import parse_date
 from labelgap.sources.cleaning.urls import canonical_url
 from labelgap.sources.files.opening import open_bytes
-from labelgap.sources.files.records import Record
+from labelgap.sources.files.records import RawDocument
 from labelgap.sources.files.rows import BadRow
-from labelgap.sources.net.fetcher import Page, Unreadable
+from labelgap.sources.net.fetcher import FetchedPage, UnreadablePage
 from labelgap.sources.search.pages import is_html, page_text
 
 _TYPES = ("text/html", "application/xhtml+xml", "application/pdf")
 
 
-def archived_records(path: Path) -> Iterator[tuple[str, int, Record] | BadRow]:
+def archived_records(path: Path) -> Iterator[tuple[str, int, RawDocument] | BadRow]:
     """Each HTML page or PDF that was fetched with success, with its place in the archive."""
     with open_bytes(path) as file:
         try:
@@ -34,20 +34,22 @@ def archived_records(path: Path) -> Iterator[tuple[str, int, Record] | BadRow]:
             raise BadInput(f"{path} is damaged, or is not a WARC file.") from error
 
 
-def _found(file: str, number: int, page: Page, record: ArcWarcRecord) -> tuple[str, int, Record] | BadRow:
+def _found(
+    file: str, number: int, page: FetchedPage, record: ArcWarcRecord
+) -> tuple[str, int, RawDocument] | BadRow:
     try:
         read = page_text(page)
-    except (BadInput, Unreadable) as error:
+    except (BadInput, UnreadablePage) as error:
         return BadRow(file, number, f"{page.url}: {error}")
     # warcio hands over what there is of a record that was cut short.
     if record.raw_stream.read() == b"" and record.raw_stream.limit:
         return BadRow(file, number, "The file ends in the middle of this record. Copy it again.")
-    found = Record(Kind.PAGE, read.text, read.title or "", url=page.url, date=read.date)
+    found = RawDocument(Kind.PAGE, read.text, read.title or "", url=page.url, date=read.date)
     fetched = parse_date(record.rec_headers.get_header("WARC-Date", ""))
     return file, number, replace(found, html=page.html(), fetched=fetched) if is_html(page) else found
 
 
-def _page(record: ArcWarcRecord) -> Page | None:
+def _page(record: ArcWarcRecord) -> FetchedPage | None:
     http = record.http_headers
     fetched = record.rec_type == "response" and http and http.get_statuscode() == "200"
     url = canonical_url(record.rec_headers.get_header("WARC-Target-URI", ""))
@@ -58,4 +60,4 @@ def _page(record: ArcWarcRecord) -> Page | None:
     if kind.get_content_type() not in _TYPES:
         return None
     content = record.content_stream().read(PDF_BYTES + 1)
-    return Page(url, kind.get_content_type(), kind.get_content_charset(""), content)
+    return FetchedPage(url, kind.get_content_type(), kind.get_content_charset(""), content)

@@ -9,15 +9,15 @@ from pathlib import Path
 from labelgap.core.errors import BadInput, LimitExceeded
 from labelgap.core.limits import MB, WORKBOOK_BYTES
 from labelgap.sources.files.opening import first_bytes
-from labelgap.sources.files.rows import HEADER_SEARCH_ROWS, BadRow, Header, Row, Wanted, filled
-from labelgap.sources.files.trial_load import sheets_fit
+from labelgap.sources.files.rows import HEADER_SEARCH_ROWS, BadRow, ColumnSpec, Header, Row, filled_count
+from labelgap.sources.files.workbook_memory import sheets_fit
 
 _Cells = Sequence[object]
 # A sheet with fewer rows of several cells than this is a cover or a note, not a table to report.
 _TABLE_ROWS = 5
 
 
-def workbook_rows(path: Path, wanted: Wanted) -> Iterator[Row | BadRow]:
+def workbook_rows(path: Path, wanted: ColumnSpec) -> Iterator[Row | BadRow]:
     """Sheets without the wanted columns are passed over, so long as one sheet has them."""
     found_one = False
     passed_over: list[BadRow] = []
@@ -30,7 +30,7 @@ def workbook_rows(path: Path, wanted: Wanted) -> Iterator[Row | BadRow]:
             yield from _rows_below(match[0], match[1], chain(top, rows), file)
         else:
             unmatched += top
-            if sum(filled(cells) > 1 for cells in top) >= _TABLE_ROWS:
+            if sum(filled_count(cells) > 1 for cells in top) >= _TABLE_ROWS:
                 passed_over.append(BadRow(file, None, str(wanted.no_header(file, top))))
     if not found_one:
         raise wanted.no_header(str(path), unmatched)
@@ -39,7 +39,7 @@ def workbook_rows(path: Path, wanted: Wanted) -> Iterator[Row | BadRow]:
 
 def _rows_below(place: int, header: Header, rows: Iterator[_Cells], file: str) -> Iterator[Row]:
     for number, cells in islice(enumerate(rows, start=1), place + 1, None):
-        if filled(cells) and cells != header.names:
+        if filled_count(cells) and cells != header.names:
             yield header.row(file, number, cells)
 
 

@@ -9,8 +9,8 @@ from itertools import pairwise
 
 from selectolax.lexbor import LexborNode
 
-from labelgap.sources.forums.markup import Parts, inside, names_of, one_line, remove, written_dates
-from labelgap.sources.forums.outline import Element, outline
+from labelgap.sources.forums.markup import PostMarkup, class_and_id, one_line, remove, select, written_dates
+from labelgap.sources.forums.outline import PageElement, outline
 from labelgap.sources.forums.profiles import common_markup
 
 _HOLDERS = frozenset({"article", "blockquote", "dd", "div", "li", "p", "section", "span", "td"})
@@ -25,10 +25,10 @@ _MOSTLY = 0.5
 _WRAPPER = 0.6
 _NAMED_AS_TEXT = 1.15
 # For each character. They make the tightest element around the text win.
-_STOCK_COST = 2
+_BOILERPLATE_COST = 2
 _LINK_COST = 0.3
 # How far to either side of a post its date and author are looked for, in siblings.
-_REACH = 3
+_HEADING_SIBLINGS = 3
 _LEAST_OPENING = 40
 # Of all the prose on the page.
 _LEAST_SHARE = 0.1
@@ -38,49 +38,49 @@ _LONGEST_LEAD = 600
 
 @dataclass(frozen=True, slots=True)
 class _Post:
-    body: Element
+    body: PageElement
     # The elements `start:end` belong to this post alone.
     start: int
     end: int
 
 
-class Structure:
+class PostFinder:
     """`in_forum` says that the page is known to be part of one, which allows for weaker signs."""
 
     def __init__(self, page: LexborNode, *, in_forum: bool) -> None:
         markup = common_markup()
         remove(page, f"{markup['surroundings']}, {markup['trimmings']}")
         self._in_forum = in_forum
-        self._elements = outline(page, {node.mem_id for node in inside(page, markup["quotes"])})
+        self._elements = outline(page, {node.mem_id for node in select(page, markup["quotes"])})
         self._dates = [element for element in self._elements if element.date is not None]
         self._authors = [element for element in self._elements if element.is_author]
 
-    def posts(self) -> list[Parts]:
+    def posts(self) -> list[PostMarkup]:
         groups = sorted(self._groups(), key=lambda group: -_prose(group))[:_GROUPS_TRIED]
-        posts = max(map(self._framed, groups), key=self._score, default=[])
+        posts = max(map(self._with_frames, groups), key=self._score, default=[])
         if not self._score(posts) or not (self._in_forum or self._is_whole_page(posts)):
             return []
-        posts = [*self._opening(posts[0]), *posts]
+        posts = [*self._opening_post(posts[0]), *posts]
         if _prose([post.body for post in posts]) < _LEAST_SHARE * self._elements[0].prose:
             return []
-        return [self._parts(post) for post in posts]
+        return [self._post_markup(post) for post in posts]
 
-    def lone_post(self) -> list[Parts]:
+    def single_post(self) -> list[PostMarkup]:
         """A thread without replies has nothing that repeats, so its one post must be called one."""
-        named = (e for e in self._elements if _POST_NAME.search(names_of(e.node)) and e.prose > e.linked)
+        named = (e for e in self._elements if _POST_NAME.search(class_and_id(e.node)) and e.prose > e.linked)
         frames = [e for e in named if _within(self._dates, e) and _within(self._authors, e)]
         if not frames or any(frame.end <= frames[-1].start for frame in frames):
             return []
         bodies = (self._plain_text(frame.start, frame.end, 1) for frame in reversed(frames))
         found = [(b, f) for b, f in zip(bodies, reversed(frames), strict=True) if b]
-        return [self._parts(_Post(body, frame.start, frame.end)) for body, frame in found[:1]]
+        return [self._post_markup(_Post(body, frame.start, frame.end)) for body, frame in found[:1]]
 
-    def _groups(self) -> Iterator[list[Element]]:
+    def _groups(self) -> Iterator[list[PageElement]]:
         groups = defaultdict(list)
         for element in self._elements:
             if element.node.tag in _HOLDERS and element.prose and not element.in_quote:
-                for likeness in _likenesses(element):
-                    groups[likeness].append(element)
+                for signature in _signatures(element):
+                    groups[signature].append(element)
         for group in groups.values():
             innermost = [one for one, after in pairwise(group) if after.start >= one.end] + group[-1:]
             if len(innermost) > 1 and _prose(innermost) > sum(element.linked for element in innermost):
@@ -90,23 +90,23 @@ class Structure:
                 if 1 < len(undated) < len(innermost):
                     yield undated
 
-    def _framed(self, group: list[Element]) -> list[_Post]:
+    def _with_frames(self, group: list[PageElement]) -> list[_Post]:
         """Each member with what surrounds it alone. None, unless most of them have a date."""
         limits = zip([None, *group], group, [*group[1:], None], strict=False)
-        frames = [_widest(member, before, after) for before, member, after in limits]
+        frames = [_frame(member, before, after) for before, member, after in limits]
         posts = [_Post(member, frame.start, frame.end) for member, frame in zip(group, frames, strict=True)]
         if not self._share(self._dates, posts) >= _DATED:
             # Tables give a post's heading a row of its own.
             ends = [0, *(post.end for post in posts)]
-            starts = (self._reach_back(frame, end) for frame, end in zip(frames, ends, strict=False))
+            starts = (self._heading_start(frame, end) for frame, end in zip(frames, ends, strict=False))
             posts = [_Post(post.body, start, post.end) for post, start in zip(posts, starts, strict=True)]
         dated = [post for post in posts if _within(self._dates, post)]
         return dated if len(dated) >= max(2, _DATED * len(posts)) else []
 
-    def _reach_back(self, frame: Element, limit: int) -> int:
+    def _heading_start(self, frame: PageElement, limit: int) -> int:
         siblings = (e for e in reversed(self._elements[limit : frame.start]) if e.parent is frame.parent)
         start = frame.start
-        for _, sibling in zip(range(_REACH), siblings, strict=False):
+        for _, sibling in zip(range(_HEADING_SIBLINGS), siblings, strict=False):
             start = sibling.start
             if _within(self._dates, sibling):
                 break
@@ -116,10 +116,12 @@ class Structure:
         bodies = [post.body for post in posts]
         if not posts or self._are_teasers(posts):
             return 0
-        score = max(1.0, sum(b.prose - _STOCK_COST * b.stock - _LINK_COST * b.linked for b in bodies))
+        score = max(
+            1.0, sum(b.prose - _BOILERPLATE_COST * b.boilerplate - _LINK_COST * b.linked for b in bodies)
+        )
         for marks in (self._dates, self._authors):
             score *= _WRAPPER if self._share(marks, bodies) > _MOSTLY else 1
-        return score * (_NAMED_AS_TEXT if _TEXT_NAME.search(names_of(bodies[-1].node)) else 1)
+        return score * (_NAMED_AS_TEXT if _TEXT_NAME.search(class_and_id(bodies[-1].node)) else 1)
 
     def _are_teasers(self, posts: list[_Post]) -> bool:
         """Rows of a list of threads or stories each lead with a different long link."""
@@ -139,17 +141,17 @@ class Structure:
             signed and lead < _LONGEST_LEAD and 2 * _prose([p.body for p in posts]) > self._elements[0].prose
         )
 
-    def _opening(self, first: _Post) -> list[_Post]:
+    def _opening_post(self, first: _Post) -> list[_Post]:
         """Some forums lay the question out unlike the replies, between the headline and the first of them."""
         headline = next((e for e in reversed(self._elements[: first.start]) if e.node.tag == "h1"), None)
         body = headline and self._plain_text(headline.end, first.start, _LEAST_OPENING)
         if not (headline and body):
             return []
-        frame = _widest(body, None, first.body)
+        frame = _frame(body, None, first.body)
         post = _Post(body, min(frame.start, headline.start), first.start)
         return [post] if _within(self._dates, post) or _within(self._authors, post) else []
 
-    def _plain_text(self, start: int, end: int, least: int) -> Element | None:
+    def _plain_text(self, start: int, end: int, least: int) -> PageElement | None:
         """The element in this stretch with the most prose and no date or author."""
         fitting = (
             e
@@ -159,19 +161,19 @@ class Structure:
         )
         return max(fitting, key=lambda e: (e.prose, e.start), default=None)
 
-    def _parts(self, post: _Post) -> Parts:
+    def _post_markup(self, post: _Post) -> PostMarkup:
         body = post.body
-        date, author = (_beside(body, _within(marks, post)) for marks in (self._dates, self._authors))
+        date, author = (_own_mark(body, _within(marks, post)) for marks in (self._dates, self._authors))
         dates = (*written_dates(date.node), date.date or "") if date else ()
         if date and date.parent and date.parent.node.tag in ("a", "span", "time", "abbr"):
             dates = (*dates, *written_dates(date.parent.node))
-        parts = Parts(body.node, one_line(author.node) if author else "", dates, self._anchor(post))
+        markup = PostMarkup(body.node, one_line(author.node) if author else "", dates, self._anchor(post))
         marks = [mark for mark in (date, author) if mark and body.start < mark.start < body.end]
         for mark in marks:
             mark.node.decompose(recursive=False)
         if marks:
             remove(body.node, common_markup()["controls"])
-        return parts
+        return markup
 
     def _anchor(self, post: _Post) -> str:
         nodes = (element.node for element in self._elements[post.start : post.body.start + 1])
@@ -179,14 +181,14 @@ class Structure:
         return next(filter(_DIGITS.search, names), "")
 
     @staticmethod
-    def _share(marks: list[Element], stretches: Sequence[Element | _Post]) -> float:
-        return sum(bool(_within(marks, stretch)) for stretch in stretches) / len(stretches)
+    def _share(marks: list[PageElement], extents: Sequence[PageElement | _Post]) -> float:
+        return sum(bool(_within(marks, extent)) for extent in extents) / len(extents)
 
 
-def _likenesses(element: Element) -> set[str]:
+def _signatures(element: PageElement) -> set[str]:
     """Elements are alike when they share a class, or else the tags that lead up to one."""
     path = ""
-    current: Element | None = element
+    current: PageElement | None = element
     while current and path.count("<") < 5:
         attributes = current.node.attributes
         names = f"{attributes.get('class') or ''} {attributes.get('id') or ''}"
@@ -197,7 +199,7 @@ def _likenesses(element: Element) -> set[str]:
     return {path}
 
 
-def _widest(member: Element, before: Element | None, after: Element | None) -> Element:
+def _frame(member: PageElement, before: PageElement | None, after: PageElement | None) -> PageElement:
     """The largest element around a member that holds neither of its neighbours."""
     while (parent := member.parent) and parent.parent:
         if (before and parent.start <= before.start) or (after and parent.end > after.start):
@@ -206,12 +208,12 @@ def _widest(member: Element, before: Element | None, after: Element | None) -> E
     return member
 
 
-def _within(marks: list[Element], stretch: Element | _Post) -> list[Element]:
-    first, last = (bisect_left(marks, at, key=lambda e: e.start) for at in (stretch.start, stretch.end))
+def _within(marks: list[PageElement], extent: PageElement | _Post) -> list[PageElement]:
+    first, last = (bisect_left(marks, at, key=lambda e: e.start) for at in (extent.start, extent.end))
     return marks[first:last]
 
 
-def _beside(body: Element, marks: list[Element]) -> Element | None:
+def _own_mark(body: PageElement, marks: list[PageElement]) -> PageElement | None:
     """The first outside the text, where there is one; of nested marks, the innermost."""
     marks = [mark for mark in marks if not body.start < mark.start < body.end] or marks
     return next(
@@ -219,5 +221,5 @@ def _beside(body: Element, marks: list[Element]) -> Element | None:
     )
 
 
-def _prose(elements: Sequence[Element]) -> int:
+def _prose(elements: Sequence[PageElement]) -> int:
     return sum(element.prose for element in elements)

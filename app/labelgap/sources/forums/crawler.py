@@ -11,26 +11,26 @@ from labelgap.core.digest import digest
 from labelgap.core.document import site_of
 from labelgap.core.errors import BadInput, ServiceError
 from labelgap.sources.forums import discourse
-from labelgap.sources.forums.links import Link, guessed_links, listed_links, next_page
+from labelgap.sources.forums.links import ThreadLink, guessed_links, listed_links, next_page
 from labelgap.sources.forums.page import ForumPage
 from labelgap.sources.forums.posts import Thread
-from labelgap.sources.forums.profiles import Profile
-from labelgap.sources.net.fetcher import Fetcher, Page, Unreadable
-from labelgap.sources.net.http import Network, retrying
+from labelgap.sources.forums.profiles import ForumProfile
+from labelgap.sources.net.fetcher import FetchedPage, Fetcher, UnreadablePage
+from labelgap.sources.net.http import HttpClient, retrying
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class ThreadList:
     """A list of threads or of sections."""
 
-    links: Sequence[Link]
+    links: Sequence[ThreadLink]
     next: str | None = None
     # No profile knew the page, so its links may lead out of the forum.
     guessed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
-class Stretch:
+class ThreadPart:
     """Some posts of a thread."""
 
     thread: Thread
@@ -40,14 +40,14 @@ class Stretch:
 
 
 class Crawler:
-    def __init__(self, network: Network, profiles: Sequence[Profile], interval: float) -> None:
-        self._network = network
-        self._fetcher = Fetcher(network, crawl_interval=interval)
+    def __init__(self, client: HttpClient, profiles: Sequence[ForumProfile], interval: float) -> None:
+        self._client = client
+        self._fetcher = Fetcher(client, crawl_interval=interval)
         self._profiles = profiles
         self._topic: tuple[str, discourse.Topic] | None = None
         self.pages = 0
 
-    async def visit(self, url: str, cursor: str = "") -> Listing | Stretch:
+    async def visit(self, url: str, cursor: str = "") -> ThreadList | ThreadPart:
         """Raises ServiceError, with a message that reads on from the address."""
         try:
             if cursor.isdecimal():
@@ -55,43 +55,45 @@ class Crawler:
             page = await self._fetch(cursor or url)
             return self._json(page) if "json" in page.media_type else self._html(page, url)
         except ValidationError:
-            raise Unreadable("is JSON, but not a list or a topic of Discourse") from None
+            raise UnreadablePage("is JSON, but not a list or a topic of Discourse") from None
         except BadInput as error:
-            raise Unreadable(f"could not be read ({str(error).rstrip('.')})") from None
+            raise UnreadablePage(f"could not be read ({str(error).rstrip('.')})") from None
 
-    async def _fetch(self, url: str) -> Page:
-        page: Page = await retrying(self._network.settings)(self._fetcher.fetch, url)
+    async def _fetch(self, url: str) -> FetchedPage:
+        page: FetchedPage = await retrying(self._client.settings)(self._fetcher.fetch, url)
         if self.pages and site_of(page.url) != site_of(url):
             raise ServiceError("redirected to another site")
         self.pages += 1
         return page
 
-    def _html(self, fetched: Page, first_page: str) -> Listing | Stretch:
+    def _html(self, fetched: FetchedPage, first_page: str) -> ThreadList | ThreadPart:
         page = ForumPage(fetched.html(), fetched.url, self._profiles, datetime.date.today())
         if page.is_discourse:
-            return Listing([Link(discourse.json_url(fetched.url))])
+            return ThreadList([ThreadLink(discourse.json_url(fetched.url))])
         following = next_page(page)
         if not page.profile and (links := listed_links(page)):
-            return Listing(links, following)
+            return ThreadList(links, following)
         guessed = [] if page.profile else guessed_links(page)
         if thread := page.thread(in_forum=True):
             # Where the newest posts come first, that is where to look next time.
             last = first_page if _newest_first(thread) else fetched.url
-            return Stretch(thread, following or last, more=bool(following))
-        return Listing(guessed, following, guessed=True)
+            return ThreadPart(thread, following or last, more=bool(following))
+        return ThreadList(guessed, following, guessed=True)
 
-    def _json(self, page: Page) -> Listing | Stretch:
+    def _json(self, page: FetchedPage) -> ThreadList | ThreadPart:
         if discourse.topic_in(page.url):
             topic = discourse.Topic.model_validate_json(page.content)
             self._topic = page.url, topic
             posts = topic.post_stream.posts
-            return _stretch(topic, posts, page.url, posts[-1].id if posts else 0)
+            return _thread_part(topic, posts, page.url, posts[-1].id if posts else 0)
         listed = discourse.TopicList.model_validate_json(page.content).topic_list
-        links = [Link(discourse.topic_url(page.url, t.id), digest(t.model_dump())) for t in listed.topics]
+        links = [
+            ThreadLink(discourse.topic_url(page.url, t.id), digest(t.model_dump())) for t in listed.topics
+        ]
         more = listed.more_topics_url and discourse.json_url(urljoin(page.url, listed.more_topics_url))
-        return Listing(links, more if more and site_of(more) == site_of(page.url) else None)
+        return ThreadList(links, more if more and site_of(more) == site_of(page.url) else None)
 
-    async def _further_posts(self, url: str, last: int) -> Stretch:
+    async def _further_posts(self, url: str, last: int) -> ThreadPart:
         if not self._topic or self._topic[0] != url:
             self._topic = url, discourse.Topic.model_validate_json((await self._fetch(url)).content)
         topic = self._topic[1]
@@ -102,12 +104,12 @@ class Crawler:
             page = await self._fetch(discourse.posts_url(url, missing))
             at_hand |= {p.id: p for p in discourse.Topic.model_validate_json(page.content).post_stream.posts}
         posts = [at_hand[id_] for id_ in wanted if id_ in at_hand]
-        return _stretch(topic, posts, url, wanted[-1] if wanted else last)
+        return _thread_part(topic, posts, url, wanted[-1] if wanted else last)
 
 
-def _stretch(topic: discourse.Topic, posts: list[discourse.TopicPost], url: str, last: int) -> Stretch:
+def _thread_part(topic: discourse.Topic, posts: list[discourse.TopicPost], url: str, last: int) -> ThreadPart:
     more = topic.post_stream.stream[-1:] not in ([], [last])
-    return Stretch(discourse.as_thread(topic, posts, url), str(last), more)
+    return ThreadPart(discourse.as_thread(topic, posts, url), str(last), more)
 
 
 def _newest_first(thread: Thread) -> bool:

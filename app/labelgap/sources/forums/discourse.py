@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from selectolax.lexbor import LexborHTMLParser
 
 from labelgap.sources.extract.html_tree import parse_html
-from labelgap.sources.forums.markup import Parts, own_words
+from labelgap.sources.forums.markup import PostMarkup, post_text
 from labelgap.sources.forums.posts import Post, Thread
 
 POSTS_PER_REQUEST = 20
@@ -62,7 +62,7 @@ class TopicList(BaseModel):
     topic_list: _Topics
 
 
-def made(tree: LexborHTMLParser) -> bool:
+def is_discourse_page(tree: LexborHTMLParser) -> bool:
     return tree.css_first("meta[name=generator][content^=Discourse], #data-discourse-setup") is not None
 
 
@@ -101,21 +101,21 @@ def as_thread(topic: Topic, posts: list[TopicPost], url: str) -> Thread:
     return Thread(topic.title, tuple(_post(post, page, f"{number}/{post.post_number}") for post in public))
 
 
-def numbered(found: list[Parts], positions: list[str], url: str) -> list[Parts]:
+def with_json_ids(found: list[PostMarkup], positions: list[str], url: str) -> list[PostMarkup]:
     """Gives the posts of a topic's HTML page the ids that its JSON gives them."""
     topic = topic_in(url)
     if not topic or len(positions) != len(found):
         return found
     numbers = (position.lstrip("#") for position in positions)
     return [
-        replace(parts, id=f"{topic}/{n}", anchor=f"post_{n}") for parts, n in zip(found, numbers, strict=True)
+        replace(post, id=f"{topic}/{n}", anchor=f"post_{n}") for post, n in zip(found, numbers, strict=True)
     ]
 
 
 def _post(post: TopicPost, page: str, post_id: str) -> Post:
     body = parse_html(post.cooked).body
     return Post(
-        text=own_words(body) if body else "",
+        text=post_text(body) if body else "",
         author=post.username or "",
         date=post.created_at.date() if post.created_at else None,
         url=f"{page}/{post.post_number}",

@@ -10,8 +10,8 @@ from selectolax.lexbor import LexborNode
 
 from labelgap.core.digest import digest
 from labelgap.sources.cleaning.urls import canonical_url
-from labelgap.sources.forums.calendar import without_relative_dates
-from labelgap.sources.forums.markup import ancestors, inside, names_of, one_line
+from labelgap.sources.forums.dates import without_relative_dates
+from labelgap.sources.forums.markup import ancestors, class_and_id, one_line, select
 from labelgap.sources.forums.outline import MEMBER_LINK
 from labelgap.sources.forums.page import ForumPage
 from labelgap.sources.forums.profiles import common_markup
@@ -29,23 +29,23 @@ _ROW_DEPTH = 6
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class ThreadLink:
     url: str
     # Changes when the thread has new posts. Empty when its list doesn't tell.
     stamp: str = ""
 
 
-def listed_links(page: ForumPage) -> list[Link]:
+def listed_links(page: ForumPage) -> list[ThreadLink]:
     """The threads and sections that a profile finds on the page."""
     for profile in page.profiles:
-        if nodes := [*inside(page.root, profile.threads), *inside(page.root, profile.sections)]:
+        if nodes := [*select(page.root, profile.threads), *select(page.root, profile.sections)]:
             return _links(page, nodes)
     return []
 
 
-def guessed_links(page: ForumPage) -> list[Link]:
+def guessed_links(page: ForumPage) -> list[ThreadLink]:
     """On an unknown forum: the first link of each row, in the kinds of row that hold the most link text."""
-    around = {node.mem_id for node in inside(page.root, common_markup()["menus"])}
+    around = {node.mem_id for node in select(page.root, common_markup()["menus"])}
     groups: defaultdict[tuple[str, ...], dict[int, LexborNode]] = defaultdict(dict)
     for node in page.root.css("a[href]"):
         above = list(ancestors(node))
@@ -62,7 +62,7 @@ def guessed_links(page: ForumPage) -> list[Link]:
 
 def next_page(page: ForumPage) -> str | None:
     selectors = [*(profile.next for profile in page.profiles), common_markup()["next"]]
-    marked = (node for selector in selectors for node in inside(page.root, selector))
+    marked = (node for selector in selectors for node in select(page.root, selector))
     worded = (node for node in page.root.css("a[href]") if _NEXT_TEXT.fullmatch(one_line(node)))
     for nodes in (marked, worded, _numbered_next(page)):
         for node in nodes:
@@ -74,7 +74,7 @@ def next_page(page: ForumPage) -> str | None:
 def _numbered_next(page: ForumPage) -> Iterable[LexborNode]:
     """In a pager of bare numbers, the link after the one number that leads nowhere."""
     for pager in page.root.css("[class*=pag i]"):
-        if _PAGER.search(names_of(pager)) and not _in_a_row(pager):
+        if _PAGER.search(class_and_id(pager)) and not _in_a_row(pager):
             links = {one_line(a): a for a in pager.css("a[href]") if _target(page, a)}
             current = [n for n in re.findall(r"\b\d{1,5}\b", one_line(pager)) if n not in links]
             yield from (links[after] for n in current if (after := str(int(n) + 1)) in links)
@@ -100,9 +100,9 @@ def _is_title(node: LexborNode, href: str) -> bool:
     return not (is_paging or "#" in href or MEMBER_LINK.search(href) or _ACTION.search(href))
 
 
-def _links(page: ForumPage, nodes: Iterable[LexborNode]) -> list[Link]:
+def _links(page: ForumPage, nodes: Iterable[LexborNode]) -> list[ThreadLink]:
     found = {url: node for node in nodes if (url := _target(page, node))}
-    return [Link(url, _stamp(page, node)) for url, node in found.items()]
+    return [ThreadLink(url, _stamp(page, node)) for url, node in found.items()]
 
 
 def _target(page: ForumPage, node: LexborNode) -> str | None:
@@ -117,16 +117,16 @@ def _target(page: ForumPage, node: LexborNode) -> str | None:
 
 def _row(link: LexborNode) -> LexborNode:
     near = [node for node, _ in zip(ancestors(link), range(_ROW_DEPTH), strict=False)]
-    rows = (node for node in near if node.tag in _ROW_TAGS or _ROW_NAME.search(names_of(node)))
+    rows = (node for node in near if node.tag in _ROW_TAGS or _ROW_NAME.search(class_and_id(node)))
     return next(rows, near[0])
 
 
 def _stamp(page: ForumPage, link: LexborNode) -> str:
     """All that the thread's row says, except what changes by itself: its views, and "an hour ago"."""
     row = _row(link).clone()
-    for cell in inside(row, "dl, dd, li, td, span"):
+    for cell in select(row, "dl, dd, li, td, span"):
         said = one_line(cell).lower()
-        if _VIEW_COUNTER.fullmatch(said) or ("views" in names_of(cell) and said.isdigit()):
+        if _VIEW_COUNTER.fullmatch(said) or ("views" in class_and_id(cell) and said.isdigit()):
             cell.decompose(recursive=False)
     text = _VIEWS.sub("", without_relative_dates(one_line(row).lower()))
     exact = [node.attributes.get("datetime") for node in row.css("[datetime]")]

@@ -16,7 +16,7 @@ _DATE_ATTRIBUTES = ("datetime", "data-time", "data-timestamp", "content", "title
 
 
 @dataclass(frozen=True, slots=True)
-class Parts:
+class PostMarkup:
     """Where one post is on its page, and what is written around it."""
 
     body: LexborNode
@@ -27,13 +27,13 @@ class Parts:
     id: str = ""
 
 
-def best(root: LexborNode, selectors: str) -> LexborNode | None:
+def first_match(root: LexborNode, selectors: str) -> LexborNode | None:
     """A match of the first selector that has one."""
     found = (root.css_first(selector) for selector in _NEXT_SELECTOR.split(selectors) if selector.strip())
     return next((node for node in found if node is not None), None)
 
 
-def inside(root: LexborNode, selector: str) -> list[LexborNode]:
+def select(root: LexborNode, selector: str) -> list[LexborNode]:
     """Each match below the root, once."""
     found = {node.mem_id: node for node in root.css(selector)} if selector else {}
     found.pop(root.mem_id, None)
@@ -41,7 +41,7 @@ def inside(root: LexborNode, selector: str) -> list[LexborNode]:
 
 
 def remove(root: LexborNode, selector: str) -> None:
-    for node in reversed(inside(root, selector)):
+    for node in reversed(select(root, selector)):
         node.decompose(recursive=False)
 
 
@@ -54,7 +54,7 @@ def one_line(node: LexborNode | None) -> str:
     return "" if node is None else " ".join(node.text(separator=" ").split())
 
 
-def names_of(node: LexborNode) -> str:
+def class_and_id(node: LexborNode) -> str:
     """What the page's maker called an element."""
     attributes = node.attributes
     return " ".join(attributes.get(name) or "" for name in ("class", "id", "itemprop")).lower()
@@ -67,16 +67,16 @@ def written_dates(node: LexborNode | None) -> tuple[str, ...]:
     return (*filter(None, map(marked.attributes.get, _DATE_ATTRIBUTES)), one_line(node))
 
 
-def own_words(body: LexborNode, *, quotes: bool = False) -> str:
+def post_text(body: LexborNode, *, quotes: bool = False) -> str:
     """A post's text without quotations, signature and members' names. They are taken out of the tree."""
     markup = common_markup()
     remove(body, markup["trimmings"])
     if not quotes:
-        for quote in reversed(inside(body, markup["quotes"])):
+        for quote in reversed(select(body, markup["quotes"])):
             # The words on either side of a quotation must not run together.
             if quote.tag != "q":
                 quote.insert_before(body.parser.create_node("br"))
             quote.decompose(recursive=False)
-    for mention in reversed(inside(body, markup["mentions"])):
+    for mention in reversed(select(body, markup["mentions"])):
         mention.replace_with(NAME)
     return block_text(body)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
-from labelgap.sources.forums.calendar import dates_something_else, holds_date
-from labelgap.sources.forums.markup import names_of, one_line
+from labelgap.sources.forums.dates import holds_date, is_not_posting_date
+from labelgap.sources.forums.markup import class_and_id, one_line
 
 MEMBER_LINK = re.compile(
     r"profil|member|membre|mitglied|[/?&;](?:u|users?|user_?info|author|people|persons?)[/=.-]", re.I
@@ -24,9 +24,9 @@ _NAME_CHARACTERS = 40
 
 
 @dataclass(slots=True, eq=False)
-class Element:
+class PageElement:
     node: LexborNode
-    parent: "Element | None"
+    parent: "PageElement | None"
     # It and its descendants are `elements[start:end]`.
     start: int
     end: int = 0
@@ -36,18 +36,18 @@ class Element:
     prose: int = 0
     linked: int = 0
     # How much of the prose is the forum's own: dates, and labels that come again and again.
-    stock: int = 0
+    boilerplate: int = 0
     # Its own text, if that gives a date.
     date: str | None = None
     is_author: bool = False
 
 
-def outline(root: LexborNode, quotes: set[int]) -> list[Element]:
-    by_id: dict[int, Element] = {}
+def outline(root: LexborNode, quotes: set[int]) -> list[PageElement]:
+    by_id: dict[int, PageElement] = {}
     for node in root.traverse():
         if node.is_element_node:
             parent = by_id.get(node.parent.mem_id) if node.parent else None
-            element = by_id[node.mem_id] = Element(node, parent, len(by_id), len(by_id) + 1)
+            element = by_id[node.mem_id] = PageElement(node, parent, len(by_id), len(by_id) + 1)
             element.in_link = (node.tag == "a" and "href" in node.attrs) or bool(parent and parent.in_link)
             element.in_quote = node.mem_id in quotes or bool(parent and parent.in_quote)
     elements = list(by_id.values())
@@ -56,11 +56,11 @@ def outline(root: LexborNode, quotes: set[int]) -> list[Element]:
     for element, text in zip(reversed(elements), reversed(texts), strict=True):
         _measure(element, text)
         if element.date or (labels[_DIGITS.sub("", text)] >= _REPEATS and not element.in_link):
-            element.stock += len(text)
+            element.boilerplate += len(text)
         if parent := element.parent:
             parent.end = max(parent.end, element.end)
             parent.prose += element.prose
-            parent.stock += element.stock
+            parent.boilerplate += element.boilerplate
             parent.linked += element.linked
     return elements
 
@@ -69,7 +69,7 @@ def _own_text(node: LexborNode) -> str:
     return "" if node.tag == "noscript" else " ".join(node.text(deep=False, separator=" ").split())
 
 
-def _measure(element: Element, own: str) -> None:
+def _measure(element: PageElement, own: str) -> None:
     node = element.node
     if element.in_link:
         element.linked += len(own)
@@ -81,13 +81,13 @@ def _measure(element: Element, own: str) -> None:
         element.date = None if _is_another_date(element, own) else own
     elif 1 < element.prose + element.linked <= _NAME_CHARACTERS and not _NOT_A_NAME.search(own):
         link = node.attributes.get("href") or ""
-        element.is_author = bool(MEMBER_LINK.search(link) or _AUTHOR.search(names_of(node)))
+        element.is_author = bool(MEMBER_LINK.search(link) or _AUTHOR.search(class_and_id(node)))
 
 
-def _is_another_date(element: Element, own: str) -> bool:
+def _is_another_date(element: PageElement, own: str) -> bool:
     """The words that say so stand in the element, or just before it."""
     before = element.node.prev
     if before is not None and not before.text().strip():
         before = before.prev
     label = _DIGITS.split(one_line(before)[-20:])[-1]
-    return dates_something_else(f"{label} {own}")
+    return is_not_posting_date(f"{label} {own}")

@@ -13,11 +13,11 @@ from labelgap.sources.extract.html_tree import parse_html
 from labelgap.sources.extract.main_text import title_and_date
 from labelgap.sources.forums import discourse
 from labelgap.sources.forums.by_profile import posts_by_profile
-from labelgap.sources.forums.by_structure import Structure
-from labelgap.sources.forums.calendar import Calendar
-from labelgap.sources.forums.markup import Parts, best, one_line, own_words, remove
+from labelgap.sources.forums.by_structure import PostFinder
+from labelgap.sources.forums.dates import DateReader
+from labelgap.sources.forums.markup import PostMarkup, first_match, one_line, post_text, remove
 from labelgap.sources.forums.posts import Post, Thread
-from labelgap.sources.forums.profiles import Profile, common_markup
+from labelgap.sources.forums.profiles import ForumProfile, common_markup
 
 _FORUM_ADDRESS = re.compile(
     r"""forum | /(?:show|view)?(?:thread|topic)s?\b | /posts/\d
@@ -36,16 +36,20 @@ class ForumPage:
     """`today` is the day on which the page was fetched. A saved page may declare its own address."""
 
     def __init__(
-        self, html: str | bytes, url: str | None, profiles: Sequence[Profile], today: datetime.date | None
+        self,
+        html: str | bytes,
+        url: str | None,
+        profiles: Sequence[ForumProfile],
+        today: datetime.date | None,
     ) -> None:
         self._tree = parse_html(html)
         self.url = url or self._declared_url()
-        self.is_discourse = discourse.made(self._tree)
+        self.is_discourse = discourse.is_discourse_page(self._tree)
         if self.is_discourse and not self._tree.css_first(".crawler-post"):
             self._tree = parse_html("".join(node.text() for node in self._tree.tags("noscript")))
-        self.profiles = [profile for profile in profiles if profile.serves(self.url)]
+        self.profiles = [profile for profile in profiles if profile.applies_to(self.url)]
         # The first that finds a post here.
-        self.profile = next((profile for profile in self.profiles if _fits(profile, self.root)), None)
+        self.profile = next((profile for profile in self.profiles if _finds_posts(profile, self.root)), None)
         self._today = today
 
     @property
@@ -65,34 +69,34 @@ class ForumPage:
             _LATER_PAGE.search(self.url or "") or self.root.css_first(common_markup()["previous"])
         )
         profile = self.profile
-        title, calendar = self._title(profile), Calendar(self.root.text(separator=" "), self._today)
+        title, date_reader = self._title(profile), DateReader(self.root.text(separator=" "), self._today)
         positions = [one_line(node) for node in self.root.css(discourse.POSITION)]
         found = posts_by_profile(self.root, profile) if profile else self._by_structure(in_forum)
         if self.is_discourse and self.url:
-            found = discourse.numbered(found, positions, self.url)
+            found = discourse.with_json_ids(found, positions, self.url)
         posts = tuple(
             Post(
-                text=own_words(parts.body, quotes=quotes),
-                author=parts.author,
-                date=calendar.date(parts.dates),
-                url=self._link(parts),
-                id=parts.id,
+                text=post_text(post.body, quotes=quotes),
+                author=post.author,
+                date=date_reader.date(post.dates),
+                url=self._link(post),
+                id=post.id,
                 opens=first_page and not place,
             )
-            for place, parts in enumerate(found)
+            for place, post in enumerate(found)
         )
         return Thread(title, posts) if posts else None
 
-    def _by_structure(self, in_forum: bool) -> list[Parts]:
+    def _by_structure(self, in_forum: bool) -> list[PostMarkup]:
         likely = in_forum or bool(_FORUM_ADDRESS.search(self.url or ""))
         if not likely and self.root.css_first(_ARTICLE_MARKUP):
             return []
-        structure = Structure(self.root, in_forum=likely or bool(self.root.css_first(_FORUM_MARKUP)))
-        return structure.posts() or (structure.lone_post() if in_forum else [])
+        structure = PostFinder(self.root, in_forum=likely or bool(self.root.css_first(_FORUM_MARKUP)))
+        return structure.posts() or (structure.single_post() if in_forum else [])
 
-    def _title(self, profile: Profile | None) -> str:
+    def _title(self, profile: ForumProfile | None) -> str:
         declared = (title_and_date(self._tree)[0] or "")[:_TITLE_CHARACTERS]
-        if profile and (heading := best(self.root, profile.title)) is not None:
+        if profile and (heading := first_match(self.root, profile.title)) is not None:
             remove(heading, _TITLE_LABELS)
             return one_line(heading)
         # A heading that the page's title repeats is the thread's; the title adds the site's name to it.
@@ -100,11 +104,11 @@ class ForumPage:
         own = _BEFORE_SITE_NAME.split(declared)[0]
         return max((text for text in headings if 2 * len(text) > len(own)), key=len, default=own)
 
-    def _link(self, parts: Parts) -> str | None:
-        return f"{self.url}#{quote(parts.anchor)}" if self.url and parts.anchor else self.url
+    def _link(self, post: PostMarkup) -> str | None:
+        return f"{self.url}#{quote(post.anchor)}" if self.url and post.anchor else self.url
 
     def _declared_url(self) -> str | None:
-        node = best(self.root, 'link[rel=canonical], meta[property="og:url"]')
+        node = first_match(self.root, 'link[rel=canonical], meta[property="og:url"]')
         return (
             canonical_url(node.attributes.get("href") or node.attributes.get("content") or "")
             if node
@@ -112,5 +116,5 @@ class ForumPage:
         )
 
 
-def _fits(profile: Profile, page: LexborNode) -> bool:
+def _finds_posts(profile: ForumProfile, page: LexborNode) -> bool:
     return any(post.css_first(profile.body) for post in page.css(profile.post))

@@ -16,7 +16,7 @@ _NOT_SELECTORS = ("id", "site")
 
 
 @dataclass(frozen=True, slots=True)
-class Profile:
+class ForumProfile:
     """CSS selectors, except `id` and `site`. docs/forums.md describes each."""
 
     post: str
@@ -31,27 +31,27 @@ class Profile:
     next: str = ""
     site: str = ""
 
-    def serves(self, url: str | None) -> bool:
+    def applies_to(self, url: str | None) -> bool:
         return not self.site or site_of(url) in [site_of(f"//{site}") for site in values(self.site)]
 
 
-def load_profiles(home: Path, *first: Path) -> tuple[Profile, ...]:
+def load_profiles(home: Path, *first: Path) -> tuple[ForumProfile, ...]:
     """The files named, then those in the home, then the shipped ones: the order in which they are tried."""
     own = [*first, *sorted(home.glob("forums/[!.]*.txt"))]
     return (*map(read_profile, own), *shipped_profiles())
 
 
 @cache
-def shipped_profiles() -> tuple[Profile, ...]:
+def shipped_profiles() -> tuple[ForumProfile, ...]:
     return tuple(map(read_profile, sorted(shipped("forums", "profiles").iterdir(), key=str)))
 
 
-def read_profile(file: Traversable) -> Profile:
+def read_profile(file: Traversable) -> ForumProfile:
     try:
         given = _entries(file)
     except (DictionaryError, OSError) as error:
         raise BadInput(f"The profile {file} cannot be read: {error}") from error
-    known = [field.name for field in fields(Profile)]
+    known = [field.name for field in fields(ForumProfile)]
     for name, selector in given.items():
         if name not in known:
             raise BadInput(f"{file}: {name!r} is not a field. The fields are {', '.join(known)}.")
@@ -59,7 +59,7 @@ def read_profile(file: Traversable) -> Profile:
             raise BadInput(f"{file}: {selector!r}, given for {name!r}, is not a CSS selector.")
     if not given.keys() >= {"post", "body"}:
         raise BadInput(f"{file} needs a line for 'post' and a line for 'body'.")
-    return Profile(**given)
+    return ForumProfile(**given)
 
 
 @cache

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from labelgap.core.document import Document
 from labelgap.sources.forums.page import ForumPage
 from labelgap.sources.forums.posts import thread_documents
-from labelgap.sources.forums.profiles import Profile
+from labelgap.sources.forums.profiles import ForumProfile
 
 
 @dataclass(frozen=True, slots=True)
-class Splitter:
+class PostSplitter:
     secret: bytes = field(repr=False)
-    profiles: Sequence[Profile]
+    profiles: Sequence[ForumProfile]
 
     def posts(self, html: str | bytes, url: str | None, fetched: datetime.date | None) -> list[Document]:
         """Empty for any other page."""

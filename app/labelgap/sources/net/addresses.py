@@ -8,7 +8,7 @@ import httpx
 
 from labelgap.core.errors import ServiceError
 from labelgap.core.settings import Settings
-from labelgap.sources.net.http import CONNECT_SECONDS, Network, in_plain_words
+from labelgap.sources.net.http import CONNECT_SECONDS, HttpClient, as_service_errors
 
 _GLOBAL_UNICAST = ip_network("2000::/3")
 _NAT64 = ip_network("64:ff9b::/96")
@@ -36,21 +36,21 @@ def is_trusted(settings: Settings, url: httpx.URL) -> bool:
     return url.host in trusted or url.netloc.decode() in trusted
 
 
-async def public_addresses(network: Network, url: httpx.URL) -> list[str]:
+async def public_addresses(client: HttpClient, url: httpx.URL) -> list[str]:
     """The addresses of the link's host, IPv4 first. All of them must be public."""
-    network.require_online()
-    addresses = await _addresses(network, url.raw_host.decode())
+    client.require_online()
+    addresses = await _addresses(client, url.raw_host.decode())
     if not addresses or not all(map(is_public, addresses)):
         raise NotPublic("is not at a public address; add its host to LABELGAP_TRUSTED_HOSTS to allow it")
     return sorted(addresses, key=lambda address: ":" in address)
 
 
-async def _addresses(network: Network, host: str) -> list[str]:
+async def _addresses(client: HttpClient, host: str) -> list[str]:
     with suppress(ValueError):
         return [str(ip_address(host))]
-    with in_plain_words():
+    with as_service_errors():
         async with asyncio.timeout(CONNECT_SECONDS):
-            return await network.resolver(host)
+            return await client.resolver(host)
 
 
 def pinned_request(url: httpx.URL, address: str) -> httpx.Request:

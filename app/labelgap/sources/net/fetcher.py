@@ -16,7 +16,7 @@ from labelgap.core.limits import PAGE_BYTES, PDF_BYTES
 from labelgap.sources.cleaning.urls import canonical_url
 from labelgap.sources.net import pacing
 from labelgap.sources.net.addresses import is_trusted, pinned_request, public_addresses
-from labelgap.sources.net.http import AGENT, MAX_REDIRECTS, Network, require_success
+from labelgap.sources.net.http import AGENT, MAX_REDIRECTS, HttpClient, require_success
 from labelgap.sources.net.proxies import is_socks, proxy_for
 from labelgap.sources.net.replies import NoConnection, Reply, Unreachable, read_reply
 
@@ -35,16 +35,16 @@ _CHARSET = re.compile(r"""charset=["']?([\w-]+)""", re.IGNORECASE | re.ASCII)
 _ACCEPT = "text/html, application/xhtml+xml, application/pdf;q=0.8, text/plain;q=0.8"
 
 
-class Disallowed(ServiceError):
+class DisallowedByRobots(ServiceError):
     """The site's robots.txt does not let us in."""
 
 
-class Unreadable(ServiceError):
+class UnreadablePage(ServiceError):
     """A link to something that holds no text we can read."""
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class FetchedPage:
     """A body, with the address that it came from after any redirects."""
 
     url: str
@@ -77,15 +77,15 @@ class Fetcher:
     itself, so no site is given up on its behalf.
     """
 
-    def __init__(self, network: Network, crawl_interval: float | None = None) -> None:
-        self._network = network
+    def __init__(self, client: HttpClient, crawl_interval: float | None = None) -> None:
+        self._client = client
         self._crawling = crawl_interval is not None
         self._interval = crawl_interval or 0
         self._sites: defaultdict[tuple[str, bytes], _Site] = defaultdict(_Site)
         self._page_connections = asyncio.Semaphore(_PAGE_CONNECTIONS)
         self._robots_connections = asyncio.Semaphore(_ROBOTS_CONNECTIONS)
 
-    async def fetch(self, link: str) -> Page:
+    async def fetch(self, link: str) -> FetchedPage:
         """Raises ServiceError, with a message that reads on from the link."""
         url = _web_url(link)
         for _ in range(MAX_REDIRECTS + 1):
@@ -93,7 +93,9 @@ class Fetcher:
             if reply.status not in _REDIRECTS:
                 require_success(reply)
                 address = canonical_url(str(url)) or link
-                return Page(address, _media_type(reply.headers), _charset(reply.headers), reply.content)
+                return FetchedPage(
+                    address, _media_type(reply.headers), _charset(reply.headers), reply.content
+                )
             url = _redirect(url, reply)
         raise ServiceError(f"redirected more than {MAX_REDIRECTS} times")
 
@@ -124,10 +126,10 @@ class Fetcher:
                 site.closed = error
                 raise
         if not site.rules.can_fetch(str(url), AGENT):
-            raise Disallowed("is disallowed by the site's robots.txt")
+            raise DisallowedByRobots("is disallowed by the site's robots.txt")
         delay = float(site.rules.crawl_delay(AGENT) or 0) if site.pages else 0
         if delay * site.pages > _CRAWL_DELAY_BUDGET and not self._crawling:
-            raise Disallowed(f"was skipped, because robots.txt asks for {delay:g} s between pages")
+            raise DisallowedByRobots(f"was skipped, because robots.txt asks for {delay:g} s between pages")
         return max(delay, self._interval)
 
     async def _rules(self, url: httpx.URL) -> Protego:
@@ -135,32 +137,34 @@ class Fetcher:
         for _ in range(MAX_REDIRECTS + 1):
             reply = await self._get(url, robots=True)
             if reply.status == 429 or reply.status >= 500:
-                raise Disallowed(f"was skipped, because the site's robots.txt gave HTTP {reply.status}")
+                raise DisallowedByRobots(
+                    f"was skipped, because the site's robots.txt gave HTTP {reply.status}"
+                )
             if reply.status not in _REDIRECTS:
                 return Protego.parse(reply.content[:_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
             url = _redirect(url, reply)
-        raise Disallowed("was skipped, because the site's robots.txt redirects without end")
+        raise DisallowedByRobots("was skipped, because the site's robots.txt redirects without end")
 
     async def _get(self, url: httpx.URL, delay: float = 0, *, robots: bool = False) -> Reply:
-        trusted = is_trusted(self._network.settings, url)
+        trusted = is_trusted(self._client.settings, url)
         connections = self._robots_connections if robots else self._page_connections
         async with pacing.turn(url.host, delay if trusted else max(delay, INTERVAL)), connections:
             proxy = proxy_for(url)
             if trusted:
                 return await self._send(httpx.Request("GET", url), proxy, robots)
             if proxy is None:
-                return await self._by_address(url, await public_addresses(self._network, url), None, robots)
+                return await self._by_address(url, await public_addresses(self._client, url), None, robots)
             return await self._through(proxy, url, robots)
 
     async def _through(self, proxy: httpx.URL, url: httpx.URL, robots: bool) -> Reply:
         """A proxy that is given a name looks it up again, and may get an answer that was never checked."""
-        if self._network.settings.proxy_blocks_private:
+        if self._client.settings.proxy_blocks_private:
             # What is known here to be private is still refused.
             with suppress(Unreachable):
-                await public_addresses(self._network, url)
+                await public_addresses(self._client, url)
             return await self._send(httpx.Request("GET", url), proxy, robots)
         with _with_advice("its name must be looked up here, to check its address"):
-            addresses = await public_addresses(self._network, url)
+            addresses = await public_addresses(self._client, url)
         if is_socks(proxy):
             return await self._by_address(url, addresses, proxy, robots)
         # HTTP proxies filter and route by name, so they need it. Over https that is safe: whatever answers
@@ -183,7 +187,7 @@ class Fetcher:
 
     async def _send(self, request: httpx.Request, proxy: httpx.URL | None, any_type: bool) -> Reply:
         request.headers["Accept"] = _ACCEPT
-        async with self._network.open_page(request, proxy) as response:
+        async with self._client.open_page(request, proxy) as response:
             if not response.is_success:
                 return Reply(response.status_code, response.headers, b"")
             any_type = any_type or (self._crawling and _media_type(response.headers) == "application/json")
@@ -229,5 +233,5 @@ def _charset(headers: httpx.Headers) -> str:
 def _cap(headers: httpx.Headers) -> int:
     media_type = _media_type(headers)
     if media_type not in _PAGE_TYPES + _PDF_TYPES:
-        raise Unreadable("is not HTML, PDF or plain text")
+        raise UnreadablePage("is not HTML, PDF or plain text")
     return PDF_BYTES if media_type in _PDF_TYPES else PAGE_BYTES

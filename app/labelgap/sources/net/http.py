@@ -27,7 +27,7 @@ from labelgap.sources.cleaning.urls import canonical_url
 from labelgap.sources.net.certificates import tls_context
 from labelgap.sources.net.pacing import wait_turn
 from labelgap.sources.net.proxies import proxy_for
-from labelgap.sources.net.replies import Reply, TryAgain, failure, read_reply
+from labelgap.sources.net.replies import Reply, TryAgain, read_reply, service_error
 
 AGENT = "labelgap"
 CONNECT_SECONDS = 4
@@ -49,7 +49,7 @@ async def resolve(host: str) -> list[str]:
     return list(dict.fromkeys(str(entry[4][0]) for entry in found))
 
 
-class Network:
+class HttpClient:
     """The connections of one run. Enter it with `async with`, and use it on that event loop only."""
 
     def __init__(
@@ -61,7 +61,7 @@ class Network:
         self.settings = settings
         self.resolver = resolver
         self._transport = transport
-        self._clients: dict[tuple[httpx.URL | None, bool], httpx.AsyncClient] = {}
+        self._httpx_clients: dict[tuple[httpx.URL | None, bool], httpx.AsyncClient] = {}
         self._shared: dict[object, Any] = {}
 
     async def __aenter__(self) -> Self:
@@ -71,23 +71,23 @@ class Network:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for client in self._clients.values():
-            await client.aclose()
+        for each in self._httpx_clients.values():
+            await each.aclose()
 
-    def service(self, name: str, min_interval: float = 0) -> "Service":
+    def service(self, name: str, min_interval: float = 0) -> "ServiceClient":
         """A client for a service that the operator configured, with `min_interval` seconds between calls."""
-        return Service(self, name, min_interval)
+        return ServiceClient(self, name, min_interval)
 
-    def shared(self, make: Callable[["Network"], Shared]) -> Shared:
+    def shared(self, make: Callable[["HttpClient"], Shared]) -> Shared:
         """The one `make(self)` that every source in this run uses."""
         if make not in self._shared:
             self._shared[make] = make(self)
         made: Shared = self._shared[make]
         return made
 
-    def quote(self, said: object) -> str:
+    def safe_to_show(self, message: object) -> str:
         """A service's own words, made fit for an error message: short, printable and without keys."""
-        text = without_secrets(str(said), self.settings)
+        text = without_secrets(str(message), self.settings)
         return " ".join("".join(c if c.isprintable() else " " for c in text[:160]).split())
 
     def require_online(self) -> None:
@@ -115,9 +115,9 @@ class Network:
         if not canonical_url(str(request.url)):
             raise ServiceError("has an address that is not a valid http or https one")
         self._prepare(request)
-        with in_plain_words(proxied=proxy is not None):
+        with as_service_errors(proxied=proxy is not None):
             async with asyncio.timeout(seconds or self.settings.timeout_seconds):
-                response = await self._client(proxy, reuse).send(request, stream=True)
+                response = await self._httpx_client(proxy, reuse).send(request, stream=True)
                 async with aclosing(response):
                     # Without a tunnel, the proxy's demand for a password arrives as if from the site.
                     if proxy and response.status_code == httpx.codes.PROXY_AUTHENTICATION_REQUIRED:
@@ -132,15 +132,15 @@ class Network:
         timeout = httpx.Timeout(silence, connect=min(silence, CONNECT_SECONDS), pool=None)
         request.extensions["timeout"] = timeout.as_dict()
 
-    def _client(self, proxy: httpx.URL | None, reuse: bool) -> httpx.AsyncClient:
-        if (proxy, reuse) not in self._clients:
+    def _httpx_client(self, proxy: httpx.URL | None, reuse: bool) -> httpx.AsyncClient:
+        if (proxy, reuse) not in self._httpx_clients:
             # Naming a transport keeps httpx from choosing a proxy by itself.
             transport = self._transport or _transport(proxy, reuse)
-            self._clients[proxy, reuse] = httpx.AsyncClient(transport=transport)
-        return self._clients[proxy, reuse]
+            self._httpx_clients[proxy, reuse] = httpx.AsyncClient(transport=transport)
+        return self._httpx_clients[proxy, reuse]
 
 
-class Options(TypedDict, total=False):
+class RequestOptions(TypedDict, total=False):
     """What a call to a service may set."""
 
     params: Params
@@ -156,29 +156,29 @@ class Options(TypedDict, total=False):
 
 
 @dataclass(frozen=True, slots=True)
-class Service:
+class ServiceClient:
     """Spaced, retried calls. A ServiceError's message reads on from the service's name."""
 
-    network: Network
+    client: HttpClient
     name: str
     min_interval: float
 
-    async def get(self, url: str, **options: Unpack[Options]) -> Reply:
+    async def get(self, url: str, **options: Unpack[RequestOptions]) -> Reply:
         return await self._call(url, None, options)
 
-    async def post(self, url: str, data: Params, **options: Unpack[Options]) -> Reply:
+    async def post(self, url: str, data: Params, **options: Unpack[RequestOptions]) -> Reply:
         """Posts `data` as a form."""
         return await self._call(url, data, options)
 
-    async def _call(self, url: str, data: Params | None, options: Options) -> Reply:
-        self.network.require_online()
-        with in_plain_words():
+    async def _call(self, url: str, data: Params | None, options: RequestOptions) -> Reply:
+        self.client.require_online()
+        with as_service_errors():
             method = "GET" if data is None else "POST"
             headers = options.get("headers")
             request = httpx.Request(method, url, params=options.get("params"), headers=headers, data=data)
-        return await retrying(self.network.settings)(self._attempt, request, options)
+        return await retrying(self.client.settings)(self._attempt, request, options)
 
-    async def _attempt(self, request: httpx.Request, options: Options) -> Reply:
+    async def _attempt(self, request: httpx.Request, options: RequestOptions) -> Reply:
         await wait_turn(f"{self.name} {request.url.netloc!r}", self.min_interval)
         reply = await self._follow(request, options)
         if check := options.get("check"):
@@ -187,9 +187,9 @@ class Service:
             require_success(reply)
         return reply
 
-    async def _follow(self, request: httpx.Request, options: Options) -> Reply:
+    async def _follow(self, request: httpx.Request, options: RequestOptions) -> Reply:
         for _ in range(MAX_REDIRECTS + 1):
-            async with self.network.open(request, seconds=options.get("seconds")) as response:
+            async with self.client.open(request, seconds=options.get("seconds")) as response:
                 if response.next_request is None or request.method != "GET":
                     return await read_reply(response, options.get("max_bytes", LABEL_BYTES))
                 url = response.next_request.url
@@ -209,12 +209,12 @@ def retrying(settings: Settings) -> AsyncRetrying:
 
 
 @contextmanager
-def in_plain_words(*, proxied: bool = False) -> Iterator[None]:
+def as_service_errors(*, proxied: bool = False) -> Iterator[None]:
     """Turns whatever the network can raise into a ServiceError."""
     try:
         yield
     except (httpx.HTTPError, httpx.InvalidURL, OSError, SOCKSError, ValueError, zlib.error) as error:
-        raise failure(error, proxied=proxied) from None
+        raise service_error(error, proxied=proxied) from None
 
 
 def require_success(reply: Reply) -> None:

@@ -100,7 +100,7 @@ def _check_size(size: int, max_bytes: int) -> None:
         raise ServiceError(f"sent more than the limit of {max_bytes / MB:g} MB")
 
 
-def failure(error: Exception, *, proxied: bool) -> ServiceError:
+def service_error(error: Exception, *, proxied: bool) -> ServiceError:
     """A transport error in our own words. The library's can quote a URL or header, and so a key."""
     unreached = "could not be reached through the proxy" if proxied else "could not be reached"
     match error:

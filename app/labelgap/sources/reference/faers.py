@@ -6,7 +6,7 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from labelgap.core.drug import Drug
 from labelgap.core.errors import ServiceError
-from labelgap.sources.net.http import Network
+from labelgap.sources.net.http import HttpClient
 from labelgap.sources.reference.openfda import MAX_LIMIT, openfda, phrase
 
 # The mapped `openfda` names are missing from many reports, so the reporter's own words count too.
@@ -38,15 +38,15 @@ class _Total(BaseModel):
     total: int = Field(validation_alias=AliasPath("meta", "results", "total"))
 
 
-async def faers_counts(network: Network, drug: Drug) -> FaersCounts:
+async def faers_counts(client: HttpClient, drug: Drug) -> FaersCounts:
     """Raises ServiceError when openFDA fails. A drug that no report names has zero reports."""
     search = _search(drug)
     # A reply with counts has no total.
-    total = await openfda(network, "event", {"search": search, "limit": 1})
+    total = await openfda(client, "event", {"search": search, "limit": 1})
     if total is None:
         return FaersCounts({}, 0, cut=False)
     field = "patient.reaction.reactionmeddrapt.exact"
-    counted = await openfda(network, "event", {"search": search, "count": field, "limit": MAX_LIMIT})
+    counted = await openfda(client, "event", {"search": search, "count": field, "limit": MAX_LIMIT})
     try:
         terms = _Terms.model_validate(counted).results if counted else []
         reports = _Total.model_validate(total).total

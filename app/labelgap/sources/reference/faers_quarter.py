@@ -26,7 +26,7 @@ _File = Path | zipfile.Path
 
 
 @dataclass
-class Quarter:
+class FaersQuarter:
     """Names as FAERS spells them, in lower case."""
 
     drugs: set[str] = field(default_factory=set)
@@ -35,7 +35,7 @@ class Quarter:
     indications: Counter[tuple[str, str]] = field(default_factory=Counter)
 
 
-def read_quarter(path: Path) -> Quarter:
+def read_quarter(path: Path) -> FaersQuarter:
     try:
         quarter = _read(path)
     except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
@@ -46,7 +46,7 @@ def read_quarter(path: Path) -> Quarter:
     return quarter
 
 
-def _read(path: Path) -> Quarter:
+def _read(path: Path) -> FaersQuarter:
     if path.is_dir():
         return _from_tables(sorted(path.rglob("*")))
     if first_bytes(path, 2) == b"PK":
@@ -60,7 +60,7 @@ def _read(path: Path) -> Quarter:
                     "If it is the FDA's own file, unpack it and give the folder."
                 )
             return _from_tables([zipfile.Path(archive, name) for name in archive.namelist()])
-    quarter = Quarter()
+    quarter = FaersQuarter()
     for row in table_rows(path, _FLAT_COLUMNS, advice=_ADVICE):
         if isinstance(row, Row) and row.text("drug") and row.text("event"):
             quarter.drugs.add(clean(row.text("drug")).lower())
@@ -68,7 +68,7 @@ def _read(path: Path) -> Quarter:
     return quarter
 
 
-def _from_tables(files: Sequence[_File]) -> Quarter:
+def _from_tables(files: Sequence[_File]) -> FaersQuarter:
     # Until 2014 there was no column of active ingredients.
     given = {
         (row.get("primaryid"), row.get("drug_seq")): name
@@ -81,7 +81,7 @@ def _from_tables(files: Sequence[_File]) -> Quarter:
         if row.get("indi_pt") and (drug := given.get((row.get("primaryid"), row.get("indi_drug_seq"))))
     )
     events = {row["pt"] for row in _rows(files, "REAC") if row.get("pt")}
-    return Quarter(set(given.values()), events, indications)
+    return FaersQuarter(set(given.values()), events, indications)
 
 
 def _rows(files: Sequence[_File], table: str) -> Iterator[dict[str, str]]:

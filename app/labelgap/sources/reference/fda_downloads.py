@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from labelgap.core.errors import ServiceError
 from labelgap.core.limits import MB
-from labelgap.sources.net.http import Network
+from labelgap.sources.net.http import HttpClient
 
 _ZIP_BYTES = 200 * MB
 _UNZIPPED_BYTES = 2_000 * MB
@@ -17,22 +17,22 @@ _SECONDS = 600
 
 
 @dataclass(frozen=True, slots=True)
-class Downloads:
+class DownloadResult:
     """The files that arrived, and the reason for each that did not, by the name of its list."""
 
     paths: tuple[Path, ...]
     failures: dict[str, str]
 
 
-async def download_drug_files(network: Network, folder: Path) -> Downloads:
+async def download_drug_files(client: HttpClient, folder: Path) -> DownloadResult:
     """Saves each zip in `folder`, if it arrives sound."""
-    settings = network.settings
+    settings = client.settings
     paths: list[Path] = []
     failures: dict[str, str] = {}
 
     async def download(name: str, url: str, path: Path, table: str) -> None:
         try:
-            reply = await network.service(name).get(url, max_bytes=_ZIP_BYTES, seconds=_SECONDS)
+            reply = await client.service(name).get(url, max_bytes=_ZIP_BYTES, seconds=_SECONDS)
             await asyncio.to_thread(_check_zip, reply.content, table)
             _save(reply.content, path)
             paths.append(path)
@@ -43,7 +43,7 @@ async def download_drug_files(network: Network, folder: Path) -> Downloads:
         download("Drugs@FDA", settings.drugsatfda_url, folder / "drugsatfda.zip", "products.txt"),
         download("NDC directory", settings.ndc_url, folder / "ndctext.zip", "product.txt"),
     )
-    return Downloads(tuple(sorted(paths)), dict(sorted(failures.items())))
+    return DownloadResult(tuple(sorted(paths)), dict(sorted(failures.items())))
 
 
 def _check_zip(content: bytes, table: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from labelgap.core.errors import ServiceError
-from labelgap.sources.net.http import Network, Params
+from labelgap.sources.net.http import HttpClient, Params
 from labelgap.sources.net.replies import Reply
 
 # Without a key, a limit of 1,000 is refused.
@@ -33,18 +33,18 @@ def phrase(text: str) -> str:
     return '"' + _UNSAFE.sub(" ", plain.replace("’", "'")).strip() + '"'
 
 
-async def openfda(network: Network, endpoint: str, params: Params) -> dict[str, Any] | None:
+async def openfda(client: HttpClient, endpoint: str, params: Params) -> dict[str, Any] | None:
     """The reply of a drug endpoint ("label", "event"), or None when nothing matches.
 
     Write `search` with real spaces and `phrase`. A failure raises ServiceError.
     """
-    settings = network.settings
+    settings = client.settings
     key = {"api_key": settings.openfda_key.get_secret_value()} if settings.openfda_key else {}
-    reply = await network.service("openfda", _INTERVAL).get(
+    reply = await client.service("openfda", _INTERVAL).get(
         f"{settings.openfda_url.rstrip('/')}/drug/{endpoint}.json",
         params={**params, **key},
         accept=(404,),
-        check=partial(_check, network),
+        check=partial(_check, client),
     )
     if reply.status == 404:
         return None
@@ -54,7 +54,7 @@ async def openfda(network: Network, endpoint: str, params: Params) -> dict[str, 
     return body
 
 
-def _check(network: Network, reply: Reply) -> None:
+def _check(client: HttpClient, reply: Reply) -> None:
     error = _error(reply)
     if reply.status == 404 and error.code != "NOT_FOUND":
         raise ServiceError("has no such address (HTTP 404); check LABELGAP_OPENFDA_URL")
@@ -62,7 +62,7 @@ def _check(network: Network, reply: Reply) -> None:
         raise ServiceError(f"wants a valid key (HTTP {reply.status}); check LABELGAP_OPENFDA_KEY")
     # A malformed query comes back as a server error, which no retry will cure.
     if reply.status == 400 or re.search("pars|token_mgr", str(error.details), re.IGNORECASE):
-        raise ServiceError(f"refused the query ({network.quote(error.details or error.message)})")
+        raise ServiceError(f"refused the query ({client.safe_to_show(error.details or error.message)})")
 
 
 def _error(reply: Reply) -> _Error:

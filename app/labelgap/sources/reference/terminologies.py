@@ -17,7 +17,7 @@ _CHV_COLUMNS, _MRCONSO_COLUMNS = 8, 17
 
 
 @dataclass(frozen=True, slots=True)
-class Synonyms:
+class SynonymGroup:
     """The English terms of one UMLS concept, and those that are its preferred names."""
 
     terms: frozenset[str]
@@ -30,13 +30,13 @@ class _Term(NamedTuple):
     preferred: tuple[str, ...]
 
 
-def read_synonyms(path: Path) -> Iterator[Synonyms]:
+def read_synonyms(path: Path) -> Iterator[SynonymGroup]:
     """Streams, as MRCONSO has some 17 million rows. Both files keep a concept's rows together."""
     found = False
     for _, group in groupby(_terms(path), attrgetter("concept")):
         terms, found = list(group), True
         preferred = frozenset(name for term in terms for name in term.preferred)
-        yield Synonyms(preferred.union(term.words for term in terms), preferred)
+        yield SynonymGroup(preferred.union(term.words for term in terms), preferred)
     if not found:
         raise BadInput(
             f"{path} holds no English terms of the Consumer Health Vocabulary or of MRCONSO. "

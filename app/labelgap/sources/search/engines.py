@@ -8,11 +8,11 @@ from pydantic import AliasPath, BaseModel, Field, SecretStr
 
 from labelgap.core.errors import ServiceError
 from labelgap.sources.cleaning.urls import canonical_url
-from labelgap.sources.net.http import Network, Params
+from labelgap.sources.net.http import HttpClient, Params
 from labelgap.sources.net.pacing import wait_turn
 from labelgap.sources.net.replies import UNTRUSTED, Reply, Unreachable
-from labelgap.sources.search.query import SearchTerms
-from labelgap.sources.search.results import Harvest
+from labelgap.sources.search.query import SearchQuery
+from labelgap.sources.search.results import ResultCollector
 
 # Brave's free plan allows one call a second, and the scraped engines block callers who go faster.
 INTERVAL = 1.0
@@ -55,18 +55,22 @@ class _SerpApi(BaseModel):
 
 
 async def links(
-    network: Network, engine: str, question: SearchTerms, harvest: Harvest, told: Callable[[list[str]], None]
+    client: HttpClient,
+    engine: str,
+    query: SearchQuery,
+    collector: ResultCollector,
+    told: Callable[[list[str]], None],
 ) -> AsyncIterator[str]:
     """Canonical links in the engine's order. A page of results is asked for only when it is needed.
 
     After each page, `told` gets all the links so far.
     """
-    query = _spell(question)
-    harvest.queries.append(query)
+    text = _spell(query)
+    collector.queries.append(text)
     seen: dict[str, None] = {}
     page = 0
     while True:
-        found = await ENGINES[engine](network, query, page)
+        found = await ENGINES[engine](client, text, page)
         new = [url for url in map(canonical_url, found.urls) if url and url not in seen]
         seen |= dict.fromkeys(new)
         told(list(seen))
@@ -77,14 +81,14 @@ async def links(
         page += 1
 
 
-def _spell(question: SearchTerms) -> str:
-    query = question.spell(lambda phrase: f'"{phrase}"', _HARM, both=" ")
-    if len(query) > _QUERY_CHARACTERS or len(query.split()) > _QUERY_WORDS:
-        if len(question.terms) > 1:
-            return _spell(replace(question, terms=question.terms[:-1]))
-        if len(question.namings) > 1:
-            return _spell(replace(question, namings=question.namings[:-1]))
-    return query
+def _spell(query: SearchQuery) -> str:
+    text = query.to_boolean(lambda phrase: f'"{phrase}"', _HARM, both=" ")
+    if len(text) > _QUERY_CHARACTERS or len(text.split()) > _QUERY_WORDS:
+        if len(query.terms) > 1:
+            return _spell(replace(query, terms=query.terms[:-1]))
+        if len(query.drug_names) > 1:
+            return _spell(replace(query, drug_names=query.drug_names[:-1]))
+    return text
 
 
 def _key(key: SecretStr | None, setting: str) -> str:
@@ -93,10 +97,10 @@ def _key(key: SecretStr | None, setting: str) -> str:
     return key.get_secret_value()
 
 
-async def _brave(network: Network, query: str, page: int) -> _Links:
-    settings = network.settings
+async def _brave(client: HttpClient, query: str, page: int) -> _Links:
+    settings = client.settings
     plain = {"result_filter": "web", "spellcheck": "false", "text_decorations": "false"}
-    reply = await network.service("brave", INTERVAL).get(
+    reply = await client.service("brave", INTERVAL).get(
         f"{settings.brave_url.rstrip('/')}/web/search",
         params={"q": query, "count": 20, "offset": page, "search_lang": "en", **plain},
         headers={
@@ -119,25 +123,25 @@ def _check_brave(reply: Reply) -> None:
         raise ServiceError("has no searches left this month (HTTP 429)")
 
 
-async def _searxng(network: Network, query: str, page: int) -> _Links:
-    if not (base := network.settings.searxng_url):
+async def _searxng(client: HttpClient, query: str, page: int) -> _Links:
+    if not (base := client.settings.searxng_url):
         raise ServiceError("is not set up; set LABELGAP_SEARXNG_URL")
     params: Params = {"q": query, "format": "json", "pageno": page + 1, "language": "en"}
-    service = network.service("searxng", INTERVAL)
+    service = client.service("searxng", INTERVAL)
     reply = await service.get(f"{base.rstrip('/')}/search", params=params, accept=(403,))
     if reply.status == 403:
         raise ServiceError("does not offer JSON (HTTP 403); add json to search.formats in its settings.yml")
     found = reply.parse(_Searxng)
     if found.unresponsive_engines and not found.results:
         blocked = ", ".join(": ".join(engine) for engine in found.unresponsive_engines)
-        raise ServiceError(f"got no answer from its engines ({network.quote(blocked)})")
+        raise ServiceError(f"got no answer from its engines ({client.safe_to_show(blocked)})")
     return _Links([result.url for result in found.results], more=True)
 
 
-async def _serpapi(network: Network, query: str, page: int) -> _Links:
-    settings = network.settings
+async def _serpapi(client: HttpClient, query: str, page: int) -> _Links:
+    settings = client.settings
     key = _key(settings.serpapi_key, "LABELGAP_SERPAPI_KEY")
-    reply = await network.service("serpapi").get(
+    reply = await client.service("serpapi").get(
         f"{settings.serpapi_url.rstrip('/')}/search.json",
         params={"engine": "google", "q": query, "start": page * 10, "hl": "en", "api_key": key},
         check=_check_serpapi,
@@ -145,7 +149,7 @@ async def _serpapi(network: Network, query: str, page: int) -> _Links:
     found = reply.parse(_SerpApi)
     # An empty search has an `error` too, so only the status tells the two apart.
     if found.status != "Success":
-        raise ServiceError(f"could not search ({network.quote(found.error or 'no reason given')})")
+        raise ServiceError(f"could not search ({client.safe_to_show(found.error or 'no reason given')})")
     return _Links([result.link for result in found.organic_results], more=bool(found.next))
 
 
@@ -156,9 +160,9 @@ def _check_serpapi(reply: Reply) -> None:
         raise ServiceError("has no searches left this month (HTTP 429)")
 
 
-async def _ddgs(network: Network, query: str, page: int) -> _Links:
-    network.require_online()
-    if not network.settings.ddgs:
+async def _ddgs(client: HttpClient, query: str, page: int) -> _Links:
+    client.require_online()
+    if not client.settings.ddgs:
         raise ServiceError("needs your consent; set LABELGAP_DDGS=true")
     await wait_turn("ddgs", INTERVAL)
     return await asyncio.to_thread(_ask_ddgs, query, page)
@@ -185,7 +189,7 @@ def _ask_ddgs(query: str, page: int) -> _Links:
     return _Links([str(hit.get("href", "")) for hit in hits], more=True)
 
 
-ENGINES: dict[str, Callable[[Network, str, int], Awaitable[_Links]]] = {
+ENGINES: dict[str, Callable[[HttpClient, str, int], Awaitable[_Links]]] = {
     "brave": _brave,
     "searxng": _searxng,
     "serpapi": _serpapi,

@@ -10,9 +10,9 @@ from pydantic import AliasPath, BaseModel, Field
 
 from labelgap.core.errors import ServiceError
 from labelgap.sources.extract.papers import Paper, make_paper, pubmed_url
-from labelgap.sources.net.http import Network, Params
-from labelgap.sources.search.query import SearchTerms
-from labelgap.sources.search.results import Harvest, interleave
+from labelgap.sources.net.http import HttpClient, Params
+from labelgap.sources.search.query import SearchQuery
+from labelgap.sources.search.results import ResultCollector, interleave
 
 INTERVAL = 0.5
 _PAGE_SIZE = 100
@@ -55,23 +55,23 @@ class _Page(BaseModel):
 
 
 async def search_europepmc(
-    network: Network, questions: list[SearchTerms], pages: int, harvest: Harvest
+    client: HttpClient, queries: list[SearchQuery], pages: int, collector: ResultCollector
 ) -> None:
-    searches = (_records(network, question, min(pages, _PAGE_SIZE), harvest) for question in questions)
-    for record in await interleave(searches, pages, harvest, _key):
-        harvest.keep_paper(_paper(record))
+    searches = (_records(client, query, min(pages, _PAGE_SIZE), collector) for query in queries)
+    for record in await interleave(searches, pages, collector, _key):
+        collector.keep_paper(_paper(record))
 
 
 async def _records(
-    network: Network, question: SearchTerms, size: int, harvest: Harvest
+    client: HttpClient, query: SearchQuery, size: int, collector: ResultCollector
 ) -> AsyncIterator[_Record]:
     # Words without a field would match the full text, which is not what gets read.
-    query = question.spell(lambda phrase: f'(TITLE:"{phrase}" OR ABSTRACT:"{phrase}")', _HARM)
-    harvest.queries.append(query)
+    text = query.to_boolean(lambda phrase: f'(TITLE:"{phrase}" OR ABSTRACT:"{phrase}")', _HARM)
+    collector.queries.append(text)
     cursor = "*"
     seen: set[str] = set()
     while True:
-        page = await _page(network, query, size, cursor)
+        page = await _page(client, text, size, cursor)
         new = [record for record in page.records if _key(record) not in seen]
         if not seen and not new and page.count:
             raise ServiceError("sent a reply without its list of hits")
@@ -83,13 +83,13 @@ async def _records(
         cursor = page.cursor
 
 
-async def _page(network: Network, query: str, size: int, cursor: str) -> _Page:
-    url = f"{network.settings.europepmc_url.rstrip('/')}/search"
+async def _page(client: HttpClient, query: str, size: int, cursor: str) -> _Page:
+    url = f"{client.settings.europepmc_url.rstrip('/')}/search"
     params: Params = {"format": "json", "resultType": "core", "pageSize": size, "cursorMark": cursor}
-    reply = await network.service("europepmc", INTERVAL).get(url, params={"query": query, **params})
+    reply = await client.service("europepmc", INTERVAL).get(url, params={"query": query, **params})
     page = reply.parse(_Page)
     if page.error or page.count is None:
-        raise ServiceError(f"refused the search ({network.quote(page.error or 'no reason given')})")
+        raise ServiceError(f"refused the search ({client.safe_to_show(page.error or 'no reason given')})")
     return page
 
 

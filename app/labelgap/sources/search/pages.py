@@ -17,24 +17,24 @@ from labelgap.sources.cleaning.urls import pmid_in
 from labelgap.sources.extract.main_text import PageText, main_text
 from labelgap.sources.extract.pdf_text import pdf_text
 from labelgap.sources.forums.profiles import load_profiles
-from labelgap.sources.forums.splitting import Splitter
+from labelgap.sources.forums.splitting import PostSplitter
 from labelgap.sources.net.addresses import NotPublic
-from labelgap.sources.net.fetcher import Disallowed, Fetcher, Page, Unreadable
-from labelgap.sources.net.http import Network
+from labelgap.sources.net.fetcher import DisallowedByRobots, FetchedPage, Fetcher, UnreadablePage
+from labelgap.sources.net.http import HttpClient
 from labelgap.sources.search.pubmed import gather_records
-from labelgap.sources.search.results import Harvest
+from labelgap.sources.search.results import ResultCollector
 
-_DROP_REASONS = {Disallowed: "robots", NotPublic: "not public", Unreadable: "unreadable"}
+_DROP_REASONS = {DisallowedByRobots: "robots", NotPublic: "not public", UnreadablePage: "unreadable"}
 _MARKUP = re.compile(rb"<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
 _PDF_START = re.compile(rb"\s*%PDF-")
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 
 
-class _Pages:
-    def __init__(self, network: Network) -> None:
-        self._fetcher = network.shared(Fetcher)
-        home = network.settings.home
-        self._splitter = Splitter(author_secret(home), load_profiles(home))
+class _PageCache:
+    def __init__(self, client: HttpClient) -> None:
+        self._fetcher = client.shared(Fetcher)
+        home = client.settings.home
+        self._splitter = PostSplitter(author_secret(home), load_profiles(home))
         self._read: dict[str, list[Document] | ServiceError] = {}
         self._reading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -50,12 +50,12 @@ class _Pages:
             return self._read[url]
 
 
-class PageHarvest:
+class LinkReader:
     """Adds pages to a source's harvest. Some can be started while the search for the others goes on."""
 
-    def __init__(self, network: Network, harvest: Harvest) -> None:
-        self._network = network
-        self._harvest = harvest
+    def __init__(self, client: HttpClient, collector: ResultCollector) -> None:
+        self._client = client
+        self._collector = collector
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._lost: dict[str, ServiceError] = {}
 
@@ -67,57 +67,57 @@ class PageHarvest:
     async def finish(self, urls: Sequence[str]) -> dict[str, ServiceError]:
         """Adds these and all that were started, and returns why the others were lost."""
         self.start(urls)
-        pmids, harvest = sorted(set(filter(None, map(pmid_in, urls)))), self._harvest
-        await asyncio.gather(_add_papers(self._network, pmids, harvest), *self._tasks.values())
+        pmids, collector = sorted(set(filter(None, map(pmid_in, urls)))), self._collector
+        await asyncio.gather(_add_papers(self._client, pmids, collector), *self._tasks.values())
         # Neither an engine's ranking nor the speed of each site shows in the result.
-        harvest.documents = dict(sorted(harvest.documents.items()))
+        collector.documents = dict(sorted(collector.documents.items()))
         return dict(sorted(self._lost.items()))
 
     async def _add(self, url: str) -> None:
-        page = await self._network.shared(_Pages).read(url)
+        page = await self._client.shared(_PageCache).read(url)
         if isinstance(page, list):
-            self._harvest.keep(*page)
+            self._collector.keep(*page)
         else:
             self._lost[url] = page
-            self._harvest.drop(_DROP_REASONS.get(type(page), "fetch failed"))
+            self._collector.drop(_DROP_REASONS.get(type(page), "fetch failed"))
 
 
-async def _add_papers(network: Network, pmids: list[str], harvest: Harvest) -> None:
-    before = len(harvest.problems)
-    await gather_records(network, pmids, harvest)
-    harvest.problems[before:] = [f"links to PubMed, which {why}" for why in harvest.problems[before:]]
+async def _add_papers(client: HttpClient, pmids: list[str], collector: ResultCollector) -> None:
+    before = len(collector.problems)
+    await gather_records(client, pmids, collector)
+    collector.problems[before:] = [f"links to PubMed, which {why}" for why in collector.problems[before:]]
 
 
-def _documents(page: Page, splitter: Splitter) -> list[Document]:
+def _documents(page: FetchedPage, splitter: PostSplitter) -> list[Document]:
     """The posts of a forum's page, or else the page as one document."""
     try:
         posts = splitter.posts(page.html(), page.url, datetime.date.today()) if is_html(page) else []
         return posts or [_document(page.url, page_text(page))]
     except BadInput as error:
-        raise Unreadable(f"could not be read ({str(error).rstrip('.')})") from None
+        raise UnreadablePage(f"could not be read ({str(error).rstrip('.')})") from None
 
 
 def _document(url: str, read: PageText) -> Document:
     title, text = clean(" ".join((read.title or "").split())), clean(read.text)
     if not text:
-        raise Unreadable("holds no text")
+        raise UnreadablePage("holds no text")
     if title and text.partition("\n")[0] != title:
         text = f"{title}\n{text}"
     return Document(f"url:{url}", Kind.PAGE, text, title=title or None, url=url, date=read.date)
 
 
-def page_text(page: Page) -> PageText:
+def page_text(page: FetchedPage) -> PageText:
     """Goes by what the body is, since servers mislabel it."""
     start = page.content[:1024]
     if _PDF_START.match(start):
         return pdf_text(page.content)
     if len(_CONTROL_BYTE.findall(start)) > 2 and not start.startswith((codecs.BOM_LE, codecs.BOM_BE)):
-        raise Unreadable("is not HTML, PDF or plain text")
+        raise UnreadablePage("is not HTML, PDF or plain text")
     if is_html(page):
         return main_text(page.html())
     return PageText(None, str(from_bytes(page.content).best() or ""))
 
 
-def is_html(page: Page) -> bool:
+def is_html(page: FetchedPage) -> bool:
     start = page.content[:1024]
     return not _PDF_START.match(start) and bool("html" in page.media_type or _MARKUP.search(start))

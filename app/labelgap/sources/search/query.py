@@ -12,11 +12,11 @@ _BRANDS_ASKED = 3
 _NOT_A_WORD = re.compile(r"[^\w'.-]+")
 
 # Phrases that together name the drug: one name, or all the ingredients of a combination.
-Naming = tuple[str, ...]
+DrugPhrases = tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
+class DrugQuery:
     """A drug to search for. With `terms`, a hit must hold one of them too."""
 
     name: str
@@ -26,38 +26,38 @@ class Query:
 
 
 @dataclass(frozen=True, slots=True)
-class SearchTerms:
+class SearchQuery:
     """One search: any of `namings`, and any of `terms` if there are some. Every phrase is safe to quote."""
 
-    namings: tuple[Naming, ...]
+    drug_names: tuple[DrugPhrases, ...]
     terms: tuple[str, ...] = ()
     # Asks for reports of harm, in whatever words suit the service.
     harm: bool = False
 
-    def spell(self, quote: Callable[[str], str], harm: Iterable[str], both: str = " AND ") -> str:
+    def to_boolean(self, quote: Callable[[str], str], harm: Iterable[str], both: str = " AND ") -> str:
         """In the Boolean syntax that the services share. `harm` is already in the service's own."""
-        drug = [_group([quote(phrase) for phrase in naming], both) for naming in self.namings]
+        drug = [_group([quote(phrase) for phrase in name], both) for name in self.drug_names]
         topic = list(harm if self.harm else map(quote, self.terms))
         if not topic:
             return " OR ".join(drug)
         return _group(drug, " OR ") + both + _group(topic, " OR ")
 
 
-def questions(query: Query) -> list[SearchTerms]:
+def search_queries(query: DrugQuery) -> list[SearchQuery]:
     """The search of Carino et al., `name OR ingredients`, and one for harms; or else the one for `terms`."""
     named = [(query.name,), query.ingredients]
-    if not (namings := _namings(named)):
+    if not (drug_names := _drug_names(named)):
         raise BadInput(f"{query.name!r} has no words to search for.")
-    with_brands = _namings([*named, *((brand,) for brand in query.brands[:_BRANDS_ASKED])])
+    with_brands = _drug_names([*named, *((brand,) for brand in query.brands[:_BRANDS_ASKED])])
     if not query.terms:
-        return [SearchTerms(namings), SearchTerms(with_brands, harm=True)]
+        return [SearchQuery(drug_names), SearchQuery(with_brands, harm=True)]
     if not (terms := _phrases(query.terms)):
         raise BadInput(f"The terms {query.terms!r} have no words to search for.")
-    return [SearchTerms(with_brands, terms)]
+    return [SearchQuery(with_brands, terms)]
 
 
-def _namings(namings: Iterable[Naming]) -> tuple[Naming, ...]:
-    return tuple(dict.fromkeys(filter(None, map(_phrases, namings))))
+def _drug_names(drug_names: Iterable[DrugPhrases]) -> tuple[DrugPhrases, ...]:
+    return tuple(dict.fromkeys(filter(None, map(_phrases, drug_names))))
 
 
 def _phrases(texts: Iterable[str]) -> tuple[str, ...]:

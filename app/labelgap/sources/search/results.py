@@ -12,7 +12,7 @@ from labelgap.sources.net.replies import Unreachable
 
 Hit = TypeVar("Hit")
 # Called with the number of hits dealt with so far.
-Progress = Callable[[int], None]
+OnProgress = Callable[[int], None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,25 +29,25 @@ class SourceResult:
 
 
 # Told each hit's documents as they come, before the source's result is whole.
-Arrived = Callable[[Sequence[Document]], None]
+OnDocuments = Callable[[Sequence[Document]], None]
 
 
 def ignore(_documents: Sequence[Document]) -> None:
     pass
 
 
-class Harvest:
+class ResultCollector:
     """A source's result while it is being gathered."""
 
-    def __init__(self, name: str, progress: Progress, arrived: Arrived = ignore) -> None:
+    def __init__(self, name: str, on_progress: OnProgress, on_documents: OnDocuments = ignore) -> None:
         self.name = name
         self.queries: list[str] = []
         self.problems: list[str] = []
         self.documents: dict[str, Document] = {}
         self.dropped: Counter[str] = Counter()
         self._hits = 0
-        self._progress = progress
-        self._arrived = arrived
+        self._on_progress = on_progress
+        self._on_documents = on_documents
 
     def keep(self, *documents: Document) -> None:
         """What one hit gave: a document, or the posts of a thread."""
@@ -55,7 +55,7 @@ class Harvest:
             if document.key in self.documents:
                 self.dropped["repeat"] += 1
             self.documents.setdefault(document.key, document)
-        self._arrived(documents)
+        self._on_documents(documents)
         self._report(1)
 
     def keep_paper(self, paper: Paper) -> None:
@@ -80,11 +80,14 @@ class Harvest:
 
     def _report(self, hits: int) -> None:
         self._hits += hits
-        self._progress(self._hits)
+        self._on_progress(self._hits)
 
 
 async def interleave(
-    searches: Iterable[AsyncIterator[Hit]], limit: int, harvest: Harvest, key: Callable[[Hit], str] = str
+    searches: Iterable[AsyncIterator[Hit]],
+    limit: int,
+    collector: ResultCollector,
+    key: Callable[[Hit], str] = str,
 ) -> list[Hit]:
     """A new hit from each search in turn, up to `limit`. A search that fails keeps what it gave."""
     waiting = deque(searches)
@@ -98,7 +101,7 @@ async def interleave(
                     waiting.append(search)
                     break
         except ServiceError as error:
-            harvest.problems.append(str(error))
+            collector.problems.append(str(error))
             if isinstance(error, Unreachable) and not hits:
                 break
     return list(hits.values())

@@ -15,7 +15,7 @@ from labelgap.core.document import Document, Kind
 from labelgap.core.errors import BadInput, LabelgapError
 from labelgap.core.log import LOG
 from labelgap.core.masking import without_details
-from labelgap.ingest.documents import Imported, import_documents
+from labelgap.ingest.documents import ImportResult, import_documents
 from labelgap.ingest.labels import import_labels
 from labelgap.sources.files import BadRow, ImportOptions, read_documents
 from labelgap.sources.files.columns import USUAL_NAMES
@@ -141,7 +141,7 @@ def upload_documents(options: Options, file: File, results: Results) -> LoadedDo
         if len(problems) < PROBLEMS_SHOWN:
             problems.append(_plain(row, file))
 
-    counts = Imported()
+    counts = ImportResult()
     try:
         import_documents(results.workspace, [file], options, note, counts=counts)
     except LabelgapError as error:

@@ -8,7 +8,7 @@ import httpx
 
 from labelgap.core.errors import ServiceError
 from labelgap.core.settings import Settings
-from labelgap.sources.net.http import Network, in_plain_words
+from labelgap.sources.net.http import HttpClient, as_service_errors
 from labelgap.sources.search.names import web_engines
 
 SECONDS = 5
@@ -29,16 +29,16 @@ _KEYED = ("brave", "serpapi")
 
 
 @dataclass(frozen=True, slots=True)
-class Reach:
+class ServiceStatus:
     service: str
     # Reads on from the service's name.
     outcome: str
     reached: bool
 
 
-async def reach_services(network: Network) -> list[Reach]:
+async def check_services(client: HttpClient) -> list[ServiceStatus]:
     """Asks them all at once, each once, and reads no body."""
-    return await asyncio.gather(*(_reach(network, *pair) for pair in _addresses(network.settings).items()))
+    return await asyncio.gather(*(_check(client, *pair) for pair in _addresses(client.settings).items()))
 
 
 def _addresses(settings: Settings) -> dict[str, str]:
@@ -46,18 +46,18 @@ def _addresses(settings: Settings) -> dict[str, str]:
     return {name: getattr(settings, f"{name}_url").rstrip("/") + path for name, path in paths.items()}
 
 
-async def _reach(network: Network, service: str, url: str) -> Reach:
+async def _check(client: HttpClient, service: str, url: str) -> ServiceStatus:
     began = time.monotonic()
     try:
-        with in_plain_words():
+        with as_service_errors():
             request = httpx.Request("GET", url)
-        async with network.open(request, seconds=min(SECONDS, network.settings.timeout_seconds)) as response:
+        async with client.open(request, seconds=min(SECONDS, client.settings.timeout_seconds)) as response:
             status = response.status_code
     except ServiceError as error:
-        return Reach(service, str(error), reached=False)
+        return ServiceStatus(service, str(error), reached=False)
     if status >= (500 if service in _KEYED else 400):
-        return Reach(
+        return ServiceStatus(
             service, f"answered HTTP {status} {httpx.codes.get_reason_phrase(status)}", reached=False
         )
     untried = "; the key was not tried" if service in _KEYED else ""
-    return Reach(service, f"answered in {time.monotonic() - began:.1f} s{untried}", reached=True)
+    return ServiceStatus(service, f"answered in {time.monotonic() - began:.1f} s{untried}", reached=True)

@@ -17,7 +17,7 @@ _UNITS = ("minutes", "hours", "days", "weeks", "months", "years")
 _LONGEST = 200
 
 
-class Calendar:
+class DateReader:
     """Reads the dates of one page. `today` is the day it was fetched, which "yesterday" needs."""
 
     def __init__(self, page_text: str, today: datetime.date | None) -> None:
@@ -34,7 +34,7 @@ class Calendar:
     def date(self, spellings: Iterable[str]) -> datetime.date | None:
         """From the first spelling that is a whole date, or else the first that counts back from today."""
         texts = [text[:_LONGEST].lower() for text in spellings]
-        for read in (self._in_numbers, self._in_words, self._counted_back):
+        for read in (self._in_numbers, self._in_words, self._relative_to_today):
             for text in texts:
                 with suppress(ValueError, OverflowError):
                     if date := read(text):
@@ -50,7 +50,7 @@ class Calendar:
         return parse_date(found[0], self._day_first[found[2] == "."])
 
     def _in_words(self, text: str) -> datetime.date | None:
-        found = _worded().search(text)
+        found = _written_pattern().search(text)
         if not found:
             return None
         month = int(_meanings()[found["month"] or found["month_first"]])
@@ -63,8 +63,8 @@ class Calendar:
         passed = (month, day) <= (self._today.month, self._today.day)
         return datetime.date(self._today.year - (not passed), month, day)
 
-    def _counted_back(self, text: str) -> datetime.date | None:
-        found = _relative().search(text)
+    def _relative_to_today(self, text: str) -> datetime.date | None:
+        found = _relative_pattern().search(text)
         if not (found and self._today):
             return None
         if weekday := found["weekday"]:
@@ -79,17 +79,17 @@ class Calendar:
 
 def holds_date(text: str) -> bool:
     text = text.lower()
-    return any(pattern.search(text) for pattern in (_NUMERIC, _worded(), _relative()))
+    return any(pattern.search(text) for pattern in (_NUMERIC, _written_pattern(), _relative_pattern()))
 
 
 def without_relative_dates(text: str) -> str:
     """What stays the same from day to day, of a text in lower case."""
-    return _relative().sub("", text)
+    return _relative_pattern().sub("", text)
 
 
-def dates_something_else(text: str) -> bool:
+def is_not_posting_date(text: str) -> bool:
     """Whether the text says that its date is when someone joined, or when a post was edited."""
-    return bool(_other().search(text.lower()))
+    return bool(_other_date_pattern().search(text.lower()))
 
 
 @cache
@@ -108,7 +108,7 @@ def _any_of(*meanings: str) -> str:
 
 
 @cache
-def _worded() -> re.Pattern[str]:
+def _written_pattern() -> re.Pattern[str]:
     months, nth = _any_of(*map(str, range(1, 13))), r"(?:st|nd|rd|th|er|\.)?"
     return re.compile(
         rf"""(?:(?<![\w:])(?P<day>\d\d?){nth}[ -](?:of[ ]|de[ ])?(?P<month>{months})\b
@@ -121,7 +121,7 @@ def _worded() -> re.Pattern[str]:
 
 
 @cache
-def _relative() -> re.Pattern[str]:
+def _relative_pattern() -> re.Pattern[str]:
     count = rf"(?:(?P<count>\d{{1,3}}) ?|(?:{_any_of('one')}) )(?P<unit>{_any_of(*_UNITS)})\b"
     span = rf"(?P<before>(?:{_any_of('before')}) )?{count}(?(before)|(?:,? \d+ \w+)? (?:{_any_of('after')}))"
     weekday = rf"(?P<weekday>{_any_of('weekdays')})(?=,? (?:at )?\d\d?:)"
@@ -129,5 +129,5 @@ def _relative() -> re.Pattern[str]:
 
 
 @cache
-def _other() -> re.Pattern[str]:
+def _other_date_pattern() -> re.Pattern[str]:
     return re.compile(rf"\b(?:{_any_of('other')})\b")
