@@ -2,7 +2,7 @@ import io
 import sys
 
 from labelgap.core.settings import load_settings
-from labelgap.sources.search.names import web_engines
+from labelgap.sources.search.table import web_engines
 from tests.product import labelgap
 
 

@@ -7,20 +7,22 @@ from ddgs.ddgs import DDGS
 from ddgs.exceptions import DDGSException, TimeoutException
 
 from labelgap.core.settings import Settings
-from labelgap.sources.search import engines
-from labelgap.sources.search.names import available_sources
+from labelgap.sources.search import brave, ddgs, searxng, serpapi, web
 from labelgap.sources.search.query import search_queries
 from labelgap.sources.search.results import ResultCollector, interleave
 from labelgap.sources.search.searching import search
+from labelgap.sources.search.table import available_sources
 from tests.servers import Answer, Brave, PubMed, Record, Searxng, SerpApi, Site, html_page, replay
 from tests.sources.online import ZORVA, found, keys, run
 
 FAKES = {"brave": Brave, "searxng": Searxng, "serpapi": SerpApi}
+MODULES = {"brave": brave, "searxng": searxng, "serpapi": serpapi}
 
 
 @pytest.fixture(autouse=True)
 def set_up(monkeypatch):
-    monkeypatch.setattr(engines, "INTERVAL", 0)
+    for engine in (brave, searxng, ddgs):
+        monkeypatch.setattr(engine, "INTERVAL", 0)
     monkeypatch.setenv("LABELGAP_TRUSTED_HOSTS", "127.0.0.1")
     monkeypatch.setenv("LABELGAP_BRAVE_KEY", Brave.key)
     monkeypatch.setenv("LABELGAP_SERPAPI_KEY", SerpApi.key)
@@ -44,7 +46,9 @@ def links_from(engine, server):
     collector = ResultCollector(engine, lambda _: None)
 
     def gather(network):
-        links = engines.links(network, engine, search_queries(ZORVA)[0], collector, lambda _: None)
+        links = web.links(
+            MODULES[engine].result_page, network, search_queries(ZORVA)[0], collector, lambda _: None
+        )
         return interleave([links], 1000, collector)
 
     with server:
@@ -142,8 +146,8 @@ def test_a_page_that_two_engines_find_is_fetched_once(site):
             *(search(network, e, ZORVA, 5, lambda _: None) for e in ("brave", "searxng"))
         )
 
-    with Brave([link + "?utm_source=a#top", "javascript:void(0)"]) as brave, Searxng([link]) as searxng:
-        results = run(both, brave_url=brave.url, searxng_url=searxng.url)
+    with Brave([link + "?utm_source=a#top", "javascript:void(0)"]) as one, Searxng([link]) as other:
+        results = run(both, brave_url=one.url, searxng_url=other.url)
     assert [keys(result) for result in results] == [[f"url:{link}"]] * 2
     assert [request.path for request in site.requests] == ["/robots.txt", "/00"]
 

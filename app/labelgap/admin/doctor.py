@@ -23,7 +23,7 @@ from labelgap.models.versions import Part
 from labelgap.reading.drugs.finder import DrugFinder
 from labelgap.review.wording import counted
 from labelgap.run.resources import Resources
-from labelgap.sources.search.names import web_engines
+from labelgap.sources.search.table import web_engines
 from labelgap.store.store import Store
 
 DRUG_FILE_DAYS = 90
@@ -179,14 +179,9 @@ def _services(settings: Settings) -> Iterator[Check]:
     if settings.offline:
         yield Check("services", State.SKIPPED, "not asked, because labelgap is set to work offline")
         return
-    from labelgap.sources.net.http import HttpClient
-    from labelgap.sources.reachability import ServiceStatus, check_services
+    from labelgap.sources.reachability import check_services
 
-    async def reach() -> list[ServiceStatus]:
-        async with HttpClient(settings) as network:
-            return await check_services(network)
-
-    for each in asyncio.run(reach()):
+    for each in asyncio.run(check_services(settings)):
         down = State.WARNING if each.service in _OPTIONAL_SERVICES else State.FAILED
         yield Check(each.service, State.OK if each.reached else down, each.outcome)
 

@@ -1,46 +1,45 @@
 """Choosing a web search engine: `labelgap web`, and the offer that the first `find` makes."""
 
 import sys
+from textwrap import fill
 
 import typer
 
 from labelgap.cli.terminal import warn
 
-OFFER = """\
-Without a web search engine, labelgap reads only the literature and your own documents.
-  ddgs      needs no key. It scrapes public search pages, which their terms may forbid; its makers offer it
-            for educational use.
-  brave     the Brave Search API. Needs a key.
-  serpapi   Google's results through SerpApi. Needs a key.
-  searxng   your own SearXNG server, with JSON turned on. Needs its address.
-  none      literature only."""
+# What is asked for, by the ending of an engine's setting. A switch needs no question.
+_QUESTIONS = {"key": "Key", "url": "Address"}
 
 
 def web() -> None:
     """Choose a web search engine, and remember the choice."""
     from labelgap.core.settings import load_settings, remember
-    from labelgap.sources.search.names import ENGINE_SETTINGS
+    from labelgap.sources.search.table import SOURCES
 
     settings = load_settings()
-    warn(OFFER)
+    engines = {name: source for name, source in SOURCES.items() if source.offer}
+    questions = {name: _QUESTIONS.get(each.setting.rpartition("_")[2], "") for name, each in engines.items()}
+    warn("Without a web search engine, labelgap reads only the literature and your own documents.")
+    # The easiest to set up come first.
+    for name in sorted(engines, key=lambda name: ["", *_QUESTIONS.values()].index(questions[name])):
+        warn(fill(f"  {name:<9} {engines[name].offer}", 110, subsequent_indent=" " * 12))
+    warn("  none      literature only.")
     while (choice := typer.prompt("Which one?", default="none", err=True).strip().lower()) != "none":
-        if choice in ENGINE_SETTINGS:
+        if choice in engines:
             break
-        warn(f"Answer {', '.join(ENGINE_SETTINGS)} or none.")
-    # "ddgs" always gets an answer, which is what stops the offer from coming again.
-    answers = dict.fromkeys(ENGINE_SETTINGS.values(), "") | {"ddgs": str(choice == "ddgs")}
-    if choice not in ("ddgs", "none"):
-        secret = choice != "searxng"
-        question = "Key" if secret else "Address"
-        answers[ENGINE_SETTINGS[choice]] = typer.prompt(question, hide_input=secret, err=True)
+        warn(f"Answer {', '.join(engines)} or none.")
+    # A switch always gets an answer, which is what stops the offer from coming again.
+    answers = {name: "" if questions[name] else str(name == choice) for name in engines}
+    if question := questions.get(choice):
+        answers[choice] = typer.prompt(question, hide_input=question == "Key", err=True)
     for name, value in answers.items():
-        remember(settings, name, value)
+        remember(settings, engines[name].setting, value)
     warn("Remembered. `labelgap web` changes it.")
 
 
 def offer_once() -> None:
     from labelgap.core.settings import load_settings
-    from labelgap.sources.search.names import web_engines
+    from labelgap.sources.search.table import web_engines
 
     settings = load_settings()
     undecided = settings.ddgs is None and not web_engines(settings) and not settings.offline

@@ -10,7 +10,7 @@ from labelgap.drugs.catalog import known_routes, normal_route
 from labelgap.findings.request import RunRequest
 from labelgap.run.resources import Resources
 from labelgap.run.workspace import Workspace
-from labelgap.sources.search.names import ENGINE_SETTINGS, LITERATURE, URL, available_sources
+from labelgap.sources.search.table import SOURCES, URL, available_sources
 from labelgap.store.documents import IMPORTED
 
 
@@ -52,12 +52,12 @@ def plan_run(workspace: Workspace, request: RunRequest) -> Plan:
 
 def _sources(asked: tuple[str, ...], offline: bool, settings: Settings) -> tuple[str, ...]:
     """Empty when none is left out, so that ticking every source is the same as naming none."""
-    known = (IMPORTED, *LITERATURE, *ENGINE_SETTINGS, URL)
+    known = (IMPORTED, *SOURCES, URL)
     usable = known if offline else (IMPORTED, *available_sources(settings))
     names = {name.strip().lower() for name in asked}
     for name in sorted(names - {*usable, URL}):
-        if name in ENGINE_SETTINGS:
-            raise BadInput(f"{name} is not set up. Set LABELGAP_{ENGINE_SETTINGS[name].upper()}.")
+        if name in SOURCES:
+            raise BadInput(f"{name} is not set up. Set LABELGAP_{SOURCES[name].setting.upper()}.")
         raise BadInput(f"There is no source called {name!r}. Choose from {', '.join(known)}.")
     return () if names.issuperset(usable) else tuple(name for name in known if name in names)
 

@@ -11,16 +11,9 @@ from labelgap.core.drug import drug_key
 from labelgap.findings.report import DrugSummary
 from labelgap.review.decisions import FindingChoice, PageChoice, PassageChoice
 from labelgap.review.wording import counted
+from labelgap.sources.search.table import SOURCES, URL
 
-_SOURCE_NAMES = {
-    "imported": "Your files",
-    "pubmed": "PubMed",
-    "europepmc": "Europe PMC",
-    "searxng": "SearXNG",
-    "serpapi": "SerpApi",
-    "ddgs": "Web search",
-    "url": "Named pages",
-}
+_OTHER_SOURCES = {"imported": "Your files", URL: "Named pages"}
 
 
 def number(value: float) -> str:
@@ -41,7 +34,7 @@ def moment(when: datetime.datetime) -> str:
 
 
 def source_name(name: str) -> str:
-    return _SOURCE_NAMES.get(name, sentence(name))
+    return SOURCES[name].title if name in SOURCES else _OTHER_SOURCES.get(name, sentence(name))
 
 
 def web_link(url: str | None) -> str | None:

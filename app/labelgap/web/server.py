@@ -6,7 +6,7 @@ from collections.abc import Callable
 from importlib.metadata import version
 
 import uvicorn
-from fastapi import FastAPI
+from fastapi import FastAPI, Response
 from fastapi.staticfiles import StaticFiles
 
 from labelgap.core.errors import BadInput
@@ -14,6 +14,7 @@ from labelgap.core.log import log_as_json
 from labelgap.review.results import ResultRepository
 from labelgap.run.runner import Runner
 from labelgap.run.workspace import Workspace
+from labelgap.sources.search.table import SOURCES
 from labelgap.web import access, monitoring, problems
 from labelgap.web.guard import SafeHeaders
 from labelgap.web.routes import (
@@ -56,6 +57,7 @@ def create_app(workspace: Workspace, host: str = "127.0.0.1") -> FastAPI:
     app.state.banner = None
     for router in ROUTERS:
         app.include_router(router)
+    app.add_api_route("/static/css/sources.css", _source_colours, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[("labelgap.web", "static")]))
     problems.install(app)
     access.install(app, workspace, host)
@@ -73,6 +75,13 @@ def run_server(app: FastAPI, host: str, port: int, on_listening: Callable[[str],
         on_listening(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
         log_as_json()
         uvicorn.Server(uvicorn.Config(app, access_log=False, log_config=None)).run([listener])
+
+
+async def _source_colours() -> Response:
+    """A style sheet, because the pages' security policy allows no style in the page itself."""
+    rule = '[data-source="{}"] {{ --series: {}; }}\n'
+    rules = (rule.format(name, source.colour) for name, source in SOURCES.items() if source.colour)
+    return Response("".join(rules), media_type="text/css")
 
 
 def _listen(host: str, port: int) -> socket.socket:

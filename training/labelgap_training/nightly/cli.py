@@ -33,13 +33,14 @@ def nightly(
 ) -> None:
     """Learn from reviewers' decisions and new documents. Exits with 1 if the job or a source failed."""
     from labelgap.core.settings import load_settings
-    from labelgap.sources.search.names import LITERATURE
+    from labelgap.sources.search.table import SOURCES
     from labelgap_training.nightly.night import night
     from labelgap_training.relevance.labelling import check_sources
 
     check_sources(source or (), load_settings())
     workspace = nightly_workspace(offline)
-    _run(workspace, "network", partial(night, sources=source or LITERATURE), quiet, as_json)
+    sources = source or [name for name, row in SOURCES.items() if not row.setting]
+    _run(workspace, "network", partial(night, sources=sources), quiet, as_json)
 
 
 def tune_tagger(quiet: Quiet = False, as_json: Json = False) -> None:

@@ -11,8 +11,8 @@ from labelgap.labels.repository import LabelRepository
 from labelgap.run.selection import stored_about
 from labelgap.run.workspace import Workspace
 from labelgap.sources.net.http import HttpClient
-from labelgap.sources.search.names import available_sources
 from labelgap.sources.search.searching import DrugQuery, SourceResult, search
+from labelgap.sources.search.table import available_sources
 from labelgap_training.relevance.examples import Example
 from labelgap_training.relevance.rules import Rule, scan
 from labelgap_training.relevance.topics import Topics, label_topics

@@ -1,1 +1,1 @@
-"""Searching the literature and the web for documents about a drug."""
+"""Searches the literature and the web for documents about a drug. `table.py` lists the sources."""

@@ -54,7 +54,7 @@ class _Page(BaseModel):
     error: str | None = Field(None, validation_alias="errMsg")
 
 
-async def search_europepmc(
+async def search(
     client: HttpClient, queries: list[SearchQuery], pages: int, collector: ResultCollector
 ) -> None:
     searches = (_records(client, query, min(pages, _PAGE_SIZE), collector) for query in queries)

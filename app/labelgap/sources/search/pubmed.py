@@ -51,7 +51,7 @@ class _Search(BaseModel):
     esearchresult: _Found
 
 
-async def search_pubmed(
+async def search(
     client: HttpClient, queries: list[SearchQuery], pages: int, collector: ResultCollector
 ) -> None:
     pmids = await interleave((_pmids(client, q, pages, collector) for q in queries), pages, collector)

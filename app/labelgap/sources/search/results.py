@@ -32,14 +32,10 @@ class SourceResult:
 OnDocuments = Callable[[Sequence[Document]], None]
 
 
-def ignore(_documents: Sequence[Document]) -> None:
-    pass
-
-
 class ResultCollector:
     """A source's result while it is being gathered."""
 
-    def __init__(self, name: str, on_progress: OnProgress, on_documents: OnDocuments = ignore) -> None:
+    def __init__(self, name: str, on_progress: OnProgress, on_documents: OnDocuments | None = None) -> None:
         self.name = name
         self.queries: list[str] = []
         self.problems: list[str] = []
@@ -55,7 +51,8 @@ class ResultCollector:
             if document.key in self.documents:
                 self.dropped["repeat"] += 1
             self.documents.setdefault(document.key, document)
-        self._on_documents(documents)
+        if self._on_documents:
+            self._on_documents(documents)
         self._report(1)
 
     def keep_paper(self, paper: Paper) -> None:

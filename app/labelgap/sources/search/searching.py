@@ -1,86 +1,54 @@
-"""Ask one online source about a drug. A source that fails says so in its result and never raises."""
+"""Searches one online source, or fetches given links. A failure is stated in the result, not raised."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from pkgutil import resolve_name
 
-from labelgap.core.errors import BadInput, LimitExceeded
+from labelgap.core.errors import BadInput, LimitExceeded, ServiceError
 from labelgap.core.limits import PAGES_PER_SOURCE
 from labelgap.sources.cleaning.urls import canonical_url
 from labelgap.sources.net.http import HttpClient
-from labelgap.sources.search.engines import ENGINES, links
-from labelgap.sources.search.europepmc import search_europepmc
-from labelgap.sources.search.names import URL
 from labelgap.sources.search.pages import LinkReader
-from labelgap.sources.search.pubmed import search_pubmed
-from labelgap.sources.search.query import DrugQuery, SearchQuery, search_queries
-from labelgap.sources.search.results import (
-    OnDocuments,
-    OnProgress,
-    ResultCollector,
-    SourceResult,
-    ignore,
-    interleave,
-)
+from labelgap.sources.search.query import DrugQuery, search_queries
+from labelgap.sources.search.results import OnDocuments, OnProgress, ResultCollector, SourceResult
+from labelgap.sources.search.table import SOURCES, URL
 
 __all__ = ["DrugQuery", "SourceResult", "fetch_urls", "search"]
 
-_LITERATURE = {"pubmed": search_pubmed, "europepmc": search_europepmc}
 _LINKS_EXPLAINED = 3
 
 
 async def search(
     client: HttpClient,
     source: str,
-    query: DrugQuery,
+    drug: DrugQuery,
     pages: int,
     on_progress: OnProgress,
-    on_documents: OnDocuments = ignore,
+    on_documents: OnDocuments | None = None,
 ) -> SourceResult:
-    """Up to `pages` documents. `progress` is told how many hits have been dealt with so far."""
+    """The documents of up to `pages` hits, from the source with this name in the table."""
     _check_size(pages)
+    if source not in SOURCES:
+        raise BadInput(f"There is no online source called {source!r}. Choose from {', '.join(SOURCES)}.")
     collector = ResultCollector(source, on_progress, on_documents)
-    if source in _LITERATURE:
-        await _LITERATURE[source](client, search_queries(query), pages, collector)
-    elif source in ENGINES:
-        await _search_web(client, search_queries(query), pages, collector)
-    else:
-        known = ", ".join([*_LITERATURE, *ENGINES])
-        raise BadInput(f"There is no online source called {source!r}. Choose from {known}.")
+    try:
+        await resolve_name(SOURCES[source].function)(client, search_queries(drug), pages, collector)
+    except ServiceError as error:
+        collector.problems.append(str(error))
     return collector.result()
 
 
 async def fetch_urls(
-    client: HttpClient, urls: Iterable[str], on_progress: OnProgress, on_documents: OnDocuments = ignore
+    client: HttpClient, urls: Iterable[str], on_progress: OnProgress, on_documents: OnDocuments | None = None
 ) -> SourceResult:
-    """The pages that the user named. The reason says which were lost and why."""
+    """The documents behind these links. The result's `reason` says which could not be read, and why."""
     wanted = list(dict.fromkeys(canonical_url(url) or url for url in urls))
     _check_size(len(wanted))
     collector = ResultCollector(URL, on_progress, on_documents)
     lost = await LinkReader(client, collector).finish(wanted)
-    collector.problems += [f"{client.safe_to_show(url)} {why}" for url, why in lost.items()][
-        :_LINKS_EXPLAINED
-    ]
+    collector.problems += [f"{client.safe_to_show(u)} {why}" for u, why in lost.items()][:_LINKS_EXPLAINED]
     if len(lost) > _LINKS_EXPLAINED:
         collector.problems.append(f"and {len(lost) - _LINKS_EXPLAINED} more could not be read")
     return collector.result()
-
-
-async def _search_web(
-    client: HttpClient, asked: list[SearchQuery], pages: int, collector: ResultCollector
-) -> None:
-    fetching = LinkReader(client, collector)
-
-    def fetch_ahead(so_far: Sequence[str]) -> None:
-        """Whatever the other searches find, each gets its even share."""
-        fetching.start(so_far[: pages // len(asked)])
-
-    searches = (links(client, collector.name, query, collector, fetch_ahead) for query in asked)
-    urls = await interleave(searches, pages, collector)
-    lost = await fetching.finish(urls)
-    # Every web search has some dead links and closed sites; `dropped` counts them.
-    if 2 * len(lost) > len(urls):
-        commonest = Counter(map(str, lost.values())).most_common(1)[0][0]
-        collector.problems.append(f"{len(lost)} of its {len(urls)} pages were lost (most often: {commonest})")
 
 
 def _check_size(pages: int) -> None:

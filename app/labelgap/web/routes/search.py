@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from labelgap.core import limits
 from labelgap.core.errors import BadInput, UnknownDrug
 from labelgap.findings.request import RunRequest, checked_request
-from labelgap.sources.search.names import available_sources
+from labelgap.sources.search.table import available_sources
 from labelgap.store.documents import IMPORTED
 from labelgap.store.runs import Run, RunStatus
 from labelgap.web import problems
