@@ -18,6 +18,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from labelgap.sources.extract.html_tree import parse_html
 from labelgap.sources.forums.page import ForumPage
 from labelgap.sources.forums.posts import Post
 from labelgap.sources.forums.profiles import shipped_profiles
@@ -44,7 +45,8 @@ def halves(rows: list[Row]) -> dict[str, list[Row]]:
 
 
 def posts_of(row: Row, *, quotes: bool = False, today: datetime.date | None = FETCHED) -> list[Post]:
-    thread = ForumPage(row["html"], row.get("url"), shipped_profiles(), today).thread(quotes=quotes)
+    page = ForumPage(parse_html(row["html"]), row.get("url"), shipped_profiles(), today)
+    thread = page.thread(quotes=quotes)
     return [post for post in thread.posts if words(post.text)] if thread else []
 
 

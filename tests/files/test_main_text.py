@@ -5,7 +5,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks.main_text import load, score
 from labelgap.core.errors import LimitExceeded
-from labelgap.sources.extract.main_text import block_text, main_text
+from labelgap.sources.extract.html_lines import block_text
+from labelgap.sources.extract.main_text import main_text
 
 PROSE = "Examplostat lowers cholesterol, and most people who take it each evening notice nothing at all."
 MENU = "<ul>" + "".join(f"<li><a href='/{n}'>Section number {n}</a>" for n in range(12)) + "</ul>"

@@ -8,9 +8,10 @@ from warcio.warcwriter import WARCWriter
 from benchmarks.forum_posts import halves, load, posts_of, score
 from labelgap.core.document import Kind
 from labelgap.sources.cleaning.text import clean_post
+from labelgap.sources.extract.html_tree import parse_html
 from labelgap.sources.forums.dates import DateReader
+from labelgap.sources.forums.page import PostSplitter
 from labelgap.sources.forums.profiles import shipped_profiles
-from labelgap.sources.forums.splitting import PostSplitter
 from tests.forum_servers import MARKUP, Discourse, Forum, Message, page, thread_page
 from tests.product import by_effect, find, label_file, labelgap
 from tests.servers import Searxng
@@ -32,7 +33,7 @@ REPLIES = [
 
 
 def split(html, url=URL):
-    return PostSplitter(b"secret", shipped_profiles()).posts(html, url, None)
+    return PostSplitter(b"secret", shipped_profiles()).posts(parse_html(html), url, None)
 
 
 @pytest.mark.parametrize("engine", MARKUP)

@@ -50,7 +50,7 @@ def test_find_asks_an_added_source(casebook):
 def test_an_added_source_that_raises_is_reported_as_failed(casebook):
     casebook.route("/cases", Answer(status=403))
     done = labelgap("find", "Lipitor", "--source", "casebook")
-    assert done.code == 1 and "answered HTTP 403" in done.err
+    assert done.code == 1 and "casebook: answered HTTP 403" in done.err
 
 
 def test_the_pages_show_an_added_source(casebook):

@@ -41,6 +41,11 @@ def clean_post(text: str) -> str:
     return _regular_spacing(text)
 
 
+def under_title(title: str | None, text: str) -> str:
+    """The text with the title as its first line, unless it starts with that already."""
+    return text if not title or text.partition("\n")[0] == title else f"{title}\n{text}".rstrip()
+
+
 def without_tags(text: str) -> str:
     return _INLINE_TAG.sub("", _BREAK_TAG.sub("\n", text)) if "<" in text else text
 

@@ -2,15 +2,13 @@
 
 import datetime
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser
 
 from labelgap.sources.extract.html_content import content_lines
-from labelgap.sources.extract.html_lines import block_text, lay_out
+from labelgap.sources.extract.html_lines import lay_out
 from labelgap.sources.extract.html_tree import parse_html
-
-__all__ = ["PageText", "block_text", "main_text"]
 
 _NEARLY_EMPTY = 300
 
@@ -36,6 +34,8 @@ class PageText:
     # A line for each paragraph, heading, list item and table row, with tabs between cells.
     text: str
     date: datetime.date | None = None
+    # The parsed HTML, so that looking for forum posts in it needs no second parse.
+    tree: LexborHTMLParser | None = field(default=None, compare=False, repr=False)
 
 
 def main_text(html: str | bytes, *, comments: bool = True) -> PageText:
@@ -50,7 +50,7 @@ def main_text(html: str | bytes, *, comments: bool = True) -> PageText:
         # Some forums draw their pages with scripts, and give the posts to other readers in <noscript>.
         unscripted = parse_html("".join(node.text() for node in tree.tags("noscript")))
         lines = max(lines, _content(unscripted, comments), key=lambda found: sum(map(len, found)))
-    return PageText(title, "\n".join(_below_headline(lines, title)), date)
+    return PageText(title, "\n".join(_below_headline(lines, title)), date, tree)
 
 
 def _content(tree: LexborHTMLParser, comments: bool) -> list[str]:

@@ -4,26 +4,26 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+from typing import AnyStr
 
 from labelgap.core.document import Document, Kind
 from labelgap.core.errors import BadInput
 from labelgap.core.limits import PAGE_BYTES, PDF_BYTES
 from labelgap.sources.cleaning.urls import canonical_url
-from labelgap.sources.extract.main_text import main_text
+from labelgap.sources.extract.main_text import PageText, main_text
 from labelgap.sources.extract.pdf_text import pdf_text
 from labelgap.sources.files.columns import ImportOptions
 from labelgap.sources.files.opening import open_bytes, open_text, suffix, whole_bytes, whole_text
-from labelgap.sources.files.records import RawDocument, to_document
+from labelgap.sources.files.records import RawDocument, raw_page, to_document
 from labelgap.sources.files.ris import ris_records
 from labelgap.sources.files.rows import HEADER_SEARCH_ROWS, BadRow, ColumnSpec
 from labelgap.sources.files.table_records import TableRecords
+from labelgap.sources.forums.page import PostSplitter
 from labelgap.sources.forums.profiles import ForumProfile, shipped_profiles
-from labelgap.sources.forums.splitting import PostSplitter
 
-# Each reader gives what it finds with its place: the file and, if the file holds many, a number.
-_Found = tuple[str, int | None, RawDocument] | Document | BadRow
-_Reader = Callable[[Path, ImportOptions], Iterator[_Found]]
+_Entry = RawDocument | Document | BadRow
 
 _RIS_START = re.compile(r"^TY  ?- ", re.MULTILINE)
 _FORMATS = "CSV, TSV, Excel, JSON Lines, HTML, WARC, PDF, text, PubMed XML and RIS"
@@ -68,76 +68,62 @@ def _is_clutter(file: Path, folder: Path) -> bool:
 
 
 def _documents(path: Path, options: ImportOptions, splitter: PostSplitter) -> Iterator[Document | BadRow]:
-    for found in _reader(path)(path, options):
-        if isinstance(found, tuple):
-            file, number, record = found
-            if posts := _posts(record, options, splitter):
-                yield from posts
-            else:
-                yield to_document(record, options, splitter.secret) or BadRow(file, number, "It has no text.")
+    for raw in _read(path, options):
+        if not isinstance(raw, RawDocument):
+            yield raw
+        elif posts := _posts(raw, options, splitter):
+            yield from posts
         else:
-            yield found
+            document = to_document(raw, options, splitter.secret)
+            yield document or BadRow(raw.file, raw.number, "It has no text.")
 
 
-def _posts(record: RawDocument, options: ImportOptions, splitter: PostSplitter) -> list[Document]:
-    """Empty unless the record is a page of a forum. `--kind page` keeps even that whole."""
-    if not record.html or options.kind is Kind.PAGE:
+def _posts(raw: RawDocument, options: ImportOptions, splitter: PostSplitter) -> list[Document]:
+    """The posts, if this is a page of a forum. `--kind page` keeps even that whole."""
+    if not raw.tree or options.kind is Kind.PAGE:
         return []
-    posts = splitter.posts(record.html, canonical_url(record.url), record.fetched)
-    product = record.drug.strip() or options.drug
+    posts = splitter.posts(raw.tree, canonical_url(raw.url), raw.fetched)
+    product = raw.drug.strip() or options.drug
     return [replace(post, kind=options.kind or post.kind, product=product) for post in posts]
 
 
-def _reader(path: Path) -> _Reader:
+def _read(path: Path, options: ImportOptions) -> Iterable[_Entry]:
+    """Reads one file in the format that its ending names."""
     match suffix(path):
         case ".csv" | ".tsv" | ".tab" | ".jsonl" | ".ndjson" | ".json":
-            return _table
+            return _table(path, options)
         case ".xlsx" | ".xlsm" | ".xlsb" | ".xls" | ".ods":
-            return _table
+            return _table(path, options)
         case ".html" | ".htm" | ".xhtml":
-            return _page
-        case ".warc":
-            return _archive
+            return _page(path, main_text, whole_text(path, PAGE_BYTES))
         case ".pdf":
-            return _pdf
+            return _page(path, pdf_text, whole_bytes(path, PDF_BYTES))
+        case ".warc":
+            from labelgap.sources.files.warc import archived_records
+
+            return archived_records(path)
         case ".xml":
-            return _pubmed
+            return _pubmed(path, options)
         case ".ris":
-            return _ris
+            return ris_records(path)
         case ".txt" | ".text" | ".md":
-            return _text
+            return _text(path, options)
     raise BadInput(f"The ending of {path} is not that of a known format. The formats are {_FORMATS}.")
 
 
-def _table(path: Path, options: ImportOptions) -> Iterator[_Found]:
-    found = None
-    for found in TableRecords(path, options):
-        yield found if isinstance(found, BadRow) else (found[0].file, found[0].number, found[1])
-    if found is None:
+def _page(path: Path, extract: Callable[[AnyStr], PageText], content: AnyStr) -> list[RawDocument]:
+    with _errors_naming(path):
+        return [raw_page(str(path), None, extract(content))]
+
+
+def _table(path: Path, options: ImportOptions) -> Iterator[_Entry]:
+    rows = iter(TableRecords(path, options))
+    if not (first := next(rows, None)):
         raise BadInput(f"{path} has a header, but no rows below it.")
+    return chain([first], rows)
 
 
-def _page(path: Path, options: ImportOptions) -> Iterator[_Found]:
-    html = whole_text(path, PAGE_BYTES)
-    with _errors_naming(path):
-        page = main_text(html)
-    yield str(path), None, RawDocument(Kind.PAGE, page.text, page.title or "", date=page.date, html=html)
-
-
-def _pdf(path: Path, options: ImportOptions) -> Iterator[_Found]:
-    data = whole_bytes(path, PDF_BYTES)
-    with _errors_naming(path):
-        page = pdf_text(data)
-    yield str(path), None, RawDocument(Kind.PAGE, page.text, page.title or "")
-
-
-def _archive(path: Path, options: ImportOptions) -> Iterator[_Found]:
-    from labelgap.sources.files.warc import archived_records
-
-    return archived_records(path)
-
-
-def _pubmed(path: Path, options: ImportOptions) -> Iterator[_Found]:
+def _pubmed(path: Path, options: ImportOptions) -> Iterator[_Entry]:
     from labelgap.sources.extract.pubmed_xml import read_papers
 
     with open_bytes(path) as file, _errors_naming(path):
@@ -151,22 +137,18 @@ def _pubmed(path: Path, options: ImportOptions) -> Iterator[_Found]:
                 yield replace(document, kind=options.kind or document.kind, product=options.drug)
 
 
-def _ris(path: Path, options: ImportOptions) -> Iterator[_Found]:
-    return ((str(path), number, record) for number, record in ris_records(path))
-
-
-def _text(path: Path, options: ImportOptions) -> Iterator[_Found]:
+def _text(path: Path, options: ImportOptions) -> Iterable[_Entry]:
     """Spreadsheets and reference managers save as ".txt" too."""
     with open_text(path) as file:
         top = file.read(20_000)
     if "\0" in top:
         raise BadInput(f"{path} is not plain text. Save it again as UTF-8.")
     if _RIS_START.search(top):
-        return _ris(path, options)
+        return ris_records(path)
     if options.columns or _has_header(top, options):
         return _table(path, options)
     kind = Kind.REVIEW if options.drug else Kind.NOTE
-    return iter([(str(path), None, RawDocument(kind, whole_text(path, PAGE_BYTES)))])
+    return [RawDocument(str(path), None, kind, whole_text(path, PAGE_BYTES))]
 
 
 def _has_header(top: str, options: ImportOptions) -> bool:

@@ -8,10 +8,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from selectolax.lexbor import LexborHTMLParser
+
 from labelgap.core.digest import keyed_digest
 from labelgap.core.document import KEY_DIGITS, Document, Kind, Reporter
 from labelgap.sources.cleaning.authors import hashed_author
-from labelgap.sources.cleaning.text import clean, clean_post
+from labelgap.sources.cleaning.text import clean, clean_post, under_title
+from labelgap.sources.extract.main_text import PageText
 from labelgap.sources.extract.papers import pubmed_url
 from labelgap.sources.files.cells import cells_for_key, row_for_hash
 from labelgap.sources.files.columns import ImportOptions
@@ -25,13 +28,8 @@ _DOI = re.compile(r"10\.\d{4,9}/\S{1,500}")
 _PMID = re.compile(r"(?:pmid:? ?)?([1-9]\d{0,8})", re.IGNORECASE)
 _ESCAPED = re.compile(r"%(?:25)*(2[0356789bcf])", re.IGNORECASE)
 _ROLES = {
-    "patient": Reporter.PATIENT,
-    "self": Reporter.PATIENT,
-    "caregiver": Reporter.CAREGIVER,
-    "carer": Reporter.CAREGIVER,
-    "parent": Reporter.CAREGIVER,
-    "spouse": Reporter.CAREGIVER,
-    "relative": Reporter.CAREGIVER,
+    **dict.fromkeys(("patient", "self"), Reporter.PATIENT),
+    **dict.fromkeys(("caregiver", "carer", "parent", "spouse", "relative"), Reporter.CAREGIVER),
     "hearsay": Reporter.HEARSAY,
     "literature": Reporter.LITERATURE,
 }
@@ -41,6 +39,9 @@ _ROLES = {
 class RawDocument:
     """One text and what is known of it, not yet cleaned."""
 
+    # Where it was found, as in a BadRow.
+    file: str
+    number: int | None
     kind: Kind
     text: str
     title: str = ""
@@ -59,8 +60,8 @@ class RawDocument:
     # For a row: all its cells, and those that no field took, which tell it from a row with the same text.
     cells: Sequence[object] = ()
     unread: Sequence[object] = ()
-    # For a page: its markup, which may turn out to hold posts, and the day that it was fetched.
-    html: str | bytes = ""
+    # For a page: its parsed HTML, which may turn out to hold posts, and the day that it was fetched.
+    tree: LexborHTMLParser | None = None
     fetched: datetime.date | None = None
 
 
@@ -72,11 +73,15 @@ class ImportedDocument(Document):
     unread: Sequence[object] = field(default=(), compare=False, repr=False)
 
 
+def raw_page(file: str, number: int | None, page: PageText) -> RawDocument:
+    return RawDocument(file, number, Kind.PAGE, page.text, page.title or "", date=page.date, tree=page.tree)
+
+
 def to_document(record: RawDocument, options: ImportOptions, secret: bytes) -> Document | None:
     """None when there is no text to read."""
     title = one_line(record.title)
     kind = options.kind or record.kind
-    text = _under_title(title, (clean_post if kind is Kind.POST else clean)(record.text))
+    text = under_title(title, (clean_post if kind is Kind.POST else clean)(record.text))
     if not text:
         return None
     product = product_name(record.drug) or one_line(options.drug or "")
@@ -156,10 +161,6 @@ def _row_key(record: RawDocument, url: str | None, content: Sequence[object], op
     rest = cells_for_key([record.role, record.site, *record.unread])
     digest = key_digest([options.collection, *content, *sorted(rest)])
     return f"url:{url[:500]}#{digest}" if url else f"hash:{digest}"
-
-
-def _under_title(title: str | None, text: str) -> str:
-    return text if not title or text.partition("\n")[0] == title else f"{title}\n{text}".rstrip()
 
 
 def _pmid(record: RawDocument) -> str | None:

@@ -10,6 +10,7 @@ from typing import IO, Any
 from labelgap.core.document import Kind
 from labelgap.core.errors import BadInput
 from labelgap.sources.cleaning.dates import parse_date
+from labelgap.sources.cleaning.urls import pmid_in
 from labelgap.sources.files.opening import open_text, read_line
 from labelgap.sources.files.records import RawDocument
 
@@ -17,14 +18,14 @@ _TAGGED = re.compile(r"([A-Z][A-Z0-9])\s{1,2}[-–—](?:\s|$)")
 _FROM_PUBMED = re.compile(r"pubmed|medline|\bnlm\b", re.IGNORECASE)
 
 
-def ris_records(path: Path) -> Iterator[tuple[int, RawDocument]]:
+def ris_records(path: Path) -> Iterator[RawDocument]:
     """Each reference, with the line on which it starts."""
     import rispy
 
     number = 0
     with open_text(path) as file:
         for number, lines in _references(file):
-            yield number, _record(rispy.loads("\n".join([*lines, "ER  - "]))[0])
+            yield _record(path, number, rispy.loads("\n".join([*lines, "ER  - "]))[0])
     if not number:
         raise BadInput(f"{path} holds no RIS reference: none of its lines begins with 'TY  - '.")
 
@@ -46,9 +47,11 @@ def _references(file: IO[str]) -> Iterator[tuple[int, list[str]]]:
         yield start, lines
 
 
-def _record(reference: dict[str, Any]) -> RawDocument:
+def _record(path: Path, line: int, reference: dict[str, Any]) -> RawDocument:
     urls = reference.get("urls") or [""]
     return RawDocument(
+        file=str(path),
+        number=line,
         kind=Kind.PAPER,
         text=reference.get("abstract") or reference.get("notes_abstract") or "",
         title=reference.get("title") or reference.get("primary_title") or "",
@@ -61,8 +64,6 @@ def _record(reference: dict[str, Any]) -> RawDocument:
 
 def _pmid(reference: dict[str, Any], urls: list[str]) -> str:
     """Other databases put their own numbers in the accession field."""
-    from labelgap.sources.cleaning.urls import pmid_in
-
     if pmid := next(filter(None, map(pmid_in, urls)), None):
         return pmid
     origin = f"{reference.get('name_of_database')} {reference.get('database_provider')}"

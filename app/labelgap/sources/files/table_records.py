@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from labelgap.core.document import Kind
 from labelgap.core.errors import BadInput
@@ -12,7 +13,7 @@ from labelgap.sources.cleaning.text import without_tags
 from labelgap.sources.extract.main_text import PageText, main_text
 from labelgap.sources.files.columns import TEXT_FIELDS, ImportOptions
 from labelgap.sources.files.records import RawDocument
-from labelgap.sources.files.rows import BadRow, Row, as_text
+from labelgap.sources.files.rows import BadRow, Row
 from labelgap.sources.files.tables import table_rows
 
 _ADVICE = "Say which one holds the text with --column text=NAME."
@@ -33,11 +34,11 @@ class TableRecords:
         further_texts = [name for name in self._wanted if name.startswith("text ")]
         self._headings = TEXT_FIELDS | dict.fromkeys(further_texts, "")
 
-    def __iter__(self) -> Iterator[tuple[Row, RawDocument] | BadRow]:
+    def __iter__(self) -> Iterator[RawDocument | BadRow]:
         self._check_named_columns()
         for row in self._rows():
             try:
-                yield row if isinstance(row, BadRow) else (row, self._record(row))
+                yield row if isinstance(row, BadRow) else self._record(row)
             except _RowError as fault:
                 yield BadRow(row.file, row.number, str(fault))
 
@@ -53,17 +54,19 @@ class TableRecords:
         text = self._text(row)
         page = _page(row) if "html" in row.values and not text else None
         title = row.text("title")
+        plain: dict[str, Any] = {name: row.text(name) for name in _PLAIN_FIELDS if name in row.values}
         return RawDocument(
+            file=row.file,
+            number=row.number,
             kind=self._kind(row, page),
             text=page.text if page else text,
             title=title or (page and page.title) or "",
             date=self._date(row) or (page.date if page else None),
             excerpt=not title and "abstract" not in row.values,
-            html=row.text("html") if page else "",
-            fetched=None,
+            tree=page.tree if page else None,
             cells=row.cells,
             unread=row.others,
-            **{name: as_text(row.values[name]) for name in _PLAIN_FIELDS if name in row.values},
+            **plain,
         )
 
     def _text(self, row: Row) -> str:

@@ -9,21 +9,20 @@ from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecord
 
-from labelgap.core.document import Kind
 from labelgap.core.errors import BadInput
 from labelgap.core.limits import PDF_BYTES
 from labelgap.sources.cleaning.dates import parse_date
 from labelgap.sources.cleaning.urls import canonical_url
+from labelgap.sources.extract.fetched import page_text
 from labelgap.sources.files.opening import open_bytes
-from labelgap.sources.files.records import RawDocument
+from labelgap.sources.files.records import RawDocument, raw_page
 from labelgap.sources.files.rows import BadRow
 from labelgap.sources.net.fetcher import FetchedPage, UnreadablePage
-from labelgap.sources.search.pages import is_html, page_text
 
 _TYPES = ("text/html", "application/xhtml+xml", "application/pdf")
 
 
-def archived_records(path: Path) -> Iterator[tuple[str, int, RawDocument] | BadRow]:
+def archived_records(path: Path) -> Iterator[RawDocument | BadRow]:
     """Each HTML page or PDF that was fetched with success, with its place in the archive."""
     with open_bytes(path) as file:
         try:
@@ -34,9 +33,7 @@ def archived_records(path: Path) -> Iterator[tuple[str, int, RawDocument] | BadR
             raise BadInput(f"{path} is damaged, or is not a WARC file.") from error
 
 
-def _found(
-    file: str, number: int, page: FetchedPage, record: ArcWarcRecord
-) -> tuple[str, int, RawDocument] | BadRow:
+def _found(file: str, number: int, page: FetchedPage, record: ArcWarcRecord) -> RawDocument | BadRow:
     try:
         read = page_text(page)
     except (BadInput, UnreadablePage) as error:
@@ -44,9 +41,8 @@ def _found(
     # warcio hands over what there is of a record that was cut short.
     if record.raw_stream.read() == b"" and record.raw_stream.limit:
         return BadRow(file, number, "The file ends in the middle of this record. Copy it again.")
-    found = RawDocument(Kind.PAGE, read.text, read.title or "", url=page.url, date=read.date)
     fetched = parse_date(record.rec_headers.get_header("WARC-Date", ""))
-    return file, number, replace(found, html=page.html(), fetched=fetched) if is_html(page) else found
+    return replace(raw_page(file, number, read), url=page.url, fetched=fetched)
 
 
 def _page(record: ArcWarcRecord) -> FetchedPage | None:

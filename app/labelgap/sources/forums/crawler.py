@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from labelgap.core.digest import digest
 from labelgap.core.document import site_of
 from labelgap.core.errors import BadInput, ServiceError
+from labelgap.sources.extract.html_tree import parse_html
 from labelgap.sources.forums import discourse
 from labelgap.sources.forums.links import ThreadLink, guessed_links, listed_links, next_page
 from labelgap.sources.forums.page import ForumPage
@@ -67,7 +68,7 @@ class Crawler:
         return page
 
     def _html(self, fetched: FetchedPage, first_page: str) -> ThreadList | ThreadPart:
-        page = ForumPage(fetched.html(), fetched.url, self._profiles, datetime.date.today())
+        page = ForumPage(parse_html(fetched.html()), fetched.url, self._profiles, datetime.date.today())
         if page.is_discourse:
             return ThreadList([ThreadLink(discourse.json_url(fetched.url))])
         following = next_page(page)

@@ -1,13 +1,15 @@
 """One page of HTML, read as a page of a forum."""
 
-import datetime
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 from urllib.parse import quote, urljoin
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from labelgap.core.document import Document
 from labelgap.sources.cleaning.urls import canonical_url
 from labelgap.sources.extract.html_tree import parse_html
 from labelgap.sources.extract.main_text import title_and_date
@@ -16,7 +18,7 @@ from labelgap.sources.forums.by_profile import posts_by_profile
 from labelgap.sources.forums.by_structure import PostFinder
 from labelgap.sources.forums.dates import DateReader
 from labelgap.sources.forums.markup import PostMarkup, first_match, one_line, post_text, remove
-from labelgap.sources.forums.posts import Post, Thread
+from labelgap.sources.forums.posts import Post, Thread, thread_documents
 from labelgap.sources.forums.profiles import ForumProfile, common_markup
 
 _FORUM_ADDRESS = re.compile(
@@ -36,13 +38,9 @@ class ForumPage:
     """`today` is the day on which the page was fetched. A saved page may declare its own address."""
 
     def __init__(
-        self,
-        html: str | bytes,
-        url: str | None,
-        profiles: Sequence[ForumProfile],
-        today: datetime.date | None,
+        self, tree: LexborHTMLParser, url: str | None, profiles: Sequence[ForumProfile], today: date | None
     ) -> None:
-        self._tree = parse_html(html)
+        self._tree = tree
         self.url = url or self._declared_url()
         self.is_discourse = discourse.is_discourse_page(self._tree)
         if self.is_discourse and not self._tree.css_first(".crawler-post"):
@@ -114,6 +112,19 @@ class ForumPage:
             if node
             else None
         )
+
+
+@dataclass(frozen=True, slots=True)
+class PostSplitter:
+    """Splits pages from a search or a file into posts. `secret` is the key for hashing authors."""
+
+    secret: bytes = field(repr=False)
+    profiles: Sequence[ForumProfile]
+
+    def posts(self, tree: LexborHTMLParser, url: str | None, fetched: date | None) -> list[Document]:
+        """A document for each post, or none if the page is not a thread. The tree is no use afterwards."""
+        thread = ForumPage(tree, url, self.profiles, fetched).thread()
+        return thread_documents(thread, self.secret) if thread else []
 
 
 def _finds_posts(profile: ForumProfile, page: LexborNode) -> bool:

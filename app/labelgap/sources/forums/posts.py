@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from labelgap.core.digest import digest
 from labelgap.core.document import Document, Kind, site_of
 from labelgap.sources.cleaning.authors import hashed_author
-from labelgap.sources.cleaning.text import clean_post
+from labelgap.sources.cleaning.text import clean_post, under_title
 
 KEY_PREFIX = "post:"
 NAME = "[name]"
@@ -43,9 +43,7 @@ def thread_documents(thread: Thread, secret: bytes) -> list[Document]:
     members = {post.author.casefold() for post in thread.posts}
     documents = []
     for post in thread.posts:
-        text = clean_post(_without_names(post, members))
-        if post.opens and title and text.partition("\n")[0] != title:
-            text = f"{title}\n{text}".strip()
+        text = under_title(title if post.opens else None, clean_post(_without_names(post, members)))
         if any(map(str.isalnum, text.replace(NAME, ""))):
             author = hashed_author(post.author, secret)
             key = _key(post, author, title, text)

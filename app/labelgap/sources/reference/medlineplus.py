@@ -7,8 +7,8 @@ from labelgap.core.drug import Drug
 from labelgap.core.errors import BadInput, ServiceError
 from labelgap.sources.cleaning.text import clean
 from labelgap.sources.cleaning.urls import canonical_url
+from labelgap.sources.extract.html_lines import block_text
 from labelgap.sources.extract.html_tree import parse_html
-from labelgap.sources.extract.main_text import block_text
 from labelgap.sources.net.fetcher import Fetcher
 from labelgap.sources.net.http import HttpClient
 

@@ -1,23 +1,19 @@
 """Links in, Documents out. A run fetches and reads each page once, however many sources name it."""
 
 import asyncio
-import codecs
 import datetime
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-
-from charset_normalizer import from_bytes
 
 from labelgap.core.document import Document, Kind
 from labelgap.core.errors import BadInput, ServiceError
 from labelgap.sources.cleaning.authors import author_secret
-from labelgap.sources.cleaning.text import clean
+from labelgap.sources.cleaning.text import clean, under_title
 from labelgap.sources.cleaning.urls import pmid_in
-from labelgap.sources.extract.main_text import PageText, main_text
-from labelgap.sources.extract.pdf_text import pdf_text
+from labelgap.sources.extract.fetched import is_html, page_text, refuse_binary
+from labelgap.sources.extract.main_text import main_text
+from labelgap.sources.forums.page import PostSplitter
 from labelgap.sources.forums.profiles import load_profiles
-from labelgap.sources.forums.splitting import PostSplitter
 from labelgap.sources.net.addresses import NotPublic
 from labelgap.sources.net.fetcher import DisallowedByRobots, FetchedPage, Fetcher, UnreadablePage
 from labelgap.sources.net.http import HttpClient
@@ -25,9 +21,6 @@ from labelgap.sources.search.pubmed import gather_records
 from labelgap.sources.search.results import ResultCollector
 
 _DROP_REASONS = {DisallowedByRobots: "robots", NotPublic: "not public", UnreadablePage: "unreadable"}
-_MARKUP = re.compile(rb"<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
-_PDF_START = re.compile(rb"\s*%PDF-")
-_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 
 
 class _PageCache:
@@ -89,35 +82,17 @@ async def _add_papers(client: HttpClient, pmids: list[str], collector: ResultCol
 
 
 def _documents(page: FetchedPage, splitter: PostSplitter) -> list[Document]:
-    """The posts of a forum's page, or else the page as one document."""
+    """A document for each post of a forum's page, or else one for the whole page."""
     try:
-        posts = splitter.posts(page.html(), page.url, datetime.date.today()) if is_html(page) else []
-        return posts or [_document(page.url, page_text(page))]
+        read = main_text(page.html()) if is_html(page) else page_text(page)
+        if read.tree:
+            if posts := splitter.posts(read.tree, page.url, datetime.date.today()):
+                return posts
+            # Only now, since posts show that a page is HTML whatever stray bytes it holds.
+            refuse_binary(page)
     except BadInput as error:
         raise UnreadablePage(f"could not be read ({str(error).rstrip('.')})") from None
-
-
-def _document(url: str, read: PageText) -> Document:
-    title, text = clean(" ".join((read.title or "").split())), clean(read.text)
+    title, text = clean(" ".join((read.title or "").split())) or None, clean(read.text)
     if not text:
         raise UnreadablePage("holds no text")
-    if title and text.partition("\n")[0] != title:
-        text = f"{title}\n{text}"
-    return Document(f"url:{url}", Kind.PAGE, text, title=title or None, url=url, date=read.date)
-
-
-def page_text(page: FetchedPage) -> PageText:
-    """Goes by what the body is, since servers mislabel it."""
-    start = page.content[:1024]
-    if _PDF_START.match(start):
-        return pdf_text(page.content)
-    if len(_CONTROL_BYTE.findall(start)) > 2 and not start.startswith((codecs.BOM_LE, codecs.BOM_BE)):
-        raise UnreadablePage("is not HTML, PDF or plain text")
-    if is_html(page):
-        return main_text(page.html())
-    return PageText(None, str(from_bytes(page.content).best() or ""))
-
-
-def is_html(page: FetchedPage) -> bool:
-    start = page.content[:1024]
-    return not _PDF_START.match(start) and bool("html" in page.media_type or _MARKUP.search(start))
+    return [Document(f"url:{page.url}", Kind.PAGE, under_title(title, text), title, page.url, date=read.date)]
