@@ -3,7 +3,6 @@
 import io
 import subprocess
 import sys
-from functools import partial
 from pkgutil import resolve_name
 
 import pytest
@@ -11,7 +10,7 @@ import pytest
 from labelgap.core.document import Document, Kind
 from labelgap.core.settings import Settings
 from labelgap.sources.search.table import SOURCES, SearchSource
-from labelgap.sources.search.web import ResultPage, search_web
+from labelgap.sources.search.web import ResultPage
 from tests.product import REVIEWS, by_effect, find, labelgap, serving
 from tests.servers import Answer, Server, Site, html_page
 
@@ -71,9 +70,7 @@ def test_an_added_engine_is_offered_and_asked_once_it_is_set_up(monkeypatch):
         return ResultPage(site.links, more=False)
 
     # It borrows a setting, where a real one would add a field to the settings.
-    add_row(
-        monkeypatch, "finder", partial(search_web, result_page), setting="contact_email", offer="Made up."
-    )
+    add_row(monkeypatch, "finder", result_page, setting="contact_email", offer="Made up.")
     monkeypatch.setenv("LABELGAP_TRUSTED_HOSTS", "127.0.0.1")
     with Site({"/a": html_page("A diary", REVIEWS[0])}) as site:
         assert "LABELGAP_CONTACT_EMAIL" in labelgap("find", "Lipitor", "--source", "finder").err

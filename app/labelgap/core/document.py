@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from urllib.parse import urlsplit
 
-# The length of the hash that ends the key of an imported row.
-KEY_DIGITS = 20
+# In the key of an imported row: the length of the hash that ends it, and the most that is kept of its id.
+KEY_DIGITS, ID_CHARACTERS = 20, 80
 
 
 class Kind(StrEnum):

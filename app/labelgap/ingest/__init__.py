@@ -1,1 +1,1 @@
-"""Getting the user's own material into the store, and erasing it again."""
+"""Imports the user's documents, labels and vocabularies, crawls forums, and erases documents again."""

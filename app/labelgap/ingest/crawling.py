@@ -1,4 +1,4 @@
-"""Collect a forum, or a section of one, into the store."""
+"""Crawls a forum, or a section of one, and stores its posts."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -21,7 +21,7 @@ from labelgap.sources.net.http import HttpClient
 from labelgap.sources.net.replies import TryAgain
 from labelgap.store.crawls import Place
 
-# On an unknown forum: from its index to a category, a section and a thread.
+# How many links deep to go on a forum without a profile: to a category, a section and a thread.
 MOST_GUESSES = 3
 FAILURES_IN_A_ROW = 3
 _REDDIT = ("reddit.com", "redd.it")
@@ -43,7 +43,7 @@ class CrawlResult:
     pages: int = 0
     # Lists and threads that the next crawl will go on with.
     waiting: int = 0
-    # Why each was not read, by address. Those that `failed` are still waiting.
+    # Each URL that was not read, with the reason. The next crawl tries the `failed` ones again.
     skipped: dict[str, str] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
 
@@ -51,8 +51,20 @@ class CrawlResult:
 def crawl(
     workspace: Workspace, link: str, options: CrawlOptions, on_page: Callable[[CrawlResult], None]
 ) -> CrawlResult:
+    """Stores the posts under `link`, going on where the last crawl stopped. Calls `on_page` with progress."""
     start = _start_url(workspace, link)
-    return asyncio.run(_crawl(workspace, start, options, on_page))
+    settings, url = workspace.settings, httpx.URL(start)
+    profiles = load_profiles(settings.home, *options.profiles)
+    usual = 0 if is_trusted(settings, url) else INTERVAL
+    # The operator named this forum, so it may be on their own network.
+    trusted = {"trusted_hosts": f"{settings.trusted_hosts},{url.netloc.decode()}"}
+
+    async def run() -> CrawlResult:
+        async with HttpClient(settings.model_copy(update=trusted)) as client:
+            crawler = Crawler(client, profiles, usual if options.delay is None else options.delay)
+            return await _Crawl(workspace, start, crawler).run(options, on_page)
+
+    return asyncio.run(run())
 
 
 def _start_url(workspace: Workspace, link: str) -> str:
@@ -68,23 +80,8 @@ def _start_url(workspace: Workspace, link: str) -> str:
     return start
 
 
-async def _crawl(
-    workspace: Workspace, start: str, options: CrawlOptions, on_page: Callable[[CrawlResult], None]
-) -> CrawlResult:
-    settings, url = workspace.settings, httpx.URL(start)
-    usual = 0 if is_trusted(settings, url) else INTERVAL
-    # The operator named this forum, so it may be on their own network.
-    trusting = settings.model_copy(
-        update={"trusted_hosts": f"{settings.trusted_hosts},{url.netloc.decode()}"}
-    )
-    async with HttpClient(trusting) as client:
-        profiles = load_profiles(settings.home, *options.profiles)
-        crawler = Crawler(client, profiles, usual if options.delay is None else options.delay)
-        return await _Crawl(workspace, start, crawler).run(options, on_page)
-
-
 class _Crawl:
-    """Posts are stored before the step that found them is recorded, so a kill costs one page at most."""
+    """One crawl. It stores a page's posts before it marks the page done, so a kill loses no post."""
 
     def __init__(self, workspace: Workspace, start: str, crawler: Crawler) -> None:
         self._workspace = workspace
@@ -100,9 +97,8 @@ class _Crawl:
     async def run(self, options: CrawlOptions, on_page: Callable[[CrawlResult], None]) -> CrawlResult:
         if options.full:
             self._crawls.start_over(self._start)
-        place: Place | None = self._crawls.get(self._start, [self._start]).get(
-            self._start, Place(self._start)
-        )
+        saved = self._crawls.get(self._start, [self._start])
+        place: Place | None = saved.get(self._start, Place(self._start))
         while place and self._failures < FAILURES_IN_A_ROW:
             await self._step(place)
             self._result.pages = self._crawler.pages
@@ -121,12 +117,10 @@ class _Crawl:
             return
         self._failures = 0
         self._queued.add(place.url)
-        places = (
-            self._store_posts(place, found)
-            if isinstance(found, ThreadPart)
-            else self._queue_links(place, found)
-        )
-        self._crawls.save(self._start, places)
+        if isinstance(found, ThreadPart):
+            self._crawls.save(self._start, self._store_posts(place, found))
+        else:
+            self._crawls.save(self._start, self._queue_links(place, found))
 
     def _record_failure(self, place: Place, error: ServiceError) -> None:
         if not self._crawler.pages:
@@ -170,5 +164,5 @@ class _Crawl:
 
 
 def _is_due(known: Place | None, stamp: str) -> bool:
-    """Lists always are. A thread is unless its row looks as it did."""
+    """Whether to visit a link: always for a list, and for a thread unless its row is unchanged."""
     return not (known and known.cursor and stamp and stamp == known.stamp)

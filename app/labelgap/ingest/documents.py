@@ -1,4 +1,4 @@
-"""Load the user's documents into the store."""
+"""Imports the user's files of documents into the store."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from labelgap.core.document import Document
-from labelgap.ingest.known_rows import RowLinker, update_known_rows
+from labelgap.ingest.earlier_rows import RowLinker
+from labelgap.ingest.known_rows import update_known_rows
 from labelgap.run.selection import admitted, with_thread_drug
 from labelgap.run.workspace import Workspace
 from labelgap.sources.files import BadRow, ImportOptions, read_documents
@@ -30,13 +31,13 @@ class ImportCounts:
 
 @dataclass
 class ImportResult(ImportCounts):
-    # Those of the known rows of which more, or something else, was read this time.
+    # The known rows whose stored fields changed, such as by gaining a date.
     updated: int = 0
-    # The rows with each value of the drug column that names no one drug, the commonest first.
+    # Each value of the drug column that was not recognised, with its number of rows, the commonest first.
     unknown_drugs: dict[str, int] = field(default_factory=dict)
 
     def unknown_notice(self) -> Iterator[str]:
-        """Lines for whoever imported, if any drug was not recognised."""
+        """The lines of a message that lists the drug names that were not recognised, if any."""
         if not self.unknown_drugs:
             return
         yield "These drug names were not recognised. Their rows count only for other drugs that they name:"
@@ -46,7 +47,7 @@ class ImportResult(ImportCounts):
             yield f"  and {len(others):,} more: {_rows(sum(others))}"
 
     def stopped_notice(self) -> str:
-        """For an import that failed when it had come this far."""
+        """A message that says how much was stored before the import failed."""
         if not self.added + self.known:
             return "No rows were stored."
         known = f", besides {self.known:,} stored earlier" if self.known else ""
@@ -57,7 +58,7 @@ class ImportResult(ImportCounts):
 
 
 def store_collected(workspace: Workspace, documents: Sequence[Document], counts: ImportCounts) -> None:
-    """Stores documents that the user collected, and adds to `counts` what became of them."""
+    """Stores documents as the user's own, and adds to `counts` how many were new, known or blocked."""
     _add(workspace, _allowed(workspace, documents, counts), counts)
 
 
@@ -69,9 +70,12 @@ def import_documents(
     on_batch: Callable[[ImportResult], None] = lambda _: None,
     counts: ImportResult | None = None,
 ) -> ImportResult:
-    """Batches that were stored stay so when a later one fails. Pass `counts` to know of them then."""
+    """Stores the documents in these files and folders, a batch at a time, and returns the counts.
+
+    A failure leaves the earlier batches stored. Pass in `counts` to know how much that was.
+    """
     counts = counts or ImportResult()
-    linker = RowLinker(workspace, options.collection)
+    linker = RowLinker(workspace.store.documents, options.collection, workspace.author_secret)
     batch: list[Document] = []
     products: Counter[str | None] = Counter()
 

@@ -1,4 +1,4 @@
-"""Forget a post, an author or a site, with all that was derived from it, and block its return."""
+"""Erases a post, an author or a site, with all that was derived from it, and blocks its return."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -32,6 +32,7 @@ class ForgetResult:
 
 
 def erasure_of_post(workspace: Workspace, key_or_url: str) -> Erasure:
+    """What `forget` would erase for one document, given by its key or its URL."""
     store = workspace.store
     documents = list(store.documents.get(store.forgetting.keys_named(key_or_url.strip())).values())
     if not documents:
@@ -48,7 +49,7 @@ def erasure_of_post(workspace: Workspace, key_or_url: str) -> Erasure:
 
 
 def erasure_of_author(workspace: Workspace, name: str, site: str | None) -> Erasure:
-    """Without a site, whoever has this name on any site or in any file."""
+    """What `forget` would erase for a writer on `site`, or else on any site and in any file."""
     author = hashed_author(name, workspace.author_secret)
     if not author or is_placeholder(name):
         raise BadInput(f"{name!r} is not the name of one writer. Forget their posts one by one.")
@@ -56,12 +57,12 @@ def erasure_of_author(workspace: Workspace, name: str, site: str | None) -> Eras
 
 
 def erasure_of_site(workspace: Workspace, site: str) -> Erasure:
-    """Its subdomains are part of it."""
+    """What `forget` would erase for a site and its subdomains."""
     return _erasure_of_mark(workspace, site_mark(_site(site)))
 
 
 def forget(workspace: Workspace, erasure: Erasure) -> ForgetResult:
-    """What a killed backup, restore or upload has left goes first, since it holds the documents too."""
+    """Erases the documents, also from stored runs and from what a killed backup or upload left behind."""
     if busy := remove_leftovers(workspace.settings.home, Path.cwd()):
         raise Busy(
             f"A backup, restore or upload is using {busy[0]}, so nothing was erased. "
@@ -85,7 +86,7 @@ def _erasure_of_mark(workspace: Workspace, mark: str) -> Erasure:
 
 
 def _erasure(workspace: Workspace, keys: Sequence[str], marks: Collection[str]) -> Erasure:
-    """With whatever else was made of the same rows."""
+    """For these documents, and any others that were made of the same imported rows."""
     resources, stored = workspace.resources(), workspace.store.documents
     rows = [document.row for document in stored.unmasked(keys).values() if document.row]
     documents = list(stored.unmasked([*keys, *(d.key for d in stored.of_rows(rows))]).values())
@@ -98,6 +99,7 @@ def _drugs_in(document: Document, resources: Resources) -> set[str]:
 
 
 def _report_without(keys: set[str], drugs: Collection[str], stored: str, run_id: str) -> str | None:
+    """A stored run's JSON without these documents, or None if they don't affect it."""
     report = Report.model_validate_json(stored)
     cited = any(excerpt.document in keys for excerpt in report.excerpts())
     if not cited and drug_key(report.drug.ingredients) not in drugs:

@@ -1,4 +1,4 @@
-"""Store the user's label files, and learn from them the names of drugs that the tables lack."""
+"""Imports the user's label files, and learns from them the drug names that the tables lack."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Add the synonyms of a Consumer Health Vocabulary file, or of MRCONSO, to a home's effects dictionary."""
+"""Adds the synonyms in a Consumer Health Vocabulary or MRCONSO file to a home's effects dictionary."""
 
 import re
 from collections import defaultdict
@@ -29,7 +29,7 @@ class VocabularyImport:
 
 
 def import_vocabulary(paths: Sequence[Path], home: Path, current: Vocabulary) -> VocabularyImport:
-    """Only effects that the dictionary has are extended: neither file says which concepts are effects."""
+    """Writes new wordings for known effects only, since neither file says which concepts are effects."""
     shipped = Vocabulary(load_concepts())
     candidates = _candidates((group for path in paths for group in read_synonyms(path)), shipped)
     new = _new_wordings(candidates, current)
@@ -42,7 +42,7 @@ def import_vocabulary(paths: Sequence[Path], home: Path, current: Vocabulary) ->
 
 
 def _candidates(groups: Iterable[SynonymGroup], shipped: Vocabulary) -> dict[str, dict[str, str]]:
-    """For each folded wording, the effects that it is offered for, each with a spelling."""
+    """For each wording's lookup key, the ids of the effects that it could mean, each with its spelling."""
     candidates: dict[str, dict[str, str]] = defaultdict(dict)
     for group in groups:
         # Only a preferred name is trusted to say what a group means: "cold" is also a name of lung disease.
@@ -53,7 +53,7 @@ def _candidates(groups: Iterable[SynonymGroup], shipped: Vocabulary) -> dict[str
 
 
 def _new_wordings(candidates: dict[str, dict[str, str]], current: Vocabulary) -> dict[str, list[str]]:
-    """By effect. A wording that is understood already, or that is offered for two effects, is left out."""
+    """The wordings to add to each effect: those that are not known yet and have only one meaning."""
     lookup = Lookup(current, Grammar())
     new = defaultdict(list)
     for _, meanings in sorted(candidates.items()):

@@ -1,1 +1,1 @@
-"""The places that documents come from."""
+"""Gets documents and reference data from searches, web pages, forums and files."""

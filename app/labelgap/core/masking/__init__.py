@@ -1,7 +1,7 @@
-"""Keeps birth dates, record numbers and introduced names out of documents.
+"""Hides birth dates, record numbers and people's names in documents.
 
-They are taken out after a document has its key, so a new rule changes no key. A text that was stored before
-the rule is masked whenever it is loaded, which neither the reader nor any page or export gets round.
+A new document loses them after it has its key (`without_details`), so a new rule changes no key. A document
+stored before a rule existed is masked each time that it is loaded (`masked`).
 """
 
 import re
@@ -12,19 +12,19 @@ from typing import Any, get_args
 
 from labelgap.core.digest import digest, keyed_digest
 from labelgap.core.document import KEY_DIGITS, Document
-from labelgap.core.masking.detail import Detail, DetailKind
+from labelgap.core.masking.details import Detail, DetailKind, replaced
 from labelgap.core.masking.rules import details_in, details_in_url, without_user
 
 MASK = "█"
-# Where a detail was, whether it was removed or masked.
+# Matches what stands in place of a detail, whether it was removed or masked.
 GAP = re.compile(rf"\[(?:{'|'.join(get_args(DetailKind))})\]|{MASK}+")
-
-_Cover = Callable[[Detail], str]
+# The same few products and conditions come again and again.
+_cached_details_in = lru_cache(maxsize=4096)(details_in)
 
 
 def without_details(document: Document, secret: bytes) -> Document:
-    """The document as it is stored, with a word such as "[name]" for each detail."""
-    covered, details = _covered(document, _named)
+    """The document to store, with a placeholder such as "[name]" for each detail."""
+    covered, details = _covered(document, _placeholder)
     key = private_key(document.key)
     if not details and key == document.key:
         return document
@@ -35,57 +35,46 @@ def without_details(document: Document, secret: bytes) -> Document:
 
 
 def masked(document: Document) -> Document:
-    """A stored document with each detail blacked out at its own length, so that offsets hold."""
+    """A stored document with each detail blacked out. The text keeps its length, so offsets still hold."""
     covered, details = _covered(document, lambda detail: MASK * (detail.end - detail.start))
     return replace(covered, person=document.person or digest(details)) if details else document
 
 
 def private_url(url: str) -> str:
+    """The URL without a user name, and with placeholders for e-mail addresses and patients' details."""
     url = without_user(url)
-    return _replaced(url, details_in_url(url), _named)
+    return replaced(url, details_in_url(url), _placeholder)
 
 
 def private_id(row_id: str) -> str:
-    return _replaced(row_id, details_in(row_id), _named)
+    return replaced(row_id, details_in(row_id), _placeholder)
 
 
 def private_key(key: str) -> str:
-    """A key holds a document's address or its row's id, and is shown."""
+    """A document's key, with placeholders for any details in the URL or row id that it holds."""
     if key.startswith("row:") and key.count(":") > 2:
         start, collection, rest = key.split(":", 2)
         return f"{start}:{collection}:{private_id(rest[:-KEY_DIGITS])}{rest[-KEY_DIGITS:]}"
     return private_url(key) if key.startswith("url:") else key
 
 
-def _covered(document: Document, cover: _Cover) -> tuple[Document, list[str]]:
-    """With the words of each detail that was found."""
-    found = {"text": details_in(document.text)}
-    for name in ("title", "product", "condition"):
-        found[name] = _details_in_label(getattr(document, name) or "")
-    url = document.url and private_url(document.url)
-    if url == document.url and not any(found.values()):
+def _covered(document: Document, cover: Callable[[Detail], str]) -> tuple[Document, list[str]]:
+    """The document with `cover(detail)` in place of each detail, and what was taken out."""
+    changes: dict[str, Any] = {}
+    removed: set[str] = set()
+    for name in ("text", "title", "product", "condition"):
+        value = getattr(document, name) or ""
+        if details := details_in(value) if name == "text" else _cached_details_in(value):
+            changes[name] = replaced(value, details, cover)
+            removed.update(value[detail.start : detail.end].lower() for detail in details)
+    if document.url and (url := private_url(document.url)) != document.url:
+        changes["url"] = url
+    if not changes:
         return document, []
-    values = {name: getattr(document, name) for name in found}
-    words = {values[name][d.start : d.end].lower() for name, details in found.items() for d in details}
-    changed: dict[str, Any] = {
-        n: _replaced(values[n], details, cover) for n, details in found.items() if details
-    }
-    if "text" in changed and document.text.partition("\n")[0] == document.title:
-        changed["title"] = changed["text"].partition("\n")[0]
-    return replace(document, url=url, **changed), sorted(words) or [str(document.url)]
+    if "text" in changes and document.text.partition("\n")[0] == document.title:
+        changes["title"] = changes["text"].partition("\n")[0]
+    return replace(document, **changes), sorted(removed) or [str(document.url)]
 
 
-# The same few products and conditions come again and again.
-_details_in_label = lru_cache(maxsize=4096)(details_in)
-
-
-def _named(detail: Detail) -> str:
+def _placeholder(detail: Detail) -> str:
     return f"[{detail.kind}]"
-
-
-def _replaced(text: str, details: list[Detail], cover: _Cover) -> str:
-    parts, place = [], 0
-    for detail in details:
-        parts += [text[place : detail.start], cover(detail)]
-        place = detail.end
-    return "".join([*parts, text[place:]])

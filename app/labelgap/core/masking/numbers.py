@@ -1,12 +1,9 @@
-"""The birth dates and record numbers that a text introduces, each with the name that stands beside it.
-
-Each rule is given the text and the place of its cue, so a dose or an onset date is never taken.
-"""
+"""Rules that find birth dates and record numbers. Each needs a cue, so doses and onset dates stay."""
 
 import re
 from collections.abc import Iterator
 
-from labelgap.core.masking.detail import Detail, DetailKind
+from labelgap.core.masking.details import Detail, DetailKind
 from labelgap.core.masking.names import name_after, name_before
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
@@ -18,33 +15,34 @@ _WHOLE_DATE = (
     rf"[-/, ]{{0,2}}(?:{_YEAR}|'?\d\d)"
 )
 _YEAR_OR_MONTH = rf"(?:{_MONTH},? (?:of )?|\d\d?[-/.])?{_YEAR}"
-_LINK = r"(?:[\s:#.=(–-]{1,3}+|(?:is|was|on|the)\b){0,5}"
+# What may stand between a cue and its value.
+_GAP = r"(?:[\s:#.=(–-]{1,3}+|(?:is|was|on|the)\b){0,5}"
 _NO_AMOUNT = r"(?!\w|[-/.,]\d| ?(?:%|(?:mg|mcg|[µμu]g|micro\w*|ml|iu|units?|times|days|weeks|months)\b))"
 _NUMBER = r"(?:number|num|nr|no)\b"
 # "[id]" is a number that cleaning has removed already, and still shows whose name stands beside it.
 _CODE = r"(\[id\]|(?=[a-z-]{0,6}\d)[a-z\d]{1,20}(?:[-/][a-z]{0,4}\d[a-z\d]{0,19}){0,4}(?: \d{3,4}){0,3})"
-_LONG = r"(?=\[id\]|[a-z-]{0,6}(?:\d[-/]?){4})"
+_FOUR_DIGITS = r"(?=\[id\]|[a-z-]{0,6}(?:\d[-/]?){4})"
 
 _AFTER_DOB = re.compile(
-    rf"\)?{_LINK}({_WHOLE_DATE}|{_YEAR_OR_MONTH}|\d{{8}}|\d{{6}}|\d\d?/\d\d?|{_MONTH} {_DAY}|{_DAY} {_MONTH})"
+    rf"\)?{_GAP}({_WHOLE_DATE}|{_YEAR_OR_MONTH}|\d{{8}}|\d{{6}}|\d\d?/\d\d?|{_MONTH} {_DAY}|{_DAY} {_MONTH})"
     rf"{_NO_AMOUNT}",
     re.IGNORECASE,
 )
 _AFTER_BORN = re.compile(
-    rf"(?: (?:in|at) [^\W\d]+(?:,? [^\W\d]+){{0,2}}?,?)??{_LINK}(?:in )?"
+    rf"(?: (?:in|at) [^\W\d]+(?:,? [^\W\d]+){{0,2}}?,?)??{_GAP}(?:in )?"
     rf"({_WHOLE_DATE}|(?P<year>{_YEAR_OR_MONTH}))"
     # "Born 1 May 1990 to 30 April 1995" is a cohort.
     rf"{_NO_AMOUNT}(?!,? ?(?:to|through|[-–]) ?(?:{_MONTH} )?\d\d?(?!\d? ?mg)| or (?:later|earlier))",
     re.IGNORECASE,
 )
-_AFTER_MRN = re.compile(rf"(?:[ _]?{_NUMBER})?{_LINK}{_CODE}{_NO_AMOUNT}", re.IGNORECASE)
+_AFTER_MRN = re.compile(rf"(?:[ _]?{_NUMBER})?{_GAP}{_CODE}{_NO_AMOUNT}", re.IGNORECASE)
 _AFTER_HOLDER = re.compile(
-    rf"(?:['’]s|\.)?[ _-]?(?:(?:i\.?d|identifier|identification)(?![a-z])(?: {_NUMBER})?{_LINK}"
+    rf"(?:['’]s|\.)?[ _-]?(?:(?:i\.?d|identifier|identification)(?![a-z])(?: {_NUMBER})?{_GAP}"
     # "Patient no 12" and "case #3" count the people in a paper.
-    rf"|(?:{_NUMBER}|#|code|ref){_LINK}{_LONG}|:? ?(?=[a-z]{{0,3}}\d{{5}})){_CODE}{_NO_AMOUNT}",
+    rf"|(?:{_NUMBER}|#|code|ref){_GAP}{_FOUR_DIGITS}|:? ?(?=[a-z]{{0,3}}\d{{5}})){_CODE}{_NO_AMOUNT}",
     re.IGNORECASE,
 )
-_AFTER_ID = re.compile(rf"(?: {_NUMBER})?{_LINK}{_LONG}{_CODE}{_NO_AMOUNT}", re.IGNORECASE)
+_AFTER_ID = re.compile(rf"(?: {_NUMBER})?{_GAP}{_FOUR_DIGITS}{_CODE}{_NO_AMOUNT}", re.IGNORECASE)
 _OWN = re.compile(
     r"(?:\b(?:(?:I|he|she|pt|patient) was|my|his|her) |[.,;(] ?|^)\Z", re.IGNORECASE | re.MULTILINE
 )
@@ -56,7 +54,7 @@ def birth_date(text: str, start: int, end: int) -> Iterator[Detail]:
 
 
 def date_after_born(text: str, start: int, end: int) -> Iterator[Detail]:
-    """Without its day it must be the subject's own: "after my son was born in 2005" dates an onset."""
+    """A date without a day must be the subject's own: "after my son was born in 2005" dates an onset."""
     found = _AFTER_BORN.match(text, end)
     is_other = found and found["year"] and not (_is_own(text, start) or any(name_before(text, start)))
     return _with_name(None if is_other else found, "date", start)
@@ -83,6 +81,7 @@ def _is_own(text: str, cue: int) -> bool:
 
 
 def _with_name(value: re.Match[str] | None, kind: DetailKind, cue: int) -> Iterator[Detail]:
+    """The matched value and any name beside it. Nothing if there is no match."""
     if value:
         yield from [Detail(*value.span(1), kind)] if value[1] != "[id]" else []
         yield from name_before(value.string, cue)

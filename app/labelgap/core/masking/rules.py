@@ -1,4 +1,4 @@
-"""Finds the details in a text or a web address."""
+"""Finds the personal details in a text or a URL. A new rule is a function and a row of `_RULES`."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from ahocorasick_rs import AhoCorasick
 
 from labelgap.core.masking import names, numbers
-from labelgap.core.masking.detail import Detail, DetailKind
+from labelgap.core.masking.details import Detail, DetailKind, merged
 
 _AT = r"(?:@|%(?:25)*40|\(at\)|\[at\])"
 # Not "/@member", and not an image such as "logo@2x.png".
@@ -25,12 +25,8 @@ _PARAMETER_KINDS: tuple[DetailKind, ...] = ("date", "id", "name")
 _EMAIL_REACH = 400
 
 
-def _escaped_email(text: str, start: int, end: int) -> Iterator[Detail]:
-    """In a link that a text quotes. Cleaning has removed the plain ones."""
-    found = _EMAIL_IN_URL.finditer(text, max(0, start - _EMAIL_REACH), end + _EMAIL_REACH)
-    return (Detail(*email.span(1), "email") for email in found if email.start(1) < start < email.end(1))
-
-
+# Each rule, with its cues: the words that may introduce a detail. It is called with the text and the start
+# and end of a cue, and yields the details that it finds there.
 _RULES: dict[Callable[[str, int, int], Iterator[Detail]], str] = {
     numbers.birth_date: "dob, d.o.b, d/o/b, date of birth, birth date, birthdate, birthday is, birthday:, "
     "year of birth, birth year, yob",
@@ -48,28 +44,28 @@ _RULES: dict[Callable[[str, int, int], Iterator[Detail]], str] = {
     names.name_of_relative: "wife, husband, son, daughter, mother, father, mom, mum, dad, sister, brother",
 }
 _CUES = [(cue, rule) for rule, cues in _RULES.items() for cue in cues.split(", ")]
-# Finding the cues first spares nearly all of a text every pattern.
+# One search for all cues is far quicker than trying each rule's patterns on the whole text.
 _SEARCH = AhoCorasick([cue for cue, _ in _CUES])
 _ESCAPED_AT = re.compile("%(?:25)*40")
 
 
 def details_in(text: str) -> list[Detail]:
-    """In the order of the text, and never overlapping."""
-    # The one letter that grows in lower case would shift every place after it.
-    cues = _SEARCH.find_matches_as_indexes(text.replace("İ", "I").lower(), overlapping=True)
-    if not cues and "%" not in text:
-        return []
-    found = [
-        detail
-        for cue, start, end in cues
-        if not (
-            text[start - 1 : start].isalnum() or (text[end - 1].isalpha() and text[end : end + 1].islower())
+    """The details in a text, sorted and never overlapping."""
+    found: list[Detail] = []
+    # "İ" is the one letter that grows in lower case, which would shift every offset after it.
+    for cue, start, end in _SEARCH.find_matches_as_indexes(text.replace("İ", "I").lower(), overlapping=True):
+        inside_a_word = text[start - 1 : start].isalnum() or (
+            text[end - 1].isalpha() and text[end : end + 1].islower()
         )
-        for detail in _CUES[cue][1](text, start, end)
-    ]
-    if "%" in text:
-        found += [email for at in _ESCAPED_AT.finditer(text) for email in _escaped_email(text, *at.span())]
-    return _joined([*found, *names.repeats(text, found)]) if found else []
+        if not inside_a_word:
+            found += _CUES[cue][1](text, start, end)
+    # An e-mail address in a quoted link. Cleaning has removed those with a plain "@".
+    for at in _ESCAPED_AT.finditer(text) if "%" in text else ():
+        near = _EMAIL_IN_URL.finditer(text, max(0, at.start() - _EMAIL_REACH), at.end() + _EMAIL_REACH)
+        found += [
+            Detail(*email.span(1), "email") for email in near if email.start(1) < at.start() < email.end(1)
+        ]
+    return merged([*found, *names.repeats(text, found)]) if found else []
 
 
 def details_in_url(url: str) -> list[Detail]:
@@ -81,20 +77,9 @@ def details_in_url(url: str) -> list[Detail]:
     ]
     if "@" in url or "%" in url or "at)" in url or "at]" in url:
         found += [Detail(*email.span(1), "email") for email in _EMAIL_IN_URL.finditer(url)]
-    return _joined(found)
+    return merged(found)
 
 
 def without_user(url: str) -> str:
-    """Less the name and password before its host, which may be an e-mail address."""
+    """The URL without the name and password before its host."""
     return _USER_IN_URL.sub("", url, count=1) if "@" in url else url
-
-
-def _joined(details: list[Detail]) -> list[Detail]:
-    """Those that overlap become one, and so do the words of a name."""
-    joined: list[Detail] = []
-    for detail in sorted(details):
-        if joined and detail.start < joined[-1].end + 2 * (detail.kind == joined[-1].kind == "name"):
-            joined[-1] = joined[-1]._replace(end=max(detail.end, joined[-1].end))
-        else:
-            joined.append(detail)
-    return joined

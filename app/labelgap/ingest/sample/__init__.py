@@ -17,6 +17,7 @@ INVENTED = "Fictivex, its label and every report here are INVENTED for this demo
 
 
 def sample_workspace(home: Path) -> Workspace:
+    """Fills `home` with the sample's drug, label, reviews and papers, and opens it offline."""
     # Invented reports must never reach the database that the user has set.
     settings = Settings(home=home, offline=True, workers=1, database_url=None, dask_address=None, domain=None)
     workspace = Workspace(settings)

@@ -1,1 +1,1 @@
-"""Making outside text, names, dates and addresses fit to store."""
+"""Cleans text, authors' names, dates and URLs before they are stored."""

@@ -1,4 +1,4 @@
-"""Writers are kept as keyed hashes, never as names."""
+"""Turns writers' names into keyed hashes, so that no name is stored."""
 
 import hmac
 import secrets
@@ -16,14 +16,14 @@ _NOBODY = frozenset({"", "anonymous", "anon", "guest", "unknown", "deleted", "[d
 
 @dataclass(frozen=True, slots=True)
 class CommonNames:
-    """The hashes of the names under which many people write."""
+    """The hashes of names that many people share, which so don't identify one writer."""
 
     placeholders: frozenset[str] = frozenset()
     first_names: frozenset[str] = frozenset()
 
 
 def hashed_author(name: str, secret: bytes) -> str | None:
-    """None when there is no name. The secret stops anyone from trying names against the hash."""
+    """The hash of a name, or None for "anonymous" and the like. Only the secret's holder can test a name."""
     name = _plain(name)
     return None if name in _NOBODY else _hashed(name, secret)
 
@@ -33,7 +33,7 @@ def is_placeholder(name: str) -> bool:
 
 
 def common_names(home: Path) -> CommonNames:
-    """A stored author is only a hash, so the lists are hashed to meet it. Without the key they cannot be."""
+    """Hashes the lists of common names, to compare with stored authors. Empty if the home has no secret."""
     if not has_secret(home):
         return CommonNames()
     secret = author_secret(home)
@@ -48,7 +48,7 @@ def has_secret(home: Path) -> bool:
 
 
 def author_secret(home: Path) -> bytes:
-    """The key of the hashes. It lies outside the database, so a copy of that reveals nobody."""
+    """The hashes' key, made on first use. It is a file, so a copy of the database reveals no names."""
     path = home / KEY_FILE
     if not path.exists():
         home.mkdir(mode=0o700, parents=True, exist_ok=True)

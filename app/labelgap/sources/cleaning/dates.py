@@ -23,7 +23,7 @@ class AmbiguousDate(ValueError):
 
 @lru_cache(maxsize=8192)
 def parse_date(written: str, day_first: bool | None = None) -> datetime.date | None:
-    """Raises ValueError for what is not a date. A year or a month alone gives its first day."""
+    """The date, or None for "n/a" and the like. Raises ValueError otherwise. "2024" gives 1 January."""
     text = _plain(written)
     if text in _NO_DATE:
         return None
@@ -38,7 +38,7 @@ def parse_date(written: str, day_first: bool | None = None) -> datetime.date | N
 
 
 def day_comes_first(dates: Iterable[str]) -> bool | None:
-    """What dates such as 25/02/2024 show of their column. None if they show nothing, or disagree."""
+    """Whether dates such as 25/02/2024 put the day first. None if none shows it, or they disagree."""
     shown = set()
     for match in filter(None, (_YEAR_LAST.fullmatch(_plain(date)) for date in dates)):
         first, second = int(match[1]), int(match[2])
@@ -59,7 +59,7 @@ def _year_last(first: int, second: int, year: int, day_first: bool | None) -> da
 
 
 def _full_year(year: int) -> int:
-    """Reports are not written in the future."""
+    """A two-digit year is in this century, unless that would put it in the future."""
     if year >= 100:
         return year
     return 2000 + year if 2000 + year <= datetime.date.today().year + 1 else 1900 + year

@@ -1,6 +1,7 @@
 """Replaces a writer's contact details, and leaves doses, dates and lab values alone.
 
-Keys are hashes of the text as it leaves here, so a new rule belongs in `core.masking`, which comes later.
+A document's key hashes the text after this step, so changing a rule here changes keys. Add new rules to
+`core.masking`, which runs after the key is made.
 """
 
 import re
@@ -49,7 +50,7 @@ _NAMED_ID = re.compile(
     (?:\d{{3,4}}(?:[ ]\d{{2,4}}){{2,3}}\b|[a-z\d][a-z\d-]{{4,22}}[a-z\d]\b){_ALONE_AFTER}""",
     re.VERBOSE | re.IGNORECASE,
 )
-# Few texts pass this test, which spares the rest all the patterns above.
+# A quick test: a text that fails it cannot match the number patterns above.
 _MANY_DIGITS = re.compile(r"\d(?:[-.()* A-Z]{0,2}\d){4}")
 
 # "120 pounds", "2 Blocks Down The Street" and "In 2008 Wall Street" begin as an address does.
@@ -68,7 +69,7 @@ _TOWN = (
 _STREET_ADDRESS = re.compile(
     rf"""[1-9](?<![\w.,/$'-]\d)\d{{0,4}}[ ]
     (?:
-        # Types that mean little else. What follows rules out "Road Traffic" and "Street Drugs" in a title.
+        # Words that nearly always mean a street. The last line rules out "Road Traffic" and "Street Drugs".
         (?=[A-Z\d])(?:{_STREET_WORD}){{1,3}}?
         (?:(?:Street|STREET|Avenue|AVENUE|Road|ROAD|Boulevard|Lane|Highway|Parkway)\b
           |(?:Ave|Rd|Blvd|Hwy|Pkwy)\b\.?)

@@ -47,6 +47,7 @@ def under_title(title: str | None, text: str) -> str:
 
 
 def without_tags(text: str) -> str:
+    """The text without the HTML tags that web forms leave in it. Paragraph tags become line breaks."""
     return _INLINE_TAG.sub("", _BREAK_TAG.sub("\n", text)) if "<" in text else text
 
 

@@ -1,4 +1,4 @@
-"""One spelling for each page's address."""
+"""Gives each page's URL one spelling, so that a page is fetched and counted once."""
 
 import re
 
@@ -21,7 +21,7 @@ _PUBMED = re.compile(
 
 
 def canonical_url(text: str) -> str | None:
-    """Without fragment, user name, default port or tracking parameters. None if long or not http(s)."""
+    """The URL without fragment, user, default port or tracking. None if it is too long or not http(s)."""
     try:
         url = httpx.URL(text.strip())
         if url.scheme not in ("http", "https") or not url.host or "%" in url.host:
@@ -39,6 +39,6 @@ def canonical_url(text: str) -> str | None:
 
 
 def pmid_in(url: str) -> str | None:
-    """The paper that a link to PubMed or Europe PMC stands for."""
+    """The PMID in a link to PubMed or Europe PMC, or None for any other link."""
     match = _PUBMED.match(url)
     return match[1] if match else None

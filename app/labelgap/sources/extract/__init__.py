@@ -1,1 +1,1 @@
-"""Taking the text out of pages, PDFs and records of papers."""
+"""Takes the text out of HTML pages, PDFs and records of papers."""

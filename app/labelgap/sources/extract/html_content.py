@@ -1,7 +1,7 @@
 """Chooses the lines of a page that are its content.
 
-Each line has a worth: prose counts for it, links and scraps against. The content is the element whose
-lines are worth the most together, with the elements that are built like it (the other posts of a thread).
+Each line gets a score: prose adds to it, and links and boilerplate take away. The content is the element
+whose lines score most, with the elements that have the same markup (the other posts of a thread).
 """
 
 import re
@@ -11,16 +11,16 @@ from itertools import accumulate, compress
 from labelgap.sources.extract.html_lines import Block, Line, PageLines
 from labelgap.sources.extract.html_regions import BOILERPLATE, COMMENTS, CONTENT, HIDDEN, Region, region_of
 
-# An element with this share of the page's prose is a wrapper, whatever its class says.
+# An element with this share of the page's prose wraps the content, whatever its class says.
 _WRAPPER_SHARE = 0.6
 _SHORTEST_ARTICLE = 500
 # "Comments" that hold all the prose are the page itself.
 _WHOLE_PAGE_SHARE = 0.98
-# A line earns only what it has beyond this length, so labels, dates and buttons earn nothing.
+# Only characters beyond this length count as prose, so labels, dates and buttons score nothing.
 _LABEL_CHARACTERS = 30
 _LINK_COST = 0.5
 _BOILERPLATE_COST = 0.2
-# A larger element must add this much to be preferred, as it also brings the clutter around the text.
+# The smallest element with this share of the best score wins, as larger ones bring clutter too.
 _TIGHTNESS = 0.9
 _INTRODUCTION = re.compile(
     r"(?:\S+ ){3}\S+:$|(?:effects|reactions|symptoms|common|rare|serious):?$", re.IGNORECASE
@@ -44,6 +44,8 @@ def content_lines(layout: PageLines, comments: bool) -> list[str]:
 
 
 class _ScoredPage:
+    """Lines are known by their index, or place. Running totals give any block's sum at once."""
+
     def __init__(self, layout: PageLines) -> None:
         self.lines, self.blocks = layout.lines, layout.blocks
         self.line_prose = list(map(_prose, self.lines))
@@ -64,30 +66,27 @@ class _ScoredPage:
         own = self.prose
         if COMMENTS in regions:
             own = _running_total(p * (r is CONTENT) for p, r in zip(self.line_prose, regions, strict=True))
-        boilerplate = (
-            b for b, region in named if self.is_boilerplate(b, region) and not self.is_wrapper(b, own)
-        )
-        _mark(regions, boilerplate, BOILERPLATE)
+        boilerplate = (block for block, region in named if self.is_boilerplate(block, region))
+        _mark(regions, (block for block in boilerplate if not self.is_wrapper(block, own)), BOILERPLATE)
         return regions
 
     def share(self, block: Block) -> float:
         return _sum(self.prose, block) / max(self.prose[-1], 1)
 
     def is_boilerplate(self, block: Block, region: Region) -> bool:
-        """Tabs and folded sections are hidden too, and drug pages keep their side effects in them."""
+        """True of a hidden block too, unless it is about side effects: drug pages keep those in tabs."""
         if region is HIDDEN:
             opening = self.lines[max(block.start - 1, 0) : min(block.start + 2, block.end)]
             return not any(_ABOUT_HARM.search(line.text[:200]) for line in opening)
         return region is BOILERPLATE
 
     def is_wrapper(self, block: Block, own: list[float]) -> bool:
-        """`own` is the running total of the prose outside comments."""
-        return self.share(block) > _WRAPPER_SHARE or _sum(own, block) > max(
-            _WRAPPER_SHARE * own[-1], _SHORTEST_ARTICLE
-        )
+        """Whether the block holds most of the prose. `own` is the running total outside comments."""
+        most = max(_WRAPPER_SHARE * own[-1], _SHORTEST_ARTICLE)
+        return self.share(block) > _WRAPPER_SHARE or _sum(own, block) > most
 
     def list_items(self) -> Iterator[int]:
-        """The lines of lists and tables that belong to the text: side effects are short, and often links."""
+        """The lines of short lists and tables to keep: side effects are a word or two, and often links."""
         for block in self.lists:
             lines = self.lines[block.start : block.end]
             size = sum([len(line.text) for line in lines])
@@ -100,7 +99,7 @@ class _ScoredPage:
         return block.start > 0 and not _is_link(before) and bool(words.search(before.text[-200:]))
 
     def harm_lists(self) -> Iterator[int]:
-        """A list of side effects is kept, with the line that introduces it, wherever it stands."""
+        """The lines of each list of side effects, wherever it stands, and the line that introduces it."""
         for block in self.lists:
             if self.follows(block, _ABOUT_HARM) and (places := list(self.readable(block))):
                 yield from (block.start - 1, *places)
@@ -119,7 +118,7 @@ class _ScoredPage:
 
     def content(self) -> set[int]:
         scores = _running_total(map(self.score, range(len(self.lines))))
-        # One paragraph is seldom all the text, though the scraps beside it are worth nothing.
+        # One paragraph is seldom all the text, even if the short lines beside it score nothing.
         holders = [block for block in self.blocks if block.tag != "p" or _length(block) > 1]
         totals = [scores[block.end] - scores[block.start] for block in holders]
         most = max(totals)
@@ -129,7 +128,7 @@ class _ScoredPage:
         return {place for block in self.with_similar_blocks(best) for place in self.readable(block)}
 
     def with_similar_blocks(self, best: Block) -> list[Block]:
-        """One long post can outweigh the rest of its thread, but the other posts share its markup."""
+        """The block and others with its markup, since one long post can outscore the rest of its thread."""
         inner = [b for b in self.blocks if best.start <= b.start and b.end <= best.end]
         most = _sum(self.prose, best)
         signatures = {_signature(block) for block in inner if _sum(self.prose, block) >= 0.9 * most} - {None}
@@ -150,7 +149,7 @@ class _ScoredPage:
 
 
 def _outermost(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Skipping nested blocks keeps the work linear however deep they go."""
+    """The blocks that are not inside another of them, which keeps the work linear on deep pages."""
     reached = 0
     for block in blocks:
         if block.start >= reached:
@@ -164,16 +163,13 @@ def _mark(regions: list[Region], blocks: Iterable[Block], region: Region) -> Non
 
 
 def _signature(block: Block) -> tuple[str, str, str] | None:
-    """An element's tag and names, with its parent's. None if it has no names to know it by."""
+    """An element's tag, its class or id, and its parent's class. None if it has no class or id."""
     parent = block.node.parent
     names = block.node.attrs.get("class") or block.node.attrs.get("id")
     if not names or parent is None:
         return None
-    return (
-        block.tag,
-        _DIGITS.sub("", names),
-        _DIGITS.sub("", (parent.attrs.get("class") or "").partition(" ")[0]),
-    )
+    parent_class = (parent.attrs.get("class") or "").partition(" ")[0]
+    return block.tag, _DIGITS.sub("", names), _DIGITS.sub("", parent_class)
 
 
 def _is_link(line: Line) -> bool:
@@ -181,15 +177,13 @@ def _is_link(line: Line) -> bool:
 
 
 def _is_remark(line: Line, in_paragraph: bool) -> bool:
-    """What a reader wrote, as against the names, dates and buttons around it."""
-    return not _is_link(line) and (
-        in_paragraph or len(line.text) > _LABEL_CHARACTERS or line.text[-1] in ".!?"
-    )
+    """Whether a line among the comments is what a reader wrote, and not a name, date or button."""
+    is_prose = in_paragraph or len(line.text) > _LABEL_CHARACTERS or line.text[-1] in ".!?"
+    return is_prose and not _is_link(line)
 
 
 def _prose(line: Line) -> float:
-    own = len(line.text) - line.linked - _LABEL_CHARACTERS
-    return own if own > 0 else 0
+    return max(len(line.text) - line.linked - _LABEL_CHARACTERS, 0)
 
 
 def _running_total(values: Iterable[float]) -> list[float]:

@@ -1,83 +1,17 @@
 """Lays HTML out as lines: one for each paragraph, heading, list item and table row."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
 _NOT_TEXT = frozenset(
-    [
-        "-comment",
-        "audio",
-        "button",
-        "canvas",
-        "datalist",
-        "head",
-        "iframe",
-        "img",
-        "input",
-        "link",
-        "meta",
-        "noscript",
-        "object",
-        "picture",
-        "script",
-        "select",
-        "style",
-        "svg",
-        "template",
-        "textarea",
-        "title",
-        "video",
-    ]
+    """-comment audio button canvas datalist head iframe img input link meta noscript object picture script
+    select style svg template textarea title video""".split()  # noqa: SIM905
 )
 _BLOCKS = frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "body",
-        "caption",
-        "center",
-        "dd",
-        "details",
-        "dialog",
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "header",
-        "hr",
-        "html",
-        "legend",
-        "li",
-        "main",
-        "menu",
-        "nav",
-        "ol",
-        "p",
-        "pre",
-        "section",
-        "summary",
-        "table",
-        "tbody",
-        "td",
-        "tfoot",
-        "th",
-        "thead",
-        "tr",
-        "ul",
-    ]
+    """address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption
+    figure footer form h1 h2 h3 h4 h5 h6 header hr html legend li main menu nav ol p pre section summary table
+    tbody td tfoot th thead tr ul""".split()  # noqa: SIM905
 )
 _KEEP_LAYOUT = frozenset({"pre", "td", "th", "tr"})
 # A row with more than this in a cell lays out the page; it is not a row of data.
@@ -94,7 +28,7 @@ class Line:
 
 @dataclass(slots=True)
 class Block:
-    """An element and the lines that it holds."""
+    """A block element, such as a paragraph or a list. Its text is `lines[start:end]`."""
 
     node: LexborNode
     tag: str
@@ -104,9 +38,9 @@ class Block:
 
 @dataclass(slots=True)
 class PageLines:
-    lines: list[Line] = field(default_factory=list)
+    lines: list[Line]
     # The blocks that hold text, in document order, so a block comes before those inside it.
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[Block]
 
 
 def block_text(node: LexborNode) -> str:
@@ -115,8 +49,14 @@ def block_text(node: LexborNode) -> str:
 
 
 def lay_out(root: LexborNode) -> PageLines:
-    """The lines of a node, and which of its elements hold which."""
-    return _LineWriter().write(root)
+    """The lines of text in a node, and the block elements that hold them."""
+    writer = _LineWriter()
+    if root.is_text_node:
+        writer.add_text(root.text_content or "")
+    elif root.tag not in _NOT_TEXT:
+        writer.walk(root)
+    writer.end_line()
+    return PageLines(writer.lines, writer.blocks)
 
 
 class _LineWriter:
@@ -129,16 +69,8 @@ class _LineWriter:
         self.open_preformatted = 0
         self.open_rows: list[list[Block]] = []
 
-    def write(self, root: LexborNode) -> PageLines:
-        if root.is_text_node:
-            self.add_text(root.text_content or "")
-        elif root.tag not in _NOT_TEXT:
-            self.walk(root)
-        self.end_line()
-        return PageLines(self.lines, self.blocks)
-
     def walk(self, root: LexborNode) -> None:  # noqa: C901  One loop, since calls were most of its time.
-        """With a stack of its own, as pages nest deeper than Python recurses."""
+        """Uses its own stack, since pages can nest deeper than Python can recurse."""
         # Each open element, with its place in `blocks` if it is a block.
         stack: list[tuple[LexborNode, int | None]] = []
         node: LexborNode | None = root
@@ -215,6 +147,7 @@ class _LineWriter:
         self.linked = 0
 
     def join_cells(self, cells: list[Block], place: int) -> None:
+        """Makes a table row one line with tabs between its cells, if it is a row of data."""
         start = self.blocks[place].start
         if len(cells) < 2 or start == len(self.lines) or any(c.end - c.start > _CELL_LINES for c in cells):
             return

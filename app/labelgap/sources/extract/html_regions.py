@@ -1,4 +1,4 @@
-"""What an element's tag, class and id say it is for."""
+"""Tells from an element's tag, class and id whether it is content, boilerplate, comments or hidden."""
 
 import re
 from enum import Enum, auto
@@ -18,7 +18,7 @@ class Region(Enum):
     HIDDEN = auto()
 
 
-# Looking a member up on its class is slow enough to show.
+# Plain names, because `Region.CONTENT` is measurably slower in the loops over lines.
 CONTENT, BOILERPLATE, COMMENTS, HIDDEN = Region
 
 _BOILERPLATE_TAGS = frozenset({"aside", "dialog", "figcaption", "footer", "menu", "nav"})

@@ -1,4 +1,4 @@
-"""Parses HTML from strangers, within the limits."""
+"""Parses untrusted HTML, and refuses a page that would take too much time or memory."""
 
 import re
 from collections import Counter
@@ -44,7 +44,7 @@ def parse_html(html: str | bytes) -> LexborHTMLParser:
 
 
 def _check_limits(markup: bytes) -> None:
-    """Done before parsing, whose time grows with the square of the depth and of a tag's attributes."""
+    """Runs before the parser, whose time grows with the square of the depth and of a tag's attributes."""
     tags = markup.count(b"<")
     if tags > HTML_DEPTH and _too_deep(markup):
         raise LimitExceeded(f"The page nests its elements deeper than the limit of {HTML_DEPTH:,}.")
@@ -55,7 +55,7 @@ def _check_limits(markup: bytes) -> None:
 
 
 def _long_tags(markup: bytes) -> Iterator[bytes]:
-    """What follows each "<" that has no other within reach. Only there can so many attributes fit."""
+    """The bytes after each "<" that is far from the next. Only there can too many attributes fit."""
     start = markup.find(b"<")
     while start >= 0:
         last = markup.rfind(b"<", start + 1, start + 2 * HTML_ATTRIBUTES)

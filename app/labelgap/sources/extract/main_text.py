@@ -12,16 +12,9 @@ from labelgap.sources.extract.html_tree import parse_html
 
 _NEARLY_EMPTY = 300
 
-_DATE_NAMES = (
-    "article:published_time",
-    "datepublished",
-    "citation_publication_date",
-    "citation_date",
-    "dc.date.issued",
-    "dc.date",
-    "pubdate",
-    "date",
-)
+# The meta tags that give a date, the most trusted first.
+_DATE_NAMES = """article:published_time datepublished citation_publication_date citation_date dc.date.issued
+    dc.date pubdate date""".split()  # noqa: SIM905
 _YEAR_FIRST = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)")
 _LINKED_DATA_DATE = re.compile(r'"date(?:Published|Created)"\s*:\s*"([^"]{8,40})"')
 
@@ -39,7 +32,7 @@ class PageText:
 
 
 def main_text(html: str | bytes, *, comments: bool = True) -> PageText:
-    """Readers' comments are kept by default, as that is where people report side effects.
+    """A page's title, text and date. The text includes readers' comments, where people report effects.
 
     Raises LimitExceeded for a page that is too large or too deeply nested.
     """
@@ -58,13 +51,13 @@ def _content(tree: LexborHTMLParser, comments: bool) -> list[str]:
 
 
 def _below_headline(lines: list[str], title: str | None) -> list[str]:
-    """The title often adds the site's name to the headline."""
+    """The lines without the first, if that only repeats most of the title."""
     repeats_title = len(lines) > 1 and title and lines[0] in title and 2 * len(lines[0]) > len(title)
     return lines[1:] if repeats_title else lines
 
 
 def title_and_date(tree: LexborHTMLParser) -> tuple[str | None, datetime.date | None]:
-    """A date counts only when its year comes first, as day and month could be swapped otherwise."""
+    """The title and date that a page declares. Only a year-first date counts, as others are ambiguous."""
     meta = _meta_tags(tree)
     element = tree.css_first("title") or tree.css_first("h1")
     title = meta.get("citation_title") or meta.get("og:title") or (element.text() if element else "")

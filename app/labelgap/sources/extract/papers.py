@@ -1,4 +1,4 @@
-"""A paper as a Document, the same whichever index described it."""
+"""Makes the same Document of a paper, whether its record came from PubMed or Europe PMC."""
 
 import datetime
 from collections.abc import Iterable
@@ -21,7 +21,7 @@ _RETRACTION_LINKS = {"retractionin", "retractionof"}
 
 @dataclass(frozen=True, slots=True)
 class Paper:
-    """A record of the literature. `retracted` is true of a withdrawn paper and of the notice about it."""
+    """`retracted` is true of a withdrawn paper, and of the notice that withdraws it."""
 
     document: Document
     retracted: bool

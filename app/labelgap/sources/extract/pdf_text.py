@@ -23,9 +23,9 @@ _MARGIN_LINES = 2
 
 
 def pdf_text(data: bytes) -> PageText:
-    """Raises BadInput for a PDF that is encrypted, damaged, scanned or past the limits.
+    """A PDF's title and text. It gives no date, since a PDF records only when the file was made.
 
-    It gives no date: a PDF records when the file was made, not when the text was written.
+    Raises BadInput for a PDF that is encrypted, damaged, scanned or past the limits.
     """
     if len(data) > PDF_BYTES:
         raise LimitExceeded(f"The PDF is larger than the limit of {PDF_BYTES // MB} MB.")
@@ -57,7 +57,7 @@ def _read_pages(data: bytes) -> tuple[str, list[str]]:
 
 
 def _unhyphenated(pages: list[str]) -> list[str]:
-    """A word keeps its hyphen if the document spells it that way in the middle of a line too."""
+    """Joins words that a line's end split. The hyphen stays if the word has it elsewhere too."""
     compounds = {compound.lower() for page in pages for compound in _COMPOUND.findall(page)}
 
     def whole(word: re.Match[str]) -> str:
@@ -72,7 +72,7 @@ def _lines(page: str) -> list[str]:
 
 
 def _without_margins(pages: list[list[str]]) -> list[list[str]]:
-    """Running heads and page numbers would land in the middle of sentences."""
+    """The pages without running heads and page numbers, which would land in the middle of sentences."""
     seen = Counter(shape for page in pages for shape in set(_margins(page).values()))
     running = {shape for shape, count in seen.items() if count >= max(3, len(pages) / 3)}
     kept = []
@@ -106,6 +106,7 @@ def _column_width(page: list[str]) -> int:
 
 
 def _continues(before: str, line: str, width: int) -> bool:
+    """Whether `line` belongs to the same paragraph as the line before it."""
     if _ITEM.match(line) or _is_table_row(before):
         return False
     if _SENTENCE_END.search(before[-2:]):

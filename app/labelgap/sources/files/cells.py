@@ -1,7 +1,10 @@
-"""A row's cells in forms that stay the same when a spreadsheet saves the row again."""
+"""Writes a row's cells in forms that stay the same when a spreadsheet saves the file again.
+
+Stored keys and row hashes are made from these forms, so a change here would import old rows twice.
+"""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 
@@ -16,16 +19,14 @@ _SHORT = 40
 
 
 def cells_for_key(cells: Iterable[object]) -> list[str]:
-    """For a document's key. 4.50 is 4,5, a date is only its numbers, and an empty cell is left out."""
+    """The cells that are not empty, in lower case, with 4.50 as 4,5 and with day and month in any order."""
     return list(filter(None, map(_for_key, cells)))
 
 
-def row_for_hash(cells: Sequence[object]) -> str:
-    """Every cell in its place. Unlike `loose_values`, this tells 1 February from 2 January."""
-    texts = [cell if isinstance(cell, str) else as_text(cell) for cell in cells]
-    return "\0".join([_for_hash(text) if len(text) <= _SHORT else text.strip() for text in texts]).rstrip(
-        "\0"
-    )
+def row_for_hash(cells: Iterable[object]) -> str:
+    """All the cells in order, as one text. Unlike `cells_for_key`, it tells 1 February from 2 January."""
+    texts = [_for_hash(text) if len(text) <= _SHORT else text.strip() for text in map(as_text, cells)]
+    return "\0".join(texts).rstrip("\0")
 
 
 def _for_key(value: object) -> str:
@@ -49,7 +50,7 @@ def _for_hash(written: str) -> str:
     if _DECIMAL.fullmatch(text):
         with suppress(ValueError):
             return as_text(_number(text))
-    # Any one reading will do, since it is only compared. Dots are how day-first countries write.
+    # A wrong guess does no harm, since the date is only compared. With dots, the day usually comes first.
     for day_first in ("." in text[:3], True) if _LIKE_A_DATE.search(text) else ():
         with suppress(ValueError):
             return f"{parse_date(text, day_first)} {_time_of_day(text)}"

@@ -1,4 +1,4 @@
-"""What an import can be told, and the column names that it knows without being told."""
+"""The options of an import, and the column names that it recognises by itself."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -45,7 +45,7 @@ TEXT_FIELDS = {
 
 @dataclass(frozen=True, slots=True)
 class ImportOptions:
-    """What the user says about the files."""
+    """What the user says about the files to import."""
 
     # A field of USUAL_NAMES -> the column that holds it. Only "text" may name several, which are joined.
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -73,7 +73,7 @@ class ImportOptions:
         }
 
     def wanted_columns(self) -> dict[str, list[str]]:
-        """Named columns come first, so that no usual name claims them. A named text is the whole text."""
+        """For each field, the names that its column may have. The user's come first, and replace ours."""
         named = {name: [column] for name, column in self.named_columns().items()}
         replaced = {*named, *TEXT_FIELDS, "html"} if named.keys() & {"text", "html"} else named.keys()
         return named | {
@@ -81,5 +81,5 @@ class ImportOptions:
         }
 
     def text_fields(self) -> list[str]:
-        """A table needs one of these."""
+        """The fields that can hold the text. A table needs one of them."""
         return [name for name in self.wanted_columns() if name in TEXT_FIELDS or name == "html"]

@@ -10,16 +10,8 @@ from typing import IO
 
 from labelgap.core.errors import BadInput
 from labelgap.core.limits import ROW_CHARACTERS
-from labelgap.sources.files.opening import open_text, read_line
-from labelgap.sources.files.rows import (
-    HEADER_SEARCH_ROWS,
-    TOO_LONG,
-    BadRow,
-    ColumnSpec,
-    Header,
-    Row,
-    filled_count,
-)
+from labelgap.sources.files.opening import TOO_LONG, open_text, read_line
+from labelgap.sources.files.rows import HEADER_SEARCH_ROWS, BadRow, ColumnSpec, Header, Row, filled_count
 
 _DELIMITERS = ",;\t|"
 # In a table of one column, commas are part of the values. No text holds this character.
@@ -88,6 +80,7 @@ class _Lines:
         return self.number + 1
 
     def keep_first_only(self) -> str:
+        """Returns the current row's first line, and puts its other lines back."""
         first, *rest = self.taken
         self._put_back.extendleft(reversed(rest))
         self.number -= len(rest)
@@ -121,7 +114,7 @@ class _Table:
                 yield self.row(number, cells)
 
     def has_data(self, cells: list[str]) -> bool:
-        """Files that were joined end to end repeat their header."""
+        """False for an empty row, and for a header that files joined end to end repeat."""
         if self.width == 1:
             return bool(cells) and not self.lines.taken[0].isspace()
         return any(map(str.strip, cells)) and cells != self.header.names
@@ -135,7 +128,7 @@ class _Table:
         return self.header.row(self.file, number, cells + [""] * (self.width - len(cells)))
 
     def swallowed_rows(self) -> bool:
-        """A stray quote further down can close an unclosed one, making one valid row out of several."""
+        """Whether the row is really several, run together by an unclosed quote and a stray one below."""
         lines = self.lines.taken
         return (
             self.width > 1

@@ -138,7 +138,7 @@ def _pubmed(path: Path, options: ImportOptions) -> Iterator[_Entry]:
 
 
 def _text(path: Path, options: ImportOptions) -> Iterable[_Entry]:
-    """Spreadsheets and reference managers save as ".txt" too."""
+    """Reads a text file, which may turn out to be RIS or a table."""
     with open_text(path) as file:
         top = file.read(20_000)
     if "\0" in top:
@@ -152,7 +152,7 @@ def _text(path: Path, options: ImportOptions) -> Iterable[_Entry]:
 
 
 def _has_header(top: str, options: ImportOptions) -> bool:
-    """Two known names in a row of cells: one alone could be a heading."""
+    """Whether a line near the top has two known column names. One alone could be a heading."""
     wanted = ColumnSpec(options.wanted_columns(), options.text_fields(), "")
     rows = [re.split(r"[\t|]|[,;](?! )", line) for line in top.splitlines()[:HEADER_SEARCH_ROWS]]
     found = wanted.find_header(rows)

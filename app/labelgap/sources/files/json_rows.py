@@ -8,8 +8,8 @@ from pathlib import Path
 
 from labelgap.core.errors import BadInput
 from labelgap.core.limits import JSON_ARRAY_BYTES, ROW_CHARACTERS
-from labelgap.sources.files.opening import open_text, read_line, whole_text
-from labelgap.sources.files.rows import HEADER_SEARCH_ROWS, TOO_LONG, BadRow, ColumnSpec, Row
+from labelgap.sources.files.opening import TOO_LONG, open_text, read_line, whole_text
+from labelgap.sources.files.rows import HEADER_SEARCH_ROWS, BadRow, ColumnSpec, Row
 
 _Record = tuple[int, dict[str, object]] | BadRow
 
@@ -22,7 +22,7 @@ def json_line_rows(path: Path, wanted: ColumnSpec) -> Iterator[Row | BadRow]:
 
 
 def json_array_rows(path: Path, wanted: ColumnSpec) -> Iterator[Row | BadRow]:
-    """An array is read whole, so it has a limit that JSON Lines do not."""
+    """The rows of an array. It is read whole, so it has a size limit that JSON Lines do not."""
     try:
         items = json.loads(whole_text(path, JSON_ARRAY_BYTES), strict=False)
     except (ValueError, RecursionError) as error:
@@ -49,7 +49,7 @@ def _record(file: str, number: int, item: object) -> _Record:
 
 
 def _rows(file: str, records: Iterator[_Record], wanted: ColumnSpec) -> Iterator[Row | BadRow]:
-    """Each object names its own columns, and most files use the same ones throughout."""
+    """Makes a row of each object. Each has its own keys, though most files use the same throughout."""
     header_of = lru_cache(maxsize=64)(wanted.header)
     top = list(islice(records, HEADER_SEARCH_ROWS))
     columns = [tuple(record[1]) for record in top if not isinstance(record, BadRow)]

@@ -12,10 +12,12 @@ from labelgap.core.characters import encoding_of
 from labelgap.core.errors import BadInput, LimitExceeded
 from labelgap.core.limits import MB, ROW_CHARACTERS
 
+TOO_LONG = f"It is longer than the limit of {ROW_CHARACTERS // MB} MB for a row."
+
 
 @contextmanager
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
-    """A failure to open or to read comes out as BadInput."""
+    """Opens a file, and unpacks it if it is gzipped. Raises BadInput if it cannot be read."""
     try:
         with path.open("rb") as file:
             yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if file.peek(2)[:2] == b"\x1f\x8b" else file
@@ -27,7 +29,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def open_text(path: Path) -> Iterator[IO[str]]:
-    """Line endings are left as they are, because offsets count the characters of a value as given."""
+    """Opens a file in its own encoding. Line endings stay as they are, so that offsets match the file."""
     with open_bytes(path) as file:
         if not (encoding := encoding_of(file)):
             raise BadInput(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it again as UTF-8.")
@@ -43,7 +45,7 @@ def read_line(file: IO[str]) -> str:
 
 
 def first_bytes(path: Path, count: int) -> bytes:
-    """Read in parts, because one call would set aside all of `count` for even a tiny file."""
+    """Up to `count` bytes. It reads in parts, as one call would reserve all `count` even for a tiny file."""
     content = io.BytesIO()
     with open_bytes(path) as file:
         while part := file.read(min(MB, count - content.tell())):

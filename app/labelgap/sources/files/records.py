@@ -1,4 +1,4 @@
-"""Makes a Document, with its key, of whatever a file holds about one text."""
+"""Cleans one imported text, and makes a Document of it with its key."""
 
 import datetime
 import hashlib
@@ -11,7 +11,7 @@ from functools import lru_cache
 from selectolax.lexbor import LexborHTMLParser
 
 from labelgap.core.digest import keyed_digest
-from labelgap.core.document import KEY_DIGITS, Document, Kind, Reporter
+from labelgap.core.document import ID_CHARACTERS, KEY_DIGITS, Document, Kind, Reporter
 from labelgap.sources.cleaning.authors import hashed_author
 from labelgap.sources.cleaning.text import clean, clean_post, under_title
 from labelgap.sources.extract.main_text import PageText
@@ -19,10 +19,8 @@ from labelgap.sources.extract.papers import pubmed_url
 from labelgap.sources.files.cells import cells_for_key, row_for_hash
 from labelgap.sources.files.columns import ImportOptions
 
-ID_CHARACTERS = 80
-
 _SHORT_LINE = 200
-# A count or a hash, too short a run of digits for a phone number.
+# A number or a hash, with too few digits in a row to be a phone number.
 _NOTHING_TO_CLEAN = re.compile(r"(?!.*[0-9]{10})[0-9a-f]{1,64}")
 _DOI = re.compile(r"10\.\d{4,9}/\S{1,500}")
 _PMID = re.compile(r"(?:pmid:? ?)?([1-9]\d{0,8})", re.IGNORECASE)
@@ -67,7 +65,7 @@ class RawDocument:
 
 @dataclass(frozen=True, slots=True)
 class ImportedDocument(Document):
-    """A document with the cells that it was made of. They are never stored."""
+    """A document with the cells of its row, for `ingest.earlier_rows`. The cells are never stored."""
 
     cells: Sequence[object] = field(default=(), compare=False, repr=False)
     unread: Sequence[object] = field(default=(), compare=False, repr=False)
@@ -78,7 +76,7 @@ def raw_page(file: str, number: int | None, page: PageText) -> RawDocument:
 
 
 def to_document(record: RawDocument, options: ImportOptions, secret: bytes) -> Document | None:
-    """None when there is no text to read."""
+    """The cleaned document, or None if it has no text. `secret` is the key for hashing its author and row."""
     title = one_line(record.title)
     kind = options.kind or record.kind
     text = under_title(title, (clean_post if kind is Kind.POST else clean)(record.text))
@@ -109,21 +107,23 @@ def to_document(record: RawDocument, options: ImportOptions, secret: bytes) -> D
 
 
 def product_name(cell: str) -> str | None:
-    """Names may come from a site's links: "Cold %26 Sinus". Only punctuation, as "5%50 mL" is a strength."""
+    """A drug cell, cleaned. Escaped punctuation is decoded ("Cold %26 Sinus"), but not "5%50 mL"."""
     return one_line(_ESCAPED.sub(lambda found: chr(int(found[1], 16)), cell) if "%" in cell else cell)
 
 
 def plain_id(cell: str) -> str | None:
-    """Spreadsheets drop leading zeros when they save, and data frames write 7 as 7.0."""
+    """An id without leading zeros, which spreadsheets drop, or the ".0" that data frames add."""
     row_id = cell if _NOTHING_TO_CLEAN.fullmatch(cell) else one_line(cell)
     return row_id and ((row_id.removesuffix(".0") if row_id[:-2].isdigit() else row_id).lstrip("0") or "0")
 
 
 def one_line(text: str) -> str | None:
+    """The cleaned text on one line, or None if nothing is left."""
     return (_short_line if len(text) <= _SHORT_LINE else _line)(text) if text else None
 
 
 def key_digest(parts: list[object]) -> str:
+    """The hash that ends the key of an imported row."""
     joined = "\0".join([str(part or "") for part in parts])
     return hashlib.sha256(joined.encode(errors="replace")).hexdigest()[:KEY_DIGITS]
 
@@ -141,7 +141,7 @@ def _role(written: str) -> Reporter | None:
 
 
 def _paper_key(record: RawDocument) -> str | None:
-    """The same key as the literature sources give, so that a paper counts once."""
+    """A paper's key, the same as a search would give it so that it counts once. None for anything else."""
     if record.kind is not Kind.PAPER or record.excerpt:
         return None
     if pmid := _pmid(record):
@@ -150,9 +150,9 @@ def _paper_key(record: RawDocument) -> str | None:
 
 
 def _row_key(record: RawDocument, url: str | None, content: Sequence[object], options: ImportOptions) -> str:
-    """An id or a URL is never the key by itself: two exports both count from 1, and posts share a page.
+    """A key from the row's content, so that a moved or re-saved file adds nothing.
 
-    Nor does the file's name or format have a part in it, so a moved or re-saved file adds nothing.
+    An id or a URL is not enough by itself: two exports both count from 1, and posts share a page.
     """
     if row_id := plain_id(record.id):
         return (
@@ -174,7 +174,7 @@ def _doi(record: RawDocument) -> str | None:
 
 
 def _web_address(record: RawDocument) -> str | None:
-    """Only http(s), because the address is shown as a link."""
+    """The document's link, or else one to its PMID or DOI. Only http(s), as pages show it as a link."""
     url = record.url.strip()
     if url.lower().startswith(("http://", "https://")) and url.isprintable():
         return url

@@ -19,7 +19,7 @@ _FROM_PUBMED = re.compile(r"pubmed|medline|\bnlm\b", re.IGNORECASE)
 
 
 def ris_records(path: Path) -> Iterator[RawDocument]:
-    """Each reference, with the line on which it starts."""
+    """Each reference, numbered by the line on which it starts."""
     import rispy
 
     number = 0
@@ -31,7 +31,7 @@ def ris_records(path: Path) -> Iterator[RawDocument]:
 
 
 def _references(file: IO[str]) -> Iterator[tuple[int, list[str]]]:
-    """Split here because rispy reads a whole file at once, and drops a reference that lacks its end tag."""
+    """Each reference's lines. rispy would read the whole file at once, and drop one without an end tag."""
     start, lines = 0, list[str]()
     for number, line in enumerate(iter(lambda: read_line(file), ""), start=1):
         tagged = _TAGGED.match(line)
@@ -63,7 +63,7 @@ def _record(path: Path, line: int, reference: dict[str, Any]) -> RawDocument:
 
 
 def _pmid(reference: dict[str, Any], urls: list[str]) -> str:
-    """Other databases put their own numbers in the accession field."""
+    """From a link, or from the accession number if that is PubMed's: other databases have their own."""
     if pmid := next(filter(None, map(pmid_in, urls)), None):
         return pmid
     origin = f"{reference.get('name_of_database')} {reference.get('database_provider')}"

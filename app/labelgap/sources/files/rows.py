@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from labelgap.core.errors import BadInput
-from labelgap.core.limits import MB, ROW_CHARACTERS
 
 # How far down a header may sit, under titles and notes.
 HEADER_SEARCH_ROWS = 50
-TOO_LONG = f"It is longer than the limit of {ROW_CHARACTERS // MB} MB for a row."
 _NOT_IN_A_NAME = re.compile(r"[\W_]+")
 
 
@@ -36,7 +34,7 @@ class Row:
 
 @dataclass(frozen=True, slots=True)
 class BadRow:
-    """Something that was passed over, and why. Without a number it is a whole file or sheet."""
+    """A row that could not be read, and why. Without a number it is a whole file or sheet."""
 
     file: str
     number: int | None
@@ -54,7 +52,7 @@ class NoHeader(BadInput):
 
 @dataclass(frozen=True, slots=True)
 class Header:
-    """Where a table keeps each wanted field."""
+    """A table's column names, with the index of each wanted field's column and of the other columns."""
 
     names: Sequence[object]
     places: Mapping[str, int]
@@ -67,7 +65,7 @@ class Header:
 
 @dataclass(frozen=True, slots=True)
 class ColumnSpec:
-    """The columns to look for."""
+    """The columns to look for in a table. `advice` is added to the error when they are missing."""
 
     # For each field, the names that its column may have, the best first.
     names: Mapping[str, Sequence[str]]
@@ -85,7 +83,7 @@ class ColumnSpec:
         return Header(cells, places, sorted(set(range(len(cells))) - set(places.values())))
 
     def find_header(self, top: Sequence[Sequence[object]]) -> tuple[int, Header] | None:
-        """The row that names the most wanted columns, and its place among the top rows."""
+        """The index and header of the row that names the most wanted columns, or None if no row will do."""
         best, best_score, widest = None, (0, 0), 0
         for place, cells in enumerate(top):
             header, width = self.header(cells), filled_count(cells)
@@ -130,5 +128,5 @@ def filled_count(cells: Sequence[object]) -> int:
 
 @lru_cache(maxsize=1024)
 def _plain(name: str) -> str:
-    """Makes "Drug Name", "drug_name" and "drugName" the same."""
+    """A column's name in a form that is the same for "Drug Name", "drug_name" and "drugName"."""
     return _NOT_IN_A_NAME.sub("", name).casefold()

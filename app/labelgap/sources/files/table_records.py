@@ -1,4 +1,4 @@
-"""Takes each row of a table as the record of one text."""
+"""Takes each row of a table as one text, with its title, drug, date and other fields."""
 
 import datetime
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from labelgap.core.document import Kind
-from labelgap.core.errors import BadInput
+from labelgap.core.errors import BadInput, LimitExceeded
 from labelgap.sources.cleaning.dates import AmbiguousDate, day_comes_first, parse_date
 from labelgap.sources.cleaning.text import without_tags
 from labelgap.sources.extract.main_text import PageText, main_text
@@ -21,11 +21,11 @@ _PLAIN_FIELDS = ("id", "pmid", "doi", "url", "drug", "condition", "author", "rol
 
 
 class _RowError(Exception):
-    """A fault of one row."""
+    """One row cannot be used. The others are still read."""
 
 
 class TableRecords:
-    """The records of one table, each with its row."""
+    """Iterates over a table, giving a RawDocument or a BadRow for each row."""
 
     def __init__(self, path: Path, options: ImportOptions) -> None:
         self._path = path
@@ -39,20 +39,20 @@ class TableRecords:
         for row in self._rows():
             try:
                 yield row if isinstance(row, BadRow) else self._record(row)
-            except _RowError as fault:
+            except (_RowError, LimitExceeded) as fault:
                 yield BadRow(row.file, row.number, str(fault))
 
     def _rows(self) -> Iterator[Row | BadRow]:
         return table_rows(self._path, self._wanted, self._options.text_fields(), _ADVICE)
 
     def _check_named_columns(self) -> None:
-        """A misspelt name would otherwise import every row without its drug or date."""
+        """Raises BadInput for a misspelt --column, which would import every row without that field."""
         for name in self._options.named_columns():
             next(table_rows(self._path, self._wanted, [name], "Check the name given to --column."), None)
 
     def _record(self, row: Row) -> RawDocument:
         text = self._text(row)
-        page = _page(row) if "html" in row.values and not text else None
+        page = main_text(row.text("html")) if "html" in row.values and not text else None
         title = row.text("title")
         plain: dict[str, Any] = {name: row.text(name) for name in _PLAIN_FIELDS if name in row.values}
         return RawDocument(
@@ -112,12 +112,5 @@ class TableRecords:
 
     @cached_property
     def _day_first(self) -> bool | None:
-        """A second pass over the file, made only when a date needs it."""
+        """Whether the file's dates put the day first. It reads the file again, so only when it must."""
         return day_comes_first(row.text("date") for row in self._rows() if isinstance(row, Row))
-
-
-def _page(row: Row) -> PageText:
-    try:
-        return main_text(row.text("html"))
-    except BadInput as error:
-        raise _RowError(str(error)) from error

@@ -14,7 +14,7 @@ _BASE_BYTES, _BYTES_PER_BYTE = 150_000_000, 10
 
 
 def sheets_fit(content: bytes, unpacked_bytes: int) -> bool:
-    """Any other failure counts as fitting, and is left for the real reading to name."""
+    """False if loading the workbook runs out of memory. Other failures are left for the real reading."""
     cap = _BASE_BYTES + _BYTES_PER_BYTE * unpacked_bytes
     # Run as a file, this imports nothing of labelgap. -P keeps its folder's modules from hiding others.
     trial = subprocess.run([sys.executable, "-P", __file__, str(cap)], input=content, capture_output=True)

@@ -18,7 +18,7 @@ _TABLE_ROWS = 5
 
 
 def workbook_rows(path: Path, wanted: ColumnSpec) -> Iterator[Row | BadRow]:
-    """Sheets without the wanted columns are passed over, so long as one sheet has them."""
+    """The rows of each sheet that has the wanted columns. Raises BadInput if none has."""
     found_one = False
     passed_over: list[BadRow] = []
     unmatched: list[_Cells] = []
@@ -63,7 +63,7 @@ def _sheets(path: Path) -> Iterator[tuple[str, Iterator[_Cells]]]:
 
 
 def _content(path: Path) -> io.BytesIO:
-    """A sheet is held in memory, so the size that counts is the unpacked one."""
+    """The workbook's bytes. Raises LimitExceeded if its sheets, once unpacked, would not fit in memory."""
     data = first_bytes(path, WORKBOOK_BYTES + 1)
     size = len(data)
     if size <= WORKBOOK_BYTES and data.startswith(b"PK"):

@@ -1,1 +1,1 @@
-"""Forums: the posts of a page, and the links that lead from a list of threads to all of them."""
+"""Splits a forum's pages into posts, and finds the links that lead to its other threads."""

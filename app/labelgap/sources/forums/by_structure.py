@@ -1,4 +1,9 @@
-"""Finds the posts of an unknown forum: like elements that hold prose, each with its own date beside it."""
+"""Finds the posts of a forum without a profile: repeated elements that hold prose and have a date nearby.
+
+Elements are grouped by their class, and the group with the best score is taken as the posts' texts. A post's
+frame is the largest element around its text that holds no other post. Its marks are the elements in that
+frame which give a date or an author.
+"""
 
 import re
 from bisect import bisect_left
@@ -18,19 +23,19 @@ _TEXT_NAME = re.compile(r"text|body|content|message|msg")
 _POST_NAME = re.compile(r"post|message|msg|reply|comment|topic|thread|question")
 _DIGITS = re.compile(r"\d+")
 _GROUPS_TRIED = 40
-# Shares of a group's members.
+# The share of a group's elements that must have a date, and the share that counts as most.
 _DATED = 0.6
 _MOSTLY = 0.5
-# What is left of a group's score when its members hold their own date or author, and so more than the text.
+# Multiplies the score of a group whose elements hold a date or an author, and so more than the text.
 _WRAPPER = 0.6
 _NAMED_AS_TEXT = 1.15
-# For each character. They make the tightest element around the text win.
+# Taken off the score for each such character, so that the smallest element around the text wins.
 _BOILERPLATE_COST = 2
 _LINK_COST = 0.3
-# How far to either side of a post its date and author are looked for, in siblings.
+# How many siblings before a post are searched for its date.
 _HEADING_SIBLINGS = 3
 _LEAST_OPENING = 40
-# Of all the prose on the page.
+# The posts must hold this share of all the prose on the page.
 _LEAST_SHARE = 0.1
 # Without a sign of a forum, more prose than this above the posts makes them comments on an article.
 _LONGEST_LEAD = 600
@@ -45,7 +50,7 @@ class _Post:
 
 
 class PostFinder:
-    """`in_forum` says that the page is known to be part of one, which allows for weaker signs."""
+    """Takes the page's tree apart. With `in_forum`, the page is known to be a forum's, so weaker signs do."""
 
     def __init__(self, page: LexborNode, *, in_forum: bool) -> None:
         markup = common_markup()
@@ -56,6 +61,7 @@ class PostFinder:
         self._authors = [element for element in self._elements if element.is_author]
 
     def posts(self) -> list[PostMarkup]:
+        """The posts of the page, or none if nothing repeats as posts do."""
         groups = sorted(self._groups(), key=lambda group: -_prose(group))[:_GROUPS_TRIED]
         posts = max(map(self._with_frames, groups), key=self._score, default=[])
         if not self._score(posts) or not (self._in_forum or self._is_whole_page(posts)):
@@ -66,7 +72,7 @@ class PostFinder:
         return [self._post_markup(post) for post in posts]
 
     def single_post(self) -> list[PostMarkup]:
-        """A thread without replies has nothing that repeats, so its one post must be called one."""
+        """The post of a thread without replies. Nothing repeats, so it needs a class such as "post"."""
         named = (e for e in self._elements if _POST_NAME.search(class_and_id(e.node)) and e.prose > e.linked)
         frames = [e for e in named if _within(self._dates, e) and _within(self._authors, e)]
         if not frames or any(frame.end <= frames[-1].start for frame in frames):
@@ -91,7 +97,7 @@ class PostFinder:
                     yield undated
 
     def _with_frames(self, group: list[PageElement]) -> list[_Post]:
-        """Each member with what surrounds it alone. None, unless most of them have a date."""
+        """A post for each element that has a date in its frame. Empty unless most have one."""
         limits = zip([None, *group], group, [*group[1:], None], strict=False)
         frames = [_frame(member, before, after) for before, member, after in limits]
         posts = [_Post(member, frame.start, frame.end) for member, frame in zip(group, frames, strict=True)]
@@ -124,7 +130,7 @@ class PostFinder:
         return score * (_NAMED_AS_TEXT if _TEXT_NAME.search(class_and_id(bodies[-1].node)) else 1)
 
     def _are_teasers(self, posts: list[_Post]) -> bool:
-        """Rows of a list of threads or stories each lead with a different long link."""
+        """Whether these are rows of a list of threads or stories, each led by a different long link."""
         headlines = set()
         for post in posts:
             around = self._elements[post.start : post.body.end]
@@ -134,15 +140,15 @@ class PostFinder:
         return len(headlines) > max(1, _DATED * len(posts))
 
     def _is_whole_page(self, posts: list[_Post]) -> bool:
+        """Whether the posts have authors and make up most of the page, unlike comments on an article."""
         above = (e for e in self._elements[: posts[0].start] if e.end <= posts[0].start)
         lead = sum(e.prose for e in above if e.parent and e.parent.end > posts[0].start)
         signed = len(posts) > 2 and self._share(self._authors, posts) > _MOSTLY
-        return (
-            signed and lead < _LONGEST_LEAD and 2 * _prose([p.body for p in posts]) > self._elements[0].prose
-        )
+        is_most = 2 * _prose([post.body for post in posts]) > self._elements[0].prose
+        return signed and is_most and lead < _LONGEST_LEAD
 
     def _opening_post(self, first: _Post) -> list[_Post]:
-        """Some forums lay the question out unlike the replies, between the headline and the first of them."""
+        """A first post that is laid out unlike the replies, between the headline and the first of them."""
         headline = next((e for e in reversed(self._elements[: first.start]) if e.node.tag == "h1"), None)
         body = headline and self._plain_text(headline.end, first.start, _LEAST_OPENING)
         if not (headline and body):
@@ -152,7 +158,7 @@ class PostFinder:
         return [post] if _within(self._dates, post) or _within(self._authors, post) else []
 
     def _plain_text(self, start: int, end: int, least: int) -> PageElement | None:
-        """The element in this stretch with the most prose and no date or author."""
+        """Of `elements[start:end]`, the one with the most prose and no date or author."""
         fitting = (
             e
             for e in self._elements[start:end]
@@ -186,7 +192,7 @@ class PostFinder:
 
 
 def _signatures(element: PageElement) -> set[str]:
-    """Elements are alike when they share a class, or else the tags that lead up to one."""
+    """The names of an element's groups: the tags up to the nearest class or id, with each of its words."""
     path = ""
     current: PageElement | None = element
     while current and path.count("<") < 5:
@@ -200,7 +206,7 @@ def _signatures(element: PageElement) -> set[str]:
 
 
 def _frame(member: PageElement, before: PageElement | None, after: PageElement | None) -> PageElement:
-    """The largest element around a member that holds neither of its neighbours."""
+    """The largest element around `member` that holds neither `before` nor `after`."""
     while (parent := member.parent) and parent.parent:
         if (before and parent.start <= before.start) or (after and parent.end > after.start):
             break
@@ -214,11 +220,10 @@ def _within(marks: list[PageElement], extent: PageElement | _Post) -> list[PageE
 
 
 def _own_mark(body: PageElement, marks: list[PageElement]) -> PageElement | None:
-    """The first outside the text, where there is one; of nested marks, the innermost."""
+    """The post's own date or author: the first mark outside its text if any, and the innermost there."""
     marks = [mark for mark in marks if not body.start < mark.start < body.end] or marks
-    return next(
-        (one for one, after in pairwise(marks) if after.start >= one.end), marks[-1] if marks else None
-    )
+    innermost = (one for one, after in pairwise(marks) if after.start >= one.end)
+    return next(innermost, marks[-1] if marks else None)
 
 
 def _prose(elements: Sequence[PageElement]) -> int:

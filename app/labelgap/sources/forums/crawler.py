@@ -22,20 +22,20 @@ from labelgap.sources.net.http import HttpClient, retrying
 
 @dataclass(frozen=True, slots=True)
 class ThreadList:
-    """A list of threads or of sections."""
+    """A page that lists threads or sections, with the URL of its next page."""
 
     links: Sequence[ThreadLink]
     next: str | None = None
-    # No profile knew the page, so its links may lead out of the forum.
+    # No profile matched the page, so its links are guesses and may lead out of the forum.
     guessed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class ThreadPart:
-    """Some posts of a thread."""
+    """The posts of a thread that one request gave."""
 
     thread: Thread
-    # Where to go on: at once if there is `more`, or else when the thread has new posts.
+    # Where to go on: a page's URL, or the id of Discourse's last post. With `more`, there is more already.
     cursor: str
     more: bool
 
@@ -49,7 +49,7 @@ class Crawler:
         self.pages = 0
 
     async def visit(self, url: str, cursor: str = "") -> ThreadList | ThreadPart:
-        """Raises ServiceError, with a message that reads on from the address."""
+        """Reads the list or thread at `url`, going on from `cursor` if given. Raises ServiceError."""
         try:
             if cursor.isdecimal():
                 return await self._further_posts(url, int(cursor))

@@ -26,13 +26,13 @@ class DateReader:
 
     @cached_property
     def _day_first(self) -> tuple[bool | None, bool]:
-        """For dates with slashes, and for dates with dots. Most pages are no thread, and never ask."""
+        """Whether the day comes first in dates with slashes, and in dates with dots."""
         dates = [found[0] for found in _NUMERIC.finditer(self._page_text)]
         # Those who write dots put the day first, unless the page shows otherwise.
         return day_comes_first(dates), day_comes_first(date for date in dates if "." in date) is not False
 
     def date(self, spellings: Iterable[str]) -> datetime.date | None:
-        """From the first spelling that is a whole date, or else the first that counts back from today."""
+        """The first of these texts that is a full date, or else the first such as "3 days ago"."""
         texts = [text[:_LONGEST].lower() for text in spellings]
         for read in (self._in_numbers, self._in_words, self._relative_to_today):
             for text in texts:
@@ -83,7 +83,7 @@ def holds_date(text: str) -> bool:
 
 
 def without_relative_dates(text: str) -> str:
-    """What stays the same from day to day, of a text in lower case."""
+    """A lower-case text without phrases such as "an hour ago", which change from day to day."""
     return _relative_pattern().sub("", text)
 
 

@@ -1,4 +1,4 @@
-"""Discourse, which gives its lists and topics as JSON."""
+"""Reads forums that run on Discourse, which gives its lists and topics (threads) as JSON."""
 
 import datetime
 import re
@@ -67,7 +67,7 @@ def is_discourse_page(tree: LexborHTMLParser) -> bool:
 
 
 def base_of(url: str) -> str:
-    """The forum's own address, which may have a path."""
+    """The URL of the forum's front page, which may have a path."""
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc}{_ROUTE.sub('', parts.path, count=1)}"
 
@@ -82,7 +82,7 @@ def topic_url(url: str, topic: str | int) -> str:
 
 
 def json_url(url: str) -> str:
-    """Where the JSON of a topic, a category or a tag is. Any other page stands for the whole forum."""
+    """The URL of a topic's, category's or tag's JSON. For any other page, that of the latest topics."""
     if topic := topic_in(url):
         return topic_url(url, topic)
     parts = urlsplit(url)

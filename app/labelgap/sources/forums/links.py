@@ -44,7 +44,7 @@ def listed_links(page: ForumPage) -> list[ThreadLink]:
 
 
 def guessed_links(page: ForumPage) -> list[ThreadLink]:
-    """On an unknown forum: the first link of each row, in the kinds of row that hold the most link text."""
+    """The likely threads of a forum without a profile: each row's first link, in the main kinds of row."""
     around = {node.mem_id for node in select(page.root, common_markup()["menus"])}
     groups: defaultdict[tuple[str, ...], dict[int, LexborNode]] = defaultdict(dict)
     for node in page.root.css("a[href]"):
@@ -72,7 +72,7 @@ def next_page(page: ForumPage) -> str | None:
 
 
 def _numbered_next(page: ForumPage) -> Iterable[LexborNode]:
-    """In a pager of bare numbers, the link after the one number that leads nowhere."""
+    """In a row of page numbers, the link after the current page, which is the number that is no link."""
     for pager in page.root.css("[class*=pag i]"):
         if _PAGER.search(class_and_id(pager)) and not _in_a_row(pager):
             links = {one_line(a): a for a in pager.css("a[href]") if _target(page, a)}
@@ -81,7 +81,7 @@ def _numbered_next(page: ForumPage) -> Iterable[LexborNode]:
 
 
 def _in_a_row(pager: LexborNode) -> bool:
-    """Lists give each long thread a pager of its own, in which every number is a link."""
+    """Whether every number is a link, as in the pager that a list shows beside a long thread."""
     return not any(
         map(str.isdigit, Counter(one_line(pager).split()) - Counter(map(one_line, pager.css("a"))))
     )
@@ -122,7 +122,7 @@ def _row(link: LexborNode) -> LexborNode:
 
 
 def _stamp(page: ForumPage, link: LexborNode) -> str:
-    """All that the thread's row says, except what changes by itself: its views, and "an hour ago"."""
+    """A hash of the thread's row in a list, less what changes without new posts: views, "an hour ago"."""
     row = _row(link).clone()
     for cell in select(row, "dl, dd, li, td, span"):
         said = one_line(cell).lower()

@@ -1,4 +1,4 @@
-"""Small steps on a page's elements, shared by profiles and by the search for repeated structure."""
+"""Reads a forum's markup with CSS selectors: the posts that a profile points to, and each post's parts."""
 
 import re
 from collections.abc import Iterator
@@ -8,16 +8,18 @@ from selectolax.lexbor import LexborNode
 
 from labelgap.sources.extract.html_lines import block_text
 from labelgap.sources.forums.posts import NAME
-from labelgap.sources.forums.profiles import common_markup
+from labelgap.sources.forums.profiles import ForumProfile, common_markup
+from labelgap_dictionaries.tables import values
 
 # Commas between selectors, not those inside brackets.
 _NEXT_SELECTOR = re.compile(r",(?![^()\[\]]*[)\]])")
 _DATE_ATTRIBUTES = ("datetime", "data-time", "data-timestamp", "content", "title")
+_NUMBER = re.compile(r"\d{1,18}")
 
 
 @dataclass(frozen=True, slots=True)
 class PostMarkup:
-    """Where one post is on its page, and what is written around it."""
+    """One post as found on its page: the element with its text, and its author and date as written."""
 
     body: LexborNode
     author: str
@@ -27,14 +29,38 @@ class PostMarkup:
     id: str = ""
 
 
+def posts_by_profile(page: LexborNode, profile: ForumProfile) -> list[PostMarkup]:
+    """The posts that the profile's selectors find. They are taken out of the page's tree."""
+    found = []
+    # Last first, so that a reply nested in a post is taken out before that post is read.
+    for post in reversed(select(page, profile.post)):
+        if (body := first_match(post, profile.body)) is not None:
+            found.append(_post_markup(post, body, profile))
+            post.decompose(recursive=False)
+    return found[::-1]
+
+
+def _post_markup(post: LexborNode, body: LexborNode, profile: ForumProfile) -> PostMarkup:
+    remove(post, profile.drop)
+    if body.mem_id != post.mem_id:
+        # A quotation in the body has an author and a date of its own.
+        body.decompose(recursive=False)
+    author = post.attributes.get("data-author") or one_line(first_match(post, profile.author))
+    dates = written_dates(first_match(post, profile.date))
+    given = next(filter(None, map(post.attributes.get, values(profile.id))), "")
+    numbers = _NUMBER.findall(given)
+    anchor = given if given and not given.isdigit() else post.id or ""
+    return PostMarkup(body, author, dates, anchor, numbers[-1] if numbers else given)
+
+
 def first_match(root: LexborNode, selectors: str) -> LexborNode | None:
-    """A match of the first selector that has one."""
+    """The first element that matches the first of these comma-separated selectors to match at all."""
     found = (root.css_first(selector) for selector in _NEXT_SELECTOR.split(selectors) if selector.strip())
     return next((node for node in found if node is not None), None)
 
 
 def select(root: LexborNode, selector: str) -> list[LexborNode]:
-    """Each match below the root, once."""
+    """The elements below `root` that match the selector, each once."""
     found = {node.mem_id: node for node in root.css(selector)} if selector else {}
     found.pop(root.mem_id, None)
     return list(found.values())
@@ -55,12 +81,13 @@ def one_line(node: LexborNode | None) -> str:
 
 
 def class_and_id(node: LexborNode) -> str:
-    """What the page's maker called an element."""
+    """An element's class, id and itemprop, in lower case."""
     attributes = node.attributes
     return " ".join(attributes.get(name) or "" for name in ("class", "id", "itemprop")).lower()
 
 
 def written_dates(node: LexborNode | None) -> tuple[str, ...]:
+    """The texts that may give an element's date: its attributes first, then what it shows."""
     if node is None:
         return ()
     marked = node.css_first("[datetime]") or node
@@ -68,7 +95,7 @@ def written_dates(node: LexborNode | None) -> tuple[str, ...]:
 
 
 def post_text(body: LexborNode, *, quotes: bool = False) -> str:
-    """A post's text without quotations, signature and members' names. They are taken out of the tree."""
+    """A post's text without quotations, signature and members' names, which it deletes from the tree."""
     markup = common_markup()
     remove(body, markup["trimmings"])
     if not quotes:

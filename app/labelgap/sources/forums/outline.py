@@ -1,4 +1,4 @@
-"""A page's elements in order, each with what the search for repeated structure needs to know of it."""
+"""Measures each element of a page for `by_structure`: its prose, its links, and any date or author."""
 
 import re
 from collections import Counter
@@ -43,6 +43,7 @@ class PageElement:
 
 
 def outline(root: LexborNode, quotes: set[int]) -> list[PageElement]:
+    """The elements under `root` in the page's order. `quotes` are the `mem_id`s of those that quote."""
     by_id: dict[int, PageElement] = {}
     for node in root.traverse():
         if node.is_element_node:
@@ -85,7 +86,7 @@ def _measure(element: PageElement, own: str) -> None:
 
 
 def _is_another_date(element: PageElement, own: str) -> bool:
-    """The words that say so stand in the element, or just before it."""
+    """Whether words such as "Joined" or "Edited" stand in the element, or just before it."""
     before = element.node.prev
     if before is not None and not before.text().strip():
         before = before.prev

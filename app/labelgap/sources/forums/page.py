@@ -1,4 +1,4 @@
-"""One page of HTML, read as a page of a forum."""
+"""Reads a parsed HTML page as a page of a forum."""
 
 import re
 from collections.abc import Sequence
@@ -14,10 +14,16 @@ from labelgap.sources.cleaning.urls import canonical_url
 from labelgap.sources.extract.html_tree import parse_html
 from labelgap.sources.extract.main_text import title_and_date
 from labelgap.sources.forums import discourse
-from labelgap.sources.forums.by_profile import posts_by_profile
 from labelgap.sources.forums.by_structure import PostFinder
 from labelgap.sources.forums.dates import DateReader
-from labelgap.sources.forums.markup import PostMarkup, first_match, one_line, post_text, remove
+from labelgap.sources.forums.markup import (
+    PostMarkup,
+    first_match,
+    one_line,
+    post_text,
+    posts_by_profile,
+    remove,
+)
 from labelgap.sources.forums.posts import Post, Thread, thread_documents
 from labelgap.sources.forums.profiles import ForumProfile, common_markup
 
@@ -35,7 +41,7 @@ _TITLE_LABELS = ".label, .label-append, .prefix, .ipsBadge"
 
 
 class ForumPage:
-    """`today` is the day on which the page was fetched. A saved page may declare its own address."""
+    """`today` is the day on which the page was fetched. Without `url`, the one that it declares is used."""
 
     def __init__(
         self, tree: LexborHTMLParser, url: str | None, profiles: Sequence[ForumProfile], today: date | None
@@ -46,7 +52,7 @@ class ForumPage:
         if self.is_discourse and not self._tree.css_first(".crawler-post"):
             self._tree = parse_html("".join(node.text() for node in self._tree.tags("noscript")))
         self.profiles = [profile for profile in profiles if profile.applies_to(self.url)]
-        # The first that finds a post here.
+        # The first profile whose selectors find a post here.
         self.profile = next((profile for profile in self.profiles if _finds_posts(profile, self.root)), None)
         self._today = today
 
@@ -62,10 +68,8 @@ class ForumPage:
         return urljoin(self.url or "", node.attributes["href"] if node else "")
 
     def thread(self, *, in_forum: bool = False, quotes: bool = False) -> Thread | None:
-        """None for a page that is not a thread. Reading it uses the tree up, so take its links first."""
-        first_page = not (
-            _LATER_PAGE.search(self.url or "") or self.root.css_first(common_markup()["previous"])
-        )
+        """The page's posts, or None if it is not a thread. This takes the tree apart, so get links first."""
+        later_page = _LATER_PAGE.search(self.url or "") or self.root.css_first(common_markup()["previous"])
         profile = self.profile
         title, date_reader = self._title(profile), DateReader(self.root.text(separator=" "), self._today)
         positions = [one_line(node) for node in self.root.css(discourse.POSITION)]
@@ -79,7 +83,7 @@ class ForumPage:
                 date=date_reader.date(post.dates),
                 url=self._link(post),
                 id=post.id,
-                opens=first_page and not place,
+                opens=not (later_page or place),
             )
             for place, post in enumerate(found)
         )
@@ -107,11 +111,8 @@ class ForumPage:
 
     def _declared_url(self) -> str | None:
         node = first_match(self.root, 'link[rel=canonical], meta[property="og:url"]')
-        return (
-            canonical_url(node.attributes.get("href") or node.attributes.get("content") or "")
-            if node
-            else None
-        )
+        attributes = node.attributes if node else {}
+        return canonical_url(attributes.get("href") or attributes.get("content") or "")
 
 
 @dataclass(frozen=True, slots=True)

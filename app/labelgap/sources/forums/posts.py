@@ -17,7 +17,7 @@ _ADDRESSED = re.compile(r"(?<!\w)@(\w(?:[\w.-]{0,40}\w)?)")
 
 @dataclass(frozen=True, slots=True)
 class Post:
-    """Not yet cleaned."""
+    """One post, not yet cleaned."""
 
     text: str
     author: str = ""
@@ -25,7 +25,7 @@ class Post:
     url: str | None = None
     # The forum's own id, where it is known to stand for one post on the whole site.
     id: str = ""
-    # It begins its thread.
+    # Whether it is the first post of its thread.
     opens: bool = False
 
 
@@ -38,7 +38,7 @@ class Thread:
 
 
 def thread_documents(thread: Thread, secret: bytes) -> list[Document]:
-    """Only the opening post has the title in its text, or one title would be a report in every reply."""
+    """A cleaned document for each post. Only the opening one starts with the title, so that counts once."""
     title = " ".join(clean_post(thread.title).split())
     members = {post.author.casefold() for post in thread.posts}
     documents = []
@@ -54,7 +54,7 @@ def thread_documents(thread: Thread, secret: bytes) -> list[Document]:
 
 
 def _without_names(post: Post, members: set[str]) -> str:
-    """Only members' names, because people also write "@bedtime"."""
+    """The text without its signature and any "@member". Other words stay, as people write "@bedtime"."""
     above, _, last_line = post.text.rpartition("\n")
     signed = above and last_line.strip("-–—~ .").casefold() == post.author.casefold()
     text = above if signed else post.text
@@ -62,6 +62,6 @@ def _without_names(post: Post, members: set[str]) -> str:
 
 
 def _key(post: Post, author: str | None, title: str, text: str) -> str:
-    """The same by any way in. The author has a part, since two forums on one site both count from 1."""
+    """The same whether crawled, found or imported. It holds the author, as two forums can share ids."""
     start = f"{KEY_PREFIX}{site_of(post.url)}"
     return f"{start}:{post.id}:{digest(author)[:6]}" if post.id else f"{start}:{digest(author, title, text)}"

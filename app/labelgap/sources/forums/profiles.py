@@ -1,4 +1,4 @@
-"""Selector profiles: where one forum engine, or one site, keeps each part of a post."""
+"""Loads forum profiles: the CSS selectors for each part of a post, on one forum engine or one site."""
 
 from collections import defaultdict
 from dataclasses import dataclass, fields
@@ -36,7 +36,7 @@ class ForumProfile:
 
 
 def load_profiles(home: Path, *first: Path) -> tuple[ForumProfile, ...]:
-    """The files named, then those in the home, then the shipped ones: the order in which they are tried."""
+    """All profiles in the order to try them: the files named, those in the home, then the shipped ones."""
     own = [*first, *sorted(home.glob("forums/[!.]*.txt"))]
     return (*map(read_profile, own), *shipped_profiles())
 

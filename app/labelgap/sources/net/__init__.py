@@ -1,1 +1,1 @@
-"""The way out to the network: polite, capped and only to public addresses."""
+"""HTTP: `http.py` calls the services that the operator set up, and `fetcher.py` follows untrusted links."""

@@ -1,4 +1,4 @@
-"""Which addresses a stranger's link may lead to."""
+"""Keeps untrusted links away from private IP addresses."""
 
 import asyncio
 from contextlib import suppress
@@ -21,7 +21,7 @@ class NotPublic(ServiceError):
 
 
 def is_public(text: str) -> bool:
-    """IPv6 forms that wrap an IPv4 address are refused, except NAT64 to a public one."""
+    """Whether an IP address is on the open internet. Of IPv6 forms that wrap IPv4, only NAT64 can be."""
     address = ip_address(text)
     if isinstance(address, IPv6Address):
         if address in _NAT64:
@@ -32,12 +32,13 @@ def is_public(text: str) -> bool:
 
 
 def is_trusted(settings: Settings, url: httpx.URL) -> bool:
+    """Whether the operator allowed this host, whatever its address, in LABELGAP_TRUSTED_HOSTS."""
     trusted = {host.strip().lower() for host in settings.trusted_hosts.split(",")}
     return url.host in trusted or url.netloc.decode() in trusted
 
 
 async def public_addresses(client: HttpClient, url: httpx.URL) -> list[str]:
-    """The addresses of the link's host, IPv4 first. All of them must be public."""
+    """The IP addresses of the link's host, IPv4 first. Raises NotPublic unless all are public."""
     client.require_online()
     addresses = await _addresses(client, url.raw_host.decode())
     if not addresses or not all(map(is_public, addresses)):
@@ -54,7 +55,7 @@ async def _addresses(client: HttpClient, host: str) -> list[str]:
 
 
 def pinned_request(url: httpx.URL, address: str) -> httpx.Request:
-    """Goes to the address that was checked, so a second look-up cannot give another answer."""
+    """A request to the IP address that was checked, so that no second look-up can lead elsewhere."""
     return httpx.Request(
         "GET",
         url.copy_with(host=address),

@@ -1,4 +1,4 @@
-"""Fetches strangers' links: politely, from public addresses only, and within caps."""
+"""Fetches untrusted links: only from public addresses, obeying robots.txt, and within size limits."""
 
 import asyncio
 import re
@@ -36,16 +36,16 @@ _ACCEPT = "text/html, application/xhtml+xml, application/pdf;q=0.8, text/plain;q
 
 
 class DisallowedByRobots(ServiceError):
-    """The site's robots.txt does not let us in."""
+    """The site's robots.txt forbids the page, or could not be read."""
 
 
 class UnreadablePage(ServiceError):
-    """A link to something that holds no text we can read."""
+    """The link leads to something that holds no readable text."""
 
 
 @dataclass(frozen=True, slots=True)
 class FetchedPage:
-    """A body, with the address that it came from after any redirects."""
+    """A page's bytes, with the URL that they came from after any redirects."""
 
     url: str
     media_type: str
@@ -53,14 +53,14 @@ class FetchedPage:
     content: bytes
 
     def html(self) -> str | bytes:
-        """As in a browser, the server's charset comes before the page's own, unless it is unknown."""
+        """The page decoded in the server's charset. Without a known one, the bytes for the parser."""
         encoding = webencodings.lookup(self.charset)
         return webencodings.decode(self.content, encoding)[0] if encoding else self.content
 
 
 @dataclass(slots=True)
 class _Site:
-    """What a run has learnt about one origin. Holding `turn` gives the right to ask it something."""
+    """What is known of one site in this run. A request to it must hold the `turn` lock."""
 
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     rules: Protego | None = None
@@ -71,10 +71,10 @@ class _Site:
 
 
 class Fetcher:
-    """Many sites at a time, and one request at a time to each.
+    """Fetches from many sites at once, with one request at a time to each.
 
-    A crawl gives its own `crawl_interval`. It also takes JSON, waits out any Crawl-delay, and retries by
-    itself, so no site is given up on its behalf.
+    With a `crawl_interval` it serves a crawl: it also accepts JSON, waits out any Crawl-delay, and never
+    gives up on a site, since the crawler retries by itself.
     """
 
     def __init__(self, client: HttpClient, crawl_interval: float | None = None) -> None:
@@ -86,16 +86,14 @@ class Fetcher:
         self._robots_connections = asyncio.Semaphore(_ROBOTS_CONNECTIONS)
 
     async def fetch(self, link: str) -> FetchedPage:
-        """Raises ServiceError, with a message that reads on from the link."""
+        """The page behind a link, after any redirects. Raises ServiceError if it cannot be had."""
         url = _web_url(link)
         for _ in range(MAX_REDIRECTS + 1):
             reply = await self._visit(url)
             if reply.status not in _REDIRECTS:
                 require_success(reply)
-                address = canonical_url(str(url)) or link
-                return FetchedPage(
-                    address, _media_type(reply.headers), _charset(reply.headers), reply.content
-                )
+                address, headers = canonical_url(str(url)) or link, reply.headers
+                return FetchedPage(address, _media_type(headers), _charset(headers), reply.content)
             url = _redirect(url, reply)
         raise ServiceError(f"redirected more than {MAX_REDIRECTS} times")
 
@@ -116,7 +114,7 @@ class Fetcher:
             return reply
 
     async def _permission(self, site: _Site, url: httpx.URL) -> float:
-        """The Crawl-delay to keep before asking for `url`, if it may be asked for at all."""
+        """The seconds to leave since the site's last page. Raises if `url` may not be fetched at all."""
         if site.closed and not self._crawling:
             raise site.closed
         if site.rules is None:
@@ -157,7 +155,7 @@ class Fetcher:
             return await self._through(proxy, url, robots)
 
     async def _through(self, proxy: httpx.URL, url: httpx.URL, robots: bool) -> Reply:
-        """A proxy that is given a name looks it up again, and may get an answer that was never checked."""
+        """Sends through a proxy, whose own look-up of the name could give an address that was not checked."""
         if self._client.settings.proxy_blocks_private:
             # What is known here to be private is still refused.
             with suppress(Unreachable):
@@ -196,7 +194,7 @@ class Fetcher:
 
 @contextmanager
 def _with_advice(precaution: str) -> Iterator[None]:
-    """Adds to a failure the precaution that may have caused it, and the setting that lifts it."""
+    """Adds to an error the precaution that may have caused it, and the setting that turns that off."""
     try:
         yield
     except Unreachable as error:

@@ -1,4 +1,7 @@
-"""The one way out to the network, and the retrying client that each outside service uses."""
+"""The HTTP client that all of a run's requests go through, with retries for outside services.
+
+The message of a ServiceError is a phrase to follow the name of the service or page: "took too long".
+"""
 
 import asyncio
 import logging
@@ -79,14 +82,14 @@ class HttpClient:
         return ServiceClient(self, name, min_interval)
 
     def shared(self, make: Callable[["HttpClient"], Shared]) -> Shared:
-        """The one `make(self)` that every source in this run uses."""
+        """Calls `make(self)` the first time, and returns that same object for the rest of the run."""
         if make not in self._shared:
             self._shared[make] = make(self)
         made: Shared = self._shared[make]
         return made
 
     def safe_to_show(self, message: object) -> str:
-        """A service's own words, made fit for an error message: short, printable and without keys."""
+        """An outside message made fit for an error: short, printable and without keys."""
         text = without_secrets(str(message), self.settings)
         return " ".join("".join(c if c.isprintable() else " " for c in text[:160]).split())
 
@@ -157,7 +160,7 @@ class RequestOptions(TypedDict, total=False):
 
 @dataclass(frozen=True, slots=True)
 class ServiceClient:
-    """Spaced, retried calls. A ServiceError's message reads on from the service's name."""
+    """Calls one outside service, at least `min_interval` seconds apart, and retries what may pass."""
 
     client: HttpClient
     name: str
@@ -200,7 +203,7 @@ class ServiceClient:
 
 
 def retrying(settings: Settings) -> AsyncRetrying:
-    """Calls a function again while it raises TryAgain, with longer and longer waits."""
+    """A wrapper that calls a function again while it raises TryAgain, with longer and longer waits."""
 
     def wait(state: RetryCallState) -> float:
         return max(settings.retry_wait_seconds * 2.0 ** (state.attempt_number - 1), _last_failure(state).wait)
@@ -210,7 +213,7 @@ def retrying(settings: Settings) -> AsyncRetrying:
 
 @contextmanager
 def as_service_errors(*, proxied: bool = False) -> Iterator[None]:
-    """Turns whatever the network can raise into a ServiceError."""
+    """Turns any network error in the block into a ServiceError."""
     try:
         yield
     except (httpx.HTTPError, httpx.InvalidURL, OSError, SOCKSError, ValueError, zlib.error) as error:

@@ -20,7 +20,7 @@ async def wait_turn(host: str, interval: float) -> None:
 
 @asynccontextmanager
 async def turn(host: str, interval: float) -> AsyncIterator[None]:
-    """The next interval counts from the end of the block, since a request may be held up inside it."""
+    """Like `wait_turn`, but the next interval starts when the block ends, as a request may be slow."""
     await wait_turn(host, interval)
     try:
         yield

@@ -1,4 +1,4 @@
-"""What comes back from one HTTP request: a reply read within a cap, or a failure put into words."""
+"""Reads an HTTP reply within a size limit, and puts network errors into plain words."""
 
 import json
 import re
@@ -47,7 +47,7 @@ class Unreachable(TryAgain):
 
 
 class NoConnection(Unreachable):
-    """Not even a connection."""
+    """No connection could be made."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +73,7 @@ class Reply:
 
 
 async def read_reply(response: httpx.Response, max_bytes: int) -> Reply:
-    """Inflates the body itself, because httpx would unpack a whole chunk of a bomb before any cap."""
+    """The whole reply. It is decompressed here, as httpx would unpack a huge chunk before any size check."""
     assert isinstance(response.stream, httpx.AsyncByteStream)
     length = response.headers.get("content-length", "")
     _check_size(int(length) if length.isdecimal() else 0, max_bytes)
@@ -101,7 +101,7 @@ def _check_size(size: int, max_bytes: int) -> None:
 
 
 def service_error(error: Exception, *, proxied: bool) -> ServiceError:
-    """A transport error in our own words. The library's can quote a URL or header, and so a key."""
+    """A network error in plain words. The library's own message can quote a URL or header with a key."""
     unreached = "could not be reached through the proxy" if proxied else "could not be reached"
     match error:
         case httpx.ConnectTimeout():

@@ -1,4 +1,4 @@
-"""How often FAERS reports that name a drug name each reaction. They show neither cause nor incidence."""
+"""Asks openFDA how many FAERS reports on a drug name each reaction. That shows neither cause nor rate."""
 
 from dataclasses import dataclass
 
@@ -39,7 +39,7 @@ class _Total(BaseModel):
 
 
 async def faers_counts(client: HttpClient, drug: Drug) -> FaersCounts:
-    """Raises ServiceError when openFDA fails. A drug that no report names has zero reports."""
+    """The drug's counts, which are zero if no report names it. Raises ServiceError when openFDA fails."""
     search = _search(drug)
     # A reply with counts has no total.
     total = await openfda(client, "event", {"search": search, "limit": 1})

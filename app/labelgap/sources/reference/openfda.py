@@ -1,4 +1,4 @@
-"""What every openFDA endpoint shares: quoting, the key, and telling "none" from "failed"."""
+"""Calls openFDA's drug endpoints, and tells a search without results from one that failed."""
 
 import re
 import unicodedata

@@ -31,7 +31,7 @@ class _Term(NamedTuple):
 
 
 def read_synonyms(path: Path) -> Iterator[SynonymGroup]:
-    """Streams, as MRCONSO has some 17 million rows. Both files keep a concept's rows together."""
+    """Yields each concept's terms as it reads, since MRCONSO has 17 million rows, sorted by concept."""
     found = False
     for _, group in groupby(_terms(path), attrgetter("concept")):
         terms, found = list(group), True
@@ -55,7 +55,7 @@ def _terms(path: Path) -> Iterator[_Term]:
 
 
 def _chv_term(cells: list[str]) -> _Term | None:
-    """A disparaged term is a misspelling or a misuse."""
+    """The term in a row, unless CHV marks it "disparaged", which means misspelt or misused."""
     if len(cells) < _CHV_COLUMNS:
         return None
     concept, words, lay_name, umls_name, _, _, _, disparaged = (

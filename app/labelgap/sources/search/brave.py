@@ -1,26 +1,20 @@
 """The Brave Search API."""
 
-from functools import partial
-
 from pydantic import AliasPath, BaseModel, Field
 
 from labelgap.core.errors import ServiceError
 from labelgap.sources.net.http import HttpClient
 from labelgap.sources.net.replies import Reply
-from labelgap.sources.search.web import ResultPage, search_web
+from labelgap.sources.search.web import Hit, ResultPage
 
 # The free plan allows one call a second.
 INTERVAL = 1.0
 _MOST_PAGES = 10
 
 
-class _Hit(BaseModel):
-    url: str = ""
-
-
 class _Results(BaseModel):
     query: dict[str, object]
-    hits: list[_Hit] = Field([], validation_alias=AliasPath("web", "results"))
+    hits: list[Hit] = Field([], validation_alias=AliasPath("web", "results"))
 
 
 async def result_page(client: HttpClient, query: str, page: int) -> ResultPage:
@@ -45,6 +39,3 @@ def _check(reply: Reply) -> None:
     left = reply.headers.get("x-ratelimit-remaining", "").split(",")
     if reply.status == 429 and len(left) > 1 and left[0].strip() != "0" and left[-1].strip() == "0":
         raise ServiceError("has no searches left this month (HTTP 429)")
-
-
-search = partial(search_web, result_page)

@@ -1,13 +1,12 @@
 """The ddgs library, which scrapes public search pages."""
 
 import asyncio
-from functools import partial
 
 from labelgap.core.errors import ServiceError
 from labelgap.sources.net.http import HttpClient
 from labelgap.sources.net.pacing import wait_turn
 from labelgap.sources.net.replies import UNTRUSTED, Unreachable
-from labelgap.sources.search.web import ResultPage, search_web
+from labelgap.sources.search.web import ResultPage
 
 # The engines that it scrapes block callers who go faster.
 INTERVAL = 1.0
@@ -42,6 +41,3 @@ def _scrape(query: str, page: int) -> ResultPage:
             raise ServiceError("gave no results, which is also how it shows being blocked") from None
         hits = []
     return ResultPage([str(hit.get("href", "")) for hit in hits], more=True)
-
-
-search = partial(search_web, result_page)

@@ -16,13 +16,8 @@ from labelgap.sources.search.results import ResultCollector, interleave
 
 INTERVAL = 0.5
 _PAGE_SIZE = 100
-_HARM = (
-    'TITLE:"induced"',
-    'ABSTRACT:"adverse"',
-    'ABSTRACT:"side effects"',
-    'PUB_TYPE:"case reports"',
-)
-# Only known tags go: these texts are not escaped, so an HTML parser would lose what follows "dose<max".
+_HARM = ('TITLE:"induced"', 'ABSTRACT:"adverse"', 'ABSTRACT:"side effects"', 'PUB_TYPE:"case reports"')
+# Only known tags are removed: the text is not escaped, so a parser would lose what follows "dose<max".
 _HEADING = re.compile(r"<(?:h\d|title)>([^<]{0,200})</(?:h\d|title)>")
 _BLOCK_TAG = re.compile(r"</?(?:h\d|title|p|br|li|ul|ol|sec|div)\s?/?>")
 _INLINE_TAG = re.compile(
@@ -57,6 +52,7 @@ class _Page(BaseModel):
 async def search(
     client: HttpClient, queries: list[SearchQuery], pages: int, collector: ResultCollector
 ) -> None:
+    """Adds up to `pages` papers to `collector`, shared evenly between the queries."""
     searches = (_records(client, query, min(pages, _PAGE_SIZE), collector) for query in queries)
     for record in await interleave(searches, pages, collector, _key):
         collector.keep_paper(_paper(record))

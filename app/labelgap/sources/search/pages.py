@@ -1,4 +1,4 @@
-"""Links in, Documents out. A run fetches and reads each page once, however many sources name it."""
+"""Turns links into documents. A run fetches and reads each page once, however many sources find it."""
 
 import asyncio
 import datetime
@@ -24,6 +24,8 @@ _DROP_REASONS = {DisallowedByRobots: "robots", NotPublic: "not public", Unreadab
 
 
 class _PageCache:
+    """The documents of each URL, or why it has none. All the sources of a run share one."""
+
     def __init__(self, client: HttpClient) -> None:
         self._fetcher = client.shared(Fetcher)
         home = client.settings.home
@@ -44,7 +46,7 @@ class _PageCache:
 
 
 class LinkReader:
-    """Adds pages to a source's harvest. Some can be started while the search for the others goes on."""
+    """Adds the documents behind links to a source's collector."""
 
     def __init__(self, client: HttpClient, collector: ResultCollector) -> None:
         self._client = client
@@ -53,16 +55,19 @@ class LinkReader:
         self._lost: dict[str, ServiceError] = {}
 
     def start(self, urls: Iterable[str]) -> None:
-        # A paper's record is cleaner than its page, and says whether it was retracted.
+        """Begins to fetch these links in the background, while the search for others goes on."""
+        # `finish` gets a paper's record instead, which is cleaner and says whether it was retracted.
         for url in sorted(url for url in set(urls) - self._tasks.keys() if not pmid_in(url)):
             self._tasks[url] = asyncio.create_task(self._add(url))
 
     async def finish(self, urls: Sequence[str]) -> dict[str, ServiceError]:
-        """Adds these and all that were started, and returns why the others were lost."""
+        """Waits for these links and all that were started. Returns each that failed, with its error."""
         self.start(urls)
-        pmids, collector = sorted(set(filter(None, map(pmid_in, urls)))), self._collector
-        await asyncio.gather(_add_papers(self._client, pmids, collector), *self._tasks.values())
-        # Neither an engine's ranking nor the speed of each site shows in the result.
+        collector, before = self._collector, len(self._collector.problems)
+        await gather_records(self._client, sorted(set(filter(None, map(pmid_in, urls)))), collector)
+        collector.problems[before:] = [f"links to PubMed, which {why}" for why in collector.problems[before:]]
+        await asyncio.gather(*self._tasks.values())
+        # Sorted, so that the result depends on neither the engine's ranking nor each site's speed.
         collector.documents = dict(sorted(collector.documents.items()))
         return dict(sorted(self._lost.items()))
 
@@ -73,12 +78,6 @@ class LinkReader:
         else:
             self._lost[url] = page
             self._collector.drop(_DROP_REASONS.get(type(page), "fetch failed"))
-
-
-async def _add_papers(client: HttpClient, pmids: list[str], collector: ResultCollector) -> None:
-    before = len(collector.problems)
-    await gather_records(client, pmids, collector)
-    collector.problems[before:] = [f"links to PubMed, which {why}" for why in collector.problems[before:]]
 
 
 def _documents(page: FetchedPage, splitter: PostSplitter) -> list[Document]:

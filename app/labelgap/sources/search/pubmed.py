@@ -54,28 +54,26 @@ class _Search(BaseModel):
 async def search(
     client: HttpClient, queries: list[SearchQuery], pages: int, collector: ResultCollector
 ) -> None:
+    """Adds up to `pages` papers to `collector`, shared evenly between the queries."""
     pmids = await interleave((_pmids(client, q, pages, collector) for q in queries), pages, collector)
     await gather_records(client, pmids, collector)
 
 
 async def gather_records(client: HttpClient, pmids: Sequence[str], collector: ResultCollector) -> None:
-    """Adds these papers to `harvest`, in this order."""
+    """Fetches the papers with these PMIDs and adds them to `collector`, in this order."""
     for start in range(0, len(pmids), _BATCH):
         batch = pmids[start : start + _BATCH]
         try:
-            papers = await _records(client, batch)
+            _keep(batch, await _records(client, batch), collector)
         except ServiceError as error:
             collector.problems.append(str(error))
-            collector.drop(
-                "fetch failed", len(pmids) - start if isinstance(error, Unreachable) else len(batch)
-            )
             if isinstance(error, Unreachable):
+                collector.drop("fetch failed", len(pmids) - start)
                 return
-        else:
-            _match(batch, papers, collector)
+            collector.drop("fetch failed", len(batch))
 
 
-def _match(pmids: Sequence[str], papers: dict[str, Paper], collector: ResultCollector) -> None:
+def _keep(pmids: Sequence[str], papers: dict[str, Paper], collector: ResultCollector) -> None:
     found = [papers[key] for pmid in pmids if (key := f"pmid:{pmid}") in papers]
     for paper in found:
         collector.keep_paper(paper)
@@ -103,20 +101,19 @@ async def _pmids(
     if not known.drug_names or (query.terms and not known.terms):
         return
     if any(len(name) > 1 for name in set(query.drug_names) - set(known.drug_names)):
-        # What ran asked for only part of a combination.
+        # PubMed searched for only some ingredients of a combination, so ask again without it.
         async for pmid in _pmids(client, known, pages, collector):
             yield pmid
         return
     if found.idlist and (unexplained := [text for text in found.ignored if not _within(text, term)]):
-        collector.problems.append(
-            f"ignored {client.safe_to_show(unexplained[0])!r}, so its hits may be unrelated"
-        )
+        word = client.safe_to_show(unexplained[0])
+        collector.problems.append(f"ignored {word!r}, so its hits may be unrelated")
     for pmid in filter(str.isdecimal, found.idlist):
         yield pmid
 
 
 def _without(query: SearchQuery, ignored: list[str]) -> SearchQuery:
-    """PubMed drops words that it doesn't know and runs the rest, where no paper can match them."""
+    """The query without the words that PubMed ignored. No paper holds them, yet it runs the rest."""
 
     def known(phrase: str) -> bool:
         return not any(_within(text, phrase) for text in ignored)

@@ -1,4 +1,4 @@
-"""What to ask a search service about a drug, before any service's syntax."""
+"""Decides which searches to make for a drug, in a form that each source writes in its own syntax."""
 
 import re
 import unicodedata
@@ -27,7 +27,7 @@ class DrugQuery:
 
 @dataclass(frozen=True, slots=True)
 class SearchQuery:
-    """One search: any of `namings`, and any of `terms` if there are some. Every phrase is safe to quote."""
+    """One search: any of `drug_names`, and any of `terms` if there are some. All are safe to quote."""
 
     drug_names: tuple[DrugPhrases, ...]
     terms: tuple[str, ...] = ()
@@ -35,7 +35,7 @@ class SearchQuery:
     harm: bool = False
 
     def to_boolean(self, quote: Callable[[str], str], harm: Iterable[str], both: str = " AND ") -> str:
-        """In the Boolean syntax that the services share. `harm` is already in the service's own."""
+        """The search with AND and OR. `quote` writes a phrase; `harm` are the source's words for harm."""
         drug = [_group([quote(phrase) for phrase in name], both) for name in self.drug_names]
         topic = list(harm if self.harm else map(quote, self.terms))
         if not topic:
@@ -44,7 +44,7 @@ class SearchQuery:
 
 
 def search_queries(query: DrugQuery) -> list[SearchQuery]:
-    """The search of Carino et al., `name OR ingredients`, and one for harms; or else the one for `terms`."""
+    """Two searches: `name OR ingredients`, as in Carino et al., and one for harm. With `terms`, only one."""
     named = [(query.name,), query.ingredients]
     if not (drug_names := _drug_names(named)):
         raise BadInput(f"{query.name!r} has no words to search for.")
@@ -61,7 +61,7 @@ def _drug_names(drug_names: Iterable[DrugPhrases]) -> tuple[DrugPhrases, ...]:
 
 
 def _phrases(texts: Iterable[str]) -> tuple[str, ...]:
-    """Without quotes, brackets or wildcards, and in lower case so that no word is an operator."""
+    """The texts without quotes, brackets or wildcards, and in lower case so that no word is an operator."""
     plain = (unicodedata.normalize("NFC", text).lower().replace("’", "'") for text in texts)
     return tuple(dict.fromkeys(filter(None, (_NOT_A_WORD.sub(" ", text).strip(" .'-") for text in plain))))
 

@@ -1,4 +1,4 @@
-"""What one source gave in one run, and the bookkeeping that leads to it."""
+"""Collects what one source finds in one run."""
 
 from collections import Counter, deque
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
@@ -17,23 +17,23 @@ OnProgress = Callable[[int], None]
 
 @dataclass(frozen=True, slots=True)
 class SourceResult:
-    """An `ok` result without documents means that there truly are none."""
+    """What a source found. "ok" without documents means that there are none, not that it failed."""
 
     name: str
     status: Literal["ok", "partial", "failed"]
-    # Reads on from the name: "could not be reached (connection refused)".
+    # A phrase to follow the name: "could not be reached (connection refused)".
     reason: str | None = None
     queries: tuple[str, ...] = ()
     documents: tuple[Document, ...] = ()
     dropped: Mapping[str, int] = field(default_factory=dict)
 
 
-# Told each hit's documents as they come, before the source's result is whole.
+# Called with each hit's documents as they arrive, so that reading can start early.
 OnDocuments = Callable[[Sequence[Document]], None]
 
 
 class ResultCollector:
-    """A source's result while it is being gathered."""
+    """A source calls `keep` or `drop` for each hit, and lists the `queries` it sent and any `problems`."""
 
     def __init__(self, name: str, on_progress: OnProgress, on_documents: OnDocuments | None = None) -> None:
         self.name = name
@@ -46,7 +46,7 @@ class ResultCollector:
         self._on_documents = on_documents
 
     def keep(self, *documents: Document) -> None:
-        """What one hit gave: a document, or the posts of a thread."""
+        """Adds one hit: a document, or the posts of a thread."""
         for document in documents:
             if document.key in self.documents:
                 self.dropped["repeat"] += 1
@@ -86,7 +86,7 @@ async def interleave(
     collector: ResultCollector,
     key: Callable[[Hit], str] = str,
 ) -> list[Hit]:
-    """A new hit from each search in turn, up to `limit`. A search that fails keeps what it gave."""
+    """Takes a new hit from each search in turn, up to `limit`. A failure is noted, and earlier hits stay."""
     waiting = deque(searches)
     hits: dict[str, Hit] = {}
     while waiting and len(hits) < limit:

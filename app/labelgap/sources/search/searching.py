@@ -1,6 +1,7 @@
 """Searches one online source, or fetches given links. A failure is stated in the result, not raised."""
 
 from collections.abc import Iterable
+from functools import partial
 from pkgutil import resolve_name
 
 from labelgap.core.errors import BadInput, LimitExceeded, ServiceError
@@ -11,6 +12,7 @@ from labelgap.sources.search.pages import LinkReader
 from labelgap.sources.search.query import DrugQuery, search_queries
 from labelgap.sources.search.results import OnDocuments, OnProgress, ResultCollector, SourceResult
 from labelgap.sources.search.table import SOURCES, URL
+from labelgap.sources.search.web import search_web
 
 __all__ = ["DrugQuery", "SourceResult", "fetch_urls", "search"]
 
@@ -30,8 +32,11 @@ async def search(
     if source not in SOURCES:
         raise BadInput(f"There is no online source called {source!r}. Choose from {', '.join(SOURCES)}.")
     collector = ResultCollector(source, on_progress, on_documents)
+    function = resolve_name(SOURCES[source].function)
+    if SOURCES[source].offer:
+        function = partial(search_web, function)
     try:
-        await resolve_name(SOURCES[source].function)(client, search_queries(drug), pages, collector)
+        await function(client, search_queries(drug), pages, collector)
     except ServiceError as error:
         collector.problems.append(str(error))
     return collector.result()

@@ -1,23 +1,17 @@
 """The operator's own SearXNG server."""
 
-from functools import partial
-
 from pydantic import BaseModel
 
 from labelgap.core.errors import ServiceError
 from labelgap.sources.net.http import HttpClient, Params
-from labelgap.sources.search.web import ResultPage, search_web
+from labelgap.sources.search.web import Hit, ResultPage
 
 # The engines that it scrapes block callers who go faster.
 INTERVAL = 1.0
 
 
-class _Hit(BaseModel):
-    url: str = ""
-
-
 class _Results(BaseModel):
-    results: list[_Hit]
+    results: list[Hit]
     unresponsive_engines: list[list[str]] = []
 
 
@@ -34,6 +28,3 @@ async def result_page(client: HttpClient, query: str, page: int) -> ResultPage:
         blocked = ", ".join(": ".join(engine) for engine in found.unresponsive_engines)
         raise ServiceError(f"got no answer from its engines ({client.safe_to_show(blocked)})")
     return ResultPage([hit.url for hit in found.results], more=True)
-
-
-search = partial(search_web, result_page)

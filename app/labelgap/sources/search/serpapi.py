@@ -1,23 +1,17 @@
 """Google's results, through SerpApi."""
 
-from functools import partial
-
 from pydantic import AliasPath, BaseModel, Field
 
 from labelgap.core.errors import ServiceError
 from labelgap.sources.net.http import HttpClient
 from labelgap.sources.net.replies import Reply
-from labelgap.sources.search.web import ResultPage, search_web
-
-
-class _Hit(BaseModel):
-    link: str = ""
+from labelgap.sources.search.web import Hit, ResultPage
 
 
 class _Results(BaseModel):
     status: str = Field("", validation_alias=AliasPath("search_metadata", "status"))
     error: str = ""
-    organic_results: list[_Hit] = []
+    organic_results: list[Hit] = []
     next: str | None = Field(None, validation_alias=AliasPath("serpapi_pagination", "next"))
 
 
@@ -42,6 +36,3 @@ def _check(reply: Reply) -> None:
         raise ServiceError("refused the key; check LABELGAP_SERPAPI_KEY")
     if reply.status == 429 and b"run out of searches" in reply.content:
         raise ServiceError("has no searches left this month (HTTP 429)")
-
-
-search = partial(search_web, result_page)

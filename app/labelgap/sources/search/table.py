@@ -1,8 +1,8 @@
 """The table of online sources, which the commands, the pages and `doctor` all read.
 
-To add a source, write a module beside this one and give it a row. Its function is
-`async def search(client, queries, pages, collector)`: see `europepmc.py`. A web search engine, which gives
-only links, needs less: see `searxng.py`. A key or an address also needs a field in `core/settings.py`.
+To add one, write a module beside this one and give it a row. A source of documents has the function
+`search(client, queries, pages, collector)`, as in `europepmc.py`. A web search engine, which gives links, has
+`result_page(client, query, page)`, as in `searxng.py`. A key or address needs a field in `core/settings.py`.
 """
 
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class SearchSource:
     probe: str = ""
     # In charts, as CSS.
     colour: str = ""
-    # Only for a web search engine: what `labelgap web` says of it.
+    # What `labelgap web` says of it. Having this marks the source as a web search engine.
     offer: str = ""
 
 
@@ -45,7 +45,7 @@ SOURCES = {
     ),
     "brave": SearchSource(
         "Brave",
-        "labelgap.sources.search.brave:search",
+        "labelgap.sources.search.brave:result_page",
         setting="brave_key",
         probe="{brave_url}/web/search",
         colour="#d99a3d",
@@ -53,7 +53,7 @@ SOURCES = {
     ),
     "searxng": SearchSource(
         "SearXNG",
-        "labelgap.sources.search.searxng:search",
+        "labelgap.sources.search.searxng:result_page",
         setting="searxng_url",
         probe="{searxng_url}/",
         colour="#cf7466",
@@ -61,7 +61,7 @@ SOURCES = {
     ),
     "serpapi": SearchSource(
         "SerpApi",
-        "labelgap.sources.search.serpapi:search",
+        "labelgap.sources.search.serpapi:result_page",
         setting="serpapi_key",
         probe="{serpapi_url}/search.json",
         colour="#cf7466",
@@ -69,7 +69,7 @@ SOURCES = {
     ),
     "ddgs": SearchSource(
         "Web search",
-        "labelgap.sources.search.ddgs:search",
+        "labelgap.sources.search.ddgs:result_page",
         setting="ddgs",
         colour="#d99a3d",
         offer="needs no key. It scrapes public search pages, which their terms may forbid; "

@@ -5,6 +5,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import replace
 from typing import NamedTuple
 
+from pydantic import BaseModel
+
 from labelgap.sources.cleaning.urls import canonical_url
 from labelgap.sources.net.http import HttpClient
 from labelgap.sources.search.pages import LinkReader
@@ -14,6 +16,13 @@ from labelgap.sources.search.results import ResultCollector, interleave
 _HARM = ('"side effects"', '"adverse reaction"')
 # Brave's limits, which suit the others too.
 _QUERY_CHARACTERS, _QUERY_WORDS = 400, 50
+
+
+class Hit(BaseModel):
+    """One result in an engine's JSON, which has its address under one of these names."""
+
+    url: str = ""
+    link: str = ""
 
 
 class ResultPage(NamedTuple):
