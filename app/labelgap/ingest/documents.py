@@ -1,4 +1,4 @@
-"""Load the user's documents into the store."""
+"""Imports the user's files of documents into the store."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from labelgap.core.document import Document
-from labelgap.ingest.known_rows import RowLinker, complete_known
+from labelgap.ingest.earlier_rows import RowLinker
+from labelgap.ingest.known_rows import update_known_rows
 from labelgap.run.selection import admitted, with_thread_drug
 from labelgap.run.workspace import Workspace
 from labelgap.sources.files import BadRow, ImportOptions, read_documents
@@ -29,14 +30,14 @@ class ImportCounts:
 
 
 @dataclass
-class Imported(ImportCounts):
-    # Those of the known rows of which more, or something else, was read this time.
+class ImportResult(ImportCounts):
+    # The known rows whose stored fields changed, such as by gaining a date.
     updated: int = 0
-    # The rows with each value of the drug column that names no one drug, the commonest first.
+    # Each value of the drug column that was not recognised, with its number of rows, the commonest first.
     unknown_drugs: dict[str, int] = field(default_factory=dict)
 
     def unknown_notice(self) -> Iterator[str]:
-        """Lines for whoever imported, if any drug was not recognised."""
+        """The lines of a message that lists the drug names that were not recognised, if any."""
         if not self.unknown_drugs:
             return
         yield "These drug names were not recognised. Their rows count only for other drugs that they name:"
@@ -46,7 +47,7 @@ class Imported(ImportCounts):
             yield f"  and {len(others):,} more: {_rows(sum(others))}"
 
     def stopped_notice(self) -> str:
-        """For an import that failed when it had come this far."""
+        """A message that says how much was stored before the import failed."""
         if not self.added + self.known:
             return "No rows were stored."
         known = f", besides {self.known:,} stored earlier" if self.known else ""
@@ -56,8 +57,8 @@ class Imported(ImportCounts):
         )
 
 
-def store_own(workspace: Workspace, documents: Sequence[Document], counts: ImportCounts) -> None:
-    """Stores documents that the user collected, and adds to `counts` what became of them."""
+def store_collected(workspace: Workspace, documents: Sequence[Document], counts: ImportCounts) -> None:
+    """Stores documents as the user's own, and adds to `counts` how many were new, known or blocked."""
     _add(workspace, _allowed(workspace, documents, counts), counts)
 
 
@@ -66,19 +67,22 @@ def import_documents(
     paths: Sequence[Path],
     options: ImportOptions,
     on_bad_row: Callable[[BadRow], None],
-    on_batch: Callable[[Imported], None] = lambda _: None,
-    counts: Imported | None = None,
-) -> Imported:
-    """Batches that were stored stay so when a later one fails. Pass `counts` to know of them then."""
-    counts = counts or Imported()
-    linker = RowLinker(workspace, options.collection)
+    on_batch: Callable[[ImportResult], None] = lambda _: None,
+    counts: ImportResult | None = None,
+) -> ImportResult:
+    """Stores the documents in these files and folders, a batch at a time, and returns the counts.
+
+    A failure leaves the earlier batches stored. Pass in `counts` to know how much that was.
+    """
+    counts = counts or ImportResult()
+    linker = RowLinker(workspace.store.documents, options.collection, workspace.author_secret)
     batch: list[Document] = []
     products: Counter[str | None] = Counter()
 
     def flush() -> None:
         linker.link(batch)
         allowed = _allowed(workspace, batch, counts)
-        new, updated = complete_known(allowed, workspace.store.documents)
+        new, updated = update_known_rows(allowed, workspace.store.documents)
         counts.known += len(allowed) - len(new)
         counts.updated += updated
         _add(workspace, new, counts)
@@ -99,7 +103,7 @@ def import_documents(
             flush()
             size = 0
     flush()
-    counts.unknown_drugs = _unknown(products, workspace)
+    counts.unknown_drugs = _unknown_drugs(products, workspace)
     return counts
 
 
@@ -117,7 +121,7 @@ def _add(workspace: Workspace, documents: Sequence[Document], counts: ImportCoun
         workspace.store.documents.adopt([document.key for document in documents])
 
 
-def _unknown(products: Counter[str | None], workspace: Workspace) -> dict[str, int]:
+def _unknown_drugs(products: Counter[str | None], workspace: Workspace) -> dict[str, int]:
     resources = workspace.resources()
     unknown: Counter[str] = Counter()
     for product, rows in products.items():

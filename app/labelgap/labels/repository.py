@@ -26,7 +26,7 @@ from labelgap.labels.references import referenced_drugs
 from labelgap.store.labels import Labels, StoredLabel
 
 if TYPE_CHECKING:
-    from labelgap.sources.net.http import Network
+    from labelgap.sources.net.http import HttpClient
 
 _DAY_SECONDS = 86_400
 _REFUSALS_PER_FILE = 10
@@ -121,7 +121,7 @@ class LabelRepository:
             list(cautions(current, (), datetime.date.today())),
         )
 
-    async def refresh(self, network: "Network", drug: Drug) -> None:
+    async def refresh(self, network: "HttpClient", drug: Drug) -> None:
         """Fetches the labels that `consult` reads, unless they are fresh. Raises ServiceError."""
         labels = await self._refreshed(network, drug)
         for other in await asyncio.to_thread(self._other_drugs, drug, labels):
@@ -130,7 +130,7 @@ class LabelRepository:
             except ServiceError as error:
                 raise ServiceError(f"For {other.key}, whose label is also consulted, {error}") from error
 
-    async def _refreshed(self, network: "Network", drug: Drug) -> list[Label]:
+    async def _refreshed(self, network: "HttpClient", drug: Drug) -> list[Label]:
         """One drug's labels, fetched again first unless that was done recently."""
         stored = own_labels(await asyncio.to_thread(self._stored, drug.key), drug)
         fresh_since = time.time() - network.settings.label_days * _DAY_SECONDS

@@ -14,7 +14,7 @@ from labelgap.labels.formats.assembly import assemble
 from labelgap.labels.formats.identity import ingredients_in_title
 from labelgap.labels.formats.spl import parse_spl
 from labelgap.labels.providers.protocol import promptly
-from labelgap.sources.net.http import Network
+from labelgap.sources.net.http import HttpClient
 from labelgap.sources.net.replies import Reply
 
 _MOST_LABELS, _SECONDS_APART = 4, 0.2
@@ -32,7 +32,7 @@ class _Hits(BaseModel):
 
 @dataclass
 class DailyMed:
-    network: Network
+    network: HttpClient
     catalog: Catalog
 
     async def labels(self, drug: Drug) -> list[Label]:

@@ -9,16 +9,16 @@ from labelgap.drugs.catalog import Catalog
 from labelgap.labels.providers.dailymed import DailyMed
 from labelgap.labels.providers.openfda import OpenFda
 from labelgap.labels.providers.protocol import LabelProvider
-from labelgap.sources.net.http import Network
+from labelgap.sources.net.http import HttpClient
 
 # Asked in this order, until one has a label.
-PROVIDERS: dict[str, Callable[[Network, Catalog], LabelProvider]] = {
+PROVIDERS: dict[str, Callable[[HttpClient, Catalog], LabelProvider]] = {
     "openFDA": OpenFda,
     "DailyMed": DailyMed,
 }
 
 
-async def fetch_labels(network: Network, drug: Drug, catalog: Catalog) -> tuple[str, list[Label]]:
+async def fetch_labels(network: HttpClient, drug: Drug, catalog: Catalog) -> tuple[str, list[Label]]:
     """The first service that has labels, and those. Raises ServiceError if none has any and one failed."""
     network.require_online()
     outcomes, any_failed = [], False

@@ -12,7 +12,7 @@ from labelgap.labels.brands import is_label_of
 from labelgap.labels.formats.assembly import assemble
 from labelgap.labels.formats.openfda import parse_record
 from labelgap.labels.providers.protocol import promptly
-from labelgap.sources.net.http import Network, Params
+from labelgap.sources.net.http import HttpClient, Params
 from labelgap.sources.reference.openfda import openfda, phrase
 
 # A record is about 200 kB.
@@ -22,7 +22,7 @@ _MOST_PAGES, _ENOUGH_LABELS, _MOST_BRANDS = 4, 10, 8
 
 @dataclass
 class OpenFda:
-    network: Network
+    network: HttpClient
     catalog: Catalog
 
     async def labels(self, drug: Drug) -> list[Label]:

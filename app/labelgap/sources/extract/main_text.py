@@ -2,28 +2,19 @@
 
 import datetime
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser
 
 from labelgap.sources.extract.html_content import content_lines
-from labelgap.sources.extract.html_lines import block_text, lay_out
+from labelgap.sources.extract.html_lines import lay_out
 from labelgap.sources.extract.html_tree import parse_html
 
-__all__ = ["PageText", "block_text", "main_text"]
+_NEARLY_EMPTY = 300
 
-_SHELL_CHARACTERS = 300
-
-_DATE_NAMES = (
-    "article:published_time",
-    "datepublished",
-    "citation_publication_date",
-    "citation_date",
-    "dc.date.issued",
-    "dc.date",
-    "pubdate",
-    "date",
-)
+# The meta tags that give a date, the most trusted first.
+_DATE_NAMES = """article:published_time datepublished citation_publication_date citation_date dc.date.issued
+    dc.date pubdate date""".split()  # noqa: SIM905
 _YEAR_FIRST = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)")
 _LINKED_DATA_DATE = re.compile(r'"date(?:Published|Created)"\s*:\s*"([^"]{8,40})"')
 
@@ -36,21 +27,23 @@ class PageText:
     # A line for each paragraph, heading, list item and table row, with tabs between cells.
     text: str
     date: datetime.date | None = None
+    # The parsed HTML, so that looking for forum posts in it needs no second parse.
+    tree: LexborHTMLParser | None = field(default=None, compare=False, repr=False)
 
 
 def main_text(html: str | bytes, *, comments: bool = True) -> PageText:
-    """Readers' comments are kept by default, as that is where people report side effects.
+    """A page's title, text and date. The text includes readers' comments, where people report effects.
 
     Raises LimitExceeded for a page that is too large or too deeply nested.
     """
     tree = parse_html(html)
     title, date = title_and_date(tree)
     lines = _content(tree, comments)
-    if sum(map(len, lines)) < _SHELL_CHARACTERS:
+    if sum(map(len, lines)) < _NEARLY_EMPTY:
         # Some forums draw their pages with scripts, and give the posts to other readers in <noscript>.
         unscripted = parse_html("".join(node.text() for node in tree.tags("noscript")))
         lines = max(lines, _content(unscripted, comments), key=lambda found: sum(map(len, found)))
-    return PageText(title, "\n".join(_below_headline(lines, title)), date)
+    return PageText(title, "\n".join(_below_headline(lines, title)), date, tree)
 
 
 def _content(tree: LexborHTMLParser, comments: bool) -> list[str]:
@@ -58,21 +51,21 @@ def _content(tree: LexborHTMLParser, comments: bool) -> list[str]:
 
 
 def _below_headline(lines: list[str], title: str | None) -> list[str]:
-    """The title often adds the site's name to the headline."""
+    """The lines without the first, if that only repeats most of the title."""
     repeats_title = len(lines) > 1 and title and lines[0] in title and 2 * len(lines[0]) > len(title)
     return lines[1:] if repeats_title else lines
 
 
 def title_and_date(tree: LexborHTMLParser) -> tuple[str | None, datetime.date | None]:
-    """A date counts only when its year comes first, as day and month could be swapped otherwise."""
-    declared = _declared(tree)
+    """The title and date that a page declares. Only a year-first date counts, as others are ambiguous."""
+    meta = _meta_tags(tree)
     element = tree.css_first("title") or tree.css_first("h1")
-    title = declared.get("citation_title") or declared.get("og:title") or (element.text() if element else "")
-    dates = (_date(declared.get(name, "")) for name in _DATE_NAMES)
+    title = meta.get("citation_title") or meta.get("og:title") or (element.text() if element else "")
+    dates = (_date(meta.get(name, "")) for name in _DATE_NAMES)
     return " ".join(title.split()) or None, next(filter(None, dates), None) or _date_in_body(tree)
 
 
-def _declared(tree: LexborHTMLParser) -> dict[str, str]:
+def _meta_tags(tree: LexborHTMLParser) -> dict[str, str]:
     tags = (node.attributes for node in reversed(tree.tags("meta")))
     return {
         (tag.get("property") or tag.get("name") or tag.get("itemprop") or "").lower(): tag.get("content")

@@ -23,20 +23,20 @@ _MARGIN_LINES = 2
 
 
 def pdf_text(data: bytes) -> PageText:
-    """Raises BadInput for a PDF that is encrypted, damaged, scanned or past the limits.
+    """A PDF's title and text. It gives no date, since a PDF records only when the file was made.
 
-    It gives no date: a PDF records when the file was made, not when the text was written.
+    Raises BadInput for a PDF that is encrypted, damaged, scanned or past the limits.
     """
     if len(data) > PDF_BYTES:
         raise LimitExceeded(f"The PDF is larger than the limit of {PDF_BYTES // MB} MB.")
-    title, printed = _printed(data)
+    title, printed = _read_pages(data)
     if not any(page.strip() for page in printed):
         raise BadInput("The PDF holds no text, so it is probably a scan. Run OCR on it first.")
     pages = _without_margins([_lines(page) for page in _unhyphenated(printed)])
     return PageText(None if _FILE_NAME.search(title) else title or None, "\n".join(_paragraphs(pages)))
 
 
-def _printed(data: bytes) -> tuple[str, list[str]]:
+def _read_pages(data: bytes) -> tuple[str, list[str]]:
     """The title, and the text of each page."""
     import pypdfium2
 
@@ -57,7 +57,7 @@ def _printed(data: bytes) -> tuple[str, list[str]]:
 
 
 def _unhyphenated(pages: list[str]) -> list[str]:
-    """A word keeps its hyphen if the document spells it that way in the middle of a line too."""
+    """Joins words that a line's end split. The hyphen stays if the word has it elsewhere too."""
     compounds = {compound.lower() for page in pages for compound in _COMPOUND.findall(page)}
 
     def whole(word: re.Match[str]) -> str:
@@ -72,7 +72,7 @@ def _lines(page: str) -> list[str]:
 
 
 def _without_margins(pages: list[list[str]]) -> list[list[str]]:
-    """Running heads and page numbers would land in the middle of sentences."""
+    """The pages without running heads and page numbers, which would land in the middle of sentences."""
     seen = Counter(shape for page in pages for shape in set(_margins(page).values()))
     running = {shape for shape, count in seen.items() if count >= max(3, len(pages) / 3)}
     kept = []
@@ -93,7 +93,7 @@ def _paragraphs(pages: list[list[str]]) -> Iterator[str]:
     for page in filter(None, pages):
         width = _column_width(page)
         for line in page:
-            if paragraph and not _runs_on(paragraph[-1], line, width):
+            if paragraph and not _continues(paragraph[-1], line, width):
                 yield " ".join(paragraph)
                 paragraph = []
             paragraph.append(line)
@@ -105,7 +105,8 @@ def _column_width(page: list[str]) -> int:
     return max(40, sorted(map(len, page))[len(page) * 3 // 4])
 
 
-def _runs_on(before: str, line: str, width: int) -> bool:
+def _continues(before: str, line: str, width: int) -> bool:
+    """Whether `line` belongs to the same paragraph as the line before it."""
     if _ITEM.match(line) or _is_table_row(before):
         return False
     if _SENTENCE_END.search(before[-2:]):

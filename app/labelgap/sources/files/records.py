@@ -1,4 +1,4 @@
-"""Makes a Document, with its key, of whatever a file holds about one text."""
+"""Cleans one imported text, and makes a Document of it with its key."""
 
 import datetime
 import hashlib
@@ -8,39 +8,38 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from selectolax.lexbor import LexborHTMLParser
+
 from labelgap.core.digest import keyed_digest
-from labelgap.core.document import KEY_DIGITS, Document, Kind, Reporter
+from labelgap.core.document import ID_CHARACTERS, KEY_DIGITS, Document, Kind, Reporter
 from labelgap.sources.cleaning.authors import hashed_author
-from labelgap.sources.cleaning.text import clean, clean_post
+from labelgap.sources.cleaning.text import clean, clean_post, under_title
+from labelgap.sources.extract.main_text import PageText
 from labelgap.sources.extract.papers import pubmed_url
-from labelgap.sources.files.cells import loose_values, whole_row
+from labelgap.sources.files.cells import cells_for_key, row_for_hash
 from labelgap.sources.files.columns import ImportOptions
 
-ID_CHARACTERS = 80
-
 _SHORT_LINE = 200
-# A count or a hash, too short a run of digits for a phone number.
+# A number or a hash, with too few digits in a row to be a phone number.
 _NOTHING_TO_CLEAN = re.compile(r"(?!.*[0-9]{10})[0-9a-f]{1,64}")
 _DOI = re.compile(r"10\.\d{4,9}/\S{1,500}")
 _PMID = re.compile(r"(?:pmid:? ?)?([1-9]\d{0,8})", re.IGNORECASE)
 _ESCAPED = re.compile(r"%(?:25)*(2[0356789bcf])", re.IGNORECASE)
 _ROLES = {
-    "patient": Reporter.PATIENT,
-    "self": Reporter.PATIENT,
-    "caregiver": Reporter.CAREGIVER,
-    "carer": Reporter.CAREGIVER,
-    "parent": Reporter.CAREGIVER,
-    "spouse": Reporter.CAREGIVER,
-    "relative": Reporter.CAREGIVER,
+    **dict.fromkeys(("patient", "self"), Reporter.PATIENT),
+    **dict.fromkeys(("caregiver", "carer", "parent", "spouse", "relative"), Reporter.CAREGIVER),
     "hearsay": Reporter.HEARSAY,
     "literature": Reporter.LITERATURE,
 }
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class RawDocument:
     """One text and what is known of it, not yet cleaned."""
 
+    # Where it was found, as in a BadRow.
+    file: str
+    number: int | None
     kind: Kind
     text: str
     title: str = ""
@@ -59,24 +58,28 @@ class Record:
     # For a row: all its cells, and those that no field took, which tell it from a row with the same text.
     cells: Sequence[object] = ()
     unread: Sequence[object] = ()
-    # For a page: its markup, which may turn out to hold posts, and the day that it was fetched.
-    html: str | bytes = ""
+    # For a page: its parsed HTML, which may turn out to hold posts, and the day that it was fetched.
+    tree: LexborHTMLParser | None = None
     fetched: datetime.date | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class FromFile(Document):
-    """A document with the cells that it was made of. They are never stored."""
+class ImportedDocument(Document):
+    """A document with the cells of its row, for `ingest.earlier_rows`. The cells are never stored."""
 
     cells: Sequence[object] = field(default=(), compare=False, repr=False)
     unread: Sequence[object] = field(default=(), compare=False, repr=False)
 
 
-def to_document(record: Record, options: ImportOptions, secret: bytes) -> Document | None:
-    """None when there is no text to read."""
+def raw_page(file: str, number: int | None, page: PageText) -> RawDocument:
+    return RawDocument(file, number, Kind.PAGE, page.text, page.title or "", date=page.date, tree=page.tree)
+
+
+def to_document(record: RawDocument, options: ImportOptions, secret: bytes) -> Document | None:
+    """The cleaned document, or None if it has no text. `secret` is the key for hashing its author and row."""
     title = one_line(record.title)
     kind = options.kind or record.kind
-    text = _under_title(title, (clean_post if kind is Kind.POST else clean)(record.text))
+    text = under_title(title, (clean_post if kind is Kind.POST else clean)(record.text))
     if not text:
         return None
     product = product_name(record.drug) or one_line(options.drug or "")
@@ -84,7 +87,7 @@ def to_document(record: Record, options: ImportOptions, secret: bytes) -> Docume
     author = hashed_author(record.author, secret)
     url = _web_address(record)
     paper_key, cells = _paper_key(record), record.cells or (record.title, record.text, record.url)
-    return FromFile(
+    return ImportedDocument(
         key=paper_key or _row_key(record, url, [text, product, condition, author, url, record.date], options),
         kind=kind,
         text=text,
@@ -97,28 +100,30 @@ def to_document(record: Record, options: ImportOptions, secret: bytes) -> Docume
         author=author,
         reporter=Reporter.LITERATURE if kind is Kind.PAPER else _role(record.role),
         collection=" ".join(filter(None, [options.collection, one_line(record.site.lower())])) or None,
-        row=None if paper_key else keyed_digest(f"{options.collection}\0{whole_row(cells)}", secret),
+        row=None if paper_key else keyed_digest(f"{options.collection}\0{row_for_hash(cells)}", secret),
         cells=record.cells,
         unread=record.unread,
     )
 
 
 def product_name(cell: str) -> str | None:
-    """Names may come from a site's links: "Cold %26 Sinus". Only punctuation, as "5%50 mL" is a strength."""
+    """A drug cell, cleaned. Escaped punctuation is decoded ("Cold %26 Sinus"), but not "5%50 mL"."""
     return one_line(_ESCAPED.sub(lambda found: chr(int(found[1], 16)), cell) if "%" in cell else cell)
 
 
 def plain_id(cell: str) -> str | None:
-    """Spreadsheets drop leading zeros when they save, and data frames write 7 as 7.0."""
+    """An id without leading zeros, which spreadsheets drop, or the ".0" that data frames add."""
     row_id = cell if _NOTHING_TO_CLEAN.fullmatch(cell) else one_line(cell)
     return row_id and ((row_id.removesuffix(".0") if row_id[:-2].isdigit() else row_id).lstrip("0") or "0")
 
 
 def one_line(text: str) -> str | None:
+    """The cleaned text on one line, or None if nothing is left."""
     return (_short_line if len(text) <= _SHORT_LINE else _line)(text) if text else None
 
 
 def key_digest(parts: list[object]) -> str:
+    """The hash that ends the key of an imported row."""
     joined = "\0".join([str(part or "") for part in parts])
     return hashlib.sha256(joined.encode(errors="replace")).hexdigest()[:KEY_DIGITS]
 
@@ -135,8 +140,8 @@ def _role(written: str) -> Reporter | None:
     return _ROLES.get(unicodedata.normalize("NFKC", written).strip(" \t.").lower())
 
 
-def _paper_key(record: Record) -> str | None:
-    """The same key as the literature sources give, so that a paper counts once."""
+def _paper_key(record: RawDocument) -> str | None:
+    """A paper's key, the same as a search would give it so that it counts once. None for anything else."""
     if record.kind is not Kind.PAPER or record.excerpt:
         return None
     if pmid := _pmid(record):
@@ -144,36 +149,32 @@ def _paper_key(record: Record) -> str | None:
     return f"doi:{doi}" if (doi := _doi(record)) else None
 
 
-def _row_key(record: Record, url: str | None, content: Sequence[object], options: ImportOptions) -> str:
-    """An id or a URL is never the key by itself: two exports both count from 1, and posts share a page.
+def _row_key(record: RawDocument, url: str | None, content: Sequence[object], options: ImportOptions) -> str:
+    """A key from the row's content, so that a moved or re-saved file adds nothing.
 
-    Nor does the file's name or format have a part in it, so a moved or re-saved file adds nothing.
+    An id or a URL is not enough by itself: two exports both count from 1, and posts share a page.
     """
     if row_id := plain_id(record.id):
         return (
             f"row:{options.collection or 'import'}:{row_id[:ID_CHARACTERS]}:{key_digest([row_id, *content])}"
         )
-    rest = loose_values([record.role, record.site, *record.unread])
+    rest = cells_for_key([record.role, record.site, *record.unread])
     digest = key_digest([options.collection, *content, *sorted(rest)])
     return f"url:{url[:500]}#{digest}" if url else f"hash:{digest}"
 
 
-def _under_title(title: str | None, text: str) -> str:
-    return text if not title or text.partition("\n")[0] == title else f"{title}\n{text}".rstrip()
-
-
-def _pmid(record: Record) -> str | None:
+def _pmid(record: RawDocument) -> str | None:
     match = _PMID.fullmatch(record.pmid.strip())
     return match[1] if match else None
 
 
-def _doi(record: Record) -> str | None:
+def _doi(record: RawDocument) -> str | None:
     match = _DOI.search(record.doi)
     return match[0].lower() if match else None
 
 
-def _web_address(record: Record) -> str | None:
-    """Only http(s), because the address is shown as a link."""
+def _web_address(record: RawDocument) -> str | None:
+    """The document's link, or else one to its PMID or DOI. Only http(s), as pages show it as a link."""
     url = record.url.strip()
     if url.lower().startswith(("http://", "https://")) and url.isprintable():
         return url

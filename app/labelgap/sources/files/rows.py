@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from labelgap.core.errors import BadInput
-from labelgap.core.limits import MB, ROW_CHARACTERS
 
 # How far down a header may sit, under titles and notes.
 HEADER_SEARCH_ROWS = 50
-TOO_LONG = f"It is longer than the limit of {ROW_CHARACTERS // MB} MB for a row."
 _NOT_IN_A_NAME = re.compile(r"[\W_]+")
 
 
@@ -36,7 +34,7 @@ class Row:
 
 @dataclass(frozen=True, slots=True)
 class BadRow:
-    """Something that was passed over, and why. Without a number it is a whole file or sheet."""
+    """A row that could not be read, and why. Without a number it is a whole file or sheet."""
 
     file: str
     number: int | None
@@ -54,7 +52,7 @@ class NoHeader(BadInput):
 
 @dataclass(frozen=True, slots=True)
 class Header:
-    """Where a table keeps each wanted field."""
+    """A table's column names, with the index of each wanted field's column and of the other columns."""
 
     names: Sequence[object]
     places: Mapping[str, int]
@@ -66,8 +64,8 @@ class Header:
 
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
-    """The columns to look for."""
+class ColumnSpec:
+    """The columns to look for in a table. `advice` is added to the error when they are missing."""
 
     # For each field, the names that its column may have, the best first.
     names: Mapping[str, Sequence[str]]
@@ -85,10 +83,10 @@ class Wanted:
         return Header(cells, places, sorted(set(range(len(cells))) - set(places.values())))
 
     def find_header(self, top: Sequence[Sequence[object]]) -> tuple[int, Header] | None:
-        """The row that names the most wanted columns, and its place among the top rows."""
+        """The index and header of the row that names the most wanted columns, or None if no row will do."""
         best, best_score, widest = None, (0, 0), 0
         for place, cells in enumerate(top):
-            header, width = self.header(cells), filled(cells)
+            header, width = self.header(cells), filled_count(cells)
             score = (len(header.places), width)
             # One match below a row that is as wide is a value, such as "review" in a column of types.
             if (
@@ -104,7 +102,7 @@ class Wanted:
         return any(field in header.places for field in self.required)
 
     def no_header(self, file: str, top: Sequence[Sequence[object]]) -> NoHeader:
-        widest = max(top, key=filled, default=())
+        widest = max(top, key=filled_count, default=())
         found = ", ".join(repr(as_text(cell)[:40]) for cell in widest[:40] if as_text(cell).strip())
         if not found:
             return NoHeader(f"{file} is empty.")
@@ -124,11 +122,11 @@ def as_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def filled(cells: Sequence[object]) -> int:
+def filled_count(cells: Sequence[object]) -> int:
     return sum(1 for cell in cells if as_text(cell).strip())
 
 
 @lru_cache(maxsize=1024)
 def _plain(name: str) -> str:
-    """Makes "Drug Name", "drug_name" and "drugName" the same."""
+    """A column's name in a form that is the same for "Drug Name", "drug_name" and "drugName"."""
     return _NOT_IN_A_NAME.sub("", name).casefold()

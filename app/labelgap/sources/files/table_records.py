@@ -1,30 +1,31 @@
-"""Takes each row of a table as the record of one text."""
+"""Takes each row of a table as one text, with its title, drug, date and other fields."""
 
 import datetime
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from labelgap.core.document import Kind
-from labelgap.core.errors import BadInput
+from labelgap.core.errors import BadInput, LimitExceeded
 from labelgap.sources.cleaning.dates import AmbiguousDate, day_comes_first, parse_date
 from labelgap.sources.cleaning.text import without_tags
 from labelgap.sources.extract.main_text import PageText, main_text
 from labelgap.sources.files.columns import TEXT_FIELDS, ImportOptions
-from labelgap.sources.files.records import Record
-from labelgap.sources.files.rows import BadRow, Row, as_text
+from labelgap.sources.files.records import RawDocument
+from labelgap.sources.files.rows import BadRow, Row
 from labelgap.sources.files.tables import table_rows
 
 _ADVICE = "Say which one holds the text with --column text=NAME."
 _PLAIN_FIELDS = ("id", "pmid", "doi", "url", "drug", "condition", "author", "role", "site")
 
 
-class _Unusable(Exception):
-    """A fault of one row."""
+class _RowError(Exception):
+    """One row cannot be used. The others are still read."""
 
 
 class TableRecords:
-    """The records of one table, each with its row."""
+    """Iterates over a table, giving a RawDocument or a BadRow for each row."""
 
     def __init__(self, path: Path, options: ImportOptions) -> None:
         self._path = path
@@ -33,37 +34,39 @@ class TableRecords:
         further_texts = [name for name in self._wanted if name.startswith("text ")]
         self._headings = TEXT_FIELDS | dict.fromkeys(further_texts, "")
 
-    def __iter__(self) -> Iterator[tuple[Row, Record] | BadRow]:
+    def __iter__(self) -> Iterator[RawDocument | BadRow]:
         self._check_named_columns()
         for row in self._rows():
             try:
-                yield row if isinstance(row, BadRow) else (row, self._record(row))
-            except _Unusable as fault:
+                yield row if isinstance(row, BadRow) else self._record(row)
+            except (_RowError, LimitExceeded) as fault:
                 yield BadRow(row.file, row.number, str(fault))
 
     def _rows(self) -> Iterator[Row | BadRow]:
         return table_rows(self._path, self._wanted, self._options.text_fields(), _ADVICE)
 
     def _check_named_columns(self) -> None:
-        """A misspelt name would otherwise import every row without its drug or date."""
+        """Raises BadInput for a misspelt --column, which would import every row without that field."""
         for name in self._options.named_columns():
             next(table_rows(self._path, self._wanted, [name], "Check the name given to --column."), None)
 
-    def _record(self, row: Row) -> Record:
+    def _record(self, row: Row) -> RawDocument:
         text = self._text(row)
-        page = _page(row) if "html" in row.values and not text else None
+        page = main_text(row.text("html")) if "html" in row.values and not text else None
         title = row.text("title")
-        return Record(
+        plain: dict[str, Any] = {name: row.text(name) for name in _PLAIN_FIELDS if name in row.values}
+        return RawDocument(
+            file=row.file,
+            number=row.number,
             kind=self._kind(row, page),
             text=page.text if page else text,
             title=title or (page and page.title) or "",
             date=self._date(row) or (page.date if page else None),
             excerpt=not title and "abstract" not in row.values,
-            html=row.text("html") if page else "",
-            fetched=None,
+            tree=page.tree if page else None,
             cells=row.cells,
             unread=row.others,
-            **{name: as_text(row.values[name]) for name in _PLAIN_FIELDS if name in row.values},
+            **plain,
         )
 
     def _text(self, row: Row) -> str:
@@ -103,18 +106,11 @@ class TableRecords:
                 "the file's other dates do not settle it. Add --day-first or --month-first."
             ) from error
         except ValueError as error:
-            raise _Unusable(
+            raise _RowError(
                 f"{written[:40]!r} is not a date. Write it as 2024-01-31, or leave it out."
             ) from error
 
     @cached_property
     def _day_first(self) -> bool | None:
-        """A second pass over the file, made only when a date needs it."""
+        """Whether the file's dates put the day first. It reads the file again, so only when it must."""
         return day_comes_first(row.text("date") for row in self._rows() if isinstance(row, Row))
-
-
-def _page(row: Row) -> PageText:
-    try:
-        return main_text(row.text("html"))
-    except BadInput as error:
-        raise _Unusable(str(error)) from error

@@ -1,4 +1,4 @@
-"""Discourse, which gives its lists and topics as JSON."""
+"""Reads forums that run on Discourse, which gives its lists and topics (threads) as JSON."""
 
 import datetime
 import re
@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from selectolax.lexbor import LexborHTMLParser
 
 from labelgap.sources.extract.html_tree import parse_html
-from labelgap.sources.forums.markup import Parts, own_words
+from labelgap.sources.forums.markup import PostMarkup, post_text
 from labelgap.sources.forums.posts import Post, Thread
 
 POSTS_PER_REQUEST = 20
@@ -62,12 +62,12 @@ class TopicList(BaseModel):
     topic_list: _Topics
 
 
-def made(tree: LexborHTMLParser) -> bool:
+def is_discourse_page(tree: LexborHTMLParser) -> bool:
     return tree.css_first("meta[name=generator][content^=Discourse], #data-discourse-setup") is not None
 
 
 def base_of(url: str) -> str:
-    """The forum's own address, which may have a path."""
+    """The URL of the forum's front page, which may have a path."""
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc}{_ROUTE.sub('', parts.path, count=1)}"
 
@@ -82,7 +82,7 @@ def topic_url(url: str, topic: str | int) -> str:
 
 
 def json_url(url: str) -> str:
-    """Where the JSON of a topic, a category or a tag is. Any other page stands for the whole forum."""
+    """The URL of a topic's, category's or tag's JSON. For any other page, that of the latest topics."""
     if topic := topic_in(url):
         return topic_url(url, topic)
     parts = urlsplit(url)
@@ -101,21 +101,21 @@ def as_thread(topic: Topic, posts: list[TopicPost], url: str) -> Thread:
     return Thread(topic.title, tuple(_post(post, page, f"{number}/{post.post_number}") for post in public))
 
 
-def numbered(found: list[Parts], positions: list[str], url: str) -> list[Parts]:
+def with_json_ids(found: list[PostMarkup], positions: list[str], url: str) -> list[PostMarkup]:
     """Gives the posts of a topic's HTML page the ids that its JSON gives them."""
     topic = topic_in(url)
     if not topic or len(positions) != len(found):
         return found
     numbers = (position.lstrip("#") for position in positions)
     return [
-        replace(parts, id=f"{topic}/{n}", anchor=f"post_{n}") for parts, n in zip(found, numbers, strict=True)
+        replace(post, id=f"{topic}/{n}", anchor=f"post_{n}") for post, n in zip(found, numbers, strict=True)
     ]
 
 
 def _post(post: TopicPost, page: str, post_id: str) -> Post:
     body = parse_html(post.cooked).body
     return Post(
-        text=own_words(body) if body else "",
+        text=post_text(body) if body else "",
         author=post.username or "",
         date=post.created_at.date() if post.created_at else None,
         url=f"{page}/{post.post_number}",

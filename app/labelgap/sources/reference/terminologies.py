@@ -17,7 +17,7 @@ _CHV_COLUMNS, _MRCONSO_COLUMNS = 8, 17
 
 
 @dataclass(frozen=True, slots=True)
-class Synonyms:
+class SynonymGroup:
     """The English terms of one UMLS concept, and those that are its preferred names."""
 
     terms: frozenset[str]
@@ -30,13 +30,13 @@ class _Term(NamedTuple):
     preferred: tuple[str, ...]
 
 
-def read_synonyms(path: Path) -> Iterator[Synonyms]:
-    """Streams, as MRCONSO has some 17 million rows. Both files keep a concept's rows together."""
+def read_synonyms(path: Path) -> Iterator[SynonymGroup]:
+    """Yields each concept's terms as it reads, since MRCONSO has 17 million rows, sorted by concept."""
     found = False
     for _, group in groupby(_terms(path), attrgetter("concept")):
         terms, found = list(group), True
         preferred = frozenset(name for term in terms for name in term.preferred)
-        yield Synonyms(preferred.union(term.words for term in terms), preferred)
+        yield SynonymGroup(preferred.union(term.words for term in terms), preferred)
     if not found:
         raise BadInput(
             f"{path} holds no English terms of the Consumer Health Vocabulary or of MRCONSO. "
@@ -55,7 +55,7 @@ def _terms(path: Path) -> Iterator[_Term]:
 
 
 def _chv_term(cells: list[str]) -> _Term | None:
-    """A disparaged term is a misspelling or a misuse."""
+    """The term in a row, unless CHV marks it "disparaged", which means misspelt or misused."""
     if len(cells) < _CHV_COLUMNS:
         return None
     concept, words, lay_name, umls_name, _, _, _, disparaged = (

@@ -1,4 +1,4 @@
-"""What to ask a search service about a drug, before any service's syntax."""
+"""Decides which searches to make for a drug, in a form that each source writes in its own syntax."""
 
 import re
 import unicodedata
@@ -12,11 +12,11 @@ _BRANDS_ASKED = 3
 _NOT_A_WORD = re.compile(r"[^\w'.-]+")
 
 # Phrases that together name the drug: one name, or all the ingredients of a combination.
-Naming = tuple[str, ...]
+DrugPhrases = tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
+class DrugQuery:
     """A drug to search for. With `terms`, a hit must hold one of them too."""
 
     name: str
@@ -26,42 +26,42 @@ class Query:
 
 
 @dataclass(frozen=True, slots=True)
-class SearchTerms:
-    """One search: any of `namings`, and any of `terms` if there are some. Every phrase is safe to quote."""
+class SearchQuery:
+    """One search: any of `drug_names`, and any of `terms` if there are some. All are safe to quote."""
 
-    namings: tuple[Naming, ...]
+    drug_names: tuple[DrugPhrases, ...]
     terms: tuple[str, ...] = ()
     # Asks for reports of harm, in whatever words suit the service.
     harm: bool = False
 
-    def spell(self, quote: Callable[[str], str], harm: Iterable[str], both: str = " AND ") -> str:
-        """In the Boolean syntax that the services share. `harm` is already in the service's own."""
-        drug = [_group([quote(phrase) for phrase in naming], both) for naming in self.namings]
+    def to_boolean(self, quote: Callable[[str], str], harm: Iterable[str], both: str = " AND ") -> str:
+        """The search with AND and OR. `quote` writes a phrase; `harm` are the source's words for harm."""
+        drug = [_group([quote(phrase) for phrase in name], both) for name in self.drug_names]
         topic = list(harm if self.harm else map(quote, self.terms))
         if not topic:
             return " OR ".join(drug)
         return _group(drug, " OR ") + both + _group(topic, " OR ")
 
 
-def questions(query: Query) -> list[SearchTerms]:
-    """The search of Carino et al., `name OR ingredients`, and one for harms; or else the one for `terms`."""
+def search_queries(query: DrugQuery) -> list[SearchQuery]:
+    """Two searches: `name OR ingredients`, as in Carino et al., and one for harm. With `terms`, only one."""
     named = [(query.name,), query.ingredients]
-    if not (namings := _namings(named)):
+    if not (drug_names := _drug_names(named)):
         raise BadInput(f"{query.name!r} has no words to search for.")
-    with_brands = _namings([*named, *((brand,) for brand in query.brands[:_BRANDS_ASKED])])
+    with_brands = _drug_names([*named, *((brand,) for brand in query.brands[:_BRANDS_ASKED])])
     if not query.terms:
-        return [SearchTerms(namings), SearchTerms(with_brands, harm=True)]
+        return [SearchQuery(drug_names), SearchQuery(with_brands, harm=True)]
     if not (terms := _phrases(query.terms)):
         raise BadInput(f"The terms {query.terms!r} have no words to search for.")
-    return [SearchTerms(with_brands, terms)]
+    return [SearchQuery(with_brands, terms)]
 
 
-def _namings(namings: Iterable[Naming]) -> tuple[Naming, ...]:
-    return tuple(dict.fromkeys(filter(None, map(_phrases, namings))))
+def _drug_names(drug_names: Iterable[DrugPhrases]) -> tuple[DrugPhrases, ...]:
+    return tuple(dict.fromkeys(filter(None, map(_phrases, drug_names))))
 
 
 def _phrases(texts: Iterable[str]) -> tuple[str, ...]:
-    """Without quotes, brackets or wildcards, and in lower case so that no word is an operator."""
+    """The texts without quotes, brackets or wildcards, and in lower case so that no word is an operator."""
     plain = (unicodedata.normalize("NFC", text).lower().replace("’", "'") for text in texts)
     return tuple(dict.fromkeys(filter(None, (_NOT_A_WORD.sub(" ", text).strip(" .'-") for text in plain))))
 

@@ -1,4 +1,4 @@
-"""What one source gave in one run, and the bookkeeping that leads to it."""
+"""Collects what one source finds in one run."""
 
 from collections import Counter, deque
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
@@ -12,50 +12,47 @@ from labelgap.sources.net.replies import Unreachable
 
 Hit = TypeVar("Hit")
 # Called with the number of hits dealt with so far.
-Progress = Callable[[int], None]
+OnProgress = Callable[[int], None]
 
 
 @dataclass(frozen=True, slots=True)
 class SourceResult:
-    """An `ok` result without documents means that there truly are none."""
+    """What a source found. "ok" without documents means that there are none, not that it failed."""
 
     name: str
     status: Literal["ok", "partial", "failed"]
-    # Reads on from the name: "could not be reached (connection refused)".
+    # A phrase to follow the name: "could not be reached (connection refused)".
     reason: str | None = None
     queries: tuple[str, ...] = ()
     documents: tuple[Document, ...] = ()
     dropped: Mapping[str, int] = field(default_factory=dict)
 
 
-# Told each hit's documents as they come, before the source's result is whole.
-Arrived = Callable[[Sequence[Document]], None]
+# Called with each hit's documents as they arrive, so that reading can start early.
+OnDocuments = Callable[[Sequence[Document]], None]
 
 
-def ignore(_documents: Sequence[Document]) -> None:
-    pass
+class ResultCollector:
+    """A source calls `keep` or `drop` for each hit, and lists the `queries` it sent and any `problems`."""
 
-
-class Harvest:
-    """A source's result while it is being gathered."""
-
-    def __init__(self, name: str, progress: Progress, arrived: Arrived = ignore) -> None:
+    def __init__(self, name: str, on_progress: OnProgress, on_documents: OnDocuments | None = None) -> None:
         self.name = name
         self.queries: list[str] = []
         self.problems: list[str] = []
         self.documents: dict[str, Document] = {}
         self.dropped: Counter[str] = Counter()
         self._hits = 0
-        self._progress = progress
-        self._arrived = arrived
+        self._on_progress = on_progress
+        self._on_documents = on_documents
 
     def keep(self, *documents: Document) -> None:
-        """What one hit gave: a document, or the posts of a thread."""
+        """Adds one hit: a document, or the posts of a thread."""
         for document in documents:
             if document.key in self.documents:
                 self.dropped["repeat"] += 1
             self.documents.setdefault(document.key, document)
-        self._arrived(documents)
+        if self._on_documents:
+            self._on_documents(documents)
         self._report(1)
 
     def keep_paper(self, paper: Paper) -> None:
@@ -80,13 +77,16 @@ class Harvest:
 
     def _report(self, hits: int) -> None:
         self._hits += hits
-        self._progress(self._hits)
+        self._on_progress(self._hits)
 
 
 async def interleave(
-    searches: Iterable[AsyncIterator[Hit]], limit: int, harvest: Harvest, key: Callable[[Hit], str] = str
+    searches: Iterable[AsyncIterator[Hit]],
+    limit: int,
+    collector: ResultCollector,
+    key: Callable[[Hit], str] = str,
 ) -> list[Hit]:
-    """A new hit from each search in turn, up to `limit`. A search that fails keeps what it gave."""
+    """Takes a new hit from each search in turn, up to `limit`. A failure is noted, and earlier hits stay."""
     waiting = deque(searches)
     hits: dict[str, Hit] = {}
     while waiting and len(hits) < limit:
@@ -98,7 +98,7 @@ async def interleave(
                     waiting.append(search)
                     break
         except ServiceError as error:
-            harvest.problems.append(str(error))
+            collector.problems.append(str(error))
             if isinstance(error, Unreachable) and not hits:
                 break
     return list(hits.values())
