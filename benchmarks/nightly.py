@@ -14,11 +14,11 @@ from statistics import mean
 from labelgap.core.digest import digest
 from labelgap.core.progress import silent
 from labelgap.core.settings import load_settings
-from labelgap.models.nights import Night
-from labelgap.models.versions import Part
+from labelgap.models.jobs import JobReport
+from labelgap.models.versions import ModelKind
 from labelgap.review.decisions import PageChoice
 from labelgap.run.workspace import Workspace
-from labelgap.store.decisions import Draft, Seen, Subject
+from labelgap.store.decisions import NewDecision, ReviewContext, Subject
 from labelgap.store.documents import IMPORTED
 from labelgap_training.nightly.gate import figure
 from labelgap_training.nightly.job import Job
@@ -82,19 +82,19 @@ def large_night(data: Path, workspace: Workspace) -> Iterator[object]:
 
 def _judge(workspace: Workspace, example: Example, relevant: bool) -> None:
     workspace.store.decisions.add(
-        Draft(
+        NewDecision(
             user="replay",
             drug=example.drug,
             subject=Subject.PAGE,
             choice=PageChoice.RELEVANT if relevant else PageChoice.IRRELEVANT,
-            seen=Seen("", {}, ()),
+            seen=ReviewContext("", {}, ()),
             document=example.document.key,
         )
     )
 
 
-def _night(workspace: Workspace) -> Night:
-    return Job(workspace, Part.NETWORK, silent).run(partial(night, sources=()))
+def _night(workspace: Workspace) -> JobReport:
+    return Job(workspace, ModelKind.NETWORK, silent).run(partial(night, sources=()))
 
 
 def _figure(examples: list[Example], workspace: Workspace) -> float:
@@ -102,7 +102,7 @@ def _figure(examples: list[Example], workspace: Workspace) -> float:
     return figure([(j.relevant, example.relevant) for j, example in zip(judged, examples, strict=True)])
 
 
-def _shown(report: Night) -> dict[str, object]:
+def _shown(report: JobReport) -> dict[str, object]:
     card = report.candidate.model_dump(include={"data", "trials"}) if report.candidate else {}
     return {"outcome": report.outcome, **card}
 

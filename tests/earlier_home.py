@@ -34,12 +34,12 @@ def earlier_release():
     with (
         patch("labelgap.run.selection.without_details", lambda document, _secret: document),
         patch("labelgap.store.documents.masked", lambda document: document),
-        patch("labelgap.store.blocks.own_marks", _without_row(blocks.own_marks)),
+        patch("labelgap.store.blocks.document_digests", _without_row(blocks.document_digests)),
         patch.object(importing, "complete_known", lambda incoming, _documents: (incoming, 0)),
     ):
         yield
     go_back_to("0005")
 
 
-def _without_row(own_marks):
-    return lambda document: own_marks(replace(document, row=None))
+def _without_row(document_digests):
+    return lambda document: document_digests(replace(document, row=None))

@@ -14,7 +14,7 @@ SUBJECTS, KNOWN, CUES, EFFECTS, FROZEN = "subjects.txt", "known.txt", "cues.txt"
 
 
 @dataclass(frozen=True, slots=True)
-class Known:
+class KnownEffects:
     effects: tuple[str, ...]
     purposes: tuple[str, ...]
 
@@ -24,7 +24,7 @@ class Domain:
     folder: Traversable
     # Each subject's other names.
     subjects: dict[str, tuple[str, ...]]
-    known: dict[str, Known]
+    known: dict[str, KnownEffects]
     cues: Cues
     effects: tuple[Concept, ...]
 
@@ -46,7 +46,9 @@ def load_domain(folder: Traversable) -> Domain:
     if missing := [name for name in (SUBJECTS, KNOWN, CUES) if not (folder / name).is_file()]:
         raise DictionaryError(f"{folder} is no domain: it lacks {' and '.join(missing)}.")
     listed = [(name, values(others)) for name, others in rows(folder / SUBJECTS, 2)]
-    known = [(name, Known(values(effects), values(uses))) for name, effects, uses in rows(folder / KNOWN, 3)]
+    known = [
+        (name, KnownEffects(values(effects), values(uses))) for name, effects, uses in rows(folder / KNOWN, 3)
+    ]
     cues = tuple((mark, values(phrases)) for mark, phrases in rows(folder / CUES, 2))
     for problem in _problems(listed, [name for name, _ in known], cues):
         raise DictionaryError(problem)

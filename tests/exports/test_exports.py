@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 from labelgap.core.label import Status
 from labelgap.core.settings import load_settings
 from labelgap.review.decisions import FindingChoice, PassageChoice
-from labelgap.review.recording import Recorder
+from labelgap.review.recording import DecisionRecorder
 from labelgap.review.results import ResultRepository
 from labelgap.run.runner import Runner
 from labelgap.run.workspace import Workspace
@@ -34,7 +34,7 @@ def found(tmp_path):
 
 def recorder(note=""):
     results = ResultRepository(Runner(Workspace(load_settings())))
-    return Recorder(results.workspace, results.latest("atorvastatin"), "pharmacy", note)
+    return DecisionRecorder(results.workspace, results.latest("atorvastatin"), "pharmacy", note)
 
 
 @pytest.fixture

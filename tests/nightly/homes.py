@@ -6,7 +6,7 @@ from labelgap.core.document import Document, Kind
 from labelgap.core.label import Label, Section, SectionKind
 from labelgap.core.settings import load_settings
 from labelgap.run.workspace import Workspace
-from labelgap.store.decisions import Draft, Seen, Subject
+from labelgap.store.decisions import NewDecision, ReviewContext, Subject
 from labelgap.store.documents import IMPORTED
 from labelgap_training.cli import main
 from tests.product import labelgap
@@ -58,8 +58,10 @@ class Home:
         return document.key
 
     def decide(self, subject, choice, drug=OPEN, **about):
-        draft = Draft(user="test", drug=drug, subject=subject, choice=choice, seen=Seen("", {}, ()), **about)
-        return self.store.decisions.add(draft)
+        new = NewDecision(
+            user="test", drug=drug, subject=subject, choice=choice, seen=ReviewContext("", {}, ()), **about
+        )
+        return self.store.decisions.add(new)
 
     def judge(self, text, relevant, drug=OPEN, origin=IMPORTED):
         choice = "relevant" if relevant else "not relevant"

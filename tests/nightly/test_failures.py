@@ -7,7 +7,7 @@ from itertools import count
 
 import pytest
 
-from labelgap.models.nights import last_night
+from labelgap.models.jobs import last_job
 from labelgap.store.decisions import Subject
 from tests.nightly.homes import FROZEN, OPEN, Home, night, train
 from tests.product import labelgap
@@ -71,7 +71,7 @@ def test_killed_at_every_write(home, decided):
         (home.path / "effects" / "reviewers.txt").unlink(missing_ok=True)
         code, _ = in_child(signalled_at_write(number, signal.SIGKILL), "--offline")
         assert code == -signal.SIGKILL
-        report = last_night(home.path)
+        report = last_job(home.path)
         assert report.summary == f"The job was stopped while {report.stage}. The next one starts over."
         stages.append(report.stage)
         served.append(intact(decided))
@@ -87,7 +87,7 @@ def test_killed_at_every_write(home, decided):
 def test_a_job_that_is_asked_to_stop_writes_its_report(home, decided):
     code, printed = in_child(signalled_at_write(5, signal.SIGTERM), "--offline", "--quiet")
     assert (code, intact(decided)) == (1, "shipped")
-    assert printed.startswith(f"Interrupted. {last_night(home.path).summary}")
+    assert printed.startswith(f"Interrupted. {last_job(home.path).summary}")
 
 
 @pytest.mark.parametrize("room", [0, 50_000])

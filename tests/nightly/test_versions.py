@@ -2,8 +2,8 @@
 
 import pytest
 
-from labelgap.models.nights import locked
-from labelgap.models.versions import Part
+from labelgap.models.jobs import training_lock
+from labelgap.models.versions import ModelKind
 from labelgap.reading.tagger.reader import TaggerReader
 from tests.nightly.homes import HARMS, OPEN, night, train
 from tests.product import labelgap, serving
@@ -61,14 +61,14 @@ def test_a_damaged_version_is_named_can_be_rolled_back_and_is_not_promoted(home)
 def test_after_an_upgrade_the_new_shipped_model_serves_and_is_retrained(home, monkeypatch):
     home.review()
     night()
-    monkeypatch.setattr(Part, "shipped_version", lambda _: "upgraded")
+    monkeypatch.setattr(ModelKind, "shipped_version", lambda _: "upgraded")
     assert train("models", "list").out.endswith("Serving: network shipped, tagger shipped.\n")
     assert states() == {"network-1": "outdated"}
     assert night()["candidate"]["rival"] == "shipped"
 
 
 def test_nothing_changes_the_models_while_a_job_holds_the_lock(home):
-    with locked(home.path):
+    with training_lock(home.path):
         tried = [train("nightly", "--offline"), train("models", "rollback")]
     assert [(done.code, "Another training job" in done.err) for done in tried] == [(1, True)] * 2
 

@@ -8,11 +8,11 @@ pytest.importorskip("torch", reason="needs the train extra")
 from labelgap.reading.effects.wordings import Grammar, words_of
 from labelgap_training.encoder import sources
 from labelgap_training.encoder.measuring import outcome
-from labelgap_training.encoder.variation import Variation
+from labelgap_training.encoder.variation import WordingVariation
 
 
 def test_variation_never_turns_a_wording_round():
-    variation, grammar = Variation(Random(1)), Grammar()
+    variation, grammar = WordingVariation(Random(1)), Grammar()
     for wording, wrong in (("increased appetite", "down"), ("potassium decreased", "up")):
         varied = {variation.of(words_of(wording)) for _ in range(300)}
         assert len(varied) > 50

@@ -7,8 +7,8 @@ from labelgap.core.errors import ModelError
 from labelgap.core.mention import DrugName
 from labelgap.models.kernel import load_classifier, save_classifier
 from labelgap.reading.relations.kernel import (
-    Margin,
     PathClassifier,
+    Svm,
     by_length,
     encoded,
     kernel_matrix,
@@ -73,7 +73,7 @@ def test_paths_are_grouped_by_length():
 
 
 def test_a_saved_classifier_gives_the_same_verdicts(tmp_path):
-    classifier = PathClassifier({7: Margin(encoded([X, Y]), np.array([1.0, -1.0]), 0.0)})
+    classifier = PathClassifier({7: Svm(encoded([X, Y]), np.array([1.0, -1.0]), 0.0)})
     save_classifier(classifier, tmp_path / "model.npz")
     assert load_classifier(tmp_path / "model.npz").related([Y, SHORT, X]) == [False, False, True]
 

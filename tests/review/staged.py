@@ -26,7 +26,7 @@ from labelgap.findings.request import RunRequest
 from labelgap.findings.sorting import finding_of
 from labelgap.findings.tally import Reason
 from labelgap.labels.repository import LabelRepository
-from labelgap.review.recording import Recorder
+from labelgap.review.recording import DecisionRecorder
 from labelgap.review.results import ResultRepository
 from labelgap.run.runner import Runner
 from labelgap.run.workspace import Workspace
@@ -81,7 +81,7 @@ class Stage:
         return {finding.effect_id: finding.reports for finding in self.now.report.findings}
 
     def reviewer(self, name="first", note=""):
-        return Recorder(self.workspace, self.now, name, note)
+        return DecisionRecorder(self.workspace, self.now, name, note)
 
     def erase(self, key):
         with self.store.database.writing() as connection:

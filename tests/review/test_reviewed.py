@@ -8,7 +8,7 @@ import pytest
 from labelgap.core.errors import BadInput
 from labelgap.core.label import Status
 from labelgap.review import history
-from labelgap.review.decisions import FindingChoice, PageChoice, PassageChoice, lessons
+from labelgap.review.decisions import FindingChoice, PageChoice, PassageChoice, training_decisions
 from labelgap.review.queue import is_open
 from labelgap.review.recording import undo
 from tests.review.staged import DRUG, TEXTS
@@ -200,7 +200,8 @@ def test_training_gets_the_standing_judgements_of_documents_that_still_exist(sta
     reviewer.merge(WHISTLE, "tinnitus")
     stage.erase("c")
     assert [
-        (d.drug, d.subject, d.document, d.start, d.effect_id, d.target_id) for d in lessons(stage.store)
+        (d.drug, d.subject, d.document, d.start, d.effect_id, d.target_id)
+        for d in training_decisions(stage.store)
     ] == [
         (DRUG, "passage", "d", 10, "acne", "hair-loss"),
         (DRUG, "merge", None, None, WHISTLE, "tinnitus"),

@@ -2,7 +2,7 @@ import zipfile
 
 import pytest
 
-from labelgap.core.settings import load_settings, remember
+from labelgap.core.settings import load_settings, save_setting
 from labelgap.core.user import Access, User
 from labelgap.store.store import Store
 from tests.product import find, import_rows, labelgap, serving, stock
@@ -63,7 +63,7 @@ def test_a_restored_home_gives_the_same_answers_and_goes_on_counting(database, m
 
 def test_a_backup_is_private_and_holds_no_key(tmp_path):
     stock(tmp_path)
-    remember(load_settings(), "brave_key", "secret")
+    save_setting(load_settings(), "brave_key", "secret")
     labelgap("backup", tmp_path / "saved.zip")
     with zipfile.ZipFile(tmp_path / "saved.zip") as archive:
         assert sorted(archive.namelist()) == ["author.key", "labelgap.db"]

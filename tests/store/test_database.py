@@ -14,10 +14,10 @@ from labelgap.core.document import Document, Kind
 from labelgap.core.errors import StoreError
 from labelgap.core.settings import Settings
 from labelgap.store import runs
-from labelgap.store.crawls import Place
+from labelgap.store.crawls import CrawlTarget
 from labelgap.store.database import backend
 from labelgap.store.database.connection import REVISION
-from labelgap.store.decisions import Draft, Seen, Subject
+from labelgap.store.decisions import NewDecision, ReviewContext, Subject
 from labelgap.store.documents import IMPORTED
 from labelgap.store.runs import RunStatus
 from labelgap.store.store import Store
@@ -25,7 +25,9 @@ from tests.postgres import PASSWORD
 from tests.processes import command, started
 from tests.product import labelgap, stock
 
-DRAFT = Draft(user="first", drug="aspirin", subject=Subject.PAGE, choice="relevant", seen=Seen("", {}, ()))
+DRAFT = NewDecision(
+    user="first", drug="aspirin", subject=Subject.PAGE, choice="relevant", seen=ReviewContext("", {}, ())
+)
 
 
 @pytest.fixture
@@ -55,8 +57,8 @@ def test_a_damaged_database_is_named(tmp_path):
 
 def test_a_locked_database_is_named_and_can_still_be_read(database, monkeypatch):
     monkeypatch.setattr(backend, "LOCK_WAIT_SECONDS", 0.1)
-    holder, other = Store(Settings()), Store(Settings())
-    with holder.database.writing():
+    user_for, other = Store(Settings()), Store(Settings())
+    with user_for.database.writing():
         with pytest.raises(StoreError, match=r"cannot be used: .*lock"):
             other.decisions.add(DRAFT)
         assert other.documents.count() == 0
@@ -105,9 +107,9 @@ def test_the_database_itself_refuses_to_change_a_decision(store, change):
 
 
 def test_a_crawl_goes_on_where_it_stopped(store):
-    store.crawls.save("start", [Place("http://a.example/1"), Place("http://a.example/2")])
-    store.crawls.save("start", [Place("http://a.example/2", waiting=False)])
-    assert store.crawls.next_waiting("start", []) == Place("http://a.example/1")
+    store.crawls.save("start", [CrawlTarget("http://a.example/1"), CrawlTarget("http://a.example/2")])
+    store.crawls.save("start", [CrawlTarget("http://a.example/2", waiting=False)])
+    assert store.crawls.next_waiting("start", []) == CrawlTarget("http://a.example/1")
     assert store.crawls.count_waiting("start") == 1
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from labelgap.core.settings import load_settings
 from labelgap.review.decisions import FindingChoice
-from labelgap.review.recording import Recorder
+from labelgap.review.recording import DecisionRecorder
 from labelgap.review.results import ResultRepository
 from labelgap.review.watch import checks
 from labelgap.run.runner import Runner
@@ -81,7 +81,9 @@ def test_a_finding_refuted_at_its_new_size_is_no_news(watching, tmp_path):
     import_rows(tmp_path, HAIR)
     effect_id = find("--offline")["findings"][0]["effect_id"]
     at = results()
-    Recorder(at.workspace, at.latest("atorvastatin"), "pharmacy").decide(effect_id, FindingChoice.REFUTED)
+    DecisionRecorder(at.workspace, at.latest("atorvastatin"), "pharmacy").decide(
+        effect_id, FindingChoice.REFUTED
+    )
     assert news() == []
 
 

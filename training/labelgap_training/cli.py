@@ -17,7 +17,7 @@ from labelgap_training.nightly import cli as nightly
 
 if TYPE_CHECKING:
     from labelgap.run.workspace import Workspace
-    from labelgap_training.forum.tables import Table
+    from labelgap_training.forum.tables import ResultTable
 
 cli = typer.Typer(
     help="Retrain, switch, rebuild and measure labelgap's models.",
@@ -174,7 +174,7 @@ def _with_extra() -> None:
         ) from error
 
 
-def _print_tables(tables: Iterator["Table"], as_json: bool) -> None:
+def _print_tables(tables: Iterator["ResultTable"], as_json: bool) -> None:
     for table in tables:
         if as_json:
             for record in table.records():

@@ -10,7 +10,7 @@ from argon2.exceptions import VerificationError
 
 from labelgap.core.errors import BadInput, Busy
 from labelgap.core.user import Access, User
-from labelgap.store.accounts import Accounts, Credential, Token
+from labelgap.store.accounts import Accounts, CredentialKind, Token
 
 DAY_SECONDS = 86_400
 SESSION_SECONDS = 7 * DAY_SECONDS
@@ -24,9 +24,9 @@ _NAME = re.compile(r"\w[\w.@+-]{0,63}")
 _hashing = threading.Semaphore(2)
 
 
-def new_name(accounts: Accounts, name: str) -> str:
+def unused_name(accounts: Accounts, name: str) -> str:
     """The name as it would be stored, if it can be used."""
-    if not _NAME.fullmatch(folded := _folded(name)):
+    if not _NAME.fullmatch(folded := _normal_name(name)):
         raise BadInput(f"{name[:80]!r} cannot be a name. Use up to 64 letters, digits and . _ @ + -")
     if accounts.password_hash(folded):
         raise _taken(folded)
@@ -34,13 +34,13 @@ def new_name(accounts: Accounts, name: str) -> str:
 
 
 def known_name(accounts: Accounts, name: str) -> str:
-    if not accounts.password_hash(folded := _folded(name)):
+    if not accounts.password_hash(folded := _normal_name(name)):
         raise BadInput(f"There is no account called {name[:80]!r}. `labelgap user list` shows them.")
     return folded
 
 
 def add_user(accounts: Accounts, name: str, role: Access, password: str) -> User:
-    user = User(new_name(accounts, name), role)
+    user = User(unused_name(accounts, name), role)
     if not accounts.add(user, _new_hash(password)):
         raise _taken(user.name)
     return user
@@ -50,12 +50,12 @@ def change_password(accounts: Accounts, name: str, password: str) -> None:
     """Ends the account's sessions, and lifts a block on its name."""
     name = known_name(accounts, name)
     accounts.set_password(name, _new_hash(password))
-    accounts.forgive(_digest(f"name {name}"))
+    accounts.clear_attempts(_digest(f"name {name}"))
 
 
 def sign_in(accounts: Accounts, name: str, password: str, address: str) -> str | None:
     """A new session's secret. A name that doesn't exist gets the same work and answers as one that does."""
-    name = _folded(name)
+    name = _normal_name(name)
     by_name, by_address = _digest(f"name {name}"), _digest(f"address {address}")
     # Counted before the check, so that guesses sent at the same moment cannot pass the limit together.
     attempt = accounts.attempt(
@@ -67,7 +67,7 @@ def sign_in(accounts: Accounts, name: str, password: str, address: str) -> str |
     if _matches(stored, password) and accounts.open_session(
         name, stored or "", _digest(secret), SESSION_SECONDS
     ):
-        accounts.forgive(by_name, attempt)
+        accounts.clear_attempts(by_name, attempt)
         return secret
     return None
 
@@ -80,40 +80,42 @@ def issue_token(accounts: Accounts, name: str, purpose: str, days: int | None) -
     """The token's record, and its secret, which cannot be had again."""
     secret = TOKEN_PREFIX + secrets.token_urlsafe(32)
     seconds = days and days * DAY_SECONDS
-    return accounts.add_token(known_name(accounts, name), _digest(secret), _valid(purpose), seconds), secret
+    return accounts.add_token(
+        known_name(accounts, name), _digest(secret), _encodable(purpose), seconds
+    ), secret
 
 
-def holder(accounts: Accounts, kind: Credential, secret: str) -> User | None:
-    return accounts.holder(kind, _digest(secret))
+def user_for(accounts: Accounts, kind: CredentialKind, secret: str) -> User | None:
+    return accounts.user_for(kind, _digest(secret))
 
 
 def _new_hash(password: str) -> str:
     if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
         raise BadInput(f"A password needs {SHORTEST_PASSWORD} to {LONGEST_PASSWORD:,} characters.")
-    return PasswordHasher().hash(_valid(password))
+    return PasswordHasher().hash(_encodable(password))
 
 
 def _matches(stored: str | None, password: str) -> bool:
     with _hashing:
         if stored is None:
-            PasswordHasher().hash(_valid(password))
+            PasswordHasher().hash(_encodable(password))
             return False
         try:
-            return PasswordHasher().verify(stored, _valid(password))
+            return PasswordHasher().verify(stored, _encodable(password))
         except VerificationError:
             return False
 
 
 def _digest(secret: str) -> str:
     """Sessions and tokens are 256 random bits, so a slow hash would add nothing."""
-    return hashlib.sha256(_valid(secret).encode()).hexdigest()
+    return hashlib.sha256(_encodable(secret).encode()).hexdigest()
 
 
-def _folded(name: str) -> str:
-    return _valid(name).strip().lower()
+def _normal_name(name: str) -> str:
+    return _encodable(name).strip().lower()
 
 
-def _valid(text: str) -> str:
+def _encodable(text: str) -> str:
     """Arguments and JSON can hold lone surrogates, which neither a hash nor the database takes."""
     return text.encode(errors="backslashreplace").decode()
 

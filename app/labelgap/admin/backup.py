@@ -44,7 +44,7 @@ def restore(settings: Settings, backup: Path) -> dict[str, int]:
     ):
         _unpack(backup, unpacked)
         moves = {unpacked / name: settings.home / name for name in _files(unpacked)}
-        with closing(Database(Sqlite(unpacked))) as saved, copying(saved, database) as counts:
+        with closing(Database(Sqlite(unpacked))) as saved, _copying(saved, database) as counts:
             for file, place in moves.items():
                 if place.exists() and not filecmp.cmp(file, place, shallow=False):
                     raise BadInput(f"{place} differs from the backup's. Restore into a new LABELGAP_HOME.")
@@ -58,7 +58,7 @@ def _write(settings: Settings, scratch: Path, target: Path) -> dict[str, int]:
     with (
         closing(open_database(settings)) as database,
         closing(Database(Sqlite(scratch))) as saved,
-        copying(database, saved) as counts,
+        _copying(database, saved) as counts,
     ):
         pass
     draft = scratch / "backup.zip"
@@ -94,7 +94,7 @@ def _unpack(backup: Path, folder: Path) -> None:
 
 
 @contextmanager
-def copying(source: Database, target: Database) -> Iterator[dict[str, int]]:
+def _copying(source: Database, target: Database) -> Iterator[dict[str, int]]:
     """Copies the source as it is at one moment, and gives the rows by table. The block's end commits."""
     with source.reading() as origin, target.writing() as copy:
         tables = SQLModel.metadata.sorted_tables

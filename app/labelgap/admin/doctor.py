@@ -19,7 +19,7 @@ from labelgap.core.settings import Settings
 from labelgap.labels.choice import ranked
 from labelgap.models import normaliser, tagger
 from labelgap.models.network import load_network, shipped_network
-from labelgap.models.versions import Part
+from labelgap.models.versions import ModelKind
 from labelgap.reading.drugs.finder import DrugFinder
 from labelgap.review.wording import counted
 from labelgap.run.resources import Resources
@@ -34,7 +34,7 @@ NAMES_SHOWN = 5
 _OPTIONAL_SERVICES = ("medlineplus", "drugsatfda", "ndc")
 
 
-class State(StrEnum):
+class Health(StrEnum):
     OK = "ok"
     WARNING = "warning"
     FAILED = "failed"
@@ -44,7 +44,7 @@ class State(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Check:
     name: str
-    state: State
+    state: Health
     detail: str
 
 
@@ -65,8 +65,10 @@ def check_everything(settings: Settings) -> list[Check]:
         "web search": partial(_web_search, settings),
     }
     with ThreadPoolExecutor(1) as waiting:
-        services = waiting.submit(_guarded, "services", partial(_services, settings))
-        return [check for name, part in parts.items() for check in _guarded(name, part)] + services.result()
+        services = waiting.submit(_run_checks, "services", partial(_services, settings))
+        return [
+            check for name, part in parts.items() for check in _run_checks(name, part)
+        ] + services.result()
 
 
 def _shown(name: str, value: object) -> object:
@@ -81,13 +83,13 @@ def _shown(name: str, value: object) -> object:
     return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}" if url.netloc else "(not an address)"
 
 
-def _guarded(name: str, part: Callable[[], Iterator[Check]]) -> list[Check]:
+def _run_checks(name: str, part: Callable[[], Iterator[Check]]) -> list[Check]:
     checks = []
     try:
         for check in part():
             checks.append(check)
     except (LabelgapError, OSError) as error:
-        checks.append(Check(name, State.FAILED, str(error)))
+        checks.append(Check(name, Health.FAILED, str(error)))
     return checks
 
 
@@ -97,7 +99,7 @@ def _store(settings: Settings) -> Iterator[Check]:
     store.database.verify()
     yield Check(
         "store",
-        State.OK,
+        Health.OK,
         f"{store.database.backend.name}: sound and writable, with {counted(documents, 'document')}",
     )
     yield _labels(store)
@@ -105,50 +107,56 @@ def _store(settings: Settings) -> Iterator[Check]:
     users = store.accounts.users()
     if settings.allowed_hosts and not users:
         yield Check(
-            "accounts", State.WARNING, "LABELGAP_ALLOWED_HOSTS needs one. Run `labelgap user add NAME`."
+            "accounts", Health.WARNING, "LABELGAP_ALLOWED_HOSTS needs one. Run `labelgap user add NAME`."
         )
     else:
-        yield Check("accounts", State.OK, str(len(users) or "none, so the server is for this computer only"))
+        yield Check("accounts", Health.OK, str(len(users) or "none, so the server is for this computer only"))
 
 
 def _labels(store: Store) -> Check:
     leading = {drug: best[0] for drug in store.labels.drugs() if (best := ranked(store.labels.of(drug)))}
     if not leading:
-        return Check("labels", State.OK, "none stored yet; a run fetches the one it needs")
+        return Check("labels", Health.OK, "none stored yet; a run fetches the one it needs")
     dated = sorted((stored.label.date, drug) for drug, stored in leading.items() if stored.label.date)
     old = [drug for date, drug in dated if (datetime.date.today() - date).days > LABEL_YEARS * 365]
     checked = datetime.date.fromtimestamp(min(stored.checked for stored in leading.values()))
-    detail = f"for {counted(len(leading), 'drug')}, each stored or checked since {_aged(checked)}"
-    detail += f"; the oldest is dated {_aged(dated[0][0])}" if dated else ""
-    detail += f"; over {LABEL_YEARS} years old: {_some(old)}" if old else ""
-    return Check("labels", State.WARNING if old else State.OK, detail)
+    detail = f"for {counted(len(leading), 'drug')}, each stored or checked since {_with_age(checked)}"
+    detail += f"; the oldest is dated {_with_age(dated[0][0])}" if dated else ""
+    detail += f"; over {LABEL_YEARS} years old: {_first_names(old)}" if old else ""
+    return Check("labels", Health.WARNING if old else Health.OK, detail)
 
 
 def _watchlist(store: Store) -> Check:
     watches, since = store.watches.all(), time.time() - WATCH_DAYS * 86_400
     if behind := [watch.name for watch in watches if watch.problem or (watch.checked or 0) < since]:
-        detail = f"failed, or not checked in {WATCH_DAYS} days: {_some(behind)}. Run `labelgap watch run`."
-        return Check("watchlist", State.WARNING, detail)
-    return Check("watchlist", State.OK, counted(len(watches), "drug"))
+        detail = (
+            f"failed, or not checked in {WATCH_DAYS} days: {_first_names(behind)}. Run `labelgap watch run`."
+        )
+        return Check("watchlist", Health.WARNING, detail)
+    return Check("watchlist", Health.OK, counted(len(watches), "drug"))
 
 
 def _drug_files(resources: Resources) -> Iterator[Check]:
     fix = "Run `labelgap update` or `labelgap import drugs`."
     if resources.lacks_drug_files:
-        yield Check("FDA files", State.WARNING, f"none, so only the commonest drugs are known. {fix}")
+        yield Check("FDA files", Health.WARNING, f"none, so only the commonest drugs are known. {fix}")
     for name, date in resources.catalog.imported.items():
         stale = (datetime.date.today() - date).days > DRUG_FILE_DAYS
-        yield Check(name, State.WARNING if stale else State.OK, f"loaded {_aged(date)}" + f". {fix}" * stale)
+        yield Check(
+            name,
+            Health.WARNING if stale else Health.OK,
+            f"loaded {_with_age(date)}" + f". {fix}" * stale,
+        )
 
 
 def _dictionary(resources: Resources) -> Iterator[Check]:
-    yield Check("dictionary", State.OK, counted(len(resources.vocabulary.concepts), "effect"))
+    yield Check("dictionary", Health.OK, counted(len(resources.vocabulary.concepts), "effect"))
 
 
 def _reader(resources: Resources) -> Iterator[Check]:
     folder = resources.models.tagger or tagger.shipped_tagger()
     tagger.load_reader(DrugFinder({}), folder)
-    yield _model("reader", resources.models.version(Part.TAGGER), folder / tagger.GRAPH)
+    yield _model("reader", resources.models.version(ModelKind.TAGGER), folder / tagger.GRAPH)
 
 
 def _encoder() -> Iterator[Check]:
@@ -160,24 +168,24 @@ def _encoder() -> Iterator[Check]:
 def _network(resources: Resources) -> Iterator[Check]:
     file = resources.models.network_file
     load_network(file)
-    yield _model("network", resources.models.version(Part.NETWORK), file or shipped_network())
+    yield _model("network", resources.models.version(ModelKind.NETWORK), file or shipped_network())
 
 
 def _model(name: str, version: str, file: object) -> Check:
     installed = datetime.date.fromtimestamp(Path(str(file)).stat().st_mtime)
-    return Check(name, State.OK, f"the model opens; version {version}, installed {_aged(installed)}")
+    return Check(name, Health.OK, f"the model opens; version {version}, installed {_with_age(installed)}")
 
 
 def _web_search(settings: Settings) -> Iterator[Check]:
     if engines := web_engines(settings):
-        yield Check("web search", State.OK, ", ".join(engines))
+        yield Check("web search", Health.OK, ", ".join(engines))
     else:
-        yield Check("web search", State.SKIPPED, "none is set up. `labelgap web` chooses one.")
+        yield Check("web search", Health.SKIPPED, "none is set up. `labelgap web` chooses one.")
 
 
 def _services(settings: Settings) -> Iterator[Check]:
     if settings.offline:
-        yield Check("services", State.SKIPPED, "not asked, because labelgap is set to work offline")
+        yield Check("services", Health.SKIPPED, "not asked, because labelgap is set to work offline")
         return
     from labelgap.sources.net.http import Network
     from labelgap.sources.net.reachability import Reach, reach_services
@@ -187,16 +195,16 @@ def _services(settings: Settings) -> Iterator[Check]:
             return await reach_services(network)
 
     for each in asyncio.run(reach()):
-        down = State.WARNING if each.service in _OPTIONAL_SERVICES else State.FAILED
-        yield Check(each.service, State.OK if each.reached else down, each.outcome)
+        down = Health.WARNING if each.service in _OPTIONAL_SERVICES else Health.FAILED
+        yield Check(each.service, Health.OK if each.reached else down, each.outcome)
 
 
-def _aged(date: datetime.date) -> str:
+def _with_age(date: datetime.date) -> str:
     days = (datetime.date.today() - date).days
     age = f"{days / 365.25:.1f} years ago" if days > 365 else f"{counted(days, 'day')} ago"
     return f"{date} ({age if days > 0 else 'today'})"
 
 
-def _some(names: list[str]) -> str:
+def _first_names(names: list[str]) -> str:
     more = len(names) - NAMES_SHOWN
     return ", ".join(names[:NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

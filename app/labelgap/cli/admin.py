@@ -24,12 +24,12 @@ def serve(
 
 def doctor(offline: Offline = False, as_json: Json = False) -> None:
     """Check the settings, the data, the models and the services. Exits with 1 on a failure."""
-    from labelgap.admin.doctor import State, check_everything, shown_settings
+    from labelgap.admin.doctor import Health, check_everything, shown_settings
     from labelgap.core.settings import load_settings
 
     settings = load_settings()
     checks = check_everything(settings.model_copy(update={"offline": offline or settings.offline}))
-    failed = [check.name for check in checks if check.state is State.FAILED]
+    failed = [check.name for check in checks if check.state is Health.FAILED]
     shown = shown_settings(settings)
     if as_json:
         print_json({"ok": not failed, "checks": [asdict(check) for check in checks], "settings": shown})

@@ -26,7 +26,7 @@ def export(
     ] = None,
 ) -> None:
     """Export a drug's findings. CSV, Excel and the dossier hold the decisions; RIS the papers."""
-    from labelgap.review.export import FORMATS, content_of
+    from labelgap.review.export import FORMATS, export_content
     from labelgap.review.results import ResultRepository
     from labelgap.review.wording import limits_of
     from labelgap.run.runner import Runner
@@ -43,7 +43,7 @@ def export(
     reviewed = ResultRepository(Runner(workspace)).latest(named.key, run, named.product)
     if reviewed is None:
         raise BadInput(f'No search for {drug} is stored. Run `labelgap find "{drug}"` first.')
-    content = content_of(reviewed, workspace.store.documents, local_user().name, listed=listed)
+    content = export_content(reviewed, workspace.store.documents, local_user().name, listed=listed)
     _write(FORMATS[kind].write(content), output)
     held = f"Papers: {len(content.papers):,}" if kind == "ris" else f"Findings: {len(content.rows):,}"
     warn(f"{held}, from the search of {content.report.created:%Y-%m-%d}{f', in {output}' if output else ''}.")

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from labelgap.core.errors import BadInput, LabelgapError
-from labelgap.core.log import explain, log_as_lines
-from labelgap.core.memory import collect_seldom
+from labelgap.core.log import explain_crash, log_as_lines
+from labelgap.core.memory import tune_garbage_collector
 from labelgap.core.progress import FAILED, Progress
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 
 def run_command(cli: Callable[[], object]) -> None:
     """Runs a program's commands, so that any failure ends in one line and an exit code."""
-    collect_seldom()
+    tune_garbage_collector()
     log_as_lines(warn)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # As on standard error, a character that the encoding lacks is written as its escape.
@@ -43,7 +43,7 @@ def run_command(cli: Callable[[], object]) -> None:
         raise
     # A panic in a library written in Rust is not an Exception.
     except BaseException as error:
-        warn(f"Error: labelgap stopped unexpectedly. {explain(error)}")
+        warn(f"Error: labelgap stopped unexpectedly. {explain_crash(error)}")
         sys.exit(1)
 
 

@@ -24,10 +24,10 @@ _ROLES = "A reader sees stored results. A reviewer also starts runs, uploads and
 @cli.command()
 def add(name: Name, role: Annotated[Access, typer.Option(help=_ROLES)] = Access.REVIEWER) -> None:
     """Add an account. Asks for its password, or reads it from a pipe."""
-    from labelgap.admin.accounts import add_user, new_name
+    from labelgap.admin.accounts import add_user, unused_name
 
     accounts = _accounts()
-    user = add_user(accounts, new_name(accounts, name), role, _ask_password())
+    user = add_user(accounts, unused_name(accounts, name), role, _ask_password())
     say(f"Added {user.name} as a {user.role}.")
     if len(accounts.users()) == 1:
         warn("From now on the server asks everyone to sign in, on this computer too.")

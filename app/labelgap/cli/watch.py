@@ -13,8 +13,8 @@ from labelgap.core.user import local_user
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-    from labelgap.review.watch.checks import Outcome
-    from labelgap.review.watch.inbox import Entry
+    from labelgap.review.watch.checks import CheckResult
+    from labelgap.review.watch.inbox import InboxEntry
     from labelgap.run.workspace import Workspace
 
 cli = typer.Typer(help="Watch drugs for new findings and changed labels.", no_args_is_help=True)
@@ -158,7 +158,7 @@ def _print_all(models: Sequence["BaseModel"]) -> None:
     print_json([model.model_dump(mode="json") for model in models])
 
 
-def _outcome(outcome: "Outcome") -> str:
+def _outcome(outcome: "CheckResult") -> str:
     if outcome.status == "failed":
         return f"{outcome.name}: FAILED. {outcome.problem}"
     said = (
@@ -169,7 +169,7 @@ def _outcome(outcome: "Outcome") -> str:
     return f"{outcome.name}: {', '.join(filter(None, said)).rstrip('.') or 'nothing new'}."
 
 
-def _entry(entry: "Entry") -> str:
+def _entry(entry: "InboxEntry") -> str:
     marks = ", ".join(filter(None, (entry.status, "serious" if entry.serious else None)))
     title = f"{entry.title} ({marks})" if marks else entry.title
     lines = [f"{entry.id:>4}  {entry.created.astimezone():%Y-%m-%d}  {entry.kind:<5}  {entry.name}: {title}"]

@@ -18,7 +18,7 @@ Without a web search engine, labelgap reads only the literature and your own doc
 
 def web() -> None:
     """Choose a web search engine, and remember the choice."""
-    from labelgap.core.settings import load_settings, remember
+    from labelgap.core.settings import load_settings, save_setting
     from labelgap.sources.search.names import ENGINE_SETTINGS
 
     settings = load_settings()
@@ -34,7 +34,7 @@ def web() -> None:
         question = "Key" if secret else "Address"
         answers[ENGINE_SETTINGS[choice]] = typer.prompt(question, hide_input=secret, err=True)
     for name, value in answers.items():
-        remember(settings, name, value)
+        save_setting(settings, name, value)
     warn("Remembered. `labelgap web` changes it.")
 
 

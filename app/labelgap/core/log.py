@@ -25,7 +25,7 @@ _QUOTED = re.compile(r"""(?<!\w)b?(['"])(?:\\.|(?!\1).)*\1?""")
 _FRAME = re.compile(r'^  File ".+", line \d+, in \S+$', re.MULTILINE)
 
 
-def explain(error: BaseException) -> str:
+def explain_crash(error: BaseException) -> str:
     """Saves an unexpected error's details, and returns a line that names its kind and their file."""
     kind = type(error).__name__
     try:
@@ -39,7 +39,7 @@ def explain(error: BaseException) -> str:
 
 def log_as_lines(write: Callable[[str], None]) -> None:
     """Gives `write` each warning that no other handler takes, and each crash of a thread."""
-    logging.lastResort = _Lines(write)
+    logging.lastResort = _LineHandler(write)
     threading.excepthook = _log_crash
 
 
@@ -60,7 +60,7 @@ def log_as_json() -> None:
     LOG.setLevel(logging.INFO)
 
 
-class _Lines(logging.Handler):
+class _LineHandler(logging.Handler):
     def __init__(self, write: Callable[[str], None]) -> None:
         super().__init__(logging.WARNING)
         self._write = write
@@ -68,7 +68,7 @@ class _Lines(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         line = record.getMessage()
         if error := record.exc_info and record.exc_info[1]:
-            line = " ".join([*line.splitlines()[:1], explain(error)])
+            line = " ".join([*line.splitlines()[:1], explain_crash(error)])
         self._write(line)
 
 
@@ -80,7 +80,7 @@ def _explain_exception(
     _logger: object, _level: str, event: MutableMapping[str, Any]
 ) -> MutableMapping[str, Any]:
     if (info := event.pop("exc_info", None)) and info[1]:
-        event["exception"] = explain(info[1])
+        event["exception"] = explain_crash(info[1])
     return event
 
 

@@ -71,7 +71,7 @@ def load_settings() -> Settings:
         raise BadInput(f"LABELGAP_{str(first['loc'][0]).upper()} is not valid: {first['msg']}.") from None
 
 
-def remember(settings: Settings, name: str, value: str) -> None:
+def save_setting(settings: Settings, name: str, value: str) -> None:
     settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     (settings.home / SAVED_FILE).touch(mode=0o600)
     set_key(settings.home / SAVED_FILE, f"LABELGAP_{name.upper()}", value)

@@ -19,7 +19,7 @@ from labelgap.sources.net.addresses import is_trusted
 from labelgap.sources.net.fetcher import INTERVAL
 from labelgap.sources.net.http import Network
 from labelgap.sources.net.replies import TryAgain
-from labelgap.store.crawls import Place
+from labelgap.store.crawls import CrawlTarget
 
 # On an unknown forum: from its index to a category, a section and a thread.
 MOST_GUESSES = 3
@@ -100,8 +100,8 @@ class _Crawl:
     async def run(self, options: CrawlOptions, on_page: Callable[[CrawlResult], None]) -> CrawlResult:
         if options.full:
             self._crawls.start_over(self._start)
-        place: Place | None = self._crawls.get(self._start, [self._start]).get(
-            self._start, Place(self._start)
+        place: CrawlTarget | None = self._crawls.get(self._start, [self._start]).get(
+            self._start, CrawlTarget(self._start)
         )
         while place and self._failures < FAILURES_IN_A_ROW:
             await self._step(place)
@@ -113,7 +113,7 @@ class _Crawl:
         self._result.waiting = self._crawls.count_waiting(self._start)
         return self._result
 
-    async def _step(self, place: Place) -> None:
+    async def _step(self, place: CrawlTarget) -> None:
         try:
             found = await self._crawler.visit(place.url, place.cursor)
         except ServiceError as error:
@@ -124,7 +124,7 @@ class _Crawl:
         places = self._read(place, found) if isinstance(found, Stretch) else self._follow(place, found)
         self._crawls.save(self._start, places)
 
-    def _note(self, place: Place, error: ServiceError) -> None:
+    def _note(self, place: CrawlTarget, error: ServiceError) -> None:
         if not self._crawler.pages:
             if place.cursor and not isinstance(error, TryAgain):
                 self._crawls.save(self._start, [replace(place, cursor="")])
@@ -136,14 +136,14 @@ class _Crawl:
             self._result.skipped[place.url] = str(error)
             self._crawls.save(self._start, [replace(place, waiting=False, stamp="", cursor="")])
 
-    def _read(self, place: Place, stretch: Stretch) -> list[Place]:
+    def _read(self, place: CrawlTarget, stretch: Stretch) -> list[CrawlTarget]:
         posts = thread_documents(stretch.thread, self._workspace.author_secret)
         store_own(self._workspace, posts, self._result.posts)
         self._cursors.add((place.url, place.cursor or place.url))
         more = stretch.more and (place.url, stretch.cursor) not in self._cursors
         return [replace(place, waiting=more, cursor=stretch.cursor)]
 
-    def _follow(self, place: Place, listing: Listing) -> list[Place]:
+    def _follow(self, place: CrawlTarget, listing: Listing) -> list[CrawlTarget]:
         guesses = place.guesses + listing.guessed
         links = listing.links if guesses <= MOST_GUESSES else []
         if place.url == self._start and not links:
@@ -153,18 +153,18 @@ class _Crawl:
             )
         known = self._crawls.get(self._start, [*(link.url for link in links), listing.next or ""])
         due = [
-            Place(link.url, True, link.stamp, old.cursor if old else "", guesses)
+            CrawlTarget(link.url, True, link.stamp, old.cursor if old else "", guesses)
             for link in links
             if _is_due(old := known.get(link.url), link.stamp) and link.url not in self._queued
         ]
         # Lists put the threads with new posts first, so the news ends at a page that has none.
         news = any(p.cursor or p.url not in known for p in due) or any(k.waiting for k in known.values())
         if listing.next and links and (news or listing.next not in known):
-            due += [Place(listing.next, guesses=place.guesses)] * (listing.next not in self._queued)
+            due += [CrawlTarget(listing.next, guesses=place.guesses)] * (listing.next not in self._queued)
         self._queued.update(each.url for each in due)
         return [replace(place, waiting=False, cursor=""), *reversed(due)]
 
 
-def _is_due(known: Place | None, stamp: str) -> bool:
+def _is_due(known: CrawlTarget | None, stamp: str) -> bool:
     """Lists always are. A thread is unless its row looks as it did."""
     return not (known and known.cursor and stamp and stamp == known.stamp)

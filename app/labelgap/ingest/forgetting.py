@@ -13,7 +13,7 @@ from labelgap.findings.report import Finding, Report, SetAside
 from labelgap.run.resources import Resources
 from labelgap.run.workspace import Workspace
 from labelgap.sources.cleaning.authors import hashed_author, is_placeholder
-from labelgap.store.blocks import author_mark, site_mark
+from labelgap.store.blocks import author_digest, site_digest
 from labelgap.store.forgetting import Erasure
 from labelgap.store.scratch import remove_leftovers
 
@@ -52,12 +52,12 @@ def of_author(workspace: Workspace, name: str, site: str | None) -> Erasure:
     author = hashed_author(name, workspace.author_secret)
     if not author or is_placeholder(name):
         raise BadInput(f"{name!r} is not the name of one writer. Forget their posts one by one.")
-    return _of_mark(workspace, author_mark(author, None if site is None else _site(site)))
+    return _of_mark(workspace, author_digest(author, None if site is None else _site(site)))
 
 
 def of_site(workspace: Workspace, site: str) -> Erasure:
     """Its subdomains are part of it."""
-    return _of_mark(workspace, site_mark(_site(site)))
+    return _of_mark(workspace, site_digest(_site(site)))
 
 
 def forget(workspace: Workspace, erasure: Erasure) -> Forgotten:
@@ -81,7 +81,7 @@ def _site(given: str) -> str:
 
 
 def _of_mark(workspace: Workspace, mark: str) -> Erasure:
-    return _erasure(workspace, workspace.store.forgetting.keys_marked(mark), [mark])
+    return _erasure(workspace, workspace.store.forgetting.keys_by_digest(mark), [mark])
 
 
 def _erasure(workspace: Workspace, keys: Sequence[str], marks: Collection[str]) -> Erasure:

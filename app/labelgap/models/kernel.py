@@ -10,7 +10,7 @@ import numpy as np
 
 from labelgap.core.errors import ModelError
 from labelgap.models.files import opened_arrays, read
-from labelgap.reading.relations.kernel import Margin, PathClassifier
+from labelgap.reading.relations.kernel import PathClassifier, Svm
 from labelgap.reading.relations.paths import PathFinder
 
 
@@ -36,15 +36,15 @@ def load_classifier(file: Traversable | None = None) -> PathClassifier:
     with opened_arrays(file or _shipped()) as content, np.load(content) as arrays:
         biases = zip(arrays["lengths"].tolist(), arrays["biases"].tolist(), strict=True)
         return PathClassifier(
-            {n: Margin(arrays[f"supports{n}"], arrays[f"weights{n}"], bias) for n, bias in biases}
+            {n: Svm(arrays[f"supports{n}"], arrays[f"weights{n}"], bias) for n, bias in biases}
         )
 
 
 def save_classifier(classifier: PathClassifier, path: Path) -> None:
-    margins = classifier.margins
-    arrays = {"lengths": np.array([*margins]), "biases": np.array([m.bias for m in margins.values()])}
-    for length, margin in margins.items():
-        arrays |= {f"supports{length}": margin.supports, f"weights{length}": margin.weights}
+    svms = classifier.svms
+    arrays = {"lengths": np.array([*svms]), "biases": np.array([m.bias for m in svms.values()])}
+    for length, svm in svms.items():
+        arrays |= {f"supports{length}": svm.supports, f"weights{length}": svm.weights}
     with path.open("wb") as file:
         np.savez_compressed(file, allow_pickle=False, **arrays)
 

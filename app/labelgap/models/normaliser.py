@@ -32,11 +32,11 @@ def encoder_version() -> str:
 def load_normaliser(vocabulary: "Vocabulary", folder: Traversable | None = None) -> "Normaliser":
     """`folder` holds a rebuilt encoder to use in place of the shipped one. It is read on first need."""
     # Imported here so that asking for the version costs no start-up time.
-    from labelgap.reading.effects.meanings import Thresholds
+    from labelgap.reading.effects.nearest import Cutoffs
     from labelgap.reading.effects.normaliser import Normaliser
 
     folder = folder or _shipped()
-    return Normaliser(vocabulary, partial(load_encoder, folder), partial(_real_words, folder), Thresholds())
+    return Normaliser(vocabulary, partial(load_encoder, folder), partial(_real_words, folder), Cutoffs())
 
 
 def load_encoder(folder: Traversable) -> "Encoder":
@@ -47,10 +47,10 @@ def load_encoder(folder: Traversable) -> "Encoder":
     with np.load(BytesIO(read_checked(folder, CODES))) as arrays:
         stored = dict(zip(arrays["texts"].tobytes().decode().splitlines(), arrays["codes"], strict=True))
     pieces = read_checked(folder, PIECES).decode().split("\n")
-    return Encoder(word_pieces(pieces), network(read_checked(folder, GRAPH)), stored)
+    return Encoder(word_pieces(pieces), load_encoder_network(read_checked(folder, GRAPH)), stored)
 
 
-def network(graph: bytes) -> "Network":
+def load_encoder_network(graph: bytes) -> "Network":
     import numpy as np
 
     from labelgap.models.graphs import load_graph

@@ -16,19 +16,19 @@ from labelgap.models.tagger import reader_version
 SHIPPED = "shipped"
 FOLDER, SERVING, CARD, NETWORK = "models", "serving.json", "card.json", "network.npz"
 
-State = Literal["serving", "replaced", "rolled back", "refused", "outdated", "never switched to"]
+VersionState = Literal["serving", "replaced", "rolled back", "refused", "outdated", "never switched to"]
 Record = TypeVar("Record", bound=BaseModel)
 
 
-class Part(StrEnum):
+class ModelKind(StrEnum):
     NETWORK = "network"
     TAGGER = "tagger"
 
     def shipped_version(self) -> str:
-        return network_version() if self is Part.NETWORK else reader_version()
+        return network_version() if self is ModelKind.NETWORK else reader_version()
 
 
-class Trial(BaseModel):
+class ScoreComparison(BaseModel):
     """A candidate and the model that was serving, on one frozen set. Figures are percentages."""
 
     examples: int
@@ -36,15 +36,15 @@ class Trial(BaseModel):
     candidate: float
 
 
-class Card(BaseModel):
+class ModelCard(BaseModel):
     name: str
-    part: Part
+    part: ModelKind
     created: datetime.datetime
     basis: str = Field(description="The version of the shipped model that it was trained from.")
     inputs: str = Field(description="A digest of all that it was trained on.")
     data: dict[str, int] = Field(description="How many examples of each sort it learnt from.")
     rival: str = Field(description="The model that it was compared with.")
-    trials: dict[str, Trial] = Field(description="By frozen set.")
+    trials: dict[str, ScoreComparison] = Field(description="By frozen set.")
 
     @property
     def worse_on(self) -> list[str]:
@@ -56,32 +56,32 @@ class Card(BaseModel):
         return self.basis == self.part.shipped_version()
 
 
-class Version(Card):
-    state: State
+class ModelVersion(ModelCard):
+    state: VersionState
 
 
-class History(BaseModel):
+class ServingHistory(BaseModel):
     """The names that have served, oldest first. The last one serves now."""
 
-    served: dict[Part, list[str]] = {}
+    served: dict[ModelKind, list[str]] = {}
     # Those that were rolled back.
     withdrawn: list[str] = []
 
 
 @dataclass(frozen=True, slots=True)
-class Served:
+class ServingModels:
     """The folder of each retrained model in use. None stands for the shipped one."""
 
     network: Path | None = None
     tagger: Path | None = None
 
-    def name(self, part: Part) -> str:
+    def name(self, part: ModelKind) -> str:
         folder: Path | None = getattr(self, part)
         return folder.name if folder else SHIPPED
 
-    def version(self, part: Part) -> str:
+    def version(self, part: ModelKind) -> str:
         """What runs and stored readings record. A version's files never change, and no name is reused."""
-        if part is Part.NETWORK:
+        if part is ModelKind.NETWORK:
             own = network_version(self.network_file) if self.network else None
         else:
             own = reader_version(self.tagger) if self.tagger else None
@@ -92,36 +92,38 @@ class Served:
         return self.network / NETWORK if self.network else None
 
 
-class Versions:
+class ModelRepository:
     def __init__(self, home: Path) -> None:
         self.folder = home / FOLDER
 
-    def cards(self) -> list[Card]:
+    def cards(self) -> list[ModelCard]:
         """Oldest first. A folder without a card is what a killed job left."""
-        cards = (read_record(Card, file) for file in self.folder.glob(f"[!.]*/{CARD}"))
+        cards = (read_record(ModelCard, file) for file in self.folder.glob(f"[!.]*/{CARD}"))
         return sorted(cards, key=lambda card: (card.created, card.name))
 
-    def card(self, name: str) -> Card:
+    def card(self, name: str) -> ModelCard:
         for card in self.cards():
             if card.name == name:
                 return card
         raise BadInput(f"There is no model called {name[:80]!r}. `labelgap-train models list` shows them.")
 
-    def listed(self) -> list[Version]:
+    def listed(self) -> list[ModelVersion]:
         history = self.history()
-        return [Version(**dict(card), state=_state(card, history)) for card in self.cards()]
+        return [ModelVersion(**dict(card), state=_state(card, history)) for card in self.cards()]
 
-    def history(self) -> History:
+    def history(self) -> ServingHistory:
         file = self.folder / SERVING
-        return read_record(History, file) if file.exists() else History()
+        return read_record(ServingHistory, file) if file.exists() else ServingHistory()
 
-    def served(self) -> Served:
+    def served(self) -> ServingModels:
         history = self.history().served
         folders = {part.value: self.folder / names[-1] for part, names in history.items() if names}
-        return Served(**{part: f for part, f in folders.items() if read_record(Card, f / CARD).current})
+        return ServingModels(
+            **{part: f for part, f in folders.items() if read_record(ModelCard, f / CARD).current}
+        )
 
 
-def _state(card: Card, history: History) -> State:
+def _state(card: ModelCard, history: ServingHistory) -> VersionState:
     served = history.served.get(card.part, [])
     if card.name in served[-1:]:
         return "serving" if card.current else "outdated"

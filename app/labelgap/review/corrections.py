@@ -45,7 +45,7 @@ class Corrections:
         return effect_id
 
 
-def correct(original: RunEvidence, decisions: Sequence[Decision]) -> Corrections:
+def apply_corrections(original: RunEvidence, decisions: Sequence[Decision]) -> Corrections:
     result = Corrections(
         pages={page_of(d.document or ""): d.choice for d in decisions if d.subject is Subject.PAGE}
     )

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from labelgap.store.decisions import Decision, Subject, standing
+from labelgap.store.decisions import Decision, Subject, in_force
 from labelgap.store.store import Store
 
 GROWTH_REPORTS = 3
@@ -36,8 +36,8 @@ def has_grown(before: int, now: int, *, serious: bool = False) -> bool:
     return now >= max(before + (1 if serious else GROWTH_REPORTS), before * GROWTH_FACTOR)
 
 
-def lessons(store: Store) -> list[Decision]:
+def training_decisions(store: Store) -> list[Decision]:
     """The standing merges, and judgements of passages and pages whose documents are still stored."""
-    decided = standing(store.decisions.about([Subject.PASSAGE, Subject.PAGE, Subject.MERGE]))
+    decided = in_force(store.decisions.about([Subject.PASSAGE, Subject.PAGE, Subject.MERGE]))
     stored = store.documents.get([decision.document for decision in decided if decision.document])
     return [decision for decision in decided if not decision.document or decision.document in stored]

@@ -8,19 +8,19 @@ from labelgap.findings.report import RankedPassage
 from labelgap.models.versions import FOLDER, read_record
 
 
-class Doubt(BaseModel):
+class UnsureDocument(BaseModel):
     drug: str
     passage: RankedPassage
 
 
-class Doubts(BaseModel):
-    doubts: list[Doubt]
+class UnsureDocuments(BaseModel):
+    doubts: list[UnsureDocument]
 
 
 def doubts_file(home: Path) -> Path:
     return home / FOLDER / "doubts.json"
 
 
-def read_doubts(home: Path) -> list[Doubt]:
+def read_doubts(home: Path) -> list[UnsureDocument]:
     file = doubts_file(home)
-    return read_record(Doubts, file).doubts if file.exists() else []
+    return read_record(UnsureDocuments, file).doubts if file.exists() else []

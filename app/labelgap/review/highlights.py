@@ -13,8 +13,8 @@ from labelgap.reading.text.phrases import PhraseMatcher, Tokens, cue_matcher
 from labelgap.review.anchors import Anchors
 from labelgap_dictionaries.feature_tables import load_terms
 
-Mark = Literal["effect", "drug", "cue"]
-_Marked = tuple[int, int, Mark]
+Highlight = Literal["effect", "drug", "cue"]
+_Marked = tuple[int, int, Highlight]
 
 # The marks, among the relevance features' terms, that tie an effect to a drug.
 _CAUSAL = {
@@ -29,20 +29,20 @@ _CAUSAL = {
 }
 
 
-class Piece(BaseModel):
+class Segment(BaseModel):
     text: str
-    mark: Mark | None = None
+    mark: Highlight | None = None
 
 
-def pieces(excerpt: Excerpt, drug: str, finder: DrugFinder, anchors: Anchors) -> list[Piece]:
+def segments(excerpt: Excerpt, drug: str, finder: DrugFinder, anchors: Anchors) -> list[Segment]:
     text = excerpt.passage
-    marks: list[Mark | None] = [None] * len(text)
+    marks: list[Highlight | None] = [None] * len(text)
     named: list[_Marked] = [(name.start, name.end, "drug") for name in finder.find(text) if name.drug == drug]
     # Where two overlap, the later one shows.
     for start, end, mark in (*_cues(excerpt), *named, *_effects(excerpt, anchors)):
         marks[start:end] = [mark] * (end - start)
     runs = groupby(zip(text, marks, strict=False), key=lambda pair: pair[1])
-    return [Piece(text="".join(letter for letter, _ in run), mark=mark) for mark, run in runs]
+    return [Segment(text="".join(letter for letter, _ in run), mark=mark) for mark, run in runs]
 
 
 def _effects(excerpt: Excerpt, anchors: Anchors) -> list[_Marked]:

@@ -10,11 +10,11 @@ from labelgap.findings.report import Finding
 from labelgap.review.corrections import Corrections
 from labelgap.review.decisions import PassageChoice
 from labelgap.review.reviewed import Reviewed
-from labelgap.store.decisions import Decision, Seen, Subject, standing
+from labelgap.store.decisions import Decision, ReviewContext, Subject, in_force
 from labelgap.store.documents import Documents
 
 
-class Entry(BaseModel):
+class HistoryEntry(BaseModel):
     id: int
     when: datetime.datetime
     user: str
@@ -31,13 +31,15 @@ class Entry(BaseModel):
     start: int | None
     end: int | None
     removed: int = Field(description="Documents that it rested on and that have since been erased.")
-    seen: Seen
+    seen: ReviewContext
 
 
-def entries(shown: Sequence[Decision], history: Sequence[Decision], documents: Documents) -> list[Entry]:
+def entries(
+    shown: Sequence[Decision], history: Sequence[Decision], documents: Documents
+) -> list[HistoryEntry]:
     """`shown` in words. Whether each still stands depends on the drug's whole `history`."""
     states = {d.id: "undo" for d in history if d.undoes} | {d.undoes: "undone" for d in history if d.undoes}
-    states |= {decision.id: "stands" for decision in standing(history)}
+    states |= {decision.id: "stands" for decision in in_force(history)}
     stored = documents.get(list({key for decision in shown for key in _rests_on(decision)})).keys()
     return [_entry(d, states.get(d.id, "replaced"), len(_rests_on(d) - stored)) for d in shown]
 
@@ -87,7 +89,7 @@ def _rests_on(decision: Decision) -> set[str]:
     return {decision.document} if decision.document else {key for key, _, _ in spans}
 
 
-def _entry(decision: Decision, state: str, removed: int) -> Entry:
-    plain = {name: getattr(decision, name) for name in Entry.model_fields if hasattr(decision, name)}
+def _entry(decision: Decision, state: str, removed: int) -> HistoryEntry:
+    plain = {name: getattr(decision, name) for name in HistoryEntry.model_fields if hasattr(decision, name)}
     worked_out = {"when": decision.created, "summary": summary(decision), "state": state, "removed": removed}
-    return Entry.model_validate(plain | worked_out)
+    return HistoryEntry.model_validate(plain | worked_out)

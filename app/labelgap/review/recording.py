@@ -12,12 +12,12 @@ from labelgap.review.decisions import FindingChoice, PageChoice, PassageChoice
 from labelgap.review.reviewed import Reviewed
 from labelgap.review.wording import label_name
 from labelgap.run.workspace import Workspace
-from labelgap.store.decisions import Decision, Decisions, Draft, Seen, Subject
+from labelgap.store.decisions import Decision, Decisions, NewDecision, ReviewContext, Subject
 
 TARGET_SPANS = 9
 
 
-class Recorder:
+class DecisionRecorder:
     """One reviewer's decisions on the report before them."""
 
     def __init__(self, workspace: Workspace, reviewed: Reviewed, user: str, note: str = "") -> None:
@@ -95,10 +95,10 @@ class Recorder:
         seen = self._seen(finding)
         return self._add(subject, choice, seen, effect_id=finding.effect_id, effect=finding.effect, **target)
 
-    def _seen(self, finding: Finding | None = None, *, spans: bool = True) -> Seen:
+    def _seen(self, finding: Finding | None = None, *, spans: bool = True) -> ReviewContext:
         report = self._reviewed.report
         labels = tuple(map(label_name, report.labels))
-        seen = Seen(report.run, report.models, labels)
+        seen = ReviewContext(report.run, report.models, labels)
         if finding is None:
             return seen
         evidence = finding.evidence if spans else []
@@ -106,14 +106,14 @@ class Recorder:
         brought = tuple(span_of(e) for e in evidence if e.read_as not in (None, finding.effect_id))
         return replace(seen, status=finding.status.value, reports=finding.reports, spans=own, brought=brought)
 
-    def _add(self, subject: Subject, choice: str, seen: Seen, **about: Any) -> Decision:
+    def _add(self, subject: Subject, choice: str, seen: ReviewContext, **about: Any) -> Decision:
         drug = drug_key(self._reviewed.report.drug.ingredients)
         target_evidence = self._reviewed.original.evidence.get(about.get("target_id", ""), [])
         seen = replace(seen, target_spans=tuple(map(span_of, target_evidence[:TARGET_SPANS])))
-        draft = Draft(
+        new = NewDecision(
             user=self._user, drug=drug, subject=subject, choice=choice, seen=seen, note=self._note, **about
         )
-        return self._workspace.store.decisions.add(draft)
+        return self._workspace.store.decisions.add(new)
 
 
 def undo(decisions: Decisions, decision: Decision, user: str) -> Decision:

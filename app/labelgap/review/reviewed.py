@@ -11,14 +11,14 @@ from labelgap.findings.report import Decided, Evidence, Finding, Overruled, Rank
 from labelgap.findings.sorting import Floor, aside_as, finding_of, is_alarming
 from labelgap.findings.tally import Reason
 from labelgap.review.anchors import page_of
-from labelgap.review.corrections import Corrections, RunEvidence, correct
+from labelgap.review.corrections import Corrections, RunEvidence, apply_corrections
 from labelgap.review.decisions import FindingChoice, has_grown
-from labelgap.store.decisions import Decision, Subject, not_undone, standing
+from labelgap.store.decisions import Decision, Subject, in_force, not_undone
 
 CORRECTED = "corrected by a reviewer"
 
 # For an effect that the run made no finding of, by its id: the effect, and what the label says of it.
-Describe = Callable[[str], tuple[Effect, Verdict] | None]
+DescribeEffect = Callable[[str], tuple[Effect, Verdict] | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +29,7 @@ class Reviewed:
     corrections: Corrections
     original: RunEvidence
     history: Sequence[Decision]
-    describe: Describe
+    describe: DescribeEffect
 
     def finding(self, effect_id: str) -> Finding | None:
         """Also for an effect below the floor, of which none is made until someone opens or judges it."""
@@ -45,9 +45,9 @@ class Reviewed:
         return sorted(each, key=lambda evidence: (-ranking.weight(evidence), evidence.document))
 
 
-def apply_decisions(original: RunEvidence, history: Sequence[Decision], describe: Describe) -> Reviewed:
-    decisions = standing(history)
-    corrections = correct(original, decisions)
+def apply_decisions(original: RunEvidence, history: Sequence[Decision], describe: DescribeEffect) -> Reviewed:
+    decisions = in_force(history)
+    corrections = apply_corrections(original, decisions)
     findings = recounted(original, corrections, describe)
     on_findings = [d for d in decisions if d.subject in (Subject.FINDING, Subject.VERDICT)]
     for decision in on_findings:
@@ -129,7 +129,9 @@ def _judged(passages: Sequence[RankedPassage], corrections: Corrections) -> list
     return [p.model_copy(update={"judgement": corrections.pages.get(page_of(p.document))}) for p in passages]
 
 
-def recounted(original: RunEvidence, corrections: Corrections, describe: Describe) -> dict[str, Finding]:
+def recounted(
+    original: RunEvidence, corrections: Corrections, describe: DescribeEffect
+) -> dict[str, Finding]:
     """Every finding by effect id, with those that corrections have made, shrunk or emptied."""
     findings = dict(original.findings)
     for effect_id, evidence in corrections.evidence.items():

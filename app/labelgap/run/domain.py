@@ -13,7 +13,7 @@ from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.run.workers.readers import ReaderPool
 from labelgap.store.database.connection import chunks
 from labelgap.store.labels import Labels
-from labelgap_dictionaries.domains import KNOWN, Domain, Known, load_domain
+from labelgap_dictionaries.domains import KNOWN, Domain, KnownEffects, load_domain
 from labelgap_dictionaries.tables import DictionaryError, shipped
 
 
@@ -48,7 +48,7 @@ def store_known(domain: Domain, labels: Labels) -> None:
             labels.add(key, Label(title, sections, (key,), set_id=key, version=str(len(stored) + 1)), GIVEN)
 
 
-def _sections(known: Known) -> tuple[Section, ...]:
+def _sections(known: KnownEffects) -> tuple[Section, ...]:
     return (
         Section(SectionKind.ADVERSE_REACTIONS, "Known effects", "\n".join(known.effects)),
         Section(SectionKind.INDICATIONS, "Purposes", "\n".join(known.purposes)),

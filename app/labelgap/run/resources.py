@@ -18,11 +18,11 @@ from labelgap.drugs.subjects import Subjects
 from labelgap.labels.verdict.judge import Judge
 from labelgap.models.network import load_network
 from labelgap.models.normaliser import encoder_version, load_normaliser
-from labelgap.models.versions import Part, Served, Versions
+from labelgap.models.versions import ModelKind, ModelRepository, ServingModels
 from labelgap.reading.annotated import Annotated, wordings
 from labelgap.reading.effects.normaliser import Normaliser
 from labelgap.reading.effects.vocabulary import Vocabulary
-from labelgap.reading.relations import AsRead, Relation
+from labelgap.reading.relations import AsRead, RelationMethod
 from labelgap.reading.relations.cooccurrence import Cooccurrence
 from labelgap.relevance.judgement import Relevance
 from labelgap.run.domain import CueReaderPool, open_domain
@@ -38,14 +38,14 @@ _UNBROKEN = re.compile(rf"(?<!\S)\S{{{WORD_CHARACTERS + 1},}}")
 
 
 class Resources:
-    def __init__(self, settings: Settings, models: Served | None = None) -> None:
+    def __init__(self, settings: Settings, models: ServingModels | None = None) -> None:
         """`models` are tried in place of those that serve in the home."""
         self._settings = settings
         self._models = models
 
     @cached_property
-    def models(self) -> Served:
-        return self._models or Versions(self._settings.home).served()
+    def models(self) -> ServingModels:
+        return self._models or ModelRepository(self._settings.home).served()
 
     @cached_property
     def domain(self) -> Domain | None:
@@ -85,7 +85,7 @@ class Resources:
         return load_normaliser(self.vocabulary)
 
     @cached_property
-    def relation(self) -> Relation:
+    def relation(self) -> RelationMethod:
         return load_relation(self._settings, self.vocabulary)
 
     @cached_property
@@ -106,11 +106,11 @@ class Resources:
             "labelgap": f"{version('labelgap')}+{code_version()}",
             "drugs": self.catalog.version,
             # Another domain is read by its dictionaries, so they are its reader.
-            "reader": f"cues {digest(*texts)}" if self.domain else self.models.version(Part.TAGGER),
+            "reader": f"cues {digest(*texts)}" if self.domain else self.models.version(ModelKind.TAGGER),
             "relation": relation_version(self._settings),
             "dictionary": digest(*texts),
             "encoder": encoder_version(),
-            "network": self.models.version(Part.NETWORK),
+            "network": self.models.version(ModelKind.NETWORK),
         }
 
     def text(self, text: str, product: str | None, condition: str | None) -> Text:
@@ -145,7 +145,7 @@ class Resources:
         return [*(self.domain.effect_folders if self.domain else ()), *([folder] if folder.is_dir() else ())]
 
 
-def load_relation(settings: Settings, vocabulary: Vocabulary) -> Relation:
+def load_relation(settings: Settings, vocabulary: Vocabulary) -> RelationMethod:
     if settings.relation != "kernel":
         return AsRead() if settings.relation == "reader" else Cooccurrence()
     from labelgap.models.kernel import load_classifier, load_path_finder

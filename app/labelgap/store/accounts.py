@@ -54,7 +54,7 @@ _CREDENTIALS = SQLModel.metadata.tables[CredentialRow.__tablename__]
 _ATTEMPTS = SQLModel.metadata.tables[AttemptRow.__tablename__]
 
 
-class Credential(StrEnum):
+class CredentialKind(StrEnum):
     SESSION = "session"
     TOKEN = "token"
 
@@ -97,7 +97,7 @@ class Accounts:
 
     def set_password(self, name: str, password_hash: str) -> None:
         """Also ends the account's sessions."""
-        sessions = (_CREDENTIALS.c.account == name) & (_CREDENTIALS.c.kind == Credential.SESSION)
+        sessions = (_CREDENTIALS.c.account == name) & (_CREDENTIALS.c.kind == CredentialKind.SESSION)
         with self._database.writing() as connection:
             connection.execute(
                 _ACCOUNTS.update().where(_ACCOUNTS.c.name == name).values(password_hash=password_hash)
@@ -112,7 +112,13 @@ class Accounts:
         """False if the account was removed, or its password changed, while the password was checked."""
         now = time.time()
         unchanged = (_ACCOUNTS.c.name == name) & (_ACCOUNTS.c.password_hash == password_hash)
-        row = {"account": name, "kind": Credential.SESSION, "digest": digest, "purpose": "", "created": now}
+        row = {
+            "account": name,
+            "kind": CredentialKind.SESSION,
+            "digest": digest,
+            "purpose": "",
+            "created": now,
+        }
         with self._database.writing() as connection:
             connection.execute(_CREDENTIALS.delete().where(_CREDENTIALS.c.expires <= now))
             if found := connection.scalar(select(_ACCOUNTS.c.name).where(unchanged)):
@@ -120,24 +126,24 @@ class Accounts:
         return bool(found)
 
     def close_session(self, digest: str) -> None:
-        self._revoke(Credential.SESSION, _CREDENTIALS.c.digest == digest)
+        self._revoke(CredentialKind.SESSION, _CREDENTIALS.c.digest == digest)
 
     def add_token(self, name: str, digest: str, purpose: str, seconds: float | None) -> Token:
         now = time.time()
         row = {"account": name, "purpose": purpose, "created": now, "expires": seconds and now + seconds}
-        statement = _CREDENTIALS.insert().values(kind=Credential.TOKEN, digest=digest, **row)
+        statement = _CREDENTIALS.insert().values(kind=CredentialKind.TOKEN, digest=digest, **row)
         with self._database.writing() as connection:
             return Token(*connection.execute(statement.returning(*_token_columns())).one())
 
     def tokens(self) -> list[Token]:
-        query = select(*_token_columns()).where(_valid(Credential.TOKEN)).order_by(_CREDENTIALS.c.id)
+        query = select(*_token_columns()).where(_valid(CredentialKind.TOKEN)).order_by(_CREDENTIALS.c.id)
         with self._database.reading() as connection:
             return [Token(*row) for row in connection.execute(query)]
 
     def revoke_token(self, number: int) -> bool:
-        return self._revoke(Credential.TOKEN, _CREDENTIALS.c.id == number)
+        return self._revoke(CredentialKind.TOKEN, _CREDENTIALS.c.id == number)
 
-    def holder(self, kind: Credential, digest: str) -> User | None:
+    def user_for(self, kind: CredentialKind, digest: str) -> User | None:
         query = select(_ACCOUNTS.c.name, _ACCOUNTS.c.role).join_from(_CREDENTIALS, _ACCOUNTS)
         with self._database.reading() as connection:
             row = connection.execute(query.where(_valid(kind), _CREDENTIALS.c.digest == digest)).first()
@@ -155,19 +161,19 @@ class Accounts:
             rows = [{"subject": subject, "created": now} for subject in allowances]
             return list(connection.scalars(_ATTEMPTS.insert().returning(_ATTEMPTS.c.id), rows))
 
-    def forgive(self, subject: str, attempts: Sequence[int] = ()) -> None:
+    def clear_attempts(self, subject: str, attempts: Sequence[int] = ()) -> None:
         """Forget all of a subject's attempts, and these others."""
         forgiven = (_ATTEMPTS.c.subject == subject) | _ATTEMPTS.c.id.in_(attempts)
         with self._database.writing() as connection:
             connection.execute(_ATTEMPTS.delete().where(forgiven))
 
-    def _revoke(self, kind: Credential, which: ColumnElement[bool]) -> bool:
+    def _revoke(self, kind: CredentialKind, which: ColumnElement[bool]) -> bool:
         statement = _CREDENTIALS.delete().where(_CREDENTIALS.c.kind == kind, which)
         with self._database.writing() as connection:
             return bool(connection.execute(statement).rowcount)
 
 
-def _valid(kind: Credential) -> ColumnElement[bool]:
+def _valid(kind: CredentialKind) -> ColumnElement[bool]:
     expires = _CREDENTIALS.c.expires
     return (_CREDENTIALS.c.kind == kind) & (expires.is_(None) | (expires > time.time()))
 

@@ -24,46 +24,46 @@ class BlockRow(SQLModel, table=True):
 TABLE = SQLModel.metadata.tables[BlockRow.__tablename__]
 
 
-def site_mark(site: str) -> str:
+def site_digest(site: str) -> str:
     return digest("site", site)
 
 
-def author_mark(author: str, site: str | None) -> str:
+def author_digest(author: str, site: str | None) -> str:
     return digest("author", author, site)
 
 
-def own_marks(document: Document) -> set[str]:
+def document_digests(document: Document) -> set[str]:
     """What this document would be known by if it came back, edited or in another file."""
-    marks = {digest("key", document.key)}
+    digests = {digest("key", document.key)}
     if document.row:
-        marks.add(digest("row", document.row))
+        digests.add(digest("row", document.row))
     if document.kind is Kind.PAGE and document.url:
-        marks.add(digest("page", document.url))
+        digests.add(digest("page", document.url))
     words = _WORD.findall(document.text.removeprefix(document.title or "").lower())
     if len(words) >= _DISTINCTIVE_WORDS:
         # Another patient's note may be the same but for the details that were removed.
-        marks.add(digest("text", words, *filter(None, [document.person])))
+        digests.add(digest("text", words, *filter(None, [document.person])))
     elif words and document.author:
-        marks.add(digest("text", words, document.author))
-    return marks
+        digests.add(digest("text", words, document.author))
+    return digests
 
 
-def shared_marks(url: str | None, author: str | None) -> set[str]:
+def site_and_author_digests(url: str | None, author: str | None) -> set[str]:
     """The marks of a document's site and author."""
     sites = list(_site_and_parents(site_of(url)))
-    by_author = {author_mark(author, site) for site in (None, *sites)} if author else set()
-    return by_author | set(map(site_mark, sites))
+    by_author = {author_digest(author, site) for site in (None, *sites)} if author else set()
+    return by_author | set(map(site_digest, sites))
 
 
 def unblocked(connection: Connection, documents: Sequence[Document]) -> list[Document]:
     if connection.scalar(select(TABLE.c.mark).limit(1)) is None:
         return list(documents)
-    marks = [own_marks(d) | shared_marks(d.url, d.author) for d in documents]
-    known = _known(connection, set().union(*marks))
-    return [document for document, each in zip(documents, marks, strict=True) if known.isdisjoint(each)]
+    digests = [document_digests(d) | site_and_author_digests(d.url, d.author) for d in documents]
+    known = _blocked(connection, set().union(*digests))
+    return [document for document, each in zip(documents, digests, strict=True) if known.isdisjoint(each)]
 
 
-class Blocks:
+class BlockList:
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -73,7 +73,7 @@ class Blocks:
 
     def covers_site(self, url: str) -> bool:
         with self._database.reading() as connection:
-            return bool(_known(connection, shared_marks(url, None)))
+            return bool(_blocked(connection, site_and_author_digests(url, None)))
 
     def version(self) -> int:
         """Grows whenever something is forgotten."""
@@ -81,8 +81,8 @@ class Blocks:
             return connection.scalar(select(func.count()).select_from(TABLE)) or 0
 
 
-def _known(connection: Connection, marks: set[str]) -> set[str]:
-    queries = (select(TABLE.c.mark).where(TABLE.c.mark.in_(chunk)) for chunk in chunks(list(marks)))
+def _blocked(connection: Connection, digests: set[str]) -> set[str]:
+    queries = (select(TABLE.c.mark).where(TABLE.c.mark.in_(chunk)) for chunk in chunks(list(digests)))
     return {mark for query in queries for mark in connection.scalars(query)}
 
 

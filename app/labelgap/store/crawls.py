@@ -32,7 +32,7 @@ _TABLE = SQLModel.metadata.tables[CrawlRow.__tablename__]
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class CrawlTarget:
     """A list, or a thread with all its pages."""
 
     url: str
@@ -45,21 +45,21 @@ class Place:
     guesses: int = 0
 
 
-_COLUMNS = [_TABLE.c[field.name] for field in fields(Place)]
+_COLUMNS = [_TABLE.c[field.name] for field in fields(CrawlTarget)]
 
 
 class Crawls:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def get(self, start: str, urls: Sequence[str]) -> dict[str, Place]:
+    def get(self, start: str, urls: Sequence[str]) -> dict[str, CrawlTarget]:
         query = select(*_COLUMNS).where(_TABLE.c.start == start, _TABLE.c.url.in_(urls))
         with self._database.reading() as connection:
-            return {row.url: Place(*row) for row in connection.execute(query)}
+            return {row.url: CrawlTarget(*row) for row in connection.execute(query)}
 
-    def save(self, start: str, places: Sequence[Place]) -> None:
+    def save(self, start: str, targets: Sequence[CrawlTarget]) -> None:
         """In one transaction, so that a list is never done while its links are unrecorded."""
-        rows = [asdict(place) | {"start": start, "site": site_of(place.url)} for place in places]
+        rows = [asdict(target) | {"start": start, "site": site_of(target.url)} for target in targets]
         added = self._database.insert(_TABLE)
         changes = {column.name: added.excluded[column.name] for column in _COLUMNS}
         with self._database.writing() as connection:
@@ -67,14 +67,14 @@ class Crawls:
                 added.on_conflict_do_update(index_elements=["start", "url"], set_=changes), rows
             )
 
-    def next_waiting(self, start: str, passed_over: Sequence[str]) -> Place | None:
+    def next_waiting(self, start: str, passed_over: Sequence[str]) -> CrawlTarget | None:
         """The one that was first saved last, so that unfinished work comes before lists read again."""
         query = select(*_COLUMNS).where(
             _TABLE.c.start == start, _TABLE.c.waiting.is_(True), _TABLE.c.url.not_in(passed_over)
         )
         with self._database.reading() as connection:
             row = connection.execute(query.order_by(_TABLE.c.id.desc()).limit(1)).first()
-        return Place(*row) if row else None
+        return CrawlTarget(*row) if row else None
 
     def count_waiting(self, start: str) -> int:
         query = select(func.count()).where(_TABLE.c.start == start, _TABLE.c.waiting.is_(True))

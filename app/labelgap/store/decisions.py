@@ -66,7 +66,7 @@ class Subject(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Seen:
+class ReviewContext:
     """What was before the reviewer."""
 
     run: str
@@ -82,14 +82,14 @@ class Seen:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Draft:
+class NewDecision:
     """`start` and `end` place the effect in the document. The target is a merge's or a correction's."""
 
     user: str
     drug: str
     subject: Subject
     choice: str
-    seen: Seen
+    seen: ReviewContext
     effect_id: str | None = None
     effect: str | None = None
     target_id: str | None = None
@@ -107,7 +107,7 @@ class Draft:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Decision(Draft):
+class Decision(NewDecision):
     id: int
     created: datetime.datetime
 
@@ -115,20 +115,20 @@ class Decision(Draft):
 class Decisions:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._seen = TypeAdapter(Seen)
+        self._seen = TypeAdapter(ReviewContext)
         with database.reading() as connection:
             rows = connection.execute(select(SQLModel.metadata.tables[RenamedRow.__tablename__]))
             self._renamed: dict[str, str] = {row.mark: row.name for row in rows}
 
-    def add(self, draft: Draft) -> Decision:
+    def add(self, new: NewDecision) -> Decision:
         """Repeating the last word adds nothing, so a double click or a second try needs only one undo."""
-        row = {name: getattr(draft, name) for name in Draft.__dataclass_fields__}
-        row |= {"created": time.time(), "seen": self._seen.dump_json(draft.seen).decode()}
+        row = {name: getattr(new, name) for name in NewDecision.__dataclass_fields__}
+        row |= {"created": time.time(), "seen": self._seen.dump_json(new.seen).decode()}
         about = {name: row[name] for name in ("drug", "subject", "effect_id", "document")}
         newest = select(_TABLE).filter_by(**about).order_by(_TABLE.c.id.desc()).limit(1)
         with self._database.writing() as connection:
             last = connection.execute(newest).first()
-            if last and _says(repeated := self._decision(last)) == _says(draft):
+            if last and _content(repeated := self._decision(last)) == _content(new):
                 return repeated
             return self._decision(connection.execute(_TABLE.insert().returning(_TABLE), row).one())
 
@@ -177,7 +177,7 @@ class Decisions:
         )
 
 
-def standing(history: Iterable[Decision]) -> list[Decision]:
+def in_force(history: Iterable[Decision]) -> list[Decision]:
     """The last word on each thing, leaving out what was undone. Oldest first."""
     last = {decision.about: decision for decision in not_undone(list(history))}
     return sorted(last.values(), key=lambda decision: decision.id)
@@ -189,7 +189,7 @@ def not_undone(history: Sequence[Decision]) -> list[Decision]:
     return [decision for decision in history if not decision.undoes and decision.id not in undone]
 
 
-def _says(draft: Draft) -> tuple[object, ...]:
+def _content(new: NewDecision) -> tuple[object, ...]:
     """Refuting a finding again, after more reports have come, is a new decision."""
-    reports = draft.seen.reports if draft.subject is Subject.FINDING else None
-    return draft.about, draft.user, draft.choice, draft.target_id, draft.note, draft.undoes, reports
+    reports = new.seen.reports if new.subject is Subject.FINDING else None
+    return new.about, new.user, new.choice, new.target_id, new.note, new.undoes, reports

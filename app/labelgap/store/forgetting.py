@@ -27,12 +27,12 @@ class Erasure:
     # Unmasked.
     documents: Sequence[Document]
     # The author or site to block, beside the documents themselves.
-    marks: Collection[str]
+    digests: Collection[str]
     # The keys of the drugs that the documents are about.
     drugs: Collection[str]
 
 
-class Forgetting:
+class Eraser:
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -44,25 +44,28 @@ class Forgetting:
             rows = connection.execute(select(table.c.key, table.c.url).where(named))
             return [key for key, url in rows if key == key_or_url or private_url(url) == plain]
 
-    def keys_marked(self, mark: str) -> list[str]:
+    def keys_by_digest(self, mark: str) -> list[str]:
         """The documents of the author or site that has this mark."""
         table = _TABLES["document"]
         with self._database.reading() as connection:
             rows = connection.execute(select(table.c.key, table.c.url, table.c.author))
-            return [key for key, url, author in rows if mark in blocks.shared_marks(url, author)]
+            return [key for key, url, author in rows if mark in blocks.site_and_author_digests(url, author)]
 
     def erase(self, erasure: Erasure, rewrite: Rewrite) -> int:
         """Returns how many stored runs were rewritten. Readings go with their documents."""
-        marks = {*erasure.marks, *(mark for d in erasure.documents for mark in blocks.own_marks(d))}
+        digests = {
+            *erasure.digests,
+            *(mark for d in erasure.documents for mark in blocks.document_digests(d)),
+        }
         with self._database.writing() as connection:
             _require_no_live_run(connection)
             connection.execute(
-                self._database.insert(blocks.TABLE).on_conflict_do_nothing(), [{"mark": m} for m in marks]
+                self._database.insert(blocks.TABLE).on_conflict_do_nothing(), [{"mark": m} for m in digests]
             )
             _delete(connection, "document", "key", [document.key for document in erasure.documents])
             _delete_wordings(connection, erasure.documents)
             connection.execute(_TABLES["derived"].delete())
-            _delete_crawls(connection, erasure.marks)
+            _delete_crawls(connection, erasure.digests)
             _delete_background_counts(connection, erasure.drugs)
             return _rewrite_runs(connection, rewrite)
 
@@ -90,9 +93,11 @@ def _delete_wordings(connection: Connection, documents: Sequence[Document]) -> N
     _delete(connection, "wording", "wording", list(held))
 
 
-def _delete_crawls(connection: Connection, marks: Collection[str]) -> None:
+def _delete_crawls(connection: Connection, digests: Collection[str]) -> None:
     sites = connection.scalars(select(_TABLES["crawl"].c.site).distinct())
-    gone = [site for site in sites if not blocks.shared_marks(f"//{site}", None).isdisjoint(marks)]
+    gone = [
+        site for site in sites if not blocks.site_and_author_digests(f"//{site}", None).isdisjoint(digests)
+    ]
     _delete(connection, "crawl", "site", gone)
 
 

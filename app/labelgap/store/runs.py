@@ -142,15 +142,15 @@ class Runs:
 
     def recent(self, limit: int) -> list[Run]:
         """For each of the drugs last asked about, its newest run that is finished or still going."""
-        usable = (_TABLE.c.status == RunStatus.DONE) | _going()
+        usable = (_TABLE.c.status == RunStatus.DONE) | _running()
         newest = select(_TABLE.c.drug, func.max(_TABLE.c.created)).where(usable).group_by(_TABLE.c.drug)
         query = select(*_STATE).where(tuple_(_TABLE.c.drug, _TABLE.c.created).in_(newest))
         with self._database.reading() as connection:
             return list(map(_run, connection.execute(query.order_by(_TABLE.c.created.desc()).limit(limit))))
 
-    def count_going(self) -> int:
+    def count_running(self) -> int:
         with self._database.reading() as connection:
-            return connection.scalar(select(func.count()).where(_going())) or 0
+            return connection.scalar(select(func.count()).where(_running())) or 0
 
     def _newest(self, condition: ColumnElement[bool]) -> Run | None:
         with self._database.reading() as connection:
@@ -172,10 +172,10 @@ def _done(request_digest: str) -> ColumnElement[bool]:
 
 
 def _live(request_digest: str) -> ColumnElement[bool]:
-    return _going() & (_TABLE.c.request_digest == request_digest)
+    return _running() & (_TABLE.c.request_digest == request_digest)
 
 
-def _going() -> ColumnElement[bool]:
+def _running() -> ColumnElement[bool]:
     return (_TABLE.c.status == RunStatus.RUNNING) & (_TABLE.c.lease > time.time())
 
 

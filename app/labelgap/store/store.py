@@ -4,13 +4,13 @@ from labelgap.core.mention import Effect, Reading
 from labelgap.core.settings import Settings
 from labelgap.store.accounts import Accounts
 from labelgap.store.backgrounds import Backgrounds
-from labelgap.store.blocks import Blocks
+from labelgap.store.blocks import BlockList
 from labelgap.store.caches import Cache, Value
 from labelgap.store.crawls import Crawls
 from labelgap.store.database.connection import open_database
 from labelgap.store.decisions import Decisions
 from labelgap.store.documents import Documents
-from labelgap.store.forgetting import Forgetting
+from labelgap.store.forgetting import Eraser
 from labelgap.store.labels import Labels
 from labelgap.store.runs import Runs
 from labelgap.store.tables import DerivedRow, ReadingRow, WordingRow
@@ -29,8 +29,8 @@ class Store:
         self.decisions = Decisions(self.database)
         self.accounts = Accounts(self.database)
         self.crawls = Crawls(self.database)
-        self.blocks = Blocks(self.database)
-        self.forgetting = Forgetting(self.database)
+        self.blocks = BlockList(self.database)
+        self.forgetting = Eraser(self.database)
         self.watches = Watches(self.database)
 
     def cache(self, kind: str, value: type[Value]) -> Cache[Value]:

@@ -57,7 +57,7 @@ class Watch:
 
 
 @dataclass(frozen=True, slots=True)
-class StoredEntry:
+class StoredInboxEntry:
     id: int
     drug: str
     created: float
@@ -115,13 +115,13 @@ class Watches:
         with self._database.writing() as connection:
             connection.execute(_WATCH.update().where(_WATCH.c.drug == drug).values(problem=problem))
 
-    def entries(self, *, seen: bool, limit: int | None = None) -> list[StoredEntry]:
+    def entries(self, *, seen: bool, limit: int | None = None) -> list[StoredInboxEntry]:
         """The newest check first, and within a check in the order given."""
         which = _INBOX.c.seen_by.is_not(None) if seen else _INBOX.c.seen_by.is_(None)
         query = select(_INBOX, _WATCH.c.name).join(_WATCH).where(which)
         query = query.order_by(_INBOX.c.created.desc(), _INBOX.c.id).limit(limit)
         with self._database.reading() as connection:
-            return [StoredEntry(**row) for row in connection.execute(query).mappings()]
+            return [StoredInboxEntry(**row) for row in connection.execute(query).mappings()]
 
     def mark(self, entries: Sequence[int], seen_by: str | None) -> int:
         """Mark entries as seen, or with None as unseen, and say how many of them exist."""

@@ -8,13 +8,13 @@ from fastapi import Depends, FastAPI, HTTPException, Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from labelgap.admin.accounts import holder
+from labelgap.admin.accounts import user_for
 from labelgap.core import limits
 from labelgap.core.errors import BadInput, StoreError
 from labelgap.core.user import User, local_user
 from labelgap.run.workspace import Workspace
-from labelgap.store.accounts import Accounts, Credential
-from labelgap.web.guard import READING_METHODS, Guard, allowed_hosts, is_loopback
+from labelgap.store.accounts import Accounts, CredentialKind
+from labelgap.web.guard import READING_METHODS, CrossSiteMiddleware, allowed_hosts, is_loopback
 
 COOKIE = "labelgap_session"
 SIGN_IN, SIGN_OUT = "/sign-in", "/sign-out"
@@ -23,34 +23,34 @@ ONLY_A_READER = "A reader may see stored results, but not start runs, upload or 
 _PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip")
 
 
-class Door:
+class Authenticator:
     """Tells who is asking. Without accounts that is the local user, unless a proxy passed the request on."""
 
-    def __init__(self, accounts: Accounts, locked: bool) -> None:
+    def __init__(self, accounts: Accounts, has_accounts: bool) -> None:
         self.accounts = accounts
         self._local = local_user()
         # It never turns false again, so removing the last account does not open a running server.
-        self._locked = locked
+        self._has_accounts = has_accounts
 
     def user(self, request: Request) -> User | None:
-        if not self._locked and self.accounts.users():
-            self._locked = True
-        if not self._locked:
+        if not self._has_accounts and self.accounts.users():
+            self._has_accounts = True
+        if not self._has_accounts:
             return None if any(name in request.headers for name in _PROXY_HEADERS) else self._local
         # Other schemes may be meant for a proxy in front.
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
-            return holder(self.accounts, Credential.TOKEN, token.strip())
+            return user_for(self.accounts, CredentialKind.TOKEN, token.strip())
         session = request.cookies.get(COOKIE)
-        return holder(self.accounts, Credential.SESSION, session) if session else None
+        return user_for(self.accounts, CredentialKind.SESSION, session) if session else None
 
 
-class Gate:
+class AccessMiddleware:
     """Every read needs a user and every write a reviewer, whatever the route says, before a body is read."""
 
-    def __init__(self, app: ASGIApp, door: Door) -> None:
+    def __init__(self, app: ASGIApp, authenticator: Authenticator) -> None:
         self._app = app
-        self._door = door
+        self._authenticator = authenticator
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = await self._refusal(Request(scope)) if scope["type"] == "http" else None
@@ -61,7 +61,7 @@ class Gate:
         if path in ("/health", "/ready") or path.startswith("/static/"):
             return None
         try:
-            request.state.user = user = await to_thread(self._door.user, request)
+            request.state.user = user = await to_thread(self._authenticator.user, request)
         except StoreError:
             return JSONResponse({"detail": "The database cannot be used. Run `labelgap doctor`."}, 503)
         if path in (SIGN_IN, SIGN_OUT):
@@ -76,23 +76,23 @@ def install(app: FastAPI, workspace: Workspace, host: str) -> None:
     """Guard an application that will listen on `host`. Raises BadInput if that needs accounts."""
     accounts, hosts = workspace.store.accounts, allowed_hosts(workspace.settings)
     outside = sorted(name for name in {host, *hosts} if not is_loopback(name))
-    locked = bool(accounts.users())
-    if outside and not locked:
+    has_accounts = bool(accounts.users())
+    if outside and not has_accounts:
         raise BadInput(
             f"Without accounts, anyone who reaches {outside[-1] or 'this computer'} could read everything. "
             "Make one with `labelgap user add NAME`, or serve on 127.0.0.1 without LABELGAP_ALLOWED_HOSTS."
         )
-    app.state.door = door = Door(accounts, locked)
-    app.add_middleware(Gate, door=door)
-    app.add_middleware(Guard, hosts=hosts | {host.lower()} - {"", "0.0.0.0", "::"})
+    app.state.authenticator = authenticator = Authenticator(accounts, has_accounts)
+    app.add_middleware(AccessMiddleware, authenticator=authenticator)
+    app.add_middleware(CrossSiteMiddleware, hosts=hosts | {host.lower()} - {"", "0.0.0.0", "::"})
 
 
-async def _reader(request: Request) -> User:
+async def _viewer(request: Request) -> User:
     user: User = request.state.user
     return user
 
 
-Viewer = Annotated[User, Depends(_reader)]
+Viewer = Annotated[User, Depends(_viewer)]
 
 
 async def _reviewer(user: Viewer) -> User:

@@ -25,7 +25,7 @@ _HEADERS = {
 }
 
 
-class Guard:
+class CrossSiteMiddleware:
     """Refuses a foreign `Host`, which is how DNS rebinding shows, and any cross-site write."""
 
     def __init__(self, app: ASGIApp, hosts: Collection[str]) -> None:

@@ -47,14 +47,14 @@ class Metrics:
         queue.runner.on_end = lambda outcome, seconds: runs.labels(outcome).observe(seconds)
         store = queue.runner.workspace.store
         self._gauge("labelgap_runs_queued", "Runs that this server works on or has waiting.", queue.length)
-        self._gauge("labelgap_runs_going", "Runs in progress in any process.", store.runs.count_going)
+        self._gauge("labelgap_runs_going", "Runs in progress in any process.", store.runs.count_running)
         self._gauge("labelgap_documents", "Stored documents.", store.documents.count)
 
     def _gauge(self, name: str, meaning: str, measure: Callable[[], int]) -> None:
         Gauge(name, meaning, registry=self.registry).set_function(measure)
 
 
-class Observed:
+class MetricsMiddleware:
     """Counts and logs requests by their route's pattern, so that no drug's name or search is given away."""
 
     def __init__(self, app: ASGIApp, metrics: Metrics, logged: bool) -> None:
@@ -88,7 +88,7 @@ class Observed:
 
 def install(app: FastAPI, logged: bool) -> None:
     app.state.metrics = Metrics(app.state.queue)
-    app.add_middleware(Observed, metrics=app.state.metrics, logged=logged)
+    app.add_middleware(MetricsMiddleware, metrics=app.state.metrics, logged=logged)
 
 
 @router.get("/health")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from labelgap.findings.disproportion import Interval
 from labelgap.findings.report import Finding
-from labelgap.models.versions import Trial, Version
+from labelgap.models.versions import ModelVersion, ScoreComparison
 
 # A ratio's axis runs from 1/REACH to REACH, on a log scale.
 REACH = 20
@@ -66,8 +66,8 @@ def _percent(count: int, most: int) -> float:
 class Point:
     """One version's trial on one frozen set. Heights are measured from the top."""
 
-    version: Version
-    trial: Trial
+    version: ModelVersion
+    trial: ScoreComparison
     x: float
     serving: float
     candidate: float
@@ -87,7 +87,7 @@ class Chart:
     step: float
 
 
-def figures(versions: Sequence[Version]) -> Chart:
+def figures(versions: Sequence[ModelVersion]) -> Chart:
     trials = [(at, v, name, trial) for at, v in enumerate(versions, 1) for name, trial in v.trials.items()]
     least = min(min(trial.serving, trial.candidate) for *_, trial in trials)
     floor, step = min(90, int(least // 10 * 10)), 100 / len(versions)

@@ -5,14 +5,14 @@ from pathlib import Path
 import torch
 
 from labelgap.reading.effects.encoder import word_pieces
-from labelgap.reading.effects.meanings import Thresholds
+from labelgap.reading.effects.nearest import Cutoffs
 from labelgap.reading.effects.wordings import words_of
 from labelgap_dictionaries.folding import fold
 from labelgap_training.encoder import sources
-from labelgap_training.encoder.examples import Split, split
+from labelgap_training.encoder.examples import DataSplit, split
 from labelgap_training.encoder.export import save
 from labelgap_training.encoder.fitting import fit
-from labelgap_training.encoder.measuring import Trial
+from labelgap_training.encoder.measuring import HeldOutTest
 from labelgap_training.encoder.network import WordingNetwork, base_pieces
 
 DEPTH, EPOCHS = 6, 5
@@ -27,10 +27,10 @@ def build(data: Path, out: Path) -> dict[str, dict[str, float]]:
     model = WordingNetwork(pieces, DEPTH)
     fit(model, word_pieces(pieces), examples, EPOCHS)
     save(model, pieces, _real_words(), out)
-    return Trial(examples, out).figures(Thresholds())
+    return HeldOutTest(examples, out).figures(Cutoffs())
 
 
-def _useful_pieces(examples: Split) -> list[str]:
+def _useful_pieces(examples: DataSplit) -> list[str]:
     """The pieces that the examples use, and the commonest others. The rest are mostly names."""
     pieces = base_pieces()
     tokenizer = word_pieces(pieces)

@@ -12,7 +12,7 @@ from labelgap.reading.effects.wordings import Grammar, Words, words_of
 from labelgap_dictionaries.concepts import Concept, load_concepts
 from labelgap_training.encoder import sources
 
-Example = tuple[Words, str]
+LabelledWording = tuple[Words, str]
 
 # Only concepts with this few wordings are held out whole, since an unknown effect is a rare one.
 _RARE = 7
@@ -20,19 +20,19 @@ _LONGEST_TERM, _LONGEST_PHRASE = 4, 12
 
 
 @dataclass(frozen=True, slots=True)
-class Split:
+class DataSplit:
     concepts: Mapping[str, Concept]
     # The dictionary without what is held out.
     kept: Mapping[str, Concept]
-    known: list[Example]
+    known: list[LabelledWording]
     # HPO's concepts that the dictionary lacks. They teach the encoder that not everything is one of ours.
-    foreign: list[Example]
-    held_wordings: list[Example]
-    held_phrases: list[Example]
-    held_concepts: list[Example]
+    foreign: list[LabelledWording]
+    held_wordings: list[LabelledWording]
+    held_phrases: list[LabelledWording]
+    held_concepts: list[LabelledWording]
 
 
-def split(data: Path) -> Split:
+def split(data: Path) -> DataSplit:
     concepts, grammar = load_concepts(), Grammar()
     kept = {id_: _thinned(concept) for id_, concept in concepts.items() if not _held_whole(concept)}
     lookup, corpora = Lookup(Vocabulary(concepts), grammar), data / "corpora"
@@ -45,7 +45,7 @@ def split(data: Path) -> Split:
     # A held-out wording must not come back from another source, in another order.
     barred = {grammar.bag(words) for words, _ in held + held_phrases}
     more = [e for e in terms + phrases + mentions if e[1] in kept and grammar.bag(e[0]) not in barred]
-    return Split(
+    return DataSplit(
         concepts=concepts,
         kept=kept,
         known=sorted({*ours, *more}),
@@ -56,7 +56,7 @@ def split(data: Path) -> Split:
     )
 
 
-def _examples(groups: Iterable[sources.Synonyms], lookup: Lookup) -> Iterator[Example]:
+def _examples(groups: Iterable[sources.SynonymGroup], lookup: Lookup) -> Iterator[LabelledWording]:
     """The phrases that the dictionary lacks, under its concept where the source's names agree on one."""
     for group in groups:
         votes = Counter(filter(None, (lookup.find(words_of(name)) for name in group.names)))
@@ -66,7 +66,7 @@ def _examples(groups: Iterable[sources.Synonyms], lookup: Lookup) -> Iterator[Ex
             yield from ((w, id_) for w in phrases if 0 < len(w) <= _LONGEST_PHRASE and not lookup.find(w))
 
 
-def _with_synonyms(examples: list[Example]) -> list[Example]:
+def _with_synonyms(examples: list[LabelledWording]) -> list[LabelledWording]:
     counts = Counter(id_ for _, id_ in examples)
     return [example for example in examples if counts[example[1]] > 1]
 

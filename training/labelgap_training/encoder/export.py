@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from labelgap.models.files import write_checksums
-from labelgap.models.normaliser import CODES, GRAPH, PIECES, WORDS, network
+from labelgap.models.normaliser import CODES, GRAPH, PIECES, WORDS, load_encoder_network
 from labelgap.reading.effects.encoder import DIMENSIONS, Encoder, word_pieces
 from labelgap.reading.effects.lookup import Lookup
 from labelgap.reading.effects.vocabulary import Vocabulary
@@ -28,7 +28,7 @@ def save(model: WordingNetwork, pieces: Sequence[str], real_words: Iterable[str]
 def store_codes(folder: Path) -> None:
     """Encode the shipped dictionary ahead of time. Wordings added later are encoded on demand."""
     pieces = (folder / PIECES).read_bytes().decode().split("\n")
-    encoder = Encoder(word_pieces(pieces), network((folder / GRAPH).read_bytes()), {})
+    encoder = Encoder(word_pieces(pieces), load_encoder_network((folder / GRAPH).read_bytes()), {})
     texts = sorted({" ".join(words) for words, _ in Lookup(Vocabulary(load_concepts()), Grammar()).entries})
     joined = np.frombuffer("\n".join(texts).encode(), dtype=np.uint8)
     np.savez_compressed(folder / CODES, texts=joined, codes=encoder.codes(texts))

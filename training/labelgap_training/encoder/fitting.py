@@ -9,9 +9,9 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 
-from labelgap_training.encoder.examples import Example, Split
+from labelgap_training.encoder.examples import DataSplit, LabelledWording
 from labelgap_training.encoder.network import WordingNetwork
-from labelgap_training.encoder.variation import Variation
+from labelgap_training.encoder.variation import WordingVariation
 
 # A step takes GROUPS groups of wordings, each of one length.
 GROUP, GROUPS = 48, 4
@@ -22,9 +22,9 @@ FOREIGN_SHARE = 0.35
 Group = tuple[Tensor, Tensor]
 
 
-def fit(model: WordingNetwork, tokenizer: Tokenizer, split: Split, epochs: int) -> None:
+def fit(model: WordingNetwork, tokenizer: Tokenizer, split: DataSplit, epochs: int) -> None:
     random = Random(0)
-    variation = Variation(random)
+    variation = WordingVariation(random)
     ids = sorted({id_ for _, id_ in split.known + split.foreign})
     numbers = {id_: number for number, id_ in enumerate(ids)}
     plain = [(" ".join(words), numbers[id_]) for words, id_ in split.known + split.foreign]
@@ -83,7 +83,7 @@ def _first_centres(model: WordingNetwork, groups: list[Group], count: int) -> Te
     return functional.normalize(torch.zeros(count, vectors.shape[1]).index_add(0, targets, vectors))
 
 
-def _margins(split: Split, numbers: dict[str, int]) -> Tensor:
+def _margins(split: DataSplit, numbers: dict[str, int]) -> Tensor:
     margins = -MARGIN * torch.eye(len(numbers))
     for concept in split.kept.values():
         for opposite in split.kept.keys() & concept.opposites:
@@ -92,7 +92,7 @@ def _margins(split: Split, numbers: dict[str, int]) -> Tensor:
     return margins
 
 
-def _epoch(split: Split, random: Random) -> Iterator[Example]:
+def _epoch(split: DataSplit, random: Random) -> Iterator[LabelledWording]:
     yield from split.known
     yield from random.sample(split.foreign, int(FOREIGN_SHARE * len(split.foreign)))
 

@@ -6,22 +6,22 @@ from pathlib import Path
 
 from labelgap.models.normaliser import load_encoder
 from labelgap.reading.effects.lookup import Lookup
-from labelgap.reading.effects.meanings import CANDIDATES, Meanings, Neighbours, Thresholds
+from labelgap.reading.effects.nearest import CANDIDATES, ConceptChooser, ConceptIndex, Cutoffs
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.reading.effects.wordings import Grammar
 from labelgap_dictionaries.concepts import Concept
-from labelgap_training.encoder.examples import Split
+from labelgap_training.encoder.examples import DataSplit
 
 OUTCOMES = ("right", "linked", "wrong", "opposite", "unmapped")
 
 
-class Trial:
+class HeldOutTest:
     """Only what the dictionary's look-up misses is counted, since nothing else reaches the encoder."""
 
-    def __init__(self, split: Split, folder: Path) -> None:
+    def __init__(self, split: DataSplit, folder: Path) -> None:
         self._concepts, self._vocabulary, self._grammar = split.concepts, Vocabulary(split.kept), Grammar()
         lookup = self._lookup = Lookup(self._vocabulary, self._grammar)
-        neighbours = Neighbours(load_encoder(folder), lookup.entries)
+        neighbours = ConceptIndex(load_encoder(folder), lookup.entries)
         held = {
             "wordings": split.held_wordings,
             "phrases": split.held_phrases,
@@ -35,14 +35,13 @@ class Trial:
             for name, examples in missed.items()
         }
 
-    def figures(self, least: Thresholds | None) -> dict[str, dict[str, float]]:
+    def figures(self, cutoffs: Cutoffs | None) -> dict[str, dict[str, float]]:
         """The percentage of each outcome in each set. With no thresholds, the nearest concept wins."""
-        meanings = least and Meanings(self._vocabulary, self._grammar, self._lookup, least)
+        chooser = cutoffs and ConceptChooser(self._vocabulary, self._grammar, self._lookup, cutoffs)
         figures = {}
         for name, cases in self._cases.items():
             chosen = [
-                (meanings.choose(words, near) if meanings else near[0].id, id_)
-                for (words, id_), near in cases
+                (chooser.choose(words, near) if chooser else near[0].id, id_) for (words, id_), near in cases
             ]
             counts = Counter(outcome(self._concepts, *pair) for pair in chosen)
             figures[name] = {

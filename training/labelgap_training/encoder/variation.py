@@ -9,7 +9,7 @@ from labelgap_dictionaries.tables import values_by_kind
 _PLACING = frozenset({"in", "of", "on"})
 
 
-class Variation:
+class WordingVariation:
     def __init__(self, random: Random) -> None:
         self._random = random
         self._grammar = Grammar()

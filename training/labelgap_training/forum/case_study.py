@@ -15,7 +15,7 @@ from labelgap.core.mention import Role, Text
 from labelgap.models.kernel import load_classifier, load_path_finder
 from labelgap.reading.annotated import Annotated, wording
 from labelgap.reading.relations.filtering import SemanticFilter
-from labelgap.reading.relations.liu_chen import Judged, LiuChen
+from labelgap.reading.relations.liu_chen import JudgedPair, LiuChen
 from labelgap.reading.relations.pairs import effect_spans
 from labelgap.reading.text.sentences import sentences
 from labelgap.run.resources import Resources
@@ -24,7 +24,7 @@ from labelgap_training.data import required
 from labelgap_training.forum.instances import written_examples
 from labelgap_training.forum.learners import WordLearner
 from labelgap_training.forum.methods import sider_indications
-from labelgap_training.forum.tables import Cell, Table
+from labelgap_training.forum.tables import Cell, ResultTable
 from labelgap_training.forum.tsvm import UNLABELLED
 
 REVIEWED = ("Actos", "Januvia", "Lantus", "Glucophage")
@@ -34,29 +34,29 @@ _QUOTE_OPENS, _QUOTE_CLOSES = "[USER] said:", "Click to expand..."
 
 
 @dataclass(frozen=True)
-class Case:
+class DrugTexts:
     """The texts about one drug. A drug key that starts with `stem` is that drug: insulin has many kinds."""
 
     stem: str
     texts: list[Annotated]
     # The pairs of this drug, each with the place of its text.
-    judged: list[tuple[int, Judged]]
+    judged: list[tuple[int, JudgedPair]]
 
-    def adverse(self) -> list[tuple[int, Judged]]:
+    def adverse(self) -> list[tuple[int, JudgedPair]]:
         return [(place, j) for place, j in self.judged if j.related and j.role is Role.ADVERSE]
 
-    def sentence(self, place: int, judged: Judged) -> str:
+    def sentence(self, place: int, judged: JudgedPair) -> str:
         return self.texts[place].text.text[slice(*judged.pair.sentence)]
 
 
-def case_study(data: Path, resources: Resources) -> Iterator[Table]:
+def case_study(data: Path, resources: Resources) -> Iterator[ResultTable]:
     semantic_filter = SemanticFilter(sider_indications(data, resources), resources.vocabulary)
     method = LiuChen(load_path_finder(), load_classifier(), semantic_filter)
     cases = {name: _case(stem, texts, method, resources) for name, stem, texts in _texts(data, resources)}
     first_hand = _first_hand([c.sentence(*pair) for c in cases.values() for pair in c.adverse()], resources)
     stages = [_stages(case, first_hand) for case in cases.values()]
     rows: list[list[Cell]] = [[stage, *(counts[stage] for counts in stages)] for stage in stages[0]]
-    yield Table("Counts at each stage", ("stage", *cases), rows)
+    yield ResultTable("Counts at each stage", ("stage", *cases), rows)
     events = [
         (
             name,
@@ -65,7 +65,7 @@ def case_study(data: Path, resources: Resources) -> Iterator[Table]:
         )
         for name, case in cases.items()
     ]
-    yield Table(
+    yield ResultTable(
         "First-hand events, with the number of texts", ("drug", "the paper's method", "reader"), events
     )
 
@@ -92,7 +92,7 @@ def _unquoted(post: str) -> str:
     return own + "".join(part.partition(_QUOTE_CLOSES)[2] for part in quoting)
 
 
-def _case(stem: str, texts: Sequence[Text], method: LiuChen, resources: Resources) -> Case:
+def _case(stem: str, texts: Sequence[Text], method: LiuChen, resources: Resources) -> DrugTexts:
     annotated = resources.annotate(texts)
     judged = [
         (place, each)
@@ -100,7 +100,7 @@ def _case(stem: str, texts: Sequence[Text], method: LiuChen, resources: Resource
         for each in method.judge(one.text, one.reading, one.meanings)
         if each.pair.name.drug.startswith(stem)
     ]
-    return Case(stem, annotated, judged)
+    return DrugTexts(stem, annotated, judged)
 
 
 def _first_hand(asked: Sequence[str], resources: Resources) -> dict[str, bool]:
@@ -111,7 +111,7 @@ def _first_hand(asked: Sequence[str], resources: Resources) -> dict[str, bool]:
     return dict(zip(asked, learner.infer(np.array(labels), list(range(len(asked)))), strict=True))
 
 
-def _stages(case: Case, first_hand: Mapping[str, bool]) -> dict[str, int]:
+def _stages(case: DrugTexts, first_hand: Mapping[str, bool]) -> dict[str, int]:
     return {
         "texts": len(case.texts),
         "sentences": sum(len(sentences(one.text.text)) for one in case.texts),
@@ -128,13 +128,13 @@ def _stages(case: Case, first_hand: Mapping[str, bool]) -> dict[str, int]:
     }
 
 
-def _by_paper(case: Case, first_hand: Mapping[str, bool]) -> list[tuple[int, str]]:
+def _by_paper(case: DrugTexts, first_hand: Mapping[str, bool]) -> list[tuple[int, str]]:
     """Each first-hand adverse event, as the place of its text and its wording."""
     kept = (pair for pair in case.adverse() if first_hand[case.sentence(*pair)])
     return [(place, case.texts[place].text.text[slice(*j.pair.effect)].lower()) for place, j in kept]
 
 
-def _by_reader(case: Case) -> list[tuple[int, str]]:
+def _by_reader(case: DrugTexts) -> list[tuple[int, str]]:
     return [
         (place, wording(one.text, m))
         for place, one in enumerate(case.texts)
@@ -143,7 +143,7 @@ def _by_reader(case: Case) -> list[tuple[int, str]]:
     ]
 
 
-def _commonest(events: Iterable[tuple[int, str]], case: Case, resources: Resources) -> str:
+def _commonest(events: Iterable[tuple[int, str]], case: DrugTexts, resources: Resources) -> str:
     vocabulary = resources.vocabulary
     said = {(place, vocabulary.base(e)) for place, words in events for e in case.texts[place].meanings[words]}
     counts = Counter(effect.name for _, effect in said if not vocabulary.has_flag(effect.id, "vague"))

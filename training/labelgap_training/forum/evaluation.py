@@ -15,7 +15,7 @@ from labelgap_training.forum import methods
 from labelgap_training.forum.folds import cross_validated
 from labelgap_training.forum.instances import Instance, held_out_examples, instances, training_examples
 from labelgap_training.forum.learners import WordLearner
-from labelgap_training.forum.tables import Cell, Score, Table
+from labelgap_training.forum.tables import Cell, ResultTable, Score
 from labelgap_training.tagger.examples import Example, Source
 
 WITHOUT, WITH = "without source classification", "with source classification"
@@ -33,7 +33,7 @@ _PAPER = {
 }
 
 
-def evaluate(data: Path, resources: Resources) -> Iterator[Table]:
+def evaluate(data: Path, resources: Resources) -> Iterator[ResultTable]:
     seen = training_examples(data, resources.readers.finder)
     unseen = held_out_examples(data, resources.readers.finder, seen)
     readings = _read([Text(example.text, example.drug) for example in unseen], resources)
@@ -65,7 +65,7 @@ def _read(texts: Sequence[Text], resources: Resources) -> dict[str, Reading]:
     return {text.text: reading for text, reading in zip(texts, readings, strict=True)}
 
 
-def _entities(examples: Sequence[Example], readings: Mapping[str, Reading]) -> Table:
+def _entities(examples: Sequence[Example], readings: Mapping[str, Reading]) -> ResultTable:
     """Only BC5CDR marks every drug and every event."""
     abstracts = [(e, readings[e.text]) for e in examples if e.source is Source.BC5CDR]
     drugs = (([(n.start, n.end) for n in r.drugs], [(n.start, n.end) for n in e.names]) for e, r in abstracts)
@@ -97,14 +97,14 @@ def _scores(
     }
 
 
-def _by_corpus(results: Mapping[Source, tuple[dict[str, list[bool]], list[Instance]]]) -> Table:
+def _by_corpus(results: Mapping[Source, tuple[dict[str, list[bool]], list[Instance]]]) -> ResultTable:
     columns = ["method"]
     cells: dict[str, list[Cell]] = {}
     for source, (said, tested) in results.items():
         columns.append(f"{source} ({_size([i for i in tested if i.example.source is source])})")
         for method, score in _scores(said, tested, [source]).items():
             cells.setdefault(method, [method]).append(" / ".join(map(str, score.figures())))
-    return Table("Adverse events by corpus (precision / recall / F1)", columns, [*cells.values()])
+    return ResultTable("Adverse events by corpus (precision / recall / F1)", columns, [*cells.values()])
 
 
 def _report_sources(data: Path, seen: Collection[str], resources: Resources) -> dict[str, Score]:
@@ -119,7 +119,7 @@ def _report_sources(data: Path, seen: Collection[str], resources: Resources) -> 
     }
 
 
-def _fisher(scores: Mapping[str, Score]) -> Table:
+def _fisher(scores: Mapping[str, Score]) -> ResultTable:
     rows: list[list[Cell]] = []
     for method, baseline in (
         (methods.FILTERED, methods.COOCCURRENCE),
@@ -130,14 +130,14 @@ def _fisher(scores: Mapping[str, Score]) -> Table:
         p_value = float(f"{fisher_exact([one, other]).pvalue:.1e}")
         rows.append([method, *one, baseline, *other, p_value])
     columns = ("method", "accurate", "inaccurate", "baseline", "its accurate", "its inaccurate", "p")
-    return Table("Fisher's exact tests", columns, rows)
+    return ResultTable("Fisher's exact tests", columns, rows)
 
 
-def _table(title: str, scores: Mapping[str, Score]) -> Table:
+def _table(title: str, scores: Mapping[str, Score]) -> ResultTable:
     rows: list[list[Cell]] = [
         [name, *score.figures(), _PAPER.get(name, "")] for name, score in scores.items()
     ]
-    return Table(title, ("row", *_FIGURES, "in the paper"), rows)
+    return ResultTable(title, ("row", *_FIGURES, "in the paper"), rows)
 
 
 def _size(tested: Sequence[Instance]) -> str:

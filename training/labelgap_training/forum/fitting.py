@@ -24,5 +24,5 @@ def fit_kernel(data: Path, out: Path) -> dict[str, int]:
     return {
         "labelled": int((labels != UNLABELLED).sum()),
         "unlabelled": int((labels == UNLABELLED).sum()),
-        "support_vectors": sum(len(margin.weights) for margin in classifier.margins.values()),
+        "support_vectors": sum(len(svm.weights) for svm in classifier.svms.values()),
     }

@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import SVC, LinearSVC
 
-from labelgap.reading.relations.kernel import Codes, Margin, Numbers, PathClassifier, by_length, similarities
-from labelgap.reading.relations.paths import Path
+from labelgap.reading.relations.kernel import Codes, Numbers, PathClassifier, Svm, by_length, similarities
+from labelgap.reading.relations.paths import DependencyPath
 from labelgap_training.forum.tsvm import Labels, transduce
 
 # Both costs were chosen on a fifth of the training sets.
@@ -17,7 +17,7 @@ PATH_COST, WORD_COST = 3.0, 0.1
 class PathLearner:
     """One SVM for each path length: the kernel is 0 between lengths, so they would share only a bias."""
 
-    def __init__(self, paths: Sequence[Path]) -> None:
+    def __init__(self, paths: Sequence[DependencyPath]) -> None:
         self._paths = paths
         self._blocks = {
             length: (places, codes, similarities(codes, codes))
@@ -27,7 +27,7 @@ class PathLearner:
     def fit(self, labels: Labels) -> PathClassifier:
         return PathClassifier(
             {
-                length: _margin(codes, matrix, labels[places])
+                length: _svm(codes, matrix, labels[places])
                 for length, (places, codes, matrix) in self._blocks.items()
                 if (labels[places] > 0).any()
             }
@@ -49,9 +49,9 @@ class WordLearner:
         return [bool(score > 0) for score in svm.decision_function(self._bags[places])]
 
 
-def _margin(codes: Codes, matrix: Numbers, labels: Labels) -> Margin:
+def _svm(codes: Codes, matrix: Numbers, labels: Labels) -> Svm:
     if not (labels < 0).any():
-        return Margin(codes[:0], np.zeros(0), 1.0)
+        return Svm(codes[:0], np.zeros(0), 1.0)
     svm = SVC(C=PATH_COST, kernel="precomputed")
     transduce(svm, matrix, labels)
-    return Margin(codes[svm.support_], svm.dual_coef_[0], float(svm.intercept_[0]))
+    return Svm(codes[svm.support_], svm.dual_coef_[0], float(svm.intercept_[0]))

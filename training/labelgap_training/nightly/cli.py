@@ -12,8 +12,8 @@ from labelgap.cli.watch import nightly_workspace
 from labelgap.core.progress import silent
 
 if TYPE_CHECKING:
-    from labelgap.models.nights import Night
-    from labelgap.models.versions import Card, Versions
+    from labelgap.models.jobs import JobReport
+    from labelgap.models.versions import ModelCard, ModelRepository
     from labelgap.run.workspace import Workspace
     from labelgap_training.nightly.job import Job
 
@@ -52,7 +52,7 @@ def tune_tagger(quiet: Quiet = False, as_json: Json = False) -> None:
 @models.command("list")
 def list_models(as_json: Json = False) -> None:
     """Show each version with its state, its data and its figures."""
-    from labelgap.models.versions import Part
+    from labelgap.models.versions import ModelKind
 
     versions = _versions()
     listed = versions.listed()
@@ -61,7 +61,7 @@ def list_models(as_json: Json = False) -> None:
     for version in listed:
         say(f"{version.name}  {version.created.astimezone():%Y-%m-%d %H:%M}  {version.state}")
         say("\n".join(_card_lines(version)))
-    return say("Serving: " + ", ".join(f"{part} {versions.served().name(part)}" for part in Part) + ".")
+    return say("Serving: " + ", ".join(f"{part} {versions.served().name(part)}" for part in ModelKind) + ".")
 
 
 @models.command()
@@ -70,11 +70,11 @@ def promote(
     force: Annotated[bool, typer.Option("--force", help="Even if the gate refused it.")] = False,
 ) -> None:
     """Put a version into service. A running server takes it from its next request on."""
-    from labelgap.models.nights import locked
+    from labelgap.models.jobs import training_lock
     from labelgap_training.nightly import switching
 
     versions = _versions()
-    with locked(versions.folder.parent):
+    with training_lock(versions.folder.parent):
         switching.promote(versions, versions.card(name), force=force)
     say(f"{name} is serving.")
 
@@ -85,27 +85,27 @@ def rollback(
     shipped: Annotated[bool, typer.Option("--shipped", help="Go all the way back.")] = False,
 ) -> None:
     """Go back to the model that served before."""
-    from labelgap.models.nights import locked
-    from labelgap.models.versions import Part
+    from labelgap.models.jobs import training_lock
+    from labelgap.models.versions import ModelKind
     from labelgap_training.nightly import switching
 
     versions = _versions()
-    with locked(versions.folder.parent):
-        name = switching.roll_back(versions, Part(part), all_the_way=shipped)
+    with training_lock(versions.folder.parent):
+        name = switching.roll_back(versions, ModelKind(part), all_the_way=shipped)
     say(f"Serving: {part} {name}.")
 
 
 def _run(
     workspace: "Workspace", part: PartName, stages: Callable[["Job"], None], quiet: bool, as_json: bool
 ) -> None:
-    from labelgap.models.versions import Part
+    from labelgap.models.versions import ModelKind
     from labelgap_training.nightly.job import Job
 
     # systemd and Docker stop a job with SIGTERM. It then ends as on Ctrl+C, with its report.
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with progress_display() as progress:
-            report = Job(workspace, Part(part), silent if quiet else progress).run(stages)
+            report = Job(workspace, ModelKind(part), silent if quiet else progress).run(stages)
     finally:
         signal.signal(signal.SIGTERM, before)
     if as_json:
@@ -115,13 +115,13 @@ def _run(
     raise typer.Exit(int(report.troubled))
 
 
-def _report_lines(report: "Night") -> list[str]:
+def _report_lines(report: "JobReport") -> list[str]:
     lines = [f"{report.outcome.capitalize()}. {report.summary}"]
     lines += _card_lines(report.candidate) if report.candidate else []
     return [*lines, *report.done, *(f"Problem: {problem}" for problem in report.problems)]
 
 
-def _card_lines(card: "Card") -> list[str]:
+def _card_lines(card: "ModelCard") -> list[str]:
     learnt = ", ".join(f"{count:,} {sort}" for sort, count in card.data.items())
     trials = (
         f"  {name} ({trial.examples:,}): {trial.candidate:.2f}, against {trial.serving:.2f} for {card.rival}"
@@ -130,8 +130,8 @@ def _card_lines(card: "Card") -> list[str]:
     return [f"  learnt from {learnt}", *trials]
 
 
-def _versions() -> "Versions":
+def _versions() -> "ModelRepository":
     from labelgap.core.settings import load_settings
-    from labelgap.models.versions import Versions
+    from labelgap.models.versions import ModelRepository
 
-    return Versions(load_settings().home)
+    return ModelRepository(load_settings().home)

@@ -5,7 +5,7 @@ from statistics import mean
 from typing import NamedTuple
 
 from labelgap.core.progress import silent
-from labelgap.models.versions import Part, Trial
+from labelgap.models.versions import ModelKind, ScoreComparison
 from labelgap.reading.annotated import Annotated
 from labelgap.relevance.judgement import NONE, Judgement
 from labelgap.run.resources import Resources
@@ -34,16 +34,18 @@ class Gate:
         read = zip(self._judged, self._serving_read.judged, strict=True)
         self._truth = [one.answer(annotated, serving.vocabulary) for one, annotated in read]
 
-    def trials(self, candidate: Resources, part: Part) -> dict[str, Trial]:
-        read = self._read(candidate) if part is Part.TAGGER else self._serving_read
+    def trials(self, candidate: Resources, part: ModelKind) -> dict[str, ScoreComparison]:
+        read = self._read(candidate) if part is ModelKind.TAGGER else self._serving_read
         before = dict(self._answers(self._serving, self._serving_read, part))
         return {
-            name: Trial(examples=len(answers), serving=figure(before[name]), candidate=figure(answers))
+            name: ScoreComparison(
+                examples=len(answers), serving=figure(before[name]), candidate=figure(answers)
+            )
             for name, answers in self._answers(candidate, read, part)
             if answers
         }
 
-    def _answers(self, resources: Resources, read: Read, part: Part) -> Iterator[tuple[str, Answers]]:
+    def _answers(self, resources: Resources, read: Read, part: ModelKind) -> Iterator[tuple[str, Answers]]:
         """A tagger changes what the network sees, so it is tried on the documents too."""
         written, judged = read
         said = _judge(resources, written, [one.drug for one in self._written])
@@ -56,7 +58,7 @@ class Gate:
             "reviewers' documents",
             [(judgement.relevant, t != NONE) for judgement, t in zip(said, self._truth, strict=True) if t],
         )
-        if part is Part.TAGGER:
+        if part is ModelKind.TAGGER:
             yield "shipped passages", list(self._written_passages(written))
             yield "reviewers' passages", list(self._judged_passages(judged))
 

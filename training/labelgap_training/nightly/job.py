@@ -10,8 +10,8 @@ from labelgap.core.digest import digest
 from labelgap.core.errors import LabelgapError
 from labelgap.core.files import write_whole
 from labelgap.core.progress import Progress
-from labelgap.models.nights import Night, Outcome, locked, report_file
-from labelgap.models.versions import Card, Part, Versions, read_record
+from labelgap.models.jobs import JobReport, JobStatus, report_file, training_lock
+from labelgap.models.versions import ModelCard, ModelKind, ModelRepository, read_record
 from labelgap.run.resources import Resources
 from labelgap.run.workspace import Workspace
 from labelgap_training.nightly import switching
@@ -20,17 +20,17 @@ from labelgap_training.nightly.judgements import Judged
 
 
 class Job:
-    def __init__(self, workspace: Workspace, part: Part, progress: Progress) -> None:
+    def __init__(self, workspace: Workspace, part: ModelKind, progress: Progress) -> None:
         self.workspace = workspace
         self.progress = progress
-        self.night = Night(part=part, started=_now())
-        self._versions = Versions(workspace.settings.home)
+        self.night = JobReport(part=part, started=_now())
+        self._versions = ModelRepository(workspace.settings.home)
         self._file = report_file(workspace.settings.home, part)
         self._began = time.monotonic()
 
-    def run(self, stages: Callable[["Job"], None]) -> Night:
+    def run(self, stages: Callable[["Job"], None]) -> JobReport:
         """Raises Busy if another job is at work. Any other failure is in the report."""
-        with locked(self.workspace.settings.home):
+        with training_lock(self.workspace.settings.home):
             try:
                 self._take_over()
                 stages(self)
@@ -48,22 +48,22 @@ class Job:
     def stage(self, name: str) -> None:
         """The report names each stage before it begins, since a killed job can add nothing."""
         self.night.stage = name
-        self._write(self.night.model_copy(update={"outcome": Outcome.RUNNING}))
+        self._write(self.night.model_copy(update={"outcome": JobStatus.RUNNING}))
 
-    def end(self, outcome: Outcome, summary: str) -> None:
+    def end(self, outcome: JobStatus, summary: str) -> None:
         self.night.outcome, self.night.summary = outcome, summary
 
     def inputs(self, *examples: object) -> str:
         """A digest of these and of all else that shapes a candidate or its trials."""
-        part, own = self.night.part, "network" if self.night.part is Part.NETWORK else "reader"
+        part, own = self.night.part, "network" if self.night.part is ModelKind.NETWORK else "reader"
         return digest(self.workspace.resources().versions | {own: part.shipped_version()}, examples)
 
     def tried_before(self, inputs: str) -> bool:
         """Ends the job if so. A candidate whose job died just before the switch doesn't count."""
         own = [version for version in self._versions.listed() if version.part is self.night.part]
         if own and (last := own[-1]).inputs == inputs and last.state != "never switched to":
-            self.end(Outcome.SKIPPED, f"Nothing is new since {last.name}.")
-        return self.night.outcome is Outcome.SKIPPED
+            self.end(JobStatus.SKIPPED, f"Nothing is new since {last.name}.")
+        return self.night.outcome is JobStatus.SKIPPED
 
     def offer(
         self, save: Callable[[Path], None], inputs: str, data: dict[str, int], judged: list[Judged]
@@ -74,7 +74,7 @@ class Job:
         save(folder := switching.new_folder(self._versions, part))
         # What is tried is what was written, loaded as a server would load it.
         candidate = Resources(self.workspace.settings, replace(serving.models, **{part.value: folder}))
-        self.night.candidate = card = Card(
+        self.night.candidate = card = ModelCard(
             name=folder.name,
             part=part,
             created=_now(),
@@ -86,24 +86,24 @@ class Job:
         )
         switching.keep(self._versions, card)
         if card.worse_on:
-            return self.end(Outcome.REFUSED, f"{card.name} did worse on {' and '.join(card.worse_on)}.")
+            return self.end(JobStatus.REFUSED, f"{card.name} did worse on {' and '.join(card.worse_on)}.")
         self.stage("switching")
         switching.promote(self._versions, card)
         self.night.done.append(f"Put {card.name} into service, in place of {card.rival}.")
-        return self.end(Outcome.PROMOTED, f"{card.name} did no worse than {card.rival} on any frozen set.")
+        return self.end(JobStatus.PROMOTED, f"{card.name} did no worse than {card.rival} on any frozen set.")
 
     def _take_over(self) -> None:
         switching.sweep(self._versions)
         try:
-            last = read_record(Night, self._file) if self._file.exists() else None
+            last = read_record(JobReport, self._file) if self._file.exists() else None
         except LabelgapError:
             return self.night.problems.append("The last job's report could not be read, and is replaced.")
-        if last and last.outcome is Outcome.RUNNING:
+        if last and last.outcome is JobStatus.RUNNING:
             self.night.problems.append(f"The job of {last.started:%Y-%m-%d} was killed while {last.stage}.")
         return None
 
     def _fail(self, cause: str) -> None:
-        self.end(Outcome.FAILED, f"The job failed while {self.night.stage}: {cause}")
+        self.end(JobStatus.FAILED, f"The job failed while {self.night.stage}: {cause}")
 
     def _close(self) -> None:
         self.night.seconds = round(time.monotonic() - self._began, 1)
@@ -113,7 +113,7 @@ class Job:
         except (LabelgapError, OSError) as error:
             self.night.problems.append(f"This report could not be kept: {error}")
 
-    def _write(self, night: Night) -> None:
+    def _write(self, night: JobReport) -> None:
         write_whole(self._file, night.model_dump_json(indent=2))
 
 

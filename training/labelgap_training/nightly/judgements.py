@@ -10,7 +10,7 @@ from labelgap.reading.annotated import Annotated
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.relevance.judgement import MILD, NONE, SEVERE
 from labelgap.review.anchors import page_of
-from labelgap.review.decisions import PageChoice, PassageChoice, lessons
+from labelgap.review.decisions import PageChoice, PassageChoice, training_decisions
 from labelgap.store.decisions import Decision, Subject
 from labelgap.store.store import Store
 from labelgap_training.nightly.split import is_frozen
@@ -62,7 +62,7 @@ class Judged:
 
 def usable_lessons(store: Store) -> list[Decision]:
     barred = {key for key, *_ in store.documents.scan([BARRED])}
-    return [decision for decision in lessons(store) if decision.document not in barred]
+    return [decision for decision in training_decisions(store) if decision.document not in barred]
 
 
 def judged_documents(store: Store) -> list[Judged]:

@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from labelgap.core.digest import digest
+from labelgap.models.jobs import JobStatus
 from labelgap.models.network import load_network
-from labelgap.models.nights import Outcome
 from labelgap.models.versions import NETWORK
 from labelgap.relevance.features import Features
 from labelgap.review.anchors import page_of
@@ -33,7 +33,7 @@ MOST_WEIGHT = 2
 
 def refit(job: Job, topics: Sequence[Topics]) -> None:
     if not written_texts(job.workspace.resources()):
-        job.end(Outcome.SKIPPED, "The domain has no frozen.txt, so no candidate could be shown to be safe.")
+        job.end(JobStatus.SKIPPED, "The domain has no frozen.txt, so no candidate could be shown to be safe.")
         return
     job.stage("labelling")
     judged = judged_documents(job.workspace.store)
@@ -50,7 +50,7 @@ def refit(job: Job, topics: Sequence[Topics]) -> None:
         lacking = " or ".join(
             "relevant" if answer else "irrelevant" for answer in sorted(missing, reverse=True)
         )
-        job.end(Outcome.SKIPPED, f"There is no {lacking} example to learn from.")
+        job.end(JobStatus.SKIPPED, f"There is no {lacking} example to learn from.")
         return
     marks = marks_of(examples, job.workspace, job.progress)
     job.stage("fitting")

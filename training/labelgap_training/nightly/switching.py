@@ -7,29 +7,38 @@ from labelgap.core.errors import BadInput
 from labelgap.core.files import write_whole
 from labelgap.models.network import load_network
 from labelgap.models.tagger import load_reader
-from labelgap.models.versions import CARD, NETWORK, SERVING, SHIPPED, Card, History, Part, Versions
+from labelgap.models.versions import (
+    CARD,
+    NETWORK,
+    SERVING,
+    SHIPPED,
+    ModelCard,
+    ModelKind,
+    ModelRepository,
+    ServingHistory,
+)
 from labelgap.reading.drugs.finder import DrugFinder
 
 
-def new_folder(versions: Versions, part: Part) -> Path:
+def new_folder(versions: ModelRepository, part: ModelKind) -> Path:
     """Where the next version's files go. It becomes a version when `keep` adds its card."""
     numbers = (int(card.name.rpartition("-")[2]) for card in versions.cards() if card.part is part)
     return versions.folder / f"{part}-{max(numbers, default=0) + 1}"
 
 
-def keep(versions: Versions, card: Card) -> None:
+def keep(versions: ModelRepository, card: ModelCard) -> None:
     write_whole(versions.folder / card.name / CARD, card.model_dump_json(indent=2))
 
 
-def sweep(versions: Versions) -> None:
+def sweep(versions: ModelRepository) -> None:
     """Remove what a stopped job had half written."""
-    for pattern in (".*/", *(f"{part}-*/" for part in Part)):
+    for pattern in (".*/", *(f"{part}-*/" for part in ModelKind)):
         for folder in versions.folder.glob(pattern):
             if not (folder / CARD).exists():
                 shutil.rmtree(folder)
 
 
-def promote(versions: Versions, card: Card, *, force: bool = False) -> None:
+def promote(versions: ModelRepository, card: ModelCard, *, force: bool = False) -> None:
     if not card.current:
         raise BadInput(f"{card.name} was trained from an earlier labelgap's model, and can no longer serve.")
     if card.worse_on and not force:
@@ -41,7 +50,7 @@ def promote(versions: Versions, card: Card, *, force: bool = False) -> None:
         _switch(versions, history)
 
 
-def roll_back(versions: Versions, part: Part, *, all_the_way: bool = False) -> str:
+def roll_back(versions: ModelRepository, part: ModelKind, *, all_the_way: bool = False) -> str:
     """Go back to the model that served before, and give its name."""
     history = versions.history()
     names = history.served.get(part)
@@ -53,13 +62,13 @@ def roll_back(versions: Versions, part: Part, *, all_the_way: bool = False) -> s
     return versions.served().name(part)
 
 
-def _check_loads(part: Part, folder: Path) -> None:
-    if part is Part.NETWORK:
+def _check_loads(part: ModelKind, folder: Path) -> None:
+    if part is ModelKind.NETWORK:
         load_network(folder / NETWORK)
     else:
         load_reader(DrugFinder({}), folder)
 
 
-def _switch(versions: Versions, history: History) -> None:
+def _switch(versions: ModelRepository, history: ServingHistory) -> None:
     """One rename, so every process sees the old record or the new one."""
     write_whole(versions.folder / SERVING, history.model_dump_json(indent=2))

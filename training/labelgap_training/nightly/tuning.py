@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from labelgap.core.progress import Progress
 from labelgap.models.files import read_checked
-from labelgap.models.nights import Outcome
+from labelgap.models.jobs import JobStatus
 from labelgap.models.tagger import GRAPH, VOCABULARY, shipped_tagger
 from labelgap.reading.tagger.windows import Cutter
 from labelgap_training.nightly.job import Job
@@ -35,7 +35,7 @@ def tune(job: Job) -> None:
     job.stage("gathering passages")
     store, resources = job.workspace.store, job.workspace.resources()
     if resources.domain:
-        job.end(Outcome.SKIPPED, "Another domain is read by its dictionaries, and has no tagger.")
+        job.end(JobStatus.SKIPPED, "Another domain is read by its dictionaries, and has no tagger.")
         return
     judged = judged_documents(store)
     inputs = job.inputs([decision.id for one in judged for decision in one.decisions])
@@ -45,7 +45,7 @@ def tune(job: Job) -> None:
     upheld = [decision.choice in UPHELD for one in open_ for decision in one.passages]
     data = {"upheld passages": sum(upheld), "corrected passages": len(upheld) - sum(upheld)}
     if missing := [sort for sort, count in data.items() if not count]:
-        job.end(Outcome.SKIPPED, f"There are no {' or '.join(missing)} to learn from.")
+        job.end(JobStatus.SKIPPED, f"There are no {' or '.join(missing)} to learn from.")
         return
     read = annotate_each([one.document for one in open_], store, resources, job.progress)
     examples = [example for pair in zip(open_, read, strict=True) for example in taught_passages(*pair)]

@@ -8,7 +8,7 @@ from labelgap.core.files import write_whole
 from labelgap.core.progress import Progress
 from labelgap.findings.claims import RunDocument
 from labelgap.review.anchors import page_of
-from labelgap.review.doubts import Doubt, Doubts, doubts_file
+from labelgap.review.doubts import UnsureDocument, UnsureDocuments, doubts_file
 from labelgap.run.analysis import ranked_passage
 from labelgap.run.selection import stored_about
 from labelgap.run.stored_reading import annotate_stored
@@ -33,8 +33,8 @@ def write_doubts(workspace: Workspace, progress: Progress) -> int:
         documents = list(store.documents.get(keys[:DOCUMENTS_A_DRUG]).values())
         found += ((item, drug) for item in _items(workspace, documents, about, drug, progress))
     found.sort(key=lambda pair: (pair[0].judgement.margin, pair[0].document.key))
-    doubts = [Doubt(drug=drug, passage=ranked_passage(item, drug)) for item, drug in found[:KEPT]]
-    write_whole(doubts_file(workspace.settings.home), Doubts(doubts=doubts).model_dump_json())
+    doubts = [UnsureDocument(drug=drug, passage=ranked_passage(item, drug)) for item, drug in found[:KEPT]]
+    write_whole(doubts_file(workspace.settings.home), UnsureDocuments(doubts=doubts).model_dump_json())
     return len(doubts)
 
 

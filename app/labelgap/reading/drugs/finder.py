@@ -12,7 +12,7 @@ from labelgap.core.drug import drug_key
 from labelgap.core.limits import NAME_CHARACTERS
 from labelgap.core.mention import DrugName
 from labelgap.reading.drugs.context import is_meant_as_drug
-from labelgap.reading.drugs.spelling import Speller
+from labelgap.reading.drugs.spelling import DrugSpeller
 from labelgap_dictionaries.drug_tables import WORD, name_key, starter_drugs, synonyms, word_lists
 
 _NEXT_WORD = re.compile(rf"[®™]?(?:['’]s)?[ \xa0#\-‐‑]{{0,3}}({WORD.pattern})")
@@ -32,7 +32,9 @@ class DrugFinder:
         self._salts = word_lists("salts")["salt"] - {"n", "base"}
         self._endings = self._salts | word_lists("forms")["release"]
         repairable = _well_known_names() & self._drugs.keys() - self._ordinary.keys()
-        self._speller = Speller({name: self._drugs[name] for name in sorted(repairable) if name.isalpha()})
+        self._speller = DrugSpeller(
+            {name: self._drugs[name] for name in sorted(repairable) if name.isalpha()}
+        )
         self._opens_name = lru_cache(maxsize=200_000)(self._can_open_name)
 
     def find(self, text: str) -> list[DrugName]:
@@ -54,7 +56,9 @@ class DrugFinder:
         if key in self._drugs:
             return self._drugs[key]
         drugs = {name.drug for name in self.find(words)} or {
-            drug for word in key.split() if (drug := self._drugs.get(word) or self._speller.bold(word))
+            drug
+            for word in key.split()
+            if (drug := self._drugs.get(word) or self._speller.repair_boldly(word))
         }
         together = drug_key(part for drug in drugs for part in drug.split(" + "))
         return together if together in self._products else None
@@ -66,7 +70,7 @@ class DrugFinder:
     def _one_word(self, word: str) -> str | None:
         if word in self._drugs or word in self._ordinary:
             return self._drugs.get(word)
-        return self._speller.safe(word)
+        return self._speller.repair(word)
 
     def _name_at(self, text: str, word: re.Match[str]) -> DrugName | None:
         key, end = self._longest_name(text, word)

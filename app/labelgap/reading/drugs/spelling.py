@@ -26,7 +26,7 @@ _SHORTEST_BY_SLIP = 7
 _LONGEST = 30
 
 
-class Speller:
+class DrugSpeller:
     """`names` gives the drug key of each one-word name. A word near two drugs is left alone."""
 
     def __init__(self, names: Mapping[str, str]) -> None:
@@ -37,7 +37,7 @@ class Speller:
         for name in names:
             self._by_initial[name[0]].append(name)
 
-    def safe(self, word: str) -> str | None:
+    def repair(self, word: str) -> str | None:
         """For any word of a text: one slip in a long name, or a spelling that sounds the same."""
         if not _SHORTEST_BY_SOUND <= len(word) <= _LONGEST or word in self._not_typos:
             return None
@@ -48,7 +48,7 @@ class Speller:
             near += [name for name in slips if len(name) >= _SHORTEST_BY_SLIP]
         return self._nearest(word, near)
 
-    def bold(self, word: str) -> str | None:
+    def repair_boldly(self, word: str) -> str | None:
         """For a word already believed to be a drug. Two slips would turn nimodipine into nifedipine."""
         if not _SHORTEST <= len(word) <= _LONGEST or word in self._not_typos:
             return None

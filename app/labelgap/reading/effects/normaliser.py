@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
 from labelgap.core.mention import Effect
-from labelgap.reading.effects.coordination import Coordination
 from labelgap.reading.effects.encoder import Encoder, Vectors
+from labelgap.reading.effects.lists import ListSplitter
 from labelgap.reading.effects.lookup import NO_EFFECT, Lookup
-from labelgap.reading.effects.meanings import CANDIDATES, Meanings, Neighbours, Thresholds
+from labelgap.reading.effects.nearest import CANDIDATES, ConceptChooser, ConceptIndex, Cutoffs
 from labelgap.reading.effects.spelling import EffectSpeller
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.reading.effects.wordings import Grammar, Words, words_of
@@ -28,16 +28,16 @@ class Normaliser:
         vocabulary: Vocabulary,
         load_encoder: Callable[[], Encoder],
         load_real_words: Callable[[], Collection[str]],
-        least: Thresholds,
+        cutoffs: Cutoffs,
     ) -> None:
         self._vocabulary = vocabulary
         self._load_encoder = load_encoder
         self._load_real_words = load_real_words
-        self._least = least
+        self._cutoffs = cutoffs
         self._grammar = Grammar()
         self._lookup = Lookup(vocabulary, self._grammar)
-        self._coordination = Coordination(self._grammar, self._lookup)
-        self._meanings = Meanings(vocabulary, self._grammar, self._lookup, least)
+        self._splitter = ListSplitter(self._grammar, self._lookup)
+        self._chooser = ConceptChooser(vocabulary, self._grammar, self._lookup, cutoffs)
 
     def effects(self, wordings: Sequence[str], *, clinical: bool = False) -> list[tuple[Effect, ...]]:
         """Each wording's effects. With `clinical`, a bare "shock" means what it does on a label."""
@@ -62,7 +62,7 @@ class Normaliser:
         groups = {}
         for number, effect in enumerate(ordered):
             similarities = vectors[leaders] @ vectors[number]
-            near = [ordered[leaders[n]] for n in (similarities >= self._least.alike).nonzero()[0]]
+            near = [ordered[leaders[n]] for n in (similarities >= self._cutoffs.alike).nonzero()[0]]
             alike = (
                 other
                 for other in near
@@ -107,7 +107,7 @@ class Normaliser:
 
     def nearest(self, wordings: Sequence[str], k: int) -> list[list[tuple[Concept, float]]]:
         """For each wording, the `k` nearest concepts with their similarities, however far they are."""
-        found = self._neighbours.of([words_of(wording) for wording in wordings], k + 1)
+        found = self._index.of([words_of(wording) for wording in wordings], k + 1)
         concepts = self._vocabulary.concepts
         return [[(concepts[n.id], n.similarity) for n in near if n.id != NO_EFFECT][:k] for near in found]
 
@@ -116,7 +116,7 @@ class Normaliser:
         whole = self._lookup.exact(words)
         if not whole:
             words = self._speller.repaired(words)
-        members = self._coordination.members(words)
+        members = self._splitter.members(words)
         if len(members) < 2:
             return [words]
         whole = whole or self._lookup.find(words)
@@ -140,8 +140,8 @@ class Normaliser:
             elif found or self._grammar.empty(words):
                 ids[words] = found or NO_EFFECT
         if unsettled := [words for words in wordings if words not in ids]:
-            for words, near in zip(unsettled, self._neighbours.of(unsettled, CANDIDATES), strict=True):
-                ids[words] = self._meanings.choose(words, near)
+            for words, near in zip(unsettled, self._index.of(unsettled, CANDIDATES), strict=True):
+                ids[words] = self._chooser.choose(words, near)
         return ids
 
     def _effect(self, words: Words, id_: str | None) -> Effect:
@@ -160,5 +160,5 @@ class Normaliser:
         return self._load_encoder()
 
     @cached_property
-    def _neighbours(self) -> Neighbours:
-        return Neighbours(self._encoder, self._lookup.entries)
+    def _index(self) -> ConceptIndex:
+        return ConceptIndex(self._encoder, self._lookup.entries)

@@ -9,7 +9,7 @@ from labelgap.core.mention import Effect, Reading, Text
 Meanings = Mapping[str, tuple[Effect, ...]]
 
 
-class Relation(Protocol):
+class RelationMethod(Protocol):
     def tie(self, text: Text, reading: Reading, meanings: Meanings) -> Reading:
         """The same names and spans, with the role and drug that this method gives each mention."""
 

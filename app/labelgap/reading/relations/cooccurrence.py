@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from labelgap.core.mention import DrugName, Reading, Role, Text
 from labelgap.reading.relations import Meanings
-from labelgap.reading.relations.pairs import Span, effect_spans, retied
+from labelgap.reading.relations.pairs import Span, effect_spans, with_links
 from labelgap_dictionaries.folding import TOKEN
 
 REACH = 20
@@ -14,7 +14,7 @@ REACH = 20
 class Cooccurrence:
     def tie(self, text: Text, reading: Reading, meanings: Meanings) -> Reading:
         near = cooccurring(text.text, reading.drugs, effect_spans(reading))
-        return retied(text.text, reading, ((span, name.drug, Role.ADVERSE) for name, span in near))
+        return with_links(text.text, reading, ((span, name.drug, Role.ADVERSE) for name, span in near))
 
 
 def cooccurring(

@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from labelgap.reading.relations.paths import Path
+from labelgap.reading.relations.paths import DependencyPath
 
 # Paths of one length: a number for each path, step and class. 0 is a class that the step lacks.
 Codes = NDArray[np.uint32]
@@ -16,7 +16,7 @@ Numbers = NDArray[np.float64]
 _CLASSES = 4
 
 
-def by_length(paths: Sequence[Path]) -> dict[int, tuple[list[int], Codes]]:
+def by_length(paths: Sequence[DependencyPath]) -> dict[int, tuple[list[int], Codes]]:
     """The places and codes of the paths of each length. Between lengths the kernel is 0."""
     places = defaultdict(list)
     for place, path in enumerate(paths):
@@ -24,7 +24,7 @@ def by_length(paths: Sequence[Path]) -> dict[int, tuple[list[int], Codes]]:
     return {length: (own, encoded([paths[place] for place in own])) for length, own in places.items()}
 
 
-def encoded(paths: Sequence[Path]) -> Codes:
+def encoded(paths: Sequence[DependencyPath]) -> Codes:
     return np.array([[_step_codes(step) for step in path] for path in paths], dtype=np.uint32)
 
 
@@ -47,7 +47,7 @@ def similarities(some: Codes, others: Codes) -> Numbers:
 
 
 @dataclass(frozen=True, slots=True)
-class Margin:
+class Svm:
     """The support vector machine for the paths of one length."""
 
     supports: Codes
@@ -57,14 +57,14 @@ class Margin:
 
 @dataclass(frozen=True, slots=True)
 class PathClassifier:
-    margins: Mapping[int, Margin]
+    svms: Mapping[int, Svm]
 
-    def related(self, paths: Sequence[Path]) -> list[bool]:
+    def related(self, paths: Sequence[DependencyPath]) -> list[bool]:
         """A path of a length that has no margin is unrelated."""
         scores = np.zeros(len(paths))
         for length, (places, codes) in by_length(paths).items():
-            if margin := self.margins.get(length):
-                scores[places] = similarities(codes, margin.supports) @ margin.weights + margin.bias
+            if svm := self.svms.get(length):
+                scores[places] = similarities(codes, svm.supports) @ svm.weights + svm.bias
         return [bool(score > 0) for score in scores]
 
 

@@ -7,12 +7,12 @@ from labelgap.core.mention import Reading, Role, Text
 from labelgap.reading.relations import Meanings
 from labelgap.reading.relations.filtering import SemanticFilter
 from labelgap.reading.relations.kernel import PathClassifier
-from labelgap.reading.relations.pairs import Pair, effect_spans, retied, sentence_pairs
+from labelgap.reading.relations.pairs import Pair, effect_spans, sentence_pairs, with_links
 from labelgap.reading.relations.paths import PathFinder
 
 
 @dataclass(frozen=True, slots=True)
-class Judged:
+class JudgedPair:
     """What the kernel and the filter each say of a pair."""
 
     pair: Pair
@@ -30,11 +30,11 @@ class LiuChen:
         judged = self.judge(text, reading, meanings)
         # An indication or a denial is worth recording even where the kernel sees no link.
         kept = (each for each in judged if each.related or each.role is not Role.ADVERSE)
-        return retied(text.text, reading, ((j.pair.effect, j.pair.name.drug, j.role) for j in kept))
+        return with_links(text.text, reading, ((j.pair.effect, j.pair.name.drug, j.role) for j in kept))
 
-    def judge(self, text: Text, reading: Reading, meanings: Meanings) -> Iterator[Judged]:
+    def judge(self, text: Text, reading: Reading, meanings: Meanings) -> Iterator[JudgedPair]:
         candidates = sentence_pairs(text.text, reading.drugs, effect_spans(reading))
         pairs = [pair for pair in candidates if self.filter.knows(text, pair, meanings)]
         verdicts = self.classifier.related(self.finder.paths([(text.text, pair) for pair in pairs]))
         for pair, related in zip(pairs, verdicts, strict=True):
-            yield Judged(pair, related, self.filter.role(text, pair, meanings))
+            yield JudgedPair(pair, related, self.filter.role(text, pair, meanings))

@@ -39,21 +39,21 @@ def sentence_pairs(text: str, names: Iterable[DrugName], effects: Iterable[Span]
                 yield Pair(spans[number], name, (start, end))
 
 
-def retied(text: str, reading: Reading, ties: Iterable[tuple[Span, str, Role]]) -> Reading:
+def with_links(text: str, reading: Reading, ties: Iterable[tuple[Span, str, Role]]) -> Reading:
     """One mention for each effect and drug that are tied. An effect tied to no drug is unrelated."""
     roles: dict[Span, dict[str | None, Role]] = defaultdict(dict)
     for span, drug, role in ties:
         roles[span][drug] = role
     originals = {(mention.start, mention.end): mention for mention in reading.mentions}
     mentions = (
-        _recast(text, mention, drug, role)
+        _relinked(text, mention, drug, role)
         for span, mention in originals.items()
         for drug, role in (roles[span] or {None: Role.UNRELATED}).items()
     )
     return replace(reading, mentions=tuple(mentions))
 
 
-def _recast(text: str, mention: Mention, drug: str | None, role: Role) -> Mention:
+def _relinked(text: str, mention: Mention, drug: str | None, role: Role) -> Mention:
     if (mention.drug, mention.role) == (drug, role):
         return mention
     # The dose, onset and course that the reader found are those of its own choice of drug and role.

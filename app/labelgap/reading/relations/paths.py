@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 # Words and arrows in turn. A word is (word, tag, general tag), and at either end of the path also its entity
 # type. An arrow is (direction,), or (direction, preposition) where a preposition makes the link.
-Path = tuple[tuple[str, ...], ...]
+DependencyPath = tuple[tuple[str, ...], ...]
 
 _GENERAL_TAGS = {"NN": "Noun", "VB": "Verb", "JJ": "Adjective", "RB": "Adverb"}
 
@@ -20,7 +20,7 @@ class PathFinder:
     def __init__(self, parser: "Language") -> None:
         self._parser = parser
 
-    def paths(self, pairs: Sequence[tuple[str, Pair]]) -> list[Path]:
+    def paths(self, pairs: Sequence[tuple[str, Pair]]) -> list[DependencyPath]:
         """Each pair comes with its text. A sentence is parsed once, however many pairs it holds."""
         sentences = [text[slice(*pair.sentence)] for text, pair in pairs]
         distinct = list(dict.fromkeys(sentences))
@@ -35,7 +35,7 @@ class PathFinder:
         return tokens
 
 
-def _path(parse: "Doc", pair: Pair) -> Path:
+def _path(parse: "Doc", pair: Pair) -> DependencyPath:
     ends = (pair.effect, (pair.name.start, pair.name.end))
     up, down = (list(_ancestry(_head_word(parse, span, pair.sentence[0]))) for span in ends)
     while len(up) > 1 and len(down) > 1 and up[-2][0] == down[-2][0]:

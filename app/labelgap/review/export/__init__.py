@@ -4,18 +4,18 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from labelgap.review.export.content import Content, content_of
+from labelgap.review.export.content import ExportContent, export_content
 from labelgap.review.export.dossier import dossier
 from labelgap.review.export.references import ris
 from labelgap.review.export.spreadsheets import csv_file, workbook
 
-__all__ = ["FORMATS", "Content", "content_of", "file_name"]
+__all__ = ["FORMATS", "ExportContent", "export_content", "file_name"]
 
 
 @dataclass(frozen=True, slots=True)
 class Format:
     media_type: str
-    write: Callable[[Content], bytes]
+    write: Callable[[ExportContent], bytes]
 
 
 # By file suffix.
@@ -27,6 +27,6 @@ FORMATS = {
 }
 
 
-def file_name(content: Content, suffix: str) -> str:
+def file_name(content: ExportContent, suffix: str) -> str:
     name = "-".join(re.findall("[a-z0-9]+", content.report.drug.name.lower()))[:80]
     return f"labelgap-{name}-{content.report.created:%Y-%m-%d}.{suffix}"

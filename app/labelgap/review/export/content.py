@@ -19,7 +19,7 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class ExportRow:
     """A finding with all of its passages, and where it stands in the report."""
 
     finding: Finding
@@ -28,9 +28,9 @@ class Row:
 
 
 @dataclass(frozen=True, slots=True)
-class Content:
+class ExportContent:
     report: Report
-    rows: list[Row]
+    rows: list[ExportRow]
     # Those that report an exported finding, then the others among the report's best passages.
     papers: list[Document]
     history: Sequence[Decision]
@@ -38,7 +38,9 @@ class Content:
     exported_by: str
 
 
-def content_of(reviewed: Reviewed, documents: Documents, user: str, *, listed: bool = False) -> Content:
+def export_content(
+    reviewed: Reviewed, documents: Documents, user: str, *, listed: bool = False
+) -> ExportContent:
     """Effects that the label lists are left out, unless `listed` is set or a reviewer has judged them."""
     rows = list(_rows(reviewed, listed))
     evidence: list[Excerpt] = [evidence for row in rows for evidence in row.finding.evidence]
@@ -48,23 +50,25 @@ def content_of(reviewed: Reviewed, documents: Documents, user: str, *, listed: b
     stored = documents.get(keys)
     papers = [stored[key] for key in keys if key in stored]
     now = datetime.datetime.now(datetime.UTC).replace(microsecond=0)
-    return Content(reviewed.report, rows, papers, reviewed.history, now, user)
+    return ExportContent(reviewed.report, rows, papers, reviewed.history, now, user)
 
 
 def without_controls(text: str) -> str:
     return _CONTROLS.sub("", text).strip()
 
 
-def _rows(reviewed: Reviewed, listed: bool) -> Iterator[Row]:
+def _rows(reviewed: Reviewed, listed: bool) -> Iterator[ExportRow]:
     report = reviewed.report
     placed = {f.effect_id for f in (*report.findings, *report.lone_serious, *report.refuted)}
     unplaced = [f for f in reviewed.findings.values() if f.effect_id not in placed and _judged(f)]
     ranked = [f for f in report.findings if listed or f.status is not Status.LISTED or _judged(f)]
-    yield from (Row(_own(finding), rank, "ranked") for rank, finding in enumerate(ranked, start=1))
-    yield from (Row(_own(f), None, "serious, too few reports to rank") for f in report.lone_serious)
+    yield from (ExportRow(_own(finding), rank, "ranked") for rank, finding in enumerate(ranked, start=1))
+    yield from (ExportRow(_own(f), None, "serious, too few reports to rank") for f in report.lone_serious)
     for finding in sorted(unplaced, key=lambda finding: not finding.reports):
-        yield Row(_own(finding), None, "too few reports to rank" if finding.reports else "no report here")
-    yield from (Row(_own(finding), None, "refuted") for finding in report.refuted)
+        yield ExportRow(
+            _own(finding), None, "too few reports to rank" if finding.reports else "no report here"
+        )
+    yield from (ExportRow(_own(finding), None, "refuted") for finding in report.refuted)
 
 
 def _judged(finding: Finding) -> bool:

@@ -7,7 +7,7 @@ import jinja2
 
 from labelgap.findings.report import Finding
 from labelgap.review import wording
-from labelgap.review.export.content import Content, Row, without_controls
+from labelgap.review.export.content import ExportContent, ExportRow, without_controls
 from labelgap.review.export.tables import search_log
 
 UNDECIDED_IN_FULL = 15
@@ -16,7 +16,7 @@ PASSAGES = 3
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 
 
-def dossier(content: Content) -> bytes:
+def dossier(content: ExportContent) -> bytes:
     choices = Counter(row.finding.decision.choice for row in content.rows if row.finding.decision)
     page = _template().render(
         content=content,
@@ -30,7 +30,7 @@ def dossier(content: Content) -> bytes:
     return without_controls(page).encode()
 
 
-def _in_full(rows: list[Row]) -> list[Row]:
+def _in_full(rows: list[ExportRow]) -> list[ExportRow]:
     """Whatever is serious or was decided on, and the highest of the rest."""
     chosen = {row.finding.effect_id for row in rows if _stands_out(row.finding)}
     others = [row.finding.effect_id for row in rows if row.rank and row.finding.effect_id not in chosen]

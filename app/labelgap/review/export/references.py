@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from labelgap.core.document import Document
-from labelgap.review.export.content import Content, without_controls
+from labelgap.review.export.content import ExportContent, without_controls
 
 
-def ris(content: Content) -> bytes:
+def ris(content: ExportContent) -> bytes:
     """Each paper has the drug, and the findings that it reports, as keywords."""
     effects = defaultdict(list)
     for row in content.rows:

@@ -8,10 +8,10 @@ from typing import Any
 
 from xlsxwriter import Workbook
 
-from labelgap.review.export.content import Content, without_controls
+from labelgap.review.export.content import ExportContent, without_controls
 from labelgap.review.export.tables import (
     Cell,
-    Table,
+    Sheet,
     findings_table,
     history_table,
     log_table,
@@ -24,14 +24,14 @@ _CELL_CHARACTERS = 32_767
 _FIRST_EXCEL_YEAR = 1901
 
 
-def csv_file(content: Content) -> bytes:
+def csv_file(content: ExportContent) -> bytes:
     """The findings. The byte-order mark makes Excel read UTF-8."""
     table, text = findings_table(content), io.StringIO()
     csv.writer(text).writerows([list(table.widths), *(map(_csv_cell, row) for row in table.rows)])
     return text.getvalue().encode("utf-8-sig")
 
 
-def workbook(content: Content) -> bytes:
+def workbook(content: ExportContent) -> bytes:
     file = io.BytesIO()
     with Workbook(file, {"in_memory": True, "remove_timezone": True}) as book:
         book.set_properties({"title": f"labelgap: {without_controls(content.report.drug.name)}"})
@@ -46,7 +46,7 @@ def _csv_cell(cell: Cell) -> Cell:
     return f"{cell:%Y-%m-%d %H:%M}" if isinstance(cell, datetime.datetime) else cell
 
 
-def _add_sheet(book: Any, table: Table) -> None:
+def _add_sheet(book: Any, table: Sheet) -> None:
     sheet = book.add_worksheet(table.name)
     looks: dict[str, dict[str, Any]] = {
         "heading": {"bold": True, "text_wrap": True, "bg_color": "#E2F1EE"},

@@ -8,7 +8,7 @@ from typing import TypeVar
 from labelgap.core.drug import drug_key
 from labelgap.core.masking import private_url
 from labelgap.findings.report import Evidence, Finding, SourceSummary
-from labelgap.review.export.content import Content, Row
+from labelgap.review.export.content import ExportContent, ExportRow
 from labelgap.review.wording import counted, label_name, limits_of
 from labelgap.store.decisions import Decision
 
@@ -21,7 +21,7 @@ _MODEL_NAMES = {"labelgap": "Program", "drugs": "Drug tables"}
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class Sheet:
     name: str
     widths: dict[str, int]
     rows: list[list[Cell]]
@@ -30,11 +30,14 @@ class Table:
     wrapped: bool = True
 
 
-def findings_table(content: Content) -> Table:
+def findings_table(content: ExportContent) -> Sheet:
     report = content.report
     leading = label_name(report.labels[0]) if report.labels else None
-    place: list[Column[Row]] = [("Drug", 14, lambda _: report.drug.name), ("Rank", 7, lambda row: row.rank)]
-    basis: list[Column[Row]] = [
+    place: list[Column[ExportRow]] = [
+        ("Drug", 14, lambda _: report.drug.name),
+        ("Rank", 7, lambda row: row.rank),
+    ]
+    basis: list[Column[ExportRow]] = [
         ("Standing", 14, lambda row: row.standing),
         ("Ingredients", 18, lambda _: drug_key(report.drug.ingredients)),
         ("Label", 45, lambda row: row.finding.label_match.credit if row.finding.label_match else leading),
@@ -46,7 +49,7 @@ def findings_table(content: Content) -> Table:
     return replace(_table("Findings", [*place, *own, *basis], content.rows), frozen=3, wrapped=False)
 
 
-def passages_table(content: Content) -> Table:
+def passages_table(content: ExportContent) -> Sheet:
     columns: list[Column[tuple[Finding, Evidence]]] = [
         ("Effect", 24, lambda pair: pair[0].effect),
         ("Verdict", 10, lambda pair: pair[0].status),
@@ -73,7 +76,7 @@ def passages_table(content: Content) -> Table:
     )
 
 
-def history_table(content: Content) -> Table:
+def history_table(content: ExportContent) -> Sheet:
     columns: list[Column[Decision]] = [
         ("Number", 9, lambda d: d.id),
         ("When (UTC)", 17, lambda d: d.created),
@@ -92,11 +95,11 @@ def history_table(content: Content) -> Table:
     return _table("History", columns, content.history)
 
 
-def log_table(content: Content) -> Table:
-    return Table("Search log", {"Item": 24, "Detail": 110}, [list(line) for line in search_log(content)])
+def log_table(content: ExportContent) -> Sheet:
+    return Sheet("Search log", {"Item": 24, "Detail": 110}, [list(line) for line in search_log(content)])
 
 
-def search_log(content: Content) -> Iterator[tuple[str, str]]:
+def search_log(content: ExportContent) -> Iterator[tuple[str, str]]:
     """All that someone needs to repeat the search, or to tell why theirs differs."""
     report, request = content.report, content.report.request
     yield "Drug", f"{report.drug.name} ({drug_key(report.drug.ingredients)})"
@@ -157,14 +160,14 @@ def _finding_columns() -> list[Column[Finding]]:
     ]
 
 
-def _of_row(column: Column[Finding]) -> Column[Row]:
+def _of_row(column: Column[Finding]) -> Column[ExportRow]:
     heading, width, cell = column
     return heading, width, lambda row: cell(row.finding)
 
 
-def _table(name: str, columns: Sequence[Column[Value]], items: Iterable[Value]) -> Table:
+def _table(name: str, columns: Sequence[Column[Value]], items: Iterable[Value]) -> Sheet:
     widths = {heading: width for heading, width, _ in columns}
-    return Table(name, widths, [[cell(item) for _, _, cell in columns] for item in items])
+    return Sheet(name, widths, [[cell(item) for _, _, cell in columns] for item in items])
 
 
 def _outcome(source: SourceSummary) -> str:

@@ -29,7 +29,7 @@ class Watched(BaseModel):
     problem: str | None = Field(description="What went wrong in the last check.")
 
 
-class Outcome(BaseModel):
+class CheckResult(BaseModel):
     """How one drug's check went. `partial`: a source or the label failed, and the rest was compared."""
 
     name: str
@@ -47,21 +47,21 @@ def watch(results: ResultRepository, request: RunRequest, user: str) -> Watched:
     store.watches.add(plan.drug.key, plan.drug.name, kept, user, store.documents.newest_id())
     added = named(results.workspace, plan.drug.key)
     if not added.baseline and (report := results.runner.last(plan)):
-        _file(results, added, plan, report)
-    return _shown(named(results.workspace, plan.drug.key))
+        _record(results, added, plan, report)
+    return _watched(named(results.workspace, plan.drug.key))
 
 
 def usual_request(results: ResultRepository, name: str) -> RunRequest:
     """The options that the drug is watched with, or else a plain search: offline if its page's was."""
     key = results.workspace.resources().catalog.resolve(name).key
     if results.workspace.store.watches.has(key):
-        return _shown(named(results.workspace, key)).request.model_copy(update={"drug": name})
+        return _watched(named(results.workspace, key)).request.model_copy(update={"drug": name})
     shown = results.latest(key)
     return checked_request(drug=name, offline=bool(shown and shown.report.request.offline))
 
 
 def watchlist(workspace: Workspace) -> list[Watched]:
-    return [_shown(watch) for watch in workspace.store.watches.all()]
+    return [_watched(watch) for watch in workspace.store.watches.all()]
 
 
 def named(workspace: Workspace, name: str) -> Watch:
@@ -75,7 +75,7 @@ def named(workspace: Workspace, name: str) -> Watch:
 
 def check_all(
     results: ResultRepository, watches: Sequence[Watch], progress: Progress = silent
-) -> Iterator[Outcome]:
+) -> Iterator[CheckResult]:
     for done, watch in enumerate(watches):
         progress("checking the watched drugs", done, len(watches))
         try:
@@ -88,12 +88,14 @@ def check_all(
             yield _failed(results, watch, "The check stopped unexpectedly.")
 
 
-def _check(results: ResultRepository, watch: Watch, progress: Progress) -> Outcome:
+def _check(results: ResultRepository, watch: Watch, progress: Progress) -> CheckResult:
     plan = _plan(results.runner, watch, progress)
-    return _file(results, watch, plan, results.runner.find(plan, progress, refresh=not plan.request.offline))
+    return _record(
+        results, watch, plan, results.runner.find(plan, progress, refresh=not plan.request.offline)
+    )
 
 
-def _file(results: ResultRepository, watch: Watch, plan: Plan, found: Report) -> Outcome:
+def _record(results: ResultRepository, watch: Watch, plan: Plan, found: Report) -> CheckResult:
     store, report = results.workspace.store, results.over(found).report
     consulted = LabelRepository(store.labels, plan.resources.catalog).consult(plan.drug, plan.request.route)
     labels, problem = (*consulted.labels, *consulted.borrowed), "; ".join(report.incomplete) or None
@@ -104,7 +106,7 @@ def _file(results: ResultRepository, watch: Watch, plan: Plan, found: Report) ->
     changes, baseline = compare(before, report, labels)
     filed = [change.model_dump_json() for change in changes]
     recorded = store.watches.record(watch, baseline.model_dump_json(), filed, problem)
-    return Outcome(
+    return CheckResult(
         name=watch.name,
         status="partial" if problem else "ok",
         problem=problem,
@@ -121,12 +123,12 @@ def _plan(runner: Runner, watch: Watch, progress: Progress) -> Plan:
     return runner.plan(request.model_copy(update={"drug": name}), progress)
 
 
-def _failed(results: ResultRepository, watch: Watch, problem: str) -> Outcome:
+def _failed(results: ResultRepository, watch: Watch, problem: str) -> CheckResult:
     results.workspace.store.watches.fail(watch.drug, problem)
-    return Outcome(name=watch.name, status="failed", problem=problem)
+    return CheckResult(name=watch.name, status="failed", problem=problem)
 
 
-def _shown(watch: Watch) -> Watched:
+def _watched(watch: Watch) -> Watched:
     return Watched(
         name=watch.name,
         drug=watch.drug,

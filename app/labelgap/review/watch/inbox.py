@@ -6,12 +6,12 @@ import json
 from pydantic import Field
 
 from labelgap.review.watch.changes import Change, ChangeKind
-from labelgap.store.watch import StoredEntry, Watches
+from labelgap.store.watch import StoredInboxEntry, Watches
 
 SEEN_SHOWN = 200
 
 
-class Entry(Change):
+class InboxEntry(Change):
     id: int
     name: str = Field(description="The drug, as it is named on the watchlist.")
     drug: str
@@ -19,18 +19,18 @@ class Entry(Change):
     seen_by: str | None
 
 
-def unseen(watches: Watches) -> list[Entry]:
+def unseen(watches: Watches) -> list[InboxEntry]:
     """The most pressing first: serious effects, then labels, then the rest from the newest check on."""
     entries = map(_entry, watches.entries(seen=False))
     return sorted(entries, key=lambda entry: (not entry.serious, entry.kind is not ChangeKind.LABEL))
 
 
-def seen(watches: Watches) -> list[Entry]:
+def seen(watches: Watches) -> list[InboxEntry]:
     return [_entry(stored) for stored in watches.entries(seen=True, limit=SEEN_SHOWN)]
 
 
-def _entry(stored: StoredEntry) -> Entry:
-    return Entry(
+def _entry(stored: StoredInboxEntry) -> InboxEntry:
+    return InboxEntry(
         id=stored.id,
         name=stored.name,
         drug=stored.drug,

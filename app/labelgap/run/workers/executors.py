@@ -13,7 +13,7 @@ from multiprocessing import get_context, parent_process
 from typing import TypeVar
 
 from labelgap.core.errors import BadInput, LabelgapError
-from labelgap.core.memory import collect_seldom
+from labelgap.core.memory import tune_garbage_collector
 from labelgap.core.settings import Settings
 
 CHECK_SECONDS = 2
@@ -65,7 +65,7 @@ def _processes(workers: int) -> Executor:
 
 
 def _start_worker() -> None:
-    collect_seldom()
+    tune_garbage_collector()
     _end_with_parent()
 
 

@@ -10,7 +10,7 @@ from labelgap.core.drug import drug_key
 from labelgap.core.label import Status
 from labelgap.review import history
 from labelgap.review.decisions import FindingChoice, PageChoice, PassageChoice
-from labelgap.review.recording import Recorder, undo
+from labelgap.review.recording import DecisionRecorder, undo
 from labelgap.review.results import ResultRepository
 from labelgap.store.decisions import Decision
 from labelgap.web.access import Reviewer
@@ -25,78 +25,78 @@ Name = Annotated[str, Field(min_length=1, max_length=limits.TERM_CHARACTERS)]
 Key = Annotated[str, Field(min_length=1)]
 
 
-class _Asked(BaseModel):
+class _DecisionRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     note: str = Field(default="", max_length=limits.NOTE_CHARACTERS)
     run: Name | None = Field(default=None, description="The run that was looked at. By default, the page's.")
 
 
-class OnFinding(_Asked):
+class OnFinding(_DecisionRequest):
     subject: Literal["finding"]
     effect_id: Name
     choice: FindingChoice
 
-    def record(self, recorder: Recorder) -> Decision:
+    def record(self, recorder: DecisionRecorder) -> Decision:
         return recorder.decide(self.effect_id, self.choice)
 
 
-class OnVerdict(_Asked):
+class OnVerdict(_DecisionRequest):
     subject: Literal["verdict"]
     effect_id: Name
     choice: Literal["unlisted", "related", "listed"]
 
-    def record(self, recorder: Recorder) -> Decision:
+    def record(self, recorder: DecisionRecorder) -> Decision:
         return recorder.overrule(self.effect_id, Status(self.choice))
 
 
-class Merge(_Asked):
+class Merge(_DecisionRequest):
     subject: Literal["merge"]
     effect_id: Name
     target: Name = Field(description="The name of the effect that it joins.")
 
-    def record(self, recorder: Recorder) -> Decision:
+    def record(self, recorder: DecisionRecorder) -> Decision:
         return recorder.merge(self.effect_id, self.target)
 
 
-class OnPassage(_Asked):
+class OnPassage(_DecisionRequest):
     subject: Literal["passage"]
     effect_id: Name
     document: Key
     choice: PassageChoice
     target: Name | None = Field(default=None, description="With `wrong effect`: the right one's name.")
 
-    def record(self, recorder: Recorder) -> Decision:
+    def record(self, recorder: DecisionRecorder) -> Decision:
         return recorder.judge_passage(self.effect_id, self.document, self.choice, self.target)
 
 
-class OnPage(_Asked):
+class OnPage(_DecisionRequest):
     subject: Literal["page"]
     document: Key
     choice: PageChoice
 
-    def record(self, recorder: Recorder) -> Decision:
+    def record(self, recorder: DecisionRecorder) -> Decision:
         return recorder.judge_page(self.document, self.choice)
 
 
-Asked = Annotated[OnFinding | OnVerdict | Merge | OnPassage | OnPage, Body(discriminator="subject")]
+DecisionRequest = Annotated[OnFinding | OnVerdict | Merge | OnPassage | OnPage, Body(discriminator="subject")]
 
 
 @router.post("/api/drugs/{name}/decisions", status_code=201)
-def decide(asked: Asked, latest: Latest, results: Results, user: Reviewer) -> history.Entry:
+def decide(asked: DecisionRequest, latest: Latest, results: Results, user: Reviewer) -> history.HistoryEntry:
     """Add a decision to the drug's history. It shows at once, wherever the drug's findings do."""
     # A newer run may have finished while the reviewer was reading.
     looked_at = (
         results.latest(drug_key(latest.report.drug.ingredients), asked.run or latest.report.run) or latest
     )
-    recorder = Recorder(results.workspace, looked_at, user.name, asked.note)
+    recorder = DecisionRecorder(results.workspace, looked_at, user.name, asked.note)
     return _entry(asked.record(recorder), results)
 
 
 @router.post("/api/decisions/{decision_id}/undo", status_code=201)
 def undo_decision(
     decision_id: Annotated[int, Path(ge=1, le=LARGEST_ID)], results: Results, user: Reviewer
-) -> history.Entry:
+) -> history.HistoryEntry:
     """Take a decision back. It stays in the history."""
     decisions = results.workspace.store.decisions
     decision = decisions.get(decision_id)
@@ -105,5 +105,5 @@ def undo_decision(
     return _entry(undo(decisions, decision, user.name), results)
 
 
-def _entry(decision: Decision, results: ResultRepository) -> history.Entry:
+def _entry(decision: Decision, results: ResultRepository) -> history.HistoryEntry:
     return history.entries([decision], [decision], results.workspace.store.documents)[0]

@@ -23,7 +23,7 @@ from labelgap.findings.report import (
 from labelgap.findings.request import RunRequest
 from labelgap.findings.views import fill
 from labelgap.review import history
-from labelgap.review.highlights import Piece, pieces
+from labelgap.review.highlights import Segment, segments
 from labelgap.review.queue import Filters, is_open, next_open, queue
 from labelgap.review.reviewed import Reviewed
 from labelgap.review.wording import limits_of, why_empty
@@ -33,7 +33,7 @@ from labelgap.run.workspace import Workspace
 from labelgap.store.runs import Coverage
 from labelgap.web import plots
 from labelgap.web.dependencies import Latest, PageNumber, Paging, Results, paged
-from labelgap.web.twins import page
+from labelgap.web.pages import page
 
 router = APIRouter()
 
@@ -43,7 +43,7 @@ PASSAGES = 20
 
 class HighlightedPassage(BaseModel):
     excerpt: Evidence | RankedPassage
-    pieces: list[Piece]
+    pieces: list[Segment]
 
 
 class Overview(BaseModel):
@@ -99,7 +99,7 @@ class SetAsideTab(BaseModel):
 class HistoryTab(BaseModel):
     overview: Overview
     paging: Paging
-    entries: list[history.Entry]
+    entries: list[history.HistoryEntry]
 
 
 def _overview(reviewed: Latest, results: Results) -> Overview:
@@ -130,13 +130,13 @@ def _overview(reviewed: Latest, results: Results) -> Overview:
     )
 
 
-Heading = Annotated[Overview, Depends(_overview)]
+RunOverview = Annotated[Overview, Depends(_overview)]
 Filtered = Annotated[Filters, Depends()]
 
 
 @page(router, "/drugs/{name}", "drug.html")
 def drug_findings(
-    overview: Heading, reviewed: Latest, filters: Filtered, page: PageNumber = 1
+    overview: RunOverview, reviewed: Latest, filters: Filtered, page: PageNumber = 1
 ) -> FindingsTab:
     """The findings of a drug, filtered and sorted. This never starts a run."""
     report = reviewed.report
@@ -159,14 +159,14 @@ def drug_findings(
 
 
 @page(router, "/drugs/{name}/passages", "passages.html")
-def ranked_passages(overview: Heading, reviewed: Latest, results: Results) -> PassagesTab:
+def ranked_passages(overview: RunOverview, reviewed: Latest, results: Results) -> PassagesTab:
     """The weightiest passages of the relevant documents."""
     passages = highlighted(reviewed.report.passages, reviewed, results.workspace)
     return PassagesTab(overview=overview, passages=passages)
 
 
 @page(router, "/drugs/{name}/rejected", "rejected.html")
-def rejected_pages(overview: Heading, reviewed: Latest, results: Results) -> PassagesTab:
+def rejected_pages(overview: RunOverview, reviewed: Latest, results: Results) -> PassagesTab:
     """The rejected documents that came closest."""
     passages = highlighted(reviewed.report.rejected, reviewed, results.workspace)
     return PassagesTab(overview=overview, passages=passages)
@@ -174,7 +174,7 @@ def rejected_pages(overview: Heading, reviewed: Latest, results: Results) -> Pas
 
 @page(router, "/drugs/{name}/set-aside", "set_aside.html")
 def set_aside(
-    overview: Heading, reviewed: Latest, results: Results, reason: str = "", page: PageNumber = 1
+    overview: RunOverview, reviewed: Latest, results: Results, reason: str = "", page: PageNumber = 1
 ) -> SetAsideTab:
     """What was kept out of the ranking, for one reason at a time."""
     by_reason: dict[str, list[SetAside]] = {}
@@ -195,7 +195,9 @@ def set_aside(
 
 
 @page(router, "/drugs/{name}/history", "history.html")
-def drug_history(overview: Heading, reviewed: Latest, results: Results, page: PageNumber = 1) -> HistoryTab:
+def drug_history(
+    overview: RunOverview, reviewed: Latest, results: Results, page: PageNumber = 1
+) -> HistoryTab:
     """Every decision and undo, newest first, with what the reviewer saw."""
     shown, paging = paged(reviewed.history[::-1], page, ROWS)
     entries = history.entries(shown, reviewed.history, results.workspace.store.documents)
@@ -213,6 +215,6 @@ def highlighted(
     fill(list(copies), workspace.store.documents)
     finder, key = workspace.resources().readers.finder, drug_key(reviewed.report.drug.ingredients)
     return [
-        HighlightedPassage(excerpt=excerpt, pieces=pieces(excerpt, key, finder, reviewed.original.anchors))
+        HighlightedPassage(excerpt=excerpt, pieces=segments(excerpt, key, finder, reviewed.original.anchors))
         for excerpt in copies
     ]

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Response
 
-from labelgap.review.export import FORMATS, Content, content_of, file_name
+from labelgap.review.export import FORMATS, ExportContent, export_content, file_name
 from labelgap.review.export.dossier import POLICY
 from labelgap.web.access import Viewer
 from labelgap.web.dependencies import Latest, Results
@@ -18,11 +18,11 @@ def _content(
     reviewed: Latest,
     results: Results,
     listed: Annotated[bool, Query(alias="all", description="Add the effects that the label lists.")] = False,
-) -> Content:
-    return content_of(reviewed, results.workspace.store.documents, user.name, listed=listed)
+) -> ExportContent:
+    return export_content(reviewed, results.workspace.store.documents, user.name, listed=listed)
 
 
-Exported = Annotated[Content, Depends(_content)]
+Exported = Annotated[ExportContent, Depends(_content)]
 
 
 @router.get(
@@ -40,7 +40,7 @@ def dossier(content: Exported) -> Response:
     return _file(content, "html", "inline")
 
 
-def _file(content: Content, suffix: str, disposition: str) -> Response:
+def _file(content: ExportContent, suffix: str, disposition: str) -> Response:
     headers = {
         "Content-Disposition": f'{disposition}; filename="{file_name(content, suffix)}"',
         "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",

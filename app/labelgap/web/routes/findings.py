@@ -13,15 +13,15 @@ from labelgap.review.queue import is_open, next_open, queue
 from labelgap.review.wording import limits_of
 from labelgap.web import plots
 from labelgap.web.dependencies import Latest, PageNumber, Paging, Results, paged
+from labelgap.web.pages import page
 from labelgap.web.routes.drugs import PASSAGES, Filtered, HighlightedPassage, highlighted, without_evidence
-from labelgap.web.twins import page
 
 router = APIRouter()
 
 ENTRIES = 10
 
 
-class Place(BaseModel):
+class QueuePosition(BaseModel):
     """Where a finding stands among the filtered ones. Its neighbours are given by effect id."""
 
     rank: int | None
@@ -40,13 +40,13 @@ class FindingPage(BaseModel):
     limits: list[str] = Field(description="Whether the search is narrowed or incomplete.")
     decided_in: str | None = Field(description="The run in which it was decided, if this one has no report.")
     finding: Finding
-    place: Place
+    place: QueuePosition
     years: list[int]
     paging: Paging
     passages: list[HighlightedPassage] = Field(
         description="Most telling first, with those that a reviewer struck."
     )
-    entries: list[history.Entry] = Field(description="The newest of its history.")
+    entries: list[history.HistoryEntry] = Field(description="The newest of its history.")
 
 
 class StoredCopy(BaseModel):
@@ -82,7 +82,7 @@ def finding(
         limits=limits_of(report),
         decided_in=None if evidence else next(filter(workspace.store.runs.get, runs), None),
         finding=without_evidence([found])[0],
-        place=_place(found, queue(reviewed, filters)),
+        place=_position(found, queue(reviewed, filters)),
         years=list(plots.years(report.findings or [found])),
         paging=paging,
         entries=history.entries(decided, reviewed.history, workspace.store.documents),
@@ -110,11 +110,11 @@ def stored_copy(
     )
 
 
-def _place(found: Finding, findings: list[Finding]) -> Place:
+def _position(found: Finding, findings: list[Finding]) -> QueuePosition:
     ids = [each.effect_id for each in findings]
     at = ids.index(found.effect_id) if found.effect_id in ids else None
     upcoming = next_open(findings, at)
-    return Place(
+    return QueuePosition(
         rank=None if at is None else at + 1,
         of=len(ids),
         open=sum(map(is_open, findings)),

@@ -17,19 +17,19 @@ from labelgap.web import problems
 from labelgap.web.access import Reviewer, Viewer
 from labelgap.web.dependencies import Queue, Results
 from labelgap.web.formats import named_path
+from labelgap.web.pages import page
 from labelgap.web.rendering import render
 from labelgap.web.routes.runs import RunState, run_state, stored_run
-from labelgap.web.twins import page
 
 router = APIRouter()
 
 RECENT_DRUGS = 30
 SUGGESTIONS = 8
 
-Typed = Annotated[str, Query(max_length=limits.NAME_CHARACTERS)]
+TypedText = Annotated[str, Query(max_length=limits.NAME_CHARACTERS)]
 
 
-class Searched(BaseModel):
+class RecentSearch(BaseModel):
     name: str
     drug: str
     url: str
@@ -41,7 +41,7 @@ class SearchPage(BaseModel):
     sources: list[str]
     offline: bool
     most_pages: int = limits.PAGES_PER_SOURCE
-    recent: list[Searched]
+    recent: list[RecentSearch]
 
 
 class SearchForm(BaseModel):
@@ -64,7 +64,7 @@ def searched_drugs(results: Results) -> SearchPage:
     return SearchPage(
         sources=[] if settings.offline else [*available_sources(settings), IMPORTED],
         offline=settings.offline,
-        recent=[_searched(run) for run in results.workspace.store.runs.recent(RECENT_DRUGS)],
+        recent=[_recent_search(run) for run in results.workspace.store.runs.recent(RECENT_DRUGS)],
     )
 
 
@@ -111,13 +111,13 @@ def run_progress(request: Request, run_id: str, queue: Queue) -> RunPage:
 
 
 @router.get("/api/names/drugs", responses=problems.documented(_422="The text is too long."))
-def suggest_drugs(q: Typed, results: Results, _user: Viewer) -> list[str]:
+def suggest_drugs(q: TypedText, results: Results, _user: Viewer) -> list[str]:
     """Drug names that start like this, or are spelled nearly so."""
     return results.workspace.resources().catalog.suggest(q)
 
 
 @router.get("/api/names/effects", responses=problems.documented(_422="The text is too long."))
-def suggest_effects(q: Typed, results: Results, _user: Viewer) -> list[str]:
+def suggest_effects(q: TypedText, results: Results, _user: Viewer) -> list[str]:
     """Effects with these letters in their name or in one of their wordings."""
     typed, vocabulary = q.strip().lower(), results.workspace.resources().vocabulary
     names = {
@@ -139,9 +139,9 @@ def _asked(run: Run) -> RunRequest:
     return RunRequest.model_validate_json(run.request)
 
 
-def _searched(run: Run) -> Searched:
+def _recent_search(run: Run) -> RecentSearch:
     name = _asked(run).drug
     if run.status is RunStatus.RUNNING:
-        return Searched(name=name, drug=run.drug, url=f"/runs/{run.id}", finished=None)
+        return RecentSearch(name=name, drug=run.drug, url=f"/runs/{run.id}", finished=None)
     finished = datetime.datetime.fromtimestamp(int(run.finished or 0), datetime.UTC)
-    return Searched(name=name, drug=run.drug, url=named_path(name, run.drug), finished=finished)
+    return RecentSearch(name=name, drug=run.drug, url=named_path(name, run.drug), finished=finished)

@@ -21,7 +21,7 @@ router = APIRouter()
 _OWN_PATH = re.compile(r"/(?!/)[!-\[\]-~]*")
 _WRONG = "The name or the password is wrong."
 
-Typed = Annotated[str, Form()]
+FormField = Annotated[str, Form()]
 
 
 class Me(BaseModel):
@@ -39,13 +39,17 @@ def me(user: Viewer) -> Me:
 @router.get(SIGN_IN, include_in_schema=False)
 def sign_in_page(request: Request, target: Annotated[str, Query(alias="next")] = "/") -> Response:
     if request.state.user:
-        return RedirectResponse(_own(target), 303)
+        return RedirectResponse(_local_path(target), 303)
     return _form(request, target)
 
 
 @router.post(SIGN_IN, include_in_schema=False)
 def sign_in(
-    request: Request, results: Results, name: Typed = "", password: Typed = "", target: Typed = "/"
+    request: Request,
+    results: Results,
+    name: FormField = "",
+    password: FormField = "",
+    target: FormField = "/",
 ) -> Response:
     store, address = results.workspace.store.accounts, request.client.host if request.client else ""
     try:
@@ -54,7 +58,7 @@ def sign_in(
         return _form(request, target, name, str(error), 429)
     if secret is None:
         return _form(request, target, name, _WRONG, 401)
-    response = RedirectResponse(_own(target), 303)
+    response = RedirectResponse(_local_path(target), 303)
     response.set_cookie(
         COOKIE, secret, accounts.SESSION_SECONDS, secure=_over_https(request), httponly=True, samesite="lax"
     )
@@ -78,11 +82,11 @@ def sign_out(request: Request, results: Results) -> Response:
 
 
 def _form(request: Request, target: str, name: str = "", error: str = "", status: int = 200) -> Response:
-    context = {"target": _own(target), "name": name[: limits.NAME_CHARACTERS], "error": error}
+    context = {"target": _local_path(target), "name": name[: limits.NAME_CHARACTERS], "error": error}
     return render(request, "sign_in.html", context, status)
 
 
-def _own(target: str) -> str:
+def _local_path(target: str) -> str:
     return target if _OWN_PATH.fullmatch(target) else "/"
 
 

@@ -42,7 +42,7 @@ _ADVICE = {
 }
 
 
-class Previewed(BaseModel):
+class PreviewDocument(BaseModel):
     text: str
     kind: Kind
     product: str | None
@@ -52,18 +52,18 @@ class Previewed(BaseModel):
 
 
 class Preview(BaseModel):
-    documents: list[Previewed]
+    documents: list[PreviewDocument]
     problems: list[str]
 
 
-class Loaded(BaseModel):
+class UploadResult(BaseModel):
     added: int
     known: int
     passed_over: int
     problems: list[str]
 
 
-class LoadedDocuments(Loaded):
+class DocumentUploadResult(UploadResult):
     updated: int = Field(description="Those of the known rows that now have more of their columns.")
     blocked: int = Field(description="Rows left out because they were erased on request.")
     unknown_drugs: dict[str, int] = Field(description="The rows with each drug name that was not recognised.")
@@ -91,7 +91,7 @@ async def _file(
         try:
             yield path
         except BadInput as error:
-            error.args = (_plain(error, path),)
+            error.args = (_for_the_page(error, path),)
             raise
 
 
@@ -126,20 +126,20 @@ def preview(options: Options, file: File, results: Results) -> Preview:
     found = list(islice(read_documents([file], options, secret), PREVIEW_ROWS))
     return Preview(
         documents=[
-            _previewed(without_details(entry, secret)) for entry in found if isinstance(entry, Document)
+            _preview_of(without_details(entry, secret)) for entry in found if isinstance(entry, Document)
         ],
-        problems=[_plain(entry, file) for entry in found if isinstance(entry, BadRow)],
+        problems=[_for_the_page(entry, file) for entry in found if isinstance(entry, BadRow)],
     )
 
 
 @router.post("/api/uploads/documents", openapi_extra=_FILE)
-def upload_documents(options: Options, file: File, results: Results) -> LoadedDocuments:
+def upload_documents(options: Options, file: File, results: Results) -> DocumentUploadResult:
     """Like `labelgap import documents`."""
     problems: list[str] = []
 
     def note(row: BadRow) -> None:
         if len(problems) < PROBLEMS_SHOWN:
-            problems.append(_plain(row, file))
+            problems.append(_for_the_page(row, file))
 
     counts = Imported()
     try:
@@ -151,23 +151,25 @@ def upload_documents(options: Options, file: File, results: Results) -> LoadedDo
         LOG.exception("upload failed")
         raise LabelgapError(f"The upload stopped unexpectedly.\n{counts.stopped_notice()}") from error
     notice = list(counts.unknown_notice())
-    return LoadedDocuments(**asdict(counts), passed_over=counts.bad, problems=problems, notice=notice)
+    return DocumentUploadResult(**asdict(counts), passed_over=counts.bad, problems=problems, notice=notice)
 
 
 @router.post("/api/uploads/labels", openapi_extra=_FILE)
-def upload_labels(file: File, results: Results, drug: str | None = None) -> Loaded:
+def upload_labels(file: File, results: Results, drug: str | None = None) -> UploadResult:
     """Like `labelgap import labels`."""
     result = import_labels(results.workspace, [file], drug)
-    problems = [_plain(problem, file) for problem in (*result.refused, *result.notes)]
-    return Loaded(added=result.added, known=result.known, passed_over=len(result.refused), problems=problems)
+    problems = [_for_the_page(problem, file) for problem in (*result.refused, *result.notes)]
+    return UploadResult(
+        added=result.added, known=result.known, passed_over=len(result.refused), problems=problems
+    )
 
 
-def _previewed(document: Document) -> Previewed:
+def _preview_of(document: Document) -> PreviewDocument:
     cut = document.text[:PREVIEW_CHARACTERS] + "…" * (len(document.text) > PREVIEW_CHARACTERS)
-    return Previewed.model_validate(replace(document, text=cut), from_attributes=True)
+    return PreviewDocument.model_validate(replace(document, text=cut), from_attributes=True)
 
 
-def _plain(problem: object, file: Path) -> str:
+def _for_the_page(problem: object, file: Path) -> str:
     """Without the server's scratch folder or the command line's options."""
     words = str(problem).replace(str(file), file.name)
     for option, field in _ADVICE.items():

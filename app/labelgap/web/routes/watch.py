@@ -11,8 +11,8 @@ from labelgap.findings.request import RunRequest
 from labelgap.review.watch import checks, inbox
 from labelgap.web.access import Reviewer, Viewer
 from labelgap.web.dependencies import Results
+from labelgap.web.pages import page
 from labelgap.web.problems import documented
-from labelgap.web.twins import page
 
 router = APIRouter(responses=documented(_404="The name is unknown.", _422="The request cannot be used."))
 
@@ -22,7 +22,7 @@ DrugName = Annotated[str, Form(max_length=limits.NAME_CHARACTERS)]
 
 class Inbox(BaseModel):
     seen: bool = Field(description="These are the newest entries that were marked as seen.")
-    entries: list[inbox.Entry]
+    entries: list[inbox.InboxEntry]
     watched: list[checks.Watched]
     elsewhere: list[int] = Field(
         description="The entries whose run is not the one that the drug's page shows."

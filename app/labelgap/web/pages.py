@@ -11,15 +11,15 @@ from labelgap.web.access import Viewer
 from labelgap.web.problems import documented
 from labelgap.web.rendering import render
 
-Content = TypeVar("Content", bound=Callable[..., BaseModel])
+PageFunction = TypeVar("PageFunction", bound=Callable[..., BaseModel])
 
 
 def page(
     router: APIRouter, path: str, template: str, twin: str | None = None
-) -> Callable[[Content], Content]:
+) -> Callable[[PageFunction], PageFunction]:
     """Serves what a function returns as a page at `path`, and as JSON at `twin` or else `/api{path}`."""
 
-    def register(content: Content) -> Content:
+    def register(content: PageFunction) -> PageFunction:
         def as_page(request: Request, _: Viewer, model: Annotated[BaseModel, Depends(content)]) -> Response:
             address = twin or f"/api{request.url.path}"
             return render(request, template, dict(model) | {"twin": formats.with_query(address, request)})

@@ -10,7 +10,7 @@ _PLACING = frozenset({"in", "of", "on", "around"})
 _SITE, _LOCAL = {"site"}, {"local"}
 
 
-class Coordination:
+class ListSplitter:
     def __init__(self, grammar: Grammar, lookup: Lookup) -> None:
         self._grammar = grammar
         self._lookup = lookup

@@ -28,7 +28,7 @@ class Neighbour(NamedTuple):
     words: Words
 
 
-class Neighbours:
+class ConceptIndex:
     """`entries` are wordings with their concepts' ids, each concept's together."""
 
     def __init__(self, encoder: Encoder, entries: Sequence[tuple[Words, str]]) -> None:
@@ -61,7 +61,7 @@ class Neighbours:
 
 
 @dataclass(frozen=True, slots=True)
-class Thresholds:
+class Cutoffs:
     """Least similarities."""
 
     usual: float = 0.81
@@ -75,13 +75,13 @@ class Thresholds:
     alike: float = 0.89
 
 
-class Meanings:
-    def __init__(self, vocabulary: Vocabulary, grammar: Grammar, lookup: Lookup, least: Thresholds) -> None:
+class ConceptChooser:
+    def __init__(self, vocabulary: Vocabulary, grammar: Grammar, lookup: Lookup, cutoffs: Cutoffs) -> None:
         self._vocabulary = vocabulary
         self._concepts = vocabulary.concepts
         self._grammar = grammar
         self._lookup = lookup
-        self._least = least
+        self._cutoffs = cutoffs
 
     def choose(self, words: Words, neighbours: list[Neighbour]) -> str | None:
         """A concept's id, NO_EFFECT, or None: a wrong mapping is worse than none."""
@@ -105,7 +105,7 @@ class Meanings:
         if not possible or not self._near_enough(words, possible[0]):
             return self._contained(words, possible)
         best, *others = possible
-        rivals = (other for other in others if best.similarity - other.similarity < self._least.lead)
+        rivals = (other for other in others if best.similarity - other.similarity < self._cutoffs.lead)
         opposite = next((other for other in rivals if self._opposed(best.id, other.id)), None)
         return self._shared_parent(best.id, opposite.id) if opposite else best.id
 
@@ -121,8 +121,8 @@ class Meanings:
         elsewhere = self._grammar.regions(words) - self._grammar.regions(near.words)
         vanishes = near.id == NO_EFFECT or (elsewhere and self._vocabulary.has_flag(near.id, "vague"))
         grave = vanishes or self._vocabulary.has_flag(near.id, "serious")
-        least = self._least.grave if grave else self._least.usual
-        return near.similarity >= least and not self._fragment(words, near.words)
+        cutoffs = self._cutoffs.grave if grave else self._cutoffs.usual
+        return near.similarity >= cutoffs and not self._fragment(words, near.words)
 
     def _fragment(self, words: Words, wording: Words) -> bool:
         """True when the telling word is missing: "bone density" is not "bone density increased"."""
@@ -134,12 +134,14 @@ class Meanings:
         """A concept that is only fairly near will do when the span holds one of its wordings."""
         inside = {phrase.value.id for phrase in self._vocabulary.matcher.find(Tokens.of(" ".join(words)))}
         for near in neighbours:
-            least = (
-                self._least.usual if self._vocabulary.has_flag(near.id, "serious") else self._least.contained
+            cutoffs = (
+                self._cutoffs.usual
+                if self._vocabulary.has_flag(near.id, "serious")
+                else self._cutoffs.contained
             )
             if (
                 near.id in inside
-                and near.similarity >= least
+                and near.similarity >= cutoffs
                 and not self._vocabulary.has_flag(near.id, "vague")
             ):
                 return near.id

@@ -10,13 +10,13 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field
 
 from labelgap.core.errors import Busy
-from labelgap.models.versions import FOLDER, Card, Part, read_record
+from labelgap.models.versions import FOLDER, ModelCard, ModelKind, read_record
 
 # Long enough to outwait someone who only looks whether the lock is held.
 LOCK_WAIT_SECONDS = 1
 
 
-class Outcome(StrEnum):
+class JobStatus(StrEnum):
     RUNNING = "running"
     PROMOTED = "promoted"
     REFUSED = "refused"
@@ -25,50 +25,50 @@ class Outcome(StrEnum):
     INTERRUPTED = "interrupted"
 
 
-class Night(BaseModel):
+class JobReport(BaseModel):
     """One job's report."""
 
-    part: Part
+    part: ModelKind
     started: datetime.datetime
     seconds: float = 0
-    outcome: Outcome = Outcome.RUNNING
+    outcome: JobStatus = JobStatus.RUNNING
     stage: str = "starting"
     summary: str = ""
     done: list[str] = Field(default=[], description="What each stage did.")
     problems: list[str] = Field(default=[], description="What went wrong without stopping the job.")
-    candidate: Card | None = None
+    candidate: ModelCard | None = None
 
     @property
     def troubled(self) -> bool:
-        return bool(self.problems) or self.outcome in (Outcome.FAILED, Outcome.INTERRUPTED)
+        return bool(self.problems) or self.outcome in (JobStatus.FAILED, JobStatus.INTERRUPTED)
 
-    def interrupted(self) -> "Night":
+    def interrupted(self) -> "JobReport":
         summary = f"The job was stopped while {self.stage}. The next one starts over."
-        return self.model_copy(update={"outcome": Outcome.INTERRUPTED, "summary": summary})
+        return self.model_copy(update={"outcome": JobStatus.INTERRUPTED, "summary": summary})
 
 
-def report_file(home: Path, part: Part) -> Path:
+def report_file(home: Path, part: ModelKind) -> Path:
     return home / FOLDER / f"last-{part}-job.json"
 
 
-def last_night(home: Path, part: Part = Part.NETWORK) -> Night | None:
+def last_job(home: Path, part: ModelKind = ModelKind.NETWORK) -> JobReport | None:
     """A killed job cannot say so. Its report is still open, and nobody holds the lock."""
     file = report_file(home, part)
     if not file.exists():
         return None
-    if (night := read_record(Night, file)).outcome is not Outcome.RUNNING:
-        return night
+    if (report := read_record(JobReport, file)).outcome is not JobStatus.RUNNING:
+        return report
     try:
-        with locked(home, wait=0):
+        with training_lock(home, wait=0):
             # It may have ended since the first look.
-            night = read_record(Night, file)
+            report = read_record(JobReport, file)
     except Busy:
-        return night
-    return night.interrupted() if night.outcome is Outcome.RUNNING else night
+        return report
+    return report.interrupted() if report.outcome is JobStatus.RUNNING else report
 
 
 @contextmanager
-def locked(home: Path, wait: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
+def training_lock(home: Path, wait: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
     """Held by whoever changes the models. The system lets go of it when its holder dies."""
     try:
         held = FileLock(home / FOLDER / "lock").acquire(timeout=wait)
