@@ -1,4 +1,8 @@
-"""The estimator: sections of neurons, each neuron linked to every class."""
+"""The classifier, with an interface like scikit-learn's.
+
+The features are divided into sections. In each section the neuron nearest to the input fires. Each neuron has
+a weight, or link, for every class, and the class with the greatest sum of the fired neurons' links wins.
+"""
 
 import json
 from collections.abc import Sequence
@@ -12,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from lamstar.sections import NONE, Floats, Indexes, Section, new_neurons, winners
 
 BATCH = 128
-# In adapting, every link resists a change by this much, even where the memory has nothing to say.
+# For `adapt`: how strongly every link resists change, whatever was remembered, and how many steps it takes.
 STIFFNESS, ROUNDS = 20, 30
 _NO_MEMORY: Floats = np.zeros((0, 0))
 
@@ -37,7 +41,7 @@ class _Layer:
 
 
 class Lamstar:
-    """Inputs have one column per feature, in the sections' order. A NaN makes its section missing."""
+    """Inputs have a row per example and a column per feature, in order. A section with a NaN is ignored."""
 
     def __init__(self, sections: Sequence[Section], classes: Sequence[str], seed: int = 0) -> None:
         self.sections = tuple(sections)
@@ -50,14 +54,14 @@ class Lamstar:
     def fit(
         self, inputs: ArrayLike, labels: Sequence[str], weights: ArrayLike | None = None, epochs: int = 20
     ) -> Self:
-        """Learn from nothing."""
+        """Trains from scratch, with one class label and optionally one weight for each row of `inputs`."""
         self._layers = self._empty_layers()
         return self.partial_fit(inputs, labels, weights, epochs)
 
     def partial_fit(
         self, inputs: ArrayLike, labels: Sequence[str], weights: ArrayLike | None = None, epochs: int = 1
     ) -> Self:
-        """Learn more. The more a neuron has fired, the less one example moves its links."""
+        """Trains further. The more often a neuron has fired, the less one example moves its links."""
         rows, wanted = self._rows(inputs), self._targets(labels)
         if len(rows) != len(wanted):
             raise ValueError(f"There are {len(rows)} inputs and {len(wanted)} labels.")
@@ -110,27 +114,24 @@ class Lamstar:
         return _softmax(self.contributions(inputs).sum(axis=1))
 
     def confidence(self, inputs: ArrayLike) -> Floats:
-        """How far the winning class is ahead of the next, from 0 to 1."""
+        """For each input, the best class's probability less the second best's."""
         shares = np.sort(self.predict_proba(inputs), axis=1)
         margin: Floats = shares[:, -1] - shares[:, -2]
         return margin
 
     def contributions(self, inputs: ArrayLike) -> Floats:
-        """The links of each winning neuron, by input, section and class. Their sums decide."""
+        """Each section's vote for each class, with the shape (inputs, sections, classes)."""
         rows = self._rows(inputs)
         return np.stack([layer.votes(layer.winners(rows)) for layer in self._layers], axis=1)
 
     def evidence(self, inputs: ArrayLike) -> Floats:
-        """The contributions, less what each section gave on average in training. They explain a decision."""
+        """The contributions less each section's average in training: what was unusual about an input."""
         usual = [layer.fired @ layer.links / max(layer.fired.sum(), 1e-9) for layer in self._layers]
         evidence: Floats = self.contributions(inputs) - np.array(usual)
         return evidence
 
     def significance(self) -> dict[str, float]:
-        """For each feature, how much the links change on average when only its value is taken away.
-
-        One that several sections read has the sum.
-        """
+        """Maps each feature to how much the links change, on average, when its value is taken away."""
         found = dict.fromkeys(self.features, 0.0)
         for layer in self._layers:
             for place, column in enumerate(layer.columns if layer.fired.any() else ()):
@@ -153,7 +154,7 @@ class Lamstar:
         return list(dict.fromkeys(dropped))
 
     def save(self, file: Path | IO[bytes]) -> None:
-        """As `.npz`, with nothing pickled."""
+        """Writes the network as an `.npz` file, with nothing pickled."""
         layout = {"sections": [asdict(s) for s in self.sections], "classes": self.classes, "seed": self._seed}
         arrays = {
             f"{i}.{name}": a for i, layer in enumerate(self._layers) for name, a in asdict(layer).items()

@@ -23,12 +23,12 @@ class Section:
     map_size: int = 0
     # A growing section gets a new neuron for an input that is farther than this from all it has.
     radius: float = 0.0
-    # Rarer patterns fire their nearest neuron, which keeps them from being memorised.
+    # An input that occurs fewer times gets no neuron of its own, which keeps it from being memorised.
     min_count: int = 1
 
 
 def winners(neurons: Floats, inputs: Floats) -> Indexes:
-    """The nearest neuron for each row. A row with a NaN is missing."""
+    """Returns the index of the nearest neuron for each row of `inputs`, or NONE for a row with a NaN."""
     fired = np.full(len(inputs), NONE, dtype=np.intp)
     present = ~np.isnan(inputs).any(axis=1)
     if len(neurons):
@@ -37,7 +37,7 @@ def winners(neurons: Floats, inputs: Floats) -> Indexes:
 
 
 def new_neurons(section: Section, neurons: Floats, inputs: Floats, seed: int) -> Floats:
-    """What these inputs add to a section. Neurons never move once placed, so their links stay true."""
+    """Returns the neurons that a section must add for these inputs. Existing neurons never move."""
     inputs = inputs[~np.isnan(inputs).any(axis=1)]
     if not len(inputs) or (section.map_size and len(neurons)):
         return neurons[:0]

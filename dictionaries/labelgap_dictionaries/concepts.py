@@ -37,14 +37,14 @@ def load_concepts(*extra_folders: Traversable) -> dict[str, Concept]:
 
 
 def read_folder(folder: Traversable) -> Iterator[Concept]:
-    """Every line of a folder's `.txt` files, as written."""
+    """Yields a concept for each line of the `.txt` files in a folder."""
     for file in sorted(folder.iterdir(), key=lambda file: file.name):
         if file.name.endswith(".txt"):
             yield from (_concept(row, file.name) for row in rows(file, width=7))
 
 
 def problems(concepts: Iterable[Concept]) -> Iterator[str]:
-    """Ids used twice, links to nothing, and wordings that two concepts claim."""
+    """Yields a message for each id used twice, each broken link, and each wording that two concepts have."""
     listed = list(concepts)
     by_id = {concept.id: concept for concept in listed}
     owners: dict[str, Concept] = {}
@@ -82,7 +82,7 @@ def _concept(row: list[str], file_name: str) -> Concept:
 
 
 def _without_wordings(concepts: dict[str, Concept], lines: list[Concept]) -> dict[str, Concept]:
-    """A later folder's wording wins, whichever of the two concepts comes first."""
+    """Returns the concepts without the wordings that `lines` have, so that a later folder's win."""
     taken = {phrase_key(wording) for line in lines for wording in line.wordings} if concepts else set()
     return {
         id_: replace(concept, wordings=tuple(w for w in concept.wordings if phrase_key(w) not in taken))

@@ -1,4 +1,4 @@
-"""A domain other than drugs: a folder of subjects, their known effects, and cues. See docs/domains.md."""
+"""Load a domain other than drugs from a folder of subjects, known effects and cues. See docs/domains.md."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The files in `drugs/`: the starter table, and the words that surround drug names."""
+"""Load the files in `drugs/`: the built-in table of common drugs, and the words that surround drug names."""
 
 import re
 import unicodedata
@@ -9,7 +9,7 @@ from importlib.resources.abc import Traversable
 
 from labelgap_dictionaries.tables import rows, shipped, values, values_by_kind
 
-# Letters and digits part, so that "10mg" and "10 mg", or "B12" and "B-12", are the same words.
+# Letters and digits are separate words, so that "10mg" equals "10 mg", and "B12" equals "B-12".
 WORD = re.compile(r"[^\W\d_]+|\d+")
 _UNWRITTEN = re.compile(r"['’®™\u0300-\u036f]")
 
@@ -18,7 +18,7 @@ _UNWRITTEN = re.compile(r"['’®™\u0300-\u036f]")
 class Brand:
     name: str
     routes: tuple[str, ...]
-    # Newer than the FDA files that the table is checked against, or not covered by them.
+    # True if the FDA files that the table is tested against lack it, as they do newer products.
     outside: bool
 
 
@@ -32,7 +32,7 @@ class StarterDrug:
 
 
 def name_key(name: str) -> str:
-    """A name without case, accents or punctuation. Endings stay: they are what tells drug names apart."""
+    """Returns a name without case, accents or punctuation. It is not stemmed: endings tell drugs apart."""
     plain = _UNWRITTEN.sub("", unicodedata.normalize("NFD", name.lower()))
     return " ".join(WORD.findall(plain))
 
@@ -44,7 +44,7 @@ def starter_drugs() -> tuple[StarterDrug, ...]:
 
 @cache
 def word_lists(name: str) -> dict[str, frozenset[str]]:
-    """The name keys under each kind of a `kind | words` file: salts, forms, context, ordinary, near_words."""
+    """Loads `drugs/<name>.txt`, whose lines are `kind | words`, as each kind's set of name keys."""
     lists = values_by_kind(shipped("drugs", f"{name}.txt"))
     return {kind: frozenset(map(name_key, words)) for kind, words in lists.items()}
 
@@ -57,13 +57,13 @@ def synonyms() -> dict[str, tuple[str, ...]]:
 
 @cache
 def route_words() -> dict[str, str]:
-    """The route that each wording stands for, by its name key."""
+    """Maps the name key of each word for a route to that route."""
     return {name_key(word): route for route, words, _ in _routes() for word in (route, *values(words))}
 
 
 @cache
 def form_routes() -> dict[str, str]:
-    """The dose forms that imply a route."""
+    """Maps each dose form that implies a route to that route."""
     return {form: route for route, _, forms in _routes() for form in values(forms)}
 
 

@@ -1,10 +1,10 @@
-"""The tables in `features/`: the network's sections, the words that they look for, and passage weights."""
+"""Load the files in `features/`: the LAMSTAR network's sections, the terms they look for, and weights."""
 
 from dataclasses import dataclass
 
 from labelgap_dictionaries.tables import rows, shipped, values
 
-# More phrases for the marks of `terms.txt`, by mark.
+# A domain's additions to `terms.txt`: pairs of a mark (the name of a line there) and more phrases.
 Cues = tuple[tuple[str, tuple[str, ...]], ...]
 
 
@@ -26,7 +26,7 @@ class FeatureSection:
 
 @dataclass(frozen=True, slots=True)
 class Join:
-    """A mark for those places of `source` that meet each condition."""
+    """A derived mark: it goes on each occurrence of the mark `source` that meets all the conditions."""
 
     mark: str
     source: str
@@ -45,7 +45,7 @@ def load_sections() -> list[FeatureSection]:
 
 
 def load_terms(cues: Cues = ()) -> list[tuple[str, tuple[str, ...]]]:
-    """Each phrase with its marks: its own, then those of its groups."""
+    """Returns each phrase with its marks: the name of its line in terms.txt, then the groups that have it."""
     groups = {group: values(members) for group, members in rows(shipped("features", "groups.txt"), 2)}
     terms = [(mark, values(phrases)) for mark, phrases in rows(shipped("features", "terms.txt"), 2)]
     return [

@@ -1,4 +1,4 @@
-"""Word forms that count as the same: case, accents, plurals, British spelling and possessives."""
+"""Fold words to one form, so that case, accents, plurals, British spelling and possessives don't matter."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from functools import lru_cache
 # Punctuation that ends a phrase is a token, so that "weight, loss of hair" holds no "weight loss".
 TOKEN = re.compile(r"[^\W_]+(?:['’][^\W_]+)?|[.,;:!?()/\n\t•]")
 FILLERS = frozenset({"the", "my", "his", "her", "your", "their", "our", "its"})
-# Folding would make these meet another word: hives and HIV, AIDS and aid, scars and scare.
+# Folding would confuse these with other words: hives with HIV, AIDS with aid, scare with scars.
 _EXCEPTIONS = {"hive": "hive", "hives": "hive", "aids": "aids", "scare": "scare", "scares": "scare"}
 
 _RESPELLINGS = (

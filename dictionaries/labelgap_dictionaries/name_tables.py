@@ -1,4 +1,4 @@
-"""The files in `names/`: what is a person's name, what is not, and what stands in for one."""
+"""Load the files in `names/`, which help to tell people's names from other words and from placeholders."""
 
 from functools import cache
 from itertools import product
@@ -14,7 +14,7 @@ def given_names() -> frozenset[str]:
 
 @cache
 def never_names() -> frozenset[str]:
-    """Words of grammar, forms and medicine, and those of drugs' names. All in lower case."""
+    """The words that are never a person's name, in lower case: grammar, forms, medicine and drugs."""
     listed = (word for words in values_by_kind(shipped("names", "never.txt")).values() for word in words)
     drugs = (name for drug in starter_drugs() for name in (*drug.ingredients, *(b.name for b in drug.brands)))
     return frozenset([*listed, *name_key(" ".join(drugs)).split()])
@@ -34,7 +34,7 @@ def everyday_words() -> frozenset[str]:
 
 @cache
 def placeholders() -> frozenset[str]:
-    """In lower case, in each usual spelling: "a patient", "anonymous_user", "[deleted user]"."""
+    """What sites put in place of a name, in lower case: "a patient", "anonymous_user", "[deleted user]"."""
     lists = values_by_kind(shipped("names", "placeholders.txt"))
     pairs = [*product([*lists["adjective"], "a"], lists["noun"]), *product(["user"], lists["adjective"])]
     names = [*lists["adjective"], *lists["noun"], *lists["whole"]]

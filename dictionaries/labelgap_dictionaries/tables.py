@@ -10,12 +10,12 @@ class DictionaryError(ValueError):
 
 
 def shipped(*path: str) -> Traversable:
-    """A file or folder inside this package."""
+    """Returns the path of a file or folder inside this package."""
     return files("labelgap_dictionaries").joinpath(*path)
 
 
 def rows(file: Traversable, width: int) -> Iterator[list[str]]:
-    """The entries of a file, each with `width` fields. Blank lines and `#` comments are skipped."""
+    """Yields each line of a file as `width` fields, skipping blank lines and `#` comments."""
     try:
         text = file.read_text(encoding="utf-8-sig")
     except UnicodeError:
@@ -32,12 +32,12 @@ def rows(file: Traversable, width: int) -> Iterator[list[str]]:
 
 
 def values(field: str) -> tuple[str, ...]:
-    """The values of a field that holds several."""
+    """Splits a field at its semicolons."""
     return tuple(filter(None, map(str.strip, field.split(";"))))
 
 
 def values_by_kind(file: Traversable) -> dict[str, list[str]]:
-    """For a file of `kind | values`, in which a kind may have several lines."""
+    """Loads a file of `kind | values` lines as each kind's values. A kind may have several lines."""
     found: dict[str, list[str]] = {}
     for kind, field in rows(file, 2):
         found.setdefault(kind, []).extend(values(field))

@@ -7,7 +7,7 @@ pytestmark = pytest.mark.usefixtures("scikit_learn")
 def test_unlabelled_points_pull_the_boundary_into_the_gap():
     from sklearn.svm import SVC
 
-    from labelgap_training.forum.tsvm import transduce
+    from labelgap_training.forum.learners import transduce
 
     # Two stripes, each labelled near one end only, so that the labels alone suggest a slanting boundary.
     # The search is local: with much longer stripes it stays near that boundary.
@@ -40,7 +40,7 @@ def test_the_word_learner_tells_patients_from_hearsay():
 
 
 def test_cross_validation_hides_the_labels_of_whole_documents():
-    from labelgap_training.forum.folds import cross_validated
+    from labelgap_training.forum.learners import cross_validated
 
     documents = [f"document {number // 2}" for number in range(60)]
     hidden = []

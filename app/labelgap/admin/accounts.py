@@ -1,4 +1,4 @@
-"""The rules of accounts: names, passwords, signing in, and API tokens."""
+"""Create accounts, check passwords, and issue sessions and API tokens. `store.accounts` stores them."""
 
 import hashlib
 import re
@@ -16,16 +16,16 @@ DAY_SECONDS = 86_400
 SESSION_SECONDS = 7 * DAY_SECONDS
 SHORTEST_PASSWORD, LONGEST_PASSWORD = 12, 1_000
 FAILURES_PER_NAME, FAILURES_PER_ADDRESS, FAILURE_SECONDS = 5, 30, 15 * 60
-# Lets a scanner for leaked secrets, or a person, tell what a token opens.
+# Makes a leaked token recognisable, to a person or to a secret scanner.
 TOKEN_PREFIX = "labelgap_"
 
 _NAME = re.compile(r"\w[\w.@+-]{0,63}")
-# Each hash takes 64 MB, so a crowd at the sign-in page has to queue.
+# Each password hash takes 64 MB, so only two sign-ins are checked at a time.
 _hashing = threading.Semaphore(2)
 
 
 def unused_name(accounts: Accounts, name: str) -> str:
-    """The name as it would be stored, if it can be used."""
+    """Returns the name in lower case. Raises BadInput if it is malformed or taken."""
     if not _NAME.fullmatch(folded := _normal_name(name)):
         raise BadInput(f"{name[:80]!r} cannot be a name. Use up to 64 letters, digits and . _ @ + -")
     if accounts.password_hash(folded):
@@ -47,14 +47,14 @@ def add_user(accounts: Accounts, name: str, role: Access, password: str) -> User
 
 
 def change_password(accounts: Accounts, name: str, password: str) -> None:
-    """Ends the account's sessions, and lifts a block on its name."""
+    """Sets a new password, ends the account's sessions and clears its failed sign-ins."""
     name = known_name(accounts, name)
     accounts.set_password(name, _new_hash(password))
     accounts.clear_attempts(_digest(f"name {name}"))
 
 
 def sign_in(accounts: Accounts, name: str, password: str, address: str) -> str | None:
-    """A new session's secret. A name that doesn't exist gets the same work and answers as one that does."""
+    """Returns a new session's secret, or None. An unknown name takes as long as a wrong password."""
     name = _normal_name(name)
     by_name, by_address = _digest(f"name {name}"), _digest(f"address {address}")
     # Counted before the check, so that guesses sent at the same moment cannot pass the limit together.
@@ -77,7 +77,7 @@ def sign_out(accounts: Accounts, secret: str) -> None:
 
 
 def issue_token(accounts: Accounts, name: str, purpose: str, days: int | None) -> tuple[Token, str]:
-    """The token's record, and its secret, which cannot be had again."""
+    """Returns a new API token's record and its secret. Only a hash of the secret is stored."""
     secret = TOKEN_PREFIX + secrets.token_urlsafe(32)
     seconds = days and days * DAY_SECONDS
     return accounts.add_token(
@@ -107,7 +107,7 @@ def _matches(stored: str | None, password: str) -> bool:
 
 
 def _digest(secret: str) -> str:
-    """Sessions and tokens are 256 random bits, so a slow hash would add nothing."""
+    """A fast hash. That is enough, because sessions and tokens are 256 random bits."""
     return hashlib.sha256(_encodable(secret).encode()).hexdigest()
 
 
@@ -116,7 +116,7 @@ def _normal_name(name: str) -> str:
 
 
 def _encodable(text: str) -> str:
-    """Arguments and JSON can hold lone surrogates, which neither a hash nor the database takes."""
+    """Escapes lone surrogates, which arguments and JSON can hold and a hash or the database cannot."""
     return text.encode(errors="backslashreplace").decode()
 
 

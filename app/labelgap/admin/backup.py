@@ -1,4 +1,4 @@
-"""A backup is a zip of the home's files, with the database as an SQLite file whichever kind it came from."""
+"""Back up a home into a zip file, and restore one. The zip holds the database as SQLite, whatever it was."""
 
 import filecmp
 import os
@@ -23,7 +23,7 @@ _ROWS_AT_ONCE = 200
 
 
 def back_up(settings: Settings, target: Path) -> dict[str, int]:
-    """Others may go on writing meanwhile. Gives the rows by table."""
+    """Writes the zip `target` and returns the row count of each table. labelgap may be in use meanwhile."""
     if target.exists():
         raise BadInput(f"{target} exists already. Give a new name, so that no backup is lost.")
     if target.resolve().is_relative_to(settings.home.resolve()):
@@ -37,7 +37,7 @@ def back_up(settings: Settings, target: Path) -> dict[str, int]:
 
 
 def restore(settings: Settings, backup: Path) -> dict[str, int]:
-    """Only into an empty database, and over no file that differs. Gives the rows by table."""
+    """Returns each table's row count. Refuses a database with rows, or to replace a file that differs."""
     with (
         closing(open_database(settings)) as database,
         scratch_folder(settings.home) as unpacked,
@@ -73,8 +73,33 @@ def _write(settings: Settings, scratch: Path, target: Path) -> dict[str, int]:
     return counts
 
 
+@contextmanager
+def _copying(source: Database, target: Database) -> Iterator[dict[str, int]]:
+    """Copies a snapshot of `source` and yields each table's row count. Commits when the block ends."""
+    with source.reading() as origin, target.writing() as copy:
+        tables = SQLModel.metadata.sorted_tables
+        if any(copy.execute(select(table).limit(1)).first() for table in tables):
+            raise BadInput(
+                f"The database {target.backend.name} is not empty. "
+                "Restore into a new LABELGAP_HOME, or a new PostgreSQL database."
+            )
+        counts = {table.name: _copy_rows(table.name, origin, copy) for table in tables}
+        # Carry the id counters over, so that a deleted row's id is never given to a new row.
+        target.backend.set_counters(copy, source.backend.counters(origin))
+        yield counts
+
+
+def _copy_rows(name: str, origin: Connection, copy: Connection) -> int:
+    table, count = SQLModel.metadata.tables[name], 0
+    query = select(table).execution_options(yield_per=_ROWS_AT_ONCE)
+    for rows in origin.execute(query).mappings().partitions():
+        copy.execute(table.insert(), list(map(dict, rows)))
+        count += len(rows)
+    return count
+
+
 def _files(home: Path) -> Iterator[Path]:
-    """Not the database's own, nor drafts, nor the settings, which may hold keys and name another database."""
+    """The paths to back up: all but the database, hidden files, and the settings, which may hold keys."""
     for file in sorted(home.rglob("*")):
         name = file.relative_to(home)
         hidden = any(part.startswith(".") for part in name.parts)
@@ -91,28 +116,3 @@ def _unpack(backup: Path, folder: Path) -> None:
             archive.extractall(folder)
     except (BadZipFile, EOFError, KeyError, zlib.error):
         raise BadInput(f"{backup} is damaged, or was not made by `labelgap backup`.") from None
-
-
-@contextmanager
-def _copying(source: Database, target: Database) -> Iterator[dict[str, int]]:
-    """Copies the source as it is at one moment, and gives the rows by table. The block's end commits."""
-    with source.reading() as origin, target.writing() as copy:
-        tables = SQLModel.metadata.sorted_tables
-        if any(copy.execute(select(table).limit(1)).first() for table in tables):
-            raise BadInput(
-                f"The database {target.backend.name} is not empty. "
-                "Restore into a new LABELGAP_HOME, or a new PostgreSQL database."
-            )
-        counts = {table.name: _copy_rows(table.name, origin, copy) for table in tables}
-        # An id that was ever given must not come to mean another row.
-        target.backend.set_counters(copy, source.backend.counters(origin))
-        yield counts
-
-
-def _copy_rows(name: str, origin: Connection, copy: Connection) -> int:
-    table, count = SQLModel.metadata.tables[name], 0
-    query = select(table).execution_options(yield_per=_ROWS_AT_ONCE)
-    for rows in origin.execute(query).mappings().partitions():
-        copy.execute(table.insert(), list(map(dict, rows)))
-        count += len(rows)
-    return count

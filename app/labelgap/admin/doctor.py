@@ -1,4 +1,4 @@
-"""What `labelgap doctor` looks at. One part's failure never hides another's state."""
+"""The health checks of `labelgap doctor`. Each runs even if another has failed."""
 
 import asyncio
 import datetime
@@ -30,7 +30,7 @@ DRUG_FILE_DAYS = 90
 LABEL_YEARS = 5
 WATCH_DAYS = 8
 NAMES_SHOWN = 5
-# A run can do without these.
+# A run works without these services, so their failure is only a warning.
 _OPTIONAL_SERVICES = ("medlineplus", "drugsatfda", "ndc")
 
 
@@ -49,7 +49,7 @@ class Check:
 
 
 def shown_settings(settings: Settings) -> dict[str, object]:
-    """By variable. A key shows only as set, and an address without its password or query."""
+    """Each setting by its variable's name, with keys, passwords and URL queries hidden."""
     return {f"LABELGAP_{name.upper()}": _shown(name, value) for name, value in settings}
 
 
@@ -66,9 +66,8 @@ def check_everything(settings: Settings) -> list[Check]:
     }
     with ThreadPoolExecutor(1) as waiting:
         services = waiting.submit(_run_checks, "services", partial(_services, settings))
-        return [
-            check for name, part in parts.items() for check in _run_checks(name, part)
-        ] + services.result()
+        local = [check for name, part in parts.items() for check in _run_checks(name, part)]
+        return local + services.result()
 
 
 def _shown(name: str, value: object) -> object:
@@ -97,11 +96,8 @@ def _store(settings: Settings) -> Iterator[Check]:
     store = Store(settings)
     documents = store.documents.count()
     store.database.verify()
-    yield Check(
-        "store",
-        Health.OK,
-        f"{store.database.backend.name}: sound and writable, with {counted(documents, 'document')}",
-    )
+    detail = f"{store.database.backend.name}: sound and writable, with {counted(documents, 'document')}"
+    yield Check("store", Health.OK, detail)
     yield _labels(store)
     yield _watchlist(store)
     users = store.accounts.users()
@@ -122,16 +118,14 @@ def _labels(store: Store) -> Check:
     checked = datetime.date.fromtimestamp(min(stored.checked for stored in leading.values()))
     detail = f"for {counted(len(leading), 'drug')}, each stored or checked since {_with_age(checked)}"
     detail += f"; the oldest is dated {_with_age(dated[0][0])}" if dated else ""
-    detail += f"; over {LABEL_YEARS} years old: {_first_names(old)}" if old else ""
+    detail += f"; over {LABEL_YEARS} years old: {_few_of(old)}" if old else ""
     return Check("labels", Health.WARNING if old else Health.OK, detail)
 
 
 def _watchlist(store: Store) -> Check:
     watches, since = store.watches.all(), time.time() - WATCH_DAYS * 86_400
     if behind := [watch.name for watch in watches if watch.problem or (watch.checked or 0) < since]:
-        detail = (
-            f"failed, or not checked in {WATCH_DAYS} days: {_first_names(behind)}. Run `labelgap watch run`."
-        )
+        detail = f"failed, or not checked in {WATCH_DAYS} days: {_few_of(behind)}. Run `labelgap watch run`."
         return Check("watchlist", Health.WARNING, detail)
     return Check("watchlist", Health.OK, counted(len(watches), "drug"))
 
@@ -142,11 +136,8 @@ def _drug_files(resources: Resources) -> Iterator[Check]:
         yield Check("FDA files", Health.WARNING, f"none, so only the commonest drugs are known. {fix}")
     for name, date in resources.catalog.imported.items():
         stale = (datetime.date.today() - date).days > DRUG_FILE_DAYS
-        yield Check(
-            name,
-            Health.WARNING if stale else Health.OK,
-            f"loaded {_with_age(date)}" + f". {fix}" * stale,
-        )
+        detail = f"loaded {_with_age(date)}" + f". {fix}" * stale
+        yield Check(name, Health.WARNING if stale else Health.OK, detail)
 
 
 def _dictionary(resources: Resources) -> Iterator[Check]:
@@ -205,6 +196,6 @@ def _with_age(date: datetime.date) -> str:
     return f"{date} ({age if days > 0 else 'today'})"
 
 
-def _first_names(names: list[str]) -> str:
+def _few_of(names: list[str]) -> str:
     more = len(names) - NAMES_SHOWN
     return ", ".join(names[:NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

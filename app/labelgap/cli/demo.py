@@ -50,7 +50,7 @@ def _print(report: "Report", workspace: "Workspace", as_json: bool) -> None:
 
 def _serve(report: "Report", workspace: "Workspace", port: int) -> None:
     from labelgap.ingest.sample import INVENTED
-    from labelgap.web.formats import drug_path
+    from labelgap.web.rendering import drug_path
     from labelgap.web.server import create_app, run_server
 
     def announce(address: str) -> None:

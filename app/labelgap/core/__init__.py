@@ -1,1 +1,1 @@
-"""Shared types, settings and errors."""
+"""Types, settings, errors and small helpers that the rest of labelgap shares."""

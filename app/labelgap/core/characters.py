@@ -1,4 +1,4 @@
-"""Removes the characters that cannot be seen, and yet split a word."""
+"""Clean up the odd characters in a text, and detect the encoding of a file."""
 
 import io
 import math
@@ -14,13 +14,13 @@ _INVISIBLE = re.compile(
     r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )
 
-# What spreadsheets and editors write for English text, the strictest first.
+# The encodings in which spreadsheets and editors save English text, the strictest first.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAMPLE_BYTES = 256 * 1024
 
 
 def plain_characters(text: str) -> str:
-    """With one kind of space and of line break, and each accent joined to its letter."""
+    """Removes invisible characters, makes all spaces and line breaks plain, and composes accents."""
     if not text.isprintable():
         text = _LINE_BREAK.sub("\n", _COLOUR_CODE.sub("", text))
         text = _INVISIBLE.sub("", _ODD_SPACE.sub(" ", text))
@@ -28,7 +28,7 @@ def plain_characters(text: str) -> str:
 
 
 def encoding_of(file: IO[bytes], limit: float = math.inf) -> str | None:
-    """None if it is none of the three. Looks at `limit` bytes at most, and goes back to the start."""
+    """Detects UTF-8, UTF-16 or Windows-1252, or returns None. Reads up to `limit` bytes, then rewinds."""
     from charset_normalizer import from_bytes
 
     sample = _sample(file, limit)
@@ -40,7 +40,7 @@ def encoding_of(file: IO[bytes], limit: float = math.inf) -> str | None:
 
 
 def fda_text(file: IO[bytes], limit: float = math.inf) -> IO[str]:
-    """The FDA writes Windows-1252, and a few of its bytes are not even that. Others save its files anew."""
+    """Opens an FDA data file as text. The default is Windows-1252, and invalid bytes are replaced."""
     return io.TextIOWrapper(file, encoding_of(file, limit) or "cp1252", errors="replace")
 
 

@@ -9,18 +9,18 @@ from importlib.resources.abc import Traversable
 
 
 def digest(*parts: object) -> str:
-    """The same for equal parts, in any process."""
+    """Hashes any values to 16 hex digits. Equal values give the same digest in any process."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
 def keyed_digest(text: str, secret: bytes) -> str:
-    """For what must not be guessed: without the secret, nobody can try texts against it."""
+    """Hashes a text with a secret key, so that nobody without the key can confirm a guess of the text."""
     return hashlib.blake2b(text.encode(errors="replace"), key=secret[:64], digest_size=12).hexdigest()
 
 
 @cache
 def code_version() -> str:
-    """Changes with any of labelgap's code or dictionaries, so that what they worked out is made again."""
+    """A hash of labelgap's code and dictionaries, for the keys of caches that depend on them."""
     packages = ("labelgap", "labelgap_dictionaries", "lamstar")
     sources = (source for package in packages for source in _sources(files(package)))
     return hashlib.sha256(b"".join(sources)).hexdigest()[:16]

@@ -1,4 +1,4 @@
-"""The one shape that pages, abstracts, posts and imported rows all take."""
+"""The `Document` that every page, abstract, post and imported row becomes, and the site that it is from."""
 
 import datetime
 from dataclasses import dataclass, field
@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 # The length of the hash that ends the key of an imported row.
 KEY_DIGITS = 20
+_PARTICULARS = ("date", "author", "url", "condition", "collection", "person")
 
 
 class Kind(StrEnum):
@@ -30,7 +31,7 @@ class Reporter(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A cleaned text. It never changes once stored, because offsets index it."""
+    """A cleaned text and its details. Once stored, the text never changes, because offsets point into it."""
 
     # "pmid:…", "doi:…", "url:…", "row:<collection>:<id>" or "hash:…".
     key: str
@@ -44,30 +45,27 @@ class Document:
     # The product that the text is known to be about, as its source spells it: "Seroquel XR Oral".
     product: str | None = None
     condition: str | None = None
-    # A keyed hash, never a name.
+    # A keyed hash of the writer's name. The name itself is never stored.
     author: str | None = None
     # The role that the writer declared, where the source records one.
     reporter: Reporter | None = None
     # For papers: "case report", "trial", "observational", "review" or "meta-analysis".
     study_type: str | None = None
-    # The collection and site of an imported row. Without a URL, an author is one writer only there.
+    # The collection and site of an imported row. Without a URL, an author is unique only within it.
     collection: str | None = None
-    # A keyed hash of all the cells of an imported row, whichever of them were read.
+    # A keyed hash of all the cells of an imported row, which identifies it when it is imported again.
     row: str | None = field(default=None, compare=False)
-    # A keyed hash of the personal details that were removed, which tells two patients' like notes apart.
+    # A keyed hash of the personal details that were removed. It tells two patients' equal notes apart.
     person: str | None = None
 
     def agrees_with(self, other: "Document") -> bool:
-        """Whether they could be one row: what is known of both is the same."""
+        """Whether both could come from one row: no detail that both have (date, author...) differs."""
         pairs = ((getattr(self, name), getattr(other, name)) for name in _PARTICULARS)
         return all(mine == theirs for mine, theirs in pairs if mine and theirs)
 
 
-_PARTICULARS = ("date", "author", "url", "condition", "collection", "person")
-
-
 def site_of(url: str | None) -> str:
-    """The host, in lower case and without "www.". Empty when there is none."""
+    """Returns a URL's host, in lower case and without "www.", or "" if it has none."""
     try:
         return (urlsplit(url or "").hostname or "").rstrip(".").removeprefix("www.")
     except ValueError:

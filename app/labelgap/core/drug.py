@@ -1,17 +1,17 @@
-"""A drug is its set of ingredients."""
+"""A drug, which labelgap identifies by its set of ingredients."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 
 def drug_key(ingredients: Iterable[str]) -> str:
-    """How an ingredient set is written everywhere: "amlodipine + atorvastatin"."""
+    """Returns the string that identifies a drug everywhere, such as "amlodipine + atorvastatin"."""
     return " + ".join(sorted(set(ingredients)))
 
 
 @dataclass(frozen=True, slots=True)
 class Drug:
-    """What a name resolved to."""
+    """The drug that a brand or generic name stands for."""
 
     name: str
     # Sorted, in lower case, without salts.

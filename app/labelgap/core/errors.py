@@ -32,7 +32,7 @@ class SourcesFailed(LabelgapError):
 
 
 class Busy(LabelgapError):
-    """Too many runs are waiting."""
+    """The work cannot be done now, as when too many runs are waiting. Trying later may succeed."""
 
 
 class StoreError(LabelgapError):

@@ -1,4 +1,4 @@
-"""Write a file of the home so that a running server never reads half of it."""
+"""Write a file atomically, so that a running server never reads half of it."""
 
 import os
 from pathlib import Path

@@ -36,7 +36,7 @@ SAFETY = frozenset(
 
 @dataclass(frozen=True, slots=True)
 class Section:
-    """Paragraphs, list items and table rows each have a line; tabs separate cells."""
+    """One section of a label. In `text`, each paragraph, item or table row is a line; tabs separate cells."""
 
     kind: SectionKind
     title: str
@@ -59,9 +59,9 @@ class Label:
     url: str | None = None
     # An NDA or BLA holder's own label, not a generic's or a repackager's.
     original: bool = False
-    # The file stops before the label's end, so it cannot show that an effect is absent.
+    # The file is truncated, so it cannot show that an effect is absent.
     cut: bool = False
-    # Nothing in the file tells its drug, so the ingredients are only what the user said.
+    # The file does not name its drug, so the ingredients are those that the user gave.
     assumed: bool = False
 
 
@@ -76,7 +76,7 @@ class Status(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Quote:
-    """A label's own words, with the title and details of that label."""
+    """Words quoted from a label, with the section and the label that they come from."""
 
     text: str
     section: str
@@ -88,14 +88,14 @@ class Quote:
 
     @property
     def credit(self) -> str:
-        """The label in one line. It is not always the leading one."""
+        """Names the quoted label in one line. A drug can have several labels."""
         parts = (self.label, self.maker, self.version and f"version {self.version}", self.date)
         return ", ".join(str(part) for part in parts if part)
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """A status with its proof."""
+    """Whether the label names an effect, with the reason and the quote that shows it."""
 
     status: Status
     # One sentence for the pharmacist.
@@ -103,7 +103,7 @@ class Verdict:
     match: Quote | None = None
     # For `unlisted`: the nearest thing that the label does say.
     nearest: Quote | None = None
-    # The effect is a graver form of what the label names, as liver failure is of raised enzymes.
+    # The effect is a more serious form of what the label names, as liver failure is of raised enzymes.
     graver: bool = False
     # The label names the effect as what the drug treats.
     indication: bool = False

@@ -1,4 +1,4 @@
-"""The stated limits on input."""
+"""The largest input that labelgap accepts, of each kind."""
 
 MB = 1_000_000
 PAGE_BYTES = 10 * MB

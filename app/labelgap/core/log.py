@@ -1,4 +1,4 @@
-"""What labelgap tells its operator: JSON lines from a server, plain lines from a command, no tracebacks."""
+"""Logging, and crash reports. The server logs JSON and commands log plain lines; tracebacks go to a file."""
 
 import datetime
 import logging
@@ -16,7 +16,7 @@ from labelgap.core.digest import digest
 from labelgap.core.secrets import without_secrets
 from labelgap.core.settings import Settings, load_settings
 
-# Fields go in `extra`. They hold no text of a document, no query and no key.
+# Pass fields in `extra`. Never log a document's text, a query or a key.
 LOG = logging.getLogger("labelgap")
 
 FOLDER = "errors"
@@ -25,26 +25,14 @@ _QUOTED = re.compile(r"""(?<!\w)b?(['"])(?:\\.|(?!\1).)*\1?""")
 _FRAME = re.compile(r'^  File ".+", line \d+, in \S+$', re.MULTILINE)
 
 
-def explain_crash(error: BaseException) -> str:
-    """Saves an unexpected error's details, and returns a line that names its kind and their file."""
-    kind = type(error).__name__
-    try:
-        # Imported here because the settings are slow to load, and may be the very thing that is broken.
-
-        return f"The details of this {kind} are in {save_details(error)}"
-    except Exception as obstacle:
-        why = obstacle if isinstance(obstacle, OSError | ImportError) else type(obstacle).__name__
-        return f"The details of this {kind} could not be saved in LABELGAP_HOME ({why})."
-
-
 def log_as_lines(write: Callable[[str], None]) -> None:
-    """Gives `write` each warning that no other handler takes, and each crash of a thread."""
+    """Sets up logging for a command: each warning, and each thread's crash, goes to `write` as one line."""
     logging.lastResort = _LineHandler(write)
     threading.excepthook = _log_crash
 
 
 def log_as_json() -> None:
-    """One object a line on standard error, for labelgap's events and the HTTP server's warnings."""
+    """Sets up logging for the server: one JSON object a line, on standard error."""
     from structlog import processors, stdlib
     from structlog.typing import Processor
 
@@ -58,6 +46,35 @@ def log_as_json() -> None:
     handler.setFormatter(stdlib.ProcessorFormatter(processors.JSONRenderer(), foreign_pre_chain=fields))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     LOG.setLevel(logging.INFO)
+
+
+def explain_crash(error: BaseException) -> str:
+    """Saves an unexpected error's traceback, and returns a sentence that tells the user where it is."""
+    kind = type(error).__name__
+    try:
+        return f"The details of this {kind} are in {_save_details(error)}"
+    except Exception as obstacle:
+        why = obstacle if isinstance(obstacle, OSError | ImportError) else type(obstacle).__name__
+        return f"The details of this {kind} could not be saved in LABELGAP_HOME ({why})."
+
+
+def _save_details(error: BaseException) -> Path:
+    """Writes a crash report in the home and returns its path. A repeat of the crash overwrites it."""
+    settings = load_settings()
+    errors = list(_with_causes(error, set()))
+    folder = settings.home / FOLDER
+    for each in (settings.home, folder):
+        each.mkdir(mode=0o700, parents=True, exist_ok=True)
+    parts = [
+        f"{datetime.datetime.now(datetime.UTC):%Y-%m-%d %H:%M:%S} UTC",
+        "\n\nWhich came of:\n".join(_described(each, settings) for each in errors),
+        _versions(),
+    ]
+    # Only its owner can read a temporary file.
+    with NamedTemporaryFile(dir=folder, prefix=".", delete=False) as draft:
+        draft.write("\n\n".join(parts).encode(errors="backslashreplace"))
+    fault = digest([(type(each).__name__, _frames(each)) for each in errors])
+    return Path(draft.name).replace(folder / f"{fault[:8]}.txt")
 
 
 class _LineHandler(logging.Handler):
@@ -84,25 +101,6 @@ def _explain_exception(
     return event
 
 
-def save_details(error: BaseException) -> Path:
-    """Writes a file in the home, and returns its path. The same fault again replaces it."""
-    settings = load_settings()
-    errors = list(_with_causes(error, set()))
-    folder = settings.home / FOLDER
-    for each in (settings.home, folder):
-        each.mkdir(mode=0o700, parents=True, exist_ok=True)
-    parts = [
-        f"{datetime.datetime.now(datetime.UTC):%Y-%m-%d %H:%M:%S} UTC",
-        "\n\nWhich came of:\n".join(_described(each, settings) for each in errors),
-        _versions(),
-    ]
-    # Only its owner can read a temporary file.
-    with NamedTemporaryFile(dir=folder, prefix=".", delete=False) as draft:
-        draft.write("\n\n".join(parts).encode(errors="backslashreplace"))
-    fault = digest([(type(each).__name__, _frames(each)) for each in errors])
-    return Path(draft.name).replace(folder / f"{fault[:8]}.txt")
-
-
 def _with_causes(error: BaseException | None, seen: set[int]) -> Iterator[BaseException]:
     if error is None or id(error) in seen:
         return
@@ -114,7 +112,7 @@ def _with_causes(error: BaseException | None, seen: set[int]) -> Iterator[BaseEx
 
 
 def _described(error: BaseException, settings: Settings) -> str:
-    """Libraries quote their input, which may be a patient's words. Later lines and quoted phrases go."""
+    """An error's frames and the first line of its message, without quotes, which may be a patient's words."""
     said = without_secrets(f"{type(error).__name__}: {error}", settings).partition("\n")[0]
     said = _QUOTED.sub(lambda quoted: "[text]" if " " in quoted[0] else quoted[0], said)
     return _frames(error) + said[:_MESSAGE_CHARACTERS]

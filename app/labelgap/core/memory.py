@@ -1,11 +1,11 @@
-"""Keep Python's garbage collector from wasting a process's time."""
+"""Make Python's garbage collector run less often, which speeds up start-up and exit."""
 
 import atexit
 import gc
 
 
 def tune_garbage_collector() -> None:
-    # Imports, tables and models make many objects that last, and Python would look them over every 700.
+    # Imports, tables and models make many long-lived objects. By default, every 700 trigger a scan.
     gc.set_threshold(50_000)
-    # It would look them all over again as the process ends.
+    # Skips a last scan of them all as the process ends.
     atexit.register(gc.freeze)

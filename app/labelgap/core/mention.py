@@ -1,4 +1,4 @@
-"""What the reader finds in a text."""
+"""What a reader is given (`Text`) and what it finds there (`Reading`): drug names and mentions of effects."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -33,7 +33,7 @@ class Answer(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Text:
-    """A text to read, with what is known about it beforehand."""
+    """A text to read, with the drug and the condition that it is known to be about, if any."""
 
     text: str
     # A drug key, or the name in lower case when the tables lack it.
@@ -68,14 +68,14 @@ class Mention:
     cue: tuple[int, int] | None = None
     dose: str | None = None
     onset: str | None = None
-    # Stopped and improved; restarted and returned.
+    # Dechallenge: it got better when the drug was stopped. Rechallenge: it came back on restarting.
     dechallenge: bool = False
     rechallenge: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """All that was found in one text, in text order. It does not depend on the effects dictionary."""
+    """The drug names and mentions found in one text, in order. The spans are not yet mapped to effects."""
 
     reporter: Reporter
     drugs: tuple[DrugName, ...]
@@ -84,7 +84,7 @@ class Reading:
 
 @dataclass(frozen=True, slots=True)
 class Effect:
-    """What a wording means. One that no dictionary knows has the id "words:<its folded words>"."""
+    """The effect that some words name. If the dictionary lacks it, its id is "words:<the folded words>"."""
 
     id: str
     name: str

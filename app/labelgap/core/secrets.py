@@ -1,4 +1,4 @@
-"""Take keys and passwords out of text that someone else wrote, before it is shown or saved."""
+"""Remove API keys and passwords from a text, such as a library's error, before it is shown or saved."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ _PASSWORD = re.compile(r"(?:[\w+]+://)?[^:]*:(?!//)(.+)@", re.DOTALL)
 
 
 def without_secrets(text: str, settings: Settings) -> str:
-    """Puts "[key]" for each API key, and for each password in a database's, service's or proxy's address."""
+    """Replaces each configured API key, and each password in a configured URL, with "[key]"."""
     spellings = {
         spell(secret) for secret in _secrets(settings) for spell in (str, unquote, quote, quote_plus)
     }

@@ -11,7 +11,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from labelgap.core.errors import BadInput
 
-# In the home. It holds answers that labelgap was asked to remember; the environment overrides it.
+# The file in the home that `save_setting` writes. Environment variables override it.
 SAVED_FILE = "settings.env"
 
 
@@ -57,9 +57,9 @@ class Settings(BaseSettings):
     ddgs: bool | None = None
     # Comma-separated hosts that the fetcher may visit although their addresses are not public.
     trusted_hosts: str = ""
-    # The operator's word that the proxy refuses private addresses, so it may be given names unchecked.
+    # Set if the proxy itself refuses private addresses. Host names then go to it unchecked.
     proxy_blocks_private: bool = False
-    # Comma-separated names that the server answers to besides localhost. Setting any makes accounts a must.
+    # Comma-separated names that the server answers to besides localhost. Accounts are then required.
     allowed_hosts: str = ""
 
 

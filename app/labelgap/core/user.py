@@ -1,4 +1,4 @@
-"""Who is using the server."""
+"""A user of the server, and what they may do."""
 
 import getpass
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ class Access(StrEnum):
 class User:
     name: str
     role: Access
-    # Whoever sits at this computer, when there are no accounts. They have nothing to sign out of.
+    # True for the person at this computer when there are no accounts, who doesn't sign in or out.
     local: bool = False
 
     @property

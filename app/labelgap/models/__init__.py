@@ -1,1 +1,1 @@
-"""Shipped model files and their loaders."""
+"""The trained models that ship with labelgap, their loaders, and the records of retrained ones."""

@@ -1,4 +1,4 @@
-"""Read a model's files, and say plainly when one is missing or damaged."""
+"""Read a model's files and verify their checksums. A missing or damaged file raises ModelError."""
 
 import zlib
 from collections.abc import Iterable, Iterator
@@ -23,7 +23,7 @@ def read(file: Traversable) -> bytes:
 
 
 def read_checked(folder: Traversable, name: str) -> bytes:
-    """For formats that would load with damaged weights and give wrong answers."""
+    """Returns a file's bytes, checked against SHA256SUMS. Damaged weights would otherwise load silently."""
     content = read(folder / name)
     if _checksum_line(name, content) not in read(folder / CHECKSUMS):
         raise _damaged(folder / name)
@@ -32,7 +32,7 @@ def read_checked(folder: Traversable, name: str) -> bytes:
 
 @contextmanager
 def opened_arrays(file: Traversable) -> Iterator[BytesIO]:
-    """An npz file, which holds its own checksums. They are checked as the block reads its arrays."""
+    """Yields an npz file's content. Damage that numpy finds inside the block becomes a ModelError."""
     try:
         yield BytesIO(read(file))
     except (BadZipFile, EOFError, KeyError, NotImplementedError, ValueError, zlib.error) as error:

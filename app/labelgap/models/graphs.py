@@ -1,4 +1,4 @@
-"""Run an ONNX graph on one thread."""
+"""Load an ONNX model as a function from named inputs to its first output. It runs on one thread."""
 
 from collections.abc import Callable, Mapping
 

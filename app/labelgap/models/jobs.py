@@ -1,4 +1,4 @@
-"""What the training job leaves for people to read, and the lock that it holds while it works."""
+"""The report of the last training job, and the lock that lets only one job work at a time."""
 
 import datetime
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from labelgap.core.errors import Busy
 from labelgap.models.versions import FOLDER, ModelCard, ModelKind, read_record
 
-# Long enough to outwait someone who only looks whether the lock is held.
+# Long enough to wait out `last_job`, which takes the lock only to test it.
 LOCK_WAIT_SECONDS = 1
 
 
@@ -26,7 +26,7 @@ class JobStatus(StrEnum):
 
 
 class JobReport(BaseModel):
-    """One job's report."""
+    """What one training job did, or is doing."""
 
     part: ModelKind
     started: datetime.datetime
@@ -52,7 +52,7 @@ def report_file(home: Path, part: ModelKind) -> Path:
 
 
 def last_job(home: Path, part: ModelKind = ModelKind.NETWORK) -> JobReport | None:
-    """A killed job cannot say so. Its report is still open, and nobody holds the lock."""
+    """Returns the last job's report, if any. One still "running" while the lock is free was killed."""
     file = report_file(home, part)
     if not file.exists():
         return None
@@ -69,7 +69,7 @@ def last_job(home: Path, part: ModelKind = ModelKind.NETWORK) -> JobReport | Non
 
 @contextmanager
 def training_lock(home: Path, wait: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
-    """Held by whoever changes the models. The system lets go of it when its holder dies."""
+    """Hold this to change a home's models. Raises Busy if another job holds it. A killed job frees it."""
     try:
         held = FileLock(home / FOLDER / "lock").acquire(timeout=wait)
     except Timeout:

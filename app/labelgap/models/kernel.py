@@ -1,4 +1,4 @@
-"""The shipped path classifier, and the parser whose paths it was fitted on."""
+"""Load and save the classifier for `LABELGAP_RELATION=kernel`, and load the spaCy parser that it needs."""
 
 from functools import cache
 from hashlib import sha256
@@ -32,7 +32,7 @@ def load_path_finder() -> PathFinder:
 
 
 def load_classifier(file: Traversable | None = None) -> PathClassifier:
-    """`file` holds a refitted classifier to use in place of the shipped one."""
+    """Loads the shipped classifier, or a refitted one from `file`."""
     with opened_arrays(file or _shipped()) as content, np.load(content) as arrays:
         biases = zip(arrays["lengths"].tolist(), arrays["biases"].tolist(), strict=True)
         return PathClassifier(

@@ -1,4 +1,4 @@
-"""The shipped LAMSTAR network: its file and its version."""
+"""Load the LAMSTAR network, which judges whether a document is relevant."""
 
 from functools import cache
 from hashlib import sha256
@@ -22,14 +22,14 @@ def shipped_network() -> "Traversable":
 
 @cache
 def network_version(file: "Traversable | None" = None) -> str:
-    """Changes whenever the same reading could be judged differently."""
+    """A hash of the network's file and of the feature tables that it reads."""
     tables = (shipped("features", name).read_bytes() for name in _TABLES)
     contents = [read(file or shipped_network()), *tables]
     return sha256(b"".join(contents)).hexdigest()[:12]
 
 
 def load_network(file: "Traversable | None" = None) -> "Lamstar":
-    """`file` holds a refitted network to use in place of the shipped one."""
+    """Loads the shipped network, or a refitted one from `file`."""
     # Imported here so that asking for the version costs no start-up time.
     from lamstar import Lamstar
 

@@ -1,4 +1,4 @@
-"""The shipped encoder: its files, its version, and a normaliser made from it."""
+"""Load the encoder, which turns wordings into vectors, and make the `Normaliser` that uses it."""
 
 from functools import cache, partial
 from hashlib import sha256
@@ -21,7 +21,7 @@ _CUES = ("ambiguous", "no-effect", "wording-directions", "wording-forms", "wordi
 
 @cache
 def encoder_version() -> str:
-    """Changes whenever a wording could mean something else with the same effects dictionary."""
+    """A hash of the encoder's files and of the cue lists that the normaliser reads."""
     contents = [
         read(_shipped() / CHECKSUMS),
         *(shipped("cues", f"{name}.txt").read_bytes() for name in _CUES),
@@ -30,7 +30,7 @@ def encoder_version() -> str:
 
 
 def load_normaliser(vocabulary: "Vocabulary", folder: Traversable | None = None) -> "Normaliser":
-    """`folder` holds a rebuilt encoder to use in place of the shipped one. It is read on first need."""
+    """Makes a normaliser with the shipped encoder, or the one in `folder`. It is loaded on first use."""
     # Imported here so that asking for the version costs no start-up time.
     from labelgap.reading.effects.nearest import Cutoffs
     from labelgap.reading.effects.normaliser import Normaliser

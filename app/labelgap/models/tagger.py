@@ -1,4 +1,4 @@
-"""The shipped tagger: its files, its version, and a reader made from it."""
+"""Load the tagger, the model that finds drugs and effects in a text, and make the reader that uses it."""
 
 from functools import cache
 from hashlib import sha256
@@ -21,14 +21,14 @@ _CUES = ("abbreviations.txt", "course.txt", "languages.txt", "negation.txt", "sp
 
 @cache
 def reader_version(folder: Traversable | None = None) -> str:
-    """Changes whenever the same text could be read differently."""
+    """A hash of the tagger's files and of the cue lists that the reader uses."""
     cues = (shipped("cues", name).read_bytes() for name in _CUES)
     contents = [read((folder or shipped_tagger()) / CHECKSUMS), *cues]
     return sha256(b"".join(contents)).hexdigest()[:12]
 
 
 def load_reader(drug_finder: "DrugFinder", folder: Traversable | None = None) -> "TaggerReader":
-    """A reader that uses one thread. `folder` holds a rebuilt tagger to use in place of the shipped one."""
+    """Makes a reader with the shipped tagger, or the one in `folder`. It runs on one thread."""
     # Imported here so that asking for the version costs no start-up time.
     from labelgap.reading.tagger.reader import TaggerReader, Thresholds
     from labelgap.reading.tagger.windows import Cutter

@@ -1,4 +1,4 @@
-"""The retrained models in a home: their cards, and which of them serve."""
+"""The retrained models in a home. Each has a folder with a card, and `serving.json` says which are in use."""
 
 import datetime
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class ModelKind(StrEnum):
 
 
 class ScoreComparison(BaseModel):
-    """A candidate and the model that was serving, on one frozen set. Figures are percentages."""
+    """The percentage scores of a new model and of the one then in use, on one fixed test set."""
 
     examples: int
     serving: float
@@ -61,7 +61,7 @@ class ModelVersion(ModelCard):
 
 
 class ServingHistory(BaseModel):
-    """The names that have served, oldest first. The last one serves now."""
+    """The names of the models that have been in use, oldest first. The last of each kind is in use now."""
 
     served: dict[ModelKind, list[str]] = {}
     # Those that were rolled back.
@@ -80,7 +80,7 @@ class ServingModels:
         return folder.name if folder else SHIPPED
 
     def version(self, part: ModelKind) -> str:
-        """What runs and stored readings record. A version's files never change, and no name is reused."""
+        """The model's name and hash, which runs and cached readings record."""
         if part is ModelKind.NETWORK:
             own = network_version(self.network_file) if self.network else None
         else:
@@ -97,7 +97,7 @@ class ModelRepository:
         self.folder = home / FOLDER
 
     def cards(self) -> list[ModelCard]:
-        """Oldest first. A folder without a card is what a killed job left."""
+        """Every model's card, oldest first. A folder without one, left by a killed job, is skipped."""
         cards = (read_record(ModelCard, file) for file in self.folder.glob(f"[!.]*/{CARD}"))
         return sorted(cards, key=lambda card: (card.created, card.name))
 

@@ -1,1 +1,1 @@
-"""What people decide about findings, and how they follow and share them."""
+"""Reviewers' decisions and how they change a report; the watchlist, screening and exports."""

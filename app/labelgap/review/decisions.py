@@ -1,4 +1,4 @@
-"""What a reviewer can decide, and the decisions that training may learn from."""
+"""The choices that a reviewer has, and the decisions that training may learn from."""
 
 from enum import StrEnum
 
@@ -32,12 +32,12 @@ class PageChoice(StrEnum):
 
 
 def has_grown(before: int, now: int, *, serious: bool = False) -> bool:
-    """Whether a count of independent reports has clearly grown. One more can be news of a serious effect."""
+    """Whether a count of reports has clearly grown. For a serious effect, one more can be enough."""
     return now >= max(before + (1 if serious else GROWTH_REPORTS), before * GROWTH_FACTOR)
 
 
 def training_decisions(store: Store) -> list[Decision]:
-    """The standing merges, and judgements of passages and pages whose documents are still stored."""
+    """The merges in force, and the decisions on passages and pages whose documents are still stored."""
     decided = in_force(store.decisions.about([Subject.PASSAGE, Subject.PAGE, Subject.MERGE]))
     stored = store.documents.get([decision.document for decision in decided if decision.document])
     return [decision for decision in decided if not decision.document or decision.document in stored]

@@ -1,4 +1,4 @@
-"""The documents that the network was least sure of last night. The file holds references, and no text."""
+"""The nightly job's list of the documents that the network is least sure of. The file holds no text."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Cut a passage into plain stretches and those that name the drug, the effect or a cue."""
+"""Split a passage into segments for display, highlighting the drug, the effect and words of cause."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -10,13 +10,13 @@ from pydantic import BaseModel
 from labelgap.findings.report import Evidence, Excerpt
 from labelgap.reading.drugs.finder import DrugFinder
 from labelgap.reading.text.phrases import PhraseMatcher, Tokens, cue_matcher
-from labelgap.review.anchors import Anchors
+from labelgap.review.evidence import RunEvidence
 from labelgap_dictionaries.feature_tables import load_terms
 
 Highlight = Literal["effect", "drug", "cue"]
 _Marked = tuple[int, int, Highlight]
 
-# The marks, among the relevance features' terms, that tie an effect to a drug.
+# The lines of the dictionaries' features/terms.txt whose phrases link an effect to a drug.
 _CAUSAL = {
     "side-effect",
     "adverse-reaction",
@@ -34,29 +34,27 @@ class Segment(BaseModel):
     mark: Highlight | None = None
 
 
-def segments(excerpt: Excerpt, drug: str, finder: DrugFinder, anchors: Anchors) -> list[Segment]:
+def segments(excerpt: Excerpt, drug: str, finder: DrugFinder, run: RunEvidence) -> list[Segment]:
     text = excerpt.passage
     marks: list[Highlight | None] = [None] * len(text)
     named: list[_Marked] = [(name.start, name.end, "drug") for name in finder.find(text) if name.drug == drug]
     # Where two overlap, the later one shows.
-    for start, end, mark in (*_cues(excerpt), *named, *_effects(excerpt, anchors)):
+    for start, end, mark in (*_cues(excerpt), *named, *_effects(excerpt, run)):
         marks[start:end] = [mark] * (end - start)
     runs = groupby(zip(text, marks, strict=False), key=lambda pair: pair[1])
     return [Segment(text="".join(letter for letter, _ in run), mark=mark) for mark, run in runs]
 
 
-def _effects(excerpt: Excerpt, anchors: Anchors) -> list[_Marked]:
-    """Evidence has its one effect. Any other passage shows all that were counted in it."""
+def _effects(excerpt: Excerpt, run: RunEvidence) -> list[_Marked]:
+    """The spans to highlight as effects: a piece of evidence's own, or else all counted in the passage."""
     if isinstance(excerpt, Evidence):
         return [(excerpt.start, excerpt.end, "effect")]
-    spans = (
-        (start - excerpt.offset, end - excerpt.offset) for start, end in anchors.spans_in(excerpt.document)
-    )
+    spans = ((start - excerpt.offset, end - excerpt.offset) for start, end in run.spans_in(excerpt.document))
     return [(start, end, "effect") for start, end in spans if start >= 0 and end <= excerpt.length]
 
 
 def _cues(excerpt: Excerpt) -> Iterator[_Marked]:
-    """Words of cause, and those behind each detail that added to the report's weight."""
+    """The spans of words of cause, and of words on onset, stopping and restarting that added weight."""
     tokens = Tokens.of(excerpt.passage)
     found = _causal().find(tokens)
     if isinstance(excerpt, Evidence):

@@ -1,4 +1,4 @@
-"""The history of decisions, in words."""
+"""Describe a drug's decisions for its History tab and for the API."""
 
 import datetime
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ class HistoryEntry(BaseModel):
 def entries(
     shown: Sequence[Decision], history: Sequence[Decision], documents: Documents
 ) -> list[HistoryEntry]:
-    """`shown` in words. Whether each still stands depends on the drug's whole `history`."""
+    """Describes the decisions in `shown`. The drug's whole `history` tells whether each still stands."""
     states = {d.id: "undo" for d in history if d.undoes} | {d.undoes: "undone" for d in history if d.undoes}
     states |= {decision.id: "stands" for decision in in_force(history)}
     stored = documents.get(list({key for decision in shown for key in _rests_on(decision)})).keys()

@@ -1,4 +1,4 @@
-"""A drug's findings in the order that a reviewer chose to go through them."""
+"""Filter and sort a drug's findings into the queue that a reviewer works through."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -30,14 +30,14 @@ class Filters:
 
 
 def queue(reviewed: Reviewed, filters: Filters) -> list[Finding]:
-    """Asking for a decision gives every finding that has it, whether or not it is ranked."""
+    """Returns the findings that pass the filters, sorted. Filtering by a decision includes unranked ones."""
     ranked_only = filters.decision in ("any", "open")
     findings = reviewed.report.findings if ranked_only else reviewed.findings.values()
     return sorted((f for f in findings if _passes(f, filters)), key=_ORDERS[filters.sort])
 
 
 def is_open(finding: Finding) -> bool:
-    """Whether it awaits a decision: it has none, or its evidence has outgrown a doubtful one."""
+    """Whether a finding awaits a decision: it has none, or has grown and is not confirmed or known."""
     decision = finding.decision
     if decision is None:
         return True
@@ -45,7 +45,7 @@ def is_open(finding: Finding) -> bool:
 
 
 def next_open(findings: Sequence[Finding], place: int | None) -> Finding | None:
-    """The first open finding after `place`, going round to those that were skipped."""
+    """Returns the first open finding after the index `place`, wrapping round to the start."""
     others = findings if place is None else [*findings[place + 1 :], *findings[:place]]
     return next(filter(is_open, others), None)
 

@@ -1,4 +1,4 @@
-"""Check what a reviewer asks for against what they saw, and add it to the history."""
+"""Validate a reviewer's decisions and store them, each with what the reviewer was looking at."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,8 +7,8 @@ from labelgap.core.drug import drug_key
 from labelgap.core.errors import BadInput
 from labelgap.core.label import Status
 from labelgap.findings.report import Finding
-from labelgap.review.anchors import span_of
 from labelgap.review.decisions import FindingChoice, PageChoice, PassageChoice
+from labelgap.review.evidence import span_of
 from labelgap.review.reviewed import Reviewed
 from labelgap.review.wording import label_name
 from labelgap.run.workspace import Workspace
@@ -18,7 +18,7 @@ TARGET_SPANS = 9
 
 
 class DecisionRecorder:
-    """One reviewer's decisions on the report before them."""
+    """Stores one user's decisions on one report. Each method returns the decision or raises BadInput."""
 
     def __init__(self, workspace: Workspace, reviewed: Reviewed, user: str, note: str = "") -> None:
         self._workspace = workspace
@@ -48,7 +48,7 @@ class DecisionRecorder:
         target = self._target(right_effect, finding) if right_effect else {}
         read_as = evidence.read_as or finding.effect_id
         if choice is PassageChoice.RIGHT and corrections.final(read_as) != finding.effect_id:
-            # A correction brought it here. A plain "right" would send it back to the effect it was read as.
+            # A correction moved it here. A plain "right" would move it back to the effect it was read as.
             choice = PassageChoice.WRONG_EFFECT
             target = {"target_id": finding.effect_id, "target": finding.effect}
         _, start, end = span_of(evidence)
@@ -78,7 +78,7 @@ class DecisionRecorder:
         return {"target_id": target_id, "target": name}
 
     def _effect_called(self, words: str) -> tuple[str, str]:
-        """A finding's own name or id, or else any wording that the dictionary knows."""
+        """The id and name of the effect that a finding's name or id, or any known wording, means."""
         for finding in self._reviewed.findings.values():
             if words.lower() in (finding.effect.lower(), finding.effect_id):
                 return finding.effect_id, finding.effect
@@ -117,7 +117,7 @@ class DecisionRecorder:
 
 
 def undo(decisions: Decisions, decision: Decision, user: str) -> Decision:
-    """Whatever stood before the decision stands again."""
+    """Stores an undo of a decision and returns it. The decision before that one is then in force again."""
     if decision.undoes:
         raise BadInput("An undo cannot be undone. Decide again instead.")
     if any(later.undoes == decision.id for later in decisions.history(decision.drug, after=decision.id)):

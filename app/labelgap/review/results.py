@@ -1,4 +1,4 @@
-"""Reports as reviewers have left them. Whatever shows a report takes it from here."""
+"""Get a run's report with the reviewers' decisions applied. Everything that shows a report gets it here."""
 
 from collections.abc import Callable
 from functools import lru_cache, partial
@@ -10,7 +10,7 @@ from labelgap.core.mention import Effect
 from labelgap.core.progress import Progress
 from labelgap.findings.report import Report
 from labelgap.labels.repository import LabelRepository
-from labelgap.review.corrections import RunEvidence
+from labelgap.review.evidence import RunEvidence
 from labelgap.review.reviewed import Reviewed, apply_decisions
 from labelgap.run.plan import Plan
 from labelgap.run.runner import Runner
@@ -21,23 +21,23 @@ REPORTS_KEPT = 16
 
 
 class ResultRepository:
-    """Keep one: it remembers each run's overlay until the next decision on its drug."""
+    """Caches each run's reviewed report until the next decision on its drug, so reuse one instance."""
 
     def __init__(self, runner: Runner) -> None:
         self.runner = runner
         self.workspace = runner.workspace
         self._store = runner.workspace.store
-        self._original = lru_cache(maxsize=REPORTS_KEPT)(self._tally)
+        self._original = lru_cache(maxsize=REPORTS_KEPT)(self._load_evidence)
         self._reviewed = lru_cache(maxsize=REPORTS_KEPT)(self._review)
         self._verdict = lru_cache(maxsize=1_000)(lambda _run_id, *asked: self._judge(*asked))
         self._histories: dict[str, list[Decision]] = {}
 
     def over(self, report: Report) -> Reviewed:
-        """A finished run's report with the decisions on its drug. Pass `.report` on to `views.viewed`."""
+        """Applies the drug's decisions to a stored run's report. `views.viewed` fills in the passages."""
         return self._reviewed(report.run, self._store.decisions.newest_id(drug_key(report.drug.ingredients)))
 
     def find(self, plan: Plan, progress: Progress, *, refresh: bool) -> Reviewed:
-        """The same for a fresh or new run, which then counts as the drug's newest."""
+        """Runs the plan, or reuses a fresh run, and applies the decisions. It becomes the drug's newest."""
         report = self.runner.find(plan, progress, refresh=refresh)
         newest = self._store.runs.latest_on(plan.drug.key)
         # Asked first, so that a stored answer need not wait for another process's write.
@@ -46,19 +46,19 @@ class ResultRepository:
         return self.over(report)
 
     def latest(self, drug: str, run_id: str | None = None, product: str | None = None) -> Reviewed | None:
-        """The same for the run that a drug key's page shows, however old, or else for the run named."""
+        """The reviewed report of the run `run_id`, or of the one on this drug key's page, however old."""
         run = self._store.runs.get(run_id) if run_id else self._store.runs.shown_for(drug, product)
         if run_id and not (run and run.status is RunStatus.DONE and run.drug == drug):
             raise BadInput(f"{run_id[:80]!r} is no finished run on {drug}.")
         return self._reviewed(run.id, self._store.decisions.newest_id(drug)) if run else None
 
     def over_unstored(self, report: Report) -> Reviewed:
-        """The same for a report that is no stored run."""
-        return self._overlaid(
+        """Like `over`, for a report that is not stored. Nothing is cached."""
+        return self._with_decisions(
             RunEvidence(report), partial(self._judge, report.drug.name, report.request.route)
         )
 
-    def _tally(self, run_id: str) -> RunEvidence:
+    def _load_evidence(self, run_id: str) -> RunEvidence:
         run = self._store.runs.get(run_id)
         assert run
         return RunEvidence(self.runner.outcome(run))
@@ -66,9 +66,9 @@ class ResultRepository:
     def _review(self, run_id: str, _newest_decision: int) -> Reviewed:
         original = self._original(run_id)
         drug, route = original.report.drug.name, original.report.request.route
-        return self._overlaid(original, partial(self._verdict, run_id, drug, route))
+        return self._with_decisions(original, partial(self._verdict, run_id, drug, route))
 
-    def _overlaid(
+    def _with_decisions(
         self, original: RunEvidence, judge: Callable[[str, str], tuple[Effect, Verdict] | None]
     ) -> Reviewed:
         history = self._history(drug_key(original.report.drug.ingredients))
@@ -77,7 +77,7 @@ class ResultRepository:
         return apply_decisions(original, history, lambda id_: judge(id_, names.get(id_) or id_))
 
     def _history(self, drug: str) -> list[Decision]:
-        """History only grows, so only its new end is read."""
+        """Returns a drug's decisions. They are never changed, so only the new ones are fetched."""
         known = self._histories.get(drug, [])
         history = known + self._store.decisions.history(drug, after=known[-1].id if known else 0)
         self._histories[drug] = history

@@ -1,4 +1,4 @@
-"""Lay the standing decisions over a stored report, which itself never changes."""
+"""Apply reviewers' decisions to a stored report, recount its findings, and return a new report."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,19 +10,21 @@ from labelgap.findings.disproportion import Disproportion, disproportion
 from labelgap.findings.report import Decided, Evidence, Finding, Overruled, RankedPassage, Report
 from labelgap.findings.sorting import Floor, aside_as, finding_of, is_alarming
 from labelgap.findings.tally import Reason
-from labelgap.review.anchors import page_of
-from labelgap.review.corrections import Corrections, RunEvidence, apply_corrections
+from labelgap.review.corrections import Corrections, apply_corrections
 from labelgap.review.decisions import FindingChoice, has_grown
+from labelgap.review.evidence import RunEvidence, page_of
 from labelgap.store.decisions import Decision, Subject, in_force, not_undone
 
 CORRECTED = "corrected by a reviewer"
 
-# For an effect that the run made no finding of, by its id: the effect, and what the label says of it.
+# Takes the id of an effect that the run has no finding for. Returns the effect and the label's verdict.
 DescribeEffect = Callable[[str], tuple[Effect, Verdict] | None]
 
 
 @dataclass(frozen=True, slots=True)
 class Reviewed:
+    """A report with the decisions applied. `original` is the stored run, which never changes."""
+
     report: Report
     # By effect id, with those that corrections took out of the report's lists.
     findings: dict[str, Finding]
@@ -32,14 +34,14 @@ class Reviewed:
     describe: DescribeEffect
 
     def finding(self, effect_id: str) -> Finding | None:
-        """Also for an effect below the floor, of which none is made until someone opens or judges it."""
+        """Returns the finding with this id, if any. One with too few reports to rank is made on demand."""
         if effect_id in self.findings or effect_id in self.corrections.merged_into:
             return self.findings.get(effect_id)
         as_tallied = Corrections(evidence={effect_id: self.original.evidence.get(effect_id, [])})
-        return recounted(self.original, as_tallied, self.describe).get(effect_id)
+        return _recounted(self.original, as_tallied, self.describe).get(effect_id)
 
     def passages(self, finding: Finding) -> list[Evidence]:
-        """Its evidence and what was struck from it, in an order that judging a passage doesn't change."""
+        """A finding's evidence, with what was struck from it. Judging a passage doesn't change the order."""
         both = (*reversed(self.corrections.struck.get(finding.effect_id, [])), *finding.evidence)
         each = {evidence.document: evidence for evidence in both}.values()
         return sorted(each, key=lambda evidence: (-ranking.weight(evidence), evidence.document))
@@ -48,91 +50,27 @@ class Reviewed:
 def apply_decisions(original: RunEvidence, history: Sequence[Decision], describe: DescribeEffect) -> Reviewed:
     decisions = in_force(history)
     corrections = apply_corrections(original, decisions)
-    findings = recounted(original, corrections, describe)
+    findings = _recounted(original, corrections, describe)
     on_findings = [d for d in decisions if d.subject in (Subject.FINDING, Subject.VERDICT)]
     for decision in on_findings:
-        effect_id = (
-            decision.effect_id if decision.effect_id in findings else original.anchors.finding(decision)
-        )
+        effect_id = decision.effect_id if decision.effect_id in findings else original.effect_of(decision)
         if effect_id not in findings or not (
-            effect_id == decision.effect_id or _inherits(findings[effect_id], decision)
+            effect_id == decision.effect_id or _carries_over(findings[effect_id], decision)
         ):
             effect_id = decision.effect_id or ""
             if effect_id in corrections.merged_into or not (described := describe(effect_id)):
                 continue
-            # This run has no report of it, but what was decided must stay within reach.
+            # This run has no report of the effect, but the decision must still be visible.
             findings[effect_id] = finding_of(*described, [])
-        findings[effect_id] = _with(findings[effect_id], decision, history)
-    report = _arranged(original, findings, corrections)
+        findings[effect_id] = _with_decision(findings[effect_id], decision, history)
+    report = _rebuilt_report(original, findings, corrections)
     return Reviewed(report, findings, corrections, original, history, describe)
 
 
-def _inherits(heir: Finding, decision: Decision) -> bool:
-    """An effect that a newer dictionary folds into a much larger one does not decide that one."""
-    own = heir.decision if decision.subject is Subject.FINDING else heir.overruled
-    return own is None and not has_grown(decision.seen.reports or 0, heir.reports)
-
-
-def _with(finding: Finding, decision: Decision, history: Sequence[Decision]) -> Finding:
-    signed = {"id": decision.id, "user": decision.user, "when": decision.created, "note": decision.note}
-    if decision.subject is Subject.VERDICT:
-        was = finding.overruled.was if finding.overruled else finding.status
-        overruled = Overruled.model_validate(signed | {"was": was})
-        return finding.model_copy(
-            update={"status": Status(decision.choice), "graver": False, "overruled": overruled}
-        )
-    seen = decision.seen.reports or 0
-    state = {"choice": decision.choice, "reports": seen, "grown": has_grown(seen, finding.reports)}
-    earlier = {"earlier_notes": _earlier_notes(decision, history)}
-    return finding.model_copy(update={"decision": Decided.model_validate(signed | state | earlier)})
-
-
-def _earlier_notes(decision: Decision, history: Sequence[Decision]) -> list[str]:
-    """Newest first, each with the decision that it explained."""
-    return [
-        f"Earlier, {d.choice} by {d.user} on {d.created.date()}: {d.note}"
-        for d in reversed(not_undone(history))
-        if d.about == decision.about and d.note not in ("", decision.note)
-    ]
-
-
-def _arranged(original: RunEvidence, findings: dict[str, Finding], corrections: Corrections) -> Report:
-    report = original.report
-    lists: dict[str, list[Finding]] = {"findings": [], "lone_serious": [], "refuted": [], "few": []}
-    floor = Floor(report.request.min_reports, report.documents.found)
-    for finding in sorted(findings.values(), key=ranking.by_score):
-        lists[_list_of(finding, floor)].append(finding)
-    recounted_ids = findings.keys() | corrections.merged_into.keys()
-    kept = [e for e in report.set_aside if e.reason != Reason.BELOW_FLOOR or e.effect_id not in recounted_ids]
-    few = [aside_as(finding, Reason.BELOW_FLOOR, finding.evidence) for finding in lists.pop("few")]
-    struck = [
-        aside_as(findings[i], CORRECTED, found) for i, found in corrections.struck.items() if i in findings
-    ]
-    rest = {
-        "set_aside": [*kept, *(entry for entry in (*few, *struck) if entry.documents)],
-        "passages": _judged(report.passages, corrections),
-        "rejected": _judged(report.rejected, corrections),
-    }
-    return report.model_copy(update={**lists, **rest})
-
-
-def _list_of(finding: Finding, floor: Floor) -> str:
-    decision = finding.decision
-    if decision and decision.choice == FindingChoice.REFUTED and not decision.grown:
-        return "refuted"
-    if floor.ranks(finding):
-        return "findings"
-    return "lone_serious" if is_alarming(finding) else "few"
-
-
-def _judged(passages: Sequence[RankedPassage], corrections: Corrections) -> list[RankedPassage]:
-    return [p.model_copy(update={"judgement": corrections.pages.get(page_of(p.document))}) for p in passages]
-
-
-def recounted(
+def _recounted(
     original: RunEvidence, corrections: Corrections, describe: DescribeEffect
 ) -> dict[str, Finding]:
-    """Every finding by effect id, with those that corrections have made, shrunk or emptied."""
+    """Returns every finding by effect id, with new counts and scores for those that corrections changed."""
     findings = dict(original.findings)
     for effect_id, evidence in corrections.evidence.items():
         finding = findings.pop(effect_id, None)
@@ -157,14 +95,78 @@ def _recount(
         "serious": any(each.serious for each in (finding, *merged)),
         "includes": [original.names[part] for part in parts if part in original.names],
     }
-    table = _table(finding.disproportion, merged, len(evidence))
+    table = _recounted_disproportion(finding.disproportion, merged, len(evidence))
     return ranking.scored(finding.model_copy(update=counted), original.report.documents.independent, table)
 
 
-def _table(old: Disproportion | None, merged: Sequence[Finding], reports: int) -> Disproportion | None:
-    """Elsewhere, a document that names two merged effects counts twice, which errs towards no signal."""
+def _recounted_disproportion(
+    old: Disproportion | None, merged: Sequence[Finding], reports: int
+) -> Disproportion | None:
+    """The statistics after a recount. Merged effects' counts in other drugs are added: a cautious sum."""
     if old is None or not reports:
         return None
     others = old.c + old.d
     elsewhere = min(others, old.c + sum(part.disproportion.c for part in merged if part.disproportion))
     return disproportion(reports, max(0, old.a + old.b - reports), elsewhere, others - elsewhere)
+
+
+def _carries_over(finding: Finding, decision: Decision) -> bool:
+    """Whether a decision on an effect that is now part of this finding holds. Not if it is far larger."""
+    own = finding.decision if decision.subject is Subject.FINDING else finding.overruled
+    return own is None and not has_grown(decision.seen.reports or 0, finding.reports)
+
+
+def _with_decision(finding: Finding, decision: Decision, history: Sequence[Decision]) -> Finding:
+    signed = {"id": decision.id, "user": decision.user, "when": decision.created, "note": decision.note}
+    if decision.subject is Subject.VERDICT:
+        was = finding.overruled.was if finding.overruled else finding.status
+        overruled = Overruled.model_validate(signed | {"was": was})
+        return finding.model_copy(
+            update={"status": Status(decision.choice), "graver": False, "overruled": overruled}
+        )
+    seen = decision.seen.reports or 0
+    state = {"choice": decision.choice, "reports": seen, "grown": has_grown(seen, finding.reports)}
+    earlier = {"earlier_notes": _earlier_notes(decision, history)}
+    return finding.model_copy(update={"decision": Decided.model_validate(signed | state | earlier)})
+
+
+def _earlier_notes(decision: Decision, history: Sequence[Decision]) -> list[str]:
+    """The notes of earlier decisions on the same thing, newest first, each as a sentence."""
+    return [
+        f"Earlier, {d.choice} by {d.user} on {d.created.date()}: {d.note}"
+        for d in reversed(not_undone(history))
+        if d.about == decision.about and d.note not in ("", decision.note)
+    ]
+
+
+def _rebuilt_report(original: RunEvidence, findings: dict[str, Finding], corrections: Corrections) -> Report:
+    report = original.report
+    lists: dict[str, list[Finding]] = {"findings": [], "lone_serious": [], "refuted": [], "few": []}
+    floor = Floor(report.request.min_reports, report.documents.found)
+    for finding in sorted(findings.values(), key=ranking.by_score):
+        lists[_list_of(finding, floor)].append(finding)
+    recounted_ids = findings.keys() | corrections.merged_into.keys()
+    kept = [e for e in report.set_aside if e.reason != Reason.BELOW_FLOOR or e.effect_id not in recounted_ids]
+    few = [aside_as(finding, Reason.BELOW_FLOOR, finding.evidence) for finding in lists.pop("few")]
+    struck = [
+        aside_as(findings[i], CORRECTED, found) for i, found in corrections.struck.items() if i in findings
+    ]
+    rest = {
+        "set_aside": [*kept, *(entry for entry in (*few, *struck) if entry.documents)],
+        "passages": _with_page_judgements(report.passages, corrections),
+        "rejected": _with_page_judgements(report.rejected, corrections),
+    }
+    return report.model_copy(update={**lists, **rest})
+
+
+def _list_of(finding: Finding, floor: Floor) -> str:
+    decision = finding.decision
+    if decision and decision.choice == FindingChoice.REFUTED and not decision.grown:
+        return "refuted"
+    if floor.ranks(finding):
+        return "findings"
+    return "lone_serious" if is_alarming(finding) else "few"
+
+
+def _with_page_judgements(passages: Sequence[RankedPassage], corrections: Corrections) -> list[RankedPassage]:
+    return [p.model_copy(update={"judgement": corrections.pages.get(page_of(p.document))}) for p in passages]

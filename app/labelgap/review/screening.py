@@ -1,4 +1,4 @@
-"""Run many drugs over the stored documents, build the background from them, and rank across them."""
+"""Screen many drugs on the stored documents: rank all their findings, and store the background counts."""
 
 import datetime
 from collections import Counter
@@ -47,7 +47,7 @@ def screen(
     top: int | None = None,
     progress: Progress = silent,
 ) -> Screening:
-    """With no names, every drug that the store has reviews or a label of."""
+    """Returns the drugs' findings in one ranking. With no names, takes every drug with reviews or a label."""
     store, resources = workspace.store, workspace.resources()
     drugs = {
         drug.key: drug for drug in [resources.catalog.resolve(n) for n in names] or _stored_drugs(workspace)
@@ -77,14 +77,14 @@ def screen(
 
 def _stored_drugs(workspace: Workspace) -> list[Drug]:
     resources, store = workspace.resources(), workspace.store
-    # Last in the list wins the name, so a drug goes by its most reviewed product.
+    # A later drug replaces an earlier one with its key, so each is named after its most reviewed product.
     products = [name for name, _ in reversed(Counter(store.documents.product_counts()).most_common())]
     labelled = filter(None, map(resources.catalog.lookup, store.labels.drugs()))
     return [*labelled, *(drug for name in products for drug in resources.drug_cells.read(name).drugs)]
 
 
 def _read_all(keys: Sequence[str], workspace: Workspace, progress: Progress) -> None:
-    """Most drugs have too few documents to keep the workers busy, so all are read together first."""
+    """Reads all the documents together, since most drugs have too few to keep the workers busy."""
     resources, done = workspace.resources(), 0
     for chunk in chunks(keys):
         documents = workspace.store.documents.get(chunk).values()
@@ -94,7 +94,7 @@ def _read_all(keys: Sequence[str], workspace: Workspace, progress: Progress) -> 
 
 
 def _slimmed(report: Report) -> Report:
-    """Only what the ranking across drugs shows, since every drug's report is held until the end."""
+    """Drops all that the ranking doesn't show, since every drug's report stays in memory until the end."""
     findings = [finding for finding in report.findings if finding.status is not Status.LISTED]
     for finding in findings:
         del finding.evidence[PASSAGES_PER_FINDING:]

@@ -1,4 +1,4 @@
-"""Phrases that the inbox, the exports and the checkup share."""
+"""Phrases that the pages, the commands and the exports share."""
 
 from labelgap.core.label import Label
 from labelgap.findings.report import LabelSummary, Report
@@ -14,7 +14,7 @@ def label_name(label: Label | LabelSummary) -> str:
 
 
 def limits_of(report: Report) -> list[str]:
-    """A sentence if the search was narrowed, and one if it is incomplete."""
+    """Returns a warning sentence if the search was narrowed, and another if it is incomplete."""
     narrowed = f"This search is narrowed: {', '.join(report.narrowed)}."
     incomplete = (
         "This search is incomplete, because a service did not answer. What was stored earlier is included. "
@@ -24,7 +24,7 @@ def limits_of(report: Report) -> list[str]:
 
 
 def why_empty(report: Report) -> tuple[str, str]:
-    """A heading and a sentence for a report without findings. Only a whole search may say "nothing"."""
+    """A heading and a sentence for a report without findings. Only a complete search may say "nothing"."""
     enough = f"{report.request.min_reports} or more independent reports"
     if report.incomplete:
         return (

@@ -149,8 +149,7 @@ def load_relation(settings: Settings, vocabulary: Vocabulary) -> RelationMethod:
     if settings.relation != "kernel":
         return AsRead() if settings.relation == "reader" else Cooccurrence()
     from labelgap.models.kernel import load_classifier, load_path_finder
-    from labelgap.reading.relations.filtering import SemanticFilter
-    from labelgap.reading.relations.liu_chen import LiuChen
+    from labelgap.reading.relations.liu_chen import LiuChen, SemanticFilter
     from labelgap.sources.reference.faers_terms import load_faers
 
     semantic_filter = SemanticFilter(load_faers(settings.home), vocabulary)

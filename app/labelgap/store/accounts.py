@@ -1,4 +1,4 @@
-"""Accounts, the hashes of their sessions and tokens, and recent failed sign-ins."""
+"""Stored accounts, the hashes of their sessions and API tokens, and recent failed sign-ins."""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, func, select
 from sqlmodel import Field, SQLModel
 
 from labelgap.core.user import Access, User
-from labelgap.store.database.connection import Database
+from labelgap.store.database.connection import Repository
 
 
 class AccountRow(SQLModel, table=True):
@@ -23,7 +23,7 @@ class AccountRow(SQLModel, table=True):
 
 
 class CredentialRow(SQLModel, table=True):
-    """A session or an API token. Only its holder has the secret."""
+    """A session or an API token. Only a hash of its secret is stored."""
 
     __tablename__ = "credential"
     # A revoked token's number must never come to mean another token.
@@ -39,7 +39,7 @@ class CredentialRow(SQLModel, table=True):
 
 
 class AttemptRow(SQLModel, table=True):
-    """A sign-in that has not succeeded, filed under a hash of its name or of its address."""
+    """A failed or unfinished sign-in. `subject` is a hash of the name that was tried, or of the address."""
 
     __tablename__ = "attempt"
     __table_args__ = ({"sqlite_autoincrement": True},)
@@ -68,35 +68,26 @@ class Token:
     expires: float | None
 
 
-class Accounts:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Accounts(Repository):
     def add(self, user: User, password_hash: str) -> bool:
-        """False if the name is taken."""
+        """Adds an account. Returns False if the name is taken."""
         row = {"name": user.name, "role": user.role, "password_hash": password_hash, "created": time.time()}
         statement = self._database.insert(_ACCOUNTS).on_conflict_do_nothing().returning(_ACCOUNTS.c.name)
         with self._database.writing() as connection:
             return connection.scalar(statement, row) is not None
 
     def remove(self, name: str) -> None:
-        with self._database.writing() as connection:
-            connection.execute(_ACCOUNTS.delete().where(_ACCOUNTS.c.name == name))
+        self._database.write(_ACCOUNTS.delete().where(_ACCOUNTS.c.name == name))
 
     def users(self) -> list[User]:
         query = select(_ACCOUNTS.c.name, _ACCOUNTS.c.role).order_by(_ACCOUNTS.c.name)
-        with self._database.reading() as connection:
-            return [User(row.name, Access(row.role)) for row in connection.execute(query)]
+        return [User(row.name, Access(row.role)) for row in self._database.rows(query)]
 
     def password_hash(self, name: str) -> str | None:
-        with self._database.reading() as connection:
-            found: str | None = connection.scalar(
-                select(_ACCOUNTS.c.password_hash).where(_ACCOUNTS.c.name == name)
-            )
-        return found
+        return self._database.value(select(_ACCOUNTS.c.password_hash).where(_ACCOUNTS.c.name == name))
 
     def set_password(self, name: str, password_hash: str) -> None:
-        """Also ends the account's sessions."""
+        """Stores a new password hash, and ends the account's sessions."""
         sessions = (_CREDENTIALS.c.account == name) & (_CREDENTIALS.c.kind == CredentialKind.SESSION)
         with self._database.writing() as connection:
             connection.execute(
@@ -105,11 +96,10 @@ class Accounts:
             connection.execute(_CREDENTIALS.delete().where(sessions))
 
     def set_role(self, name: str, role: Access) -> None:
-        with self._database.writing() as connection:
-            connection.execute(_ACCOUNTS.update().where(_ACCOUNTS.c.name == name).values(role=role))
+        self._database.write(_ACCOUNTS.update().where(_ACCOUNTS.c.name == name).values(role=role))
 
     def open_session(self, name: str, password_hash: str, digest: str, seconds: float) -> bool:
-        """False if the account was removed, or its password changed, while the password was checked."""
+        """Stores a session. Returns False if the account has gone, or has another password by now."""
         now = time.time()
         unchanged = (_ACCOUNTS.c.name == name) & (_ACCOUNTS.c.password_hash == password_hash)
         row = {
@@ -137,20 +127,18 @@ class Accounts:
 
     def tokens(self) -> list[Token]:
         query = select(*_token_columns()).where(_valid(CredentialKind.TOKEN)).order_by(_CREDENTIALS.c.id)
-        with self._database.reading() as connection:
-            return [Token(*row) for row in connection.execute(query)]
+        return [Token(*row) for row in self._database.rows(query)]
 
     def revoke_token(self, number: int) -> bool:
         return self._revoke(CredentialKind.TOKEN, _CREDENTIALS.c.id == number)
 
     def user_for(self, kind: CredentialKind, digest: str) -> User | None:
         query = select(_ACCOUNTS.c.name, _ACCOUNTS.c.role).join_from(_CREDENTIALS, _ACCOUNTS)
-        with self._database.reading() as connection:
-            row = connection.execute(query.where(_valid(kind), _CREDENTIALS.c.digest == digest)).first()
+        row = self._database.first(query.where(_valid(kind), _CREDENTIALS.c.digest == digest))
         return User(row.name, Access(row.role)) if row else None
 
     def attempt(self, allowances: Mapping[str, int], seconds: float) -> list[int] | None:
-        """Count a sign-in against each subject and give the new rows, or None if an allowance is spent."""
+        """Records a sign-in for each subject and returns the rows' ids, or None if one is at its limit."""
         now = time.time()
         counts = select(_ATTEMPTS.c.subject, func.count()).where(_ATTEMPTS.c.subject.in_(allowances))
         with self._database.writing() as connection:
@@ -162,15 +150,13 @@ class Accounts:
             return list(connection.scalars(_ATTEMPTS.insert().returning(_ATTEMPTS.c.id), rows))
 
     def clear_attempts(self, subject: str, attempts: Sequence[int] = ()) -> None:
-        """Forget all of a subject's attempts, and these others."""
+        """Deletes all of a subject's attempts, and also those with the ids in `attempts`."""
         forgiven = (_ATTEMPTS.c.subject == subject) | _ATTEMPTS.c.id.in_(attempts)
-        with self._database.writing() as connection:
-            connection.execute(_ATTEMPTS.delete().where(forgiven))
+        self._database.write(_ATTEMPTS.delete().where(forgiven))
 
     def _revoke(self, kind: CredentialKind, which: ColumnElement[bool]) -> bool:
         statement = _CREDENTIALS.delete().where(_CREDENTIALS.c.kind == kind, which)
-        with self._database.writing() as connection:
-            return bool(connection.execute(statement).rowcount)
+        return bool(self._database.write(statement))
 
 
 def _valid(kind: CredentialKind) -> ColumnElement[bool]:

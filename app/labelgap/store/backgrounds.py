@@ -1,21 +1,34 @@
-"""Versioned counts of reports over many drugs."""
+"""The background: how often each effect is reported for many drugs, to compare one drug's counts with."""
 
 import time
 from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 from sqlalchemy import func, select
-from sqlmodel import SQLModel
+from sqlmodel import Field, SQLModel
 
 from labelgap.store.database.connection import Database
-from labelgap.store.tables import BackgroundRow
+
+
+class BackgroundRow(SQLModel, table=True):
+    """Counts over many drugs, against which one drug's reports stand out or don't."""
+
+    __tablename__ = "background"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: int | None = Field(default=None, primary_key=True)
+    created: float
+    # A digest of the models and options that made the counts. A run uses only a background with its own.
+    basis: str
+    data: str
+
 
 _TABLE = SQLModel.metadata.tables[BackgroundRow.__tablename__]
 
 
 @dataclass(frozen=True, slots=True)
 class DrugCounts:
-    """A drug's independent documents that report any effect, and how many report each, by effect id."""
+    """How many of a drug's independent documents report any effect, and how many report each effect id."""
 
     reporting: int
     effects: dict[str, int]
@@ -34,24 +47,18 @@ class Backgrounds:
         self._json = TypeAdapter(dict[str, DrugCounts])
 
     def extend(self, basis: str, drugs: dict[str, DrugCounts]) -> Background:
-        """A new version: the newest one with these drugs' counts added or replaced."""
+        """Stores and returns a new version: the newest, with these drugs' counts added or replaced."""
         earlier, now = self.newest(basis), time.time()
         drugs = (earlier.drugs if earlier else {}) | drugs
         row = {"created": now, "basis": basis, "data": self._json.dump_json(drugs).decode()}
         with self._database.writing() as connection:
-            return Background(
-                connection.execute(_TABLE.insert().returning(_TABLE.c.id), row).scalar_one(), now, drugs
-            )
+            version = connection.execute(_TABLE.insert().returning(_TABLE.c.id), row).scalar_one()
+        return Background(version, now, drugs)
 
     def newest_version(self, basis: str) -> int | None:
-        with self._database.reading() as connection:
-            version: int | None = connection.scalar(
-                select(func.max(_TABLE.c.id)).where(_TABLE.c.basis == basis)
-            )
-        return version
+        return self._database.value(select(func.max(_TABLE.c.id)).where(_TABLE.c.basis == basis))
 
     def newest(self, basis: str) -> Background | None:
         query = select(_TABLE).where(_TABLE.c.basis == basis).order_by(_TABLE.c.id.desc()).limit(1)
-        with self._database.reading() as connection:
-            row = connection.execute(query).first()
+        row = self._database.first(query)
         return Background(row.id, row.created, self._json.validate_json(row.data)) if row else None

@@ -1,4 +1,4 @@
-"""What must never be stored again, kept only as digests."""
+"""The block list: digests of erased documents, authors and sites, so that none is stored again."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,9 +8,9 @@ from sqlmodel import Field, SQLModel
 
 from labelgap.core.digest import digest
 from labelgap.core.document import Document, Kind, site_of
-from labelgap.store.database.connection import Database, chunks
+from labelgap.store.database.connection import Repository, chunks
 
-# Strangers do write the same few words, so a shorter text is blocked only for its own author.
+# Different people write the same short texts, so a shorter one is blocked only for its own author.
 _DISTINCTIVE_WORDS = 10
 _WORD = re.compile(r"\w+")
 
@@ -33,7 +33,7 @@ def author_digest(author: str, site: str | None) -> str:
 
 
 def document_digests(document: Document) -> set[str]:
-    """What this document would be known by if it came back, edited or in another file."""
+    """The digests that recognise this document if it comes back, even edited or in another file."""
     digests = {digest("key", document.key)}
     if document.row:
         digests.add(digest("row", document.row))
@@ -49,7 +49,7 @@ def document_digests(document: Document) -> set[str]:
 
 
 def site_and_author_digests(url: str | None, author: str | None) -> set[str]:
-    """The marks of a document's site and author."""
+    """The digests under which a document's site, its parent domains or its author would be blocked."""
     sites = list(_site_and_parents(site_of(url)))
     by_author = {author_digest(author, site) for site in (None, *sites)} if author else set()
     return by_author | set(map(site_digest, sites))
@@ -63,10 +63,7 @@ def unblocked(connection: Connection, documents: Sequence[Document]) -> list[Doc
     return [document for document, each in zip(documents, digests, strict=True) if known.isdisjoint(each)]
 
 
-class BlockList:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class BlockList(Repository):
     def allowed(self, documents: Sequence[Document]) -> list[Document]:
         with self._database.reading() as connection:
             return unblocked(connection, documents)
@@ -76,9 +73,8 @@ class BlockList:
             return bool(_blocked(connection, site_and_author_digests(url, None)))
 
     def version(self) -> int:
-        """Grows whenever something is forgotten."""
-        with self._database.reading() as connection:
-            return connection.scalar(select(func.count()).select_from(TABLE)) or 0
+        """A number that grows whenever something is blocked."""
+        return self._database.value(select(func.count()).select_from(TABLE)) or 0
 
 
 def _blocked(connection: Connection, digests: set[str]) -> set[str]:

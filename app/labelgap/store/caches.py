@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
 from sqlalchemy import select
-from sqlmodel import SQLModel
+from sqlmodel import Field, SQLModel
 
 from labelgap.store.database.connection import Database, chunks
 
@@ -13,6 +13,37 @@ from labelgap.store.database.connection import Database, chunks
 KEY_BYTES = 2_500
 
 Value = TypeVar("Value")
+
+
+class ReadingRow(SQLModel, table=True):
+    """What one version of the reader found in a document."""
+
+    __tablename__ = "reading"
+
+    document: str = Field(primary_key=True, foreign_key="document.key", ondelete="CASCADE")
+    version: str = Field(primary_key=True)
+    data: str
+
+
+class WordingRow(SQLModel, table=True):
+    """The effects that one version of the dictionary and encoder gives a wording."""
+
+    __tablename__ = "wording"
+
+    version: str = Field(primary_key=True)
+    wording: str = Field(primary_key=True)
+    data: str
+
+
+class DerivedRow(SQLModel, table=True):
+    """Any other value that is slow to work out. Only its newest version is kept, and `forget` clears all."""
+
+    __tablename__ = "derived"
+
+    kind: str = Field(primary_key=True)
+    key: str = Field(primary_key=True)
+    version: str
+    data: str
 
 
 class Cache(Generic[Value]):
@@ -52,11 +83,9 @@ class Cache(Generic[Value]):
         ]
         insert = self._database.insert(self._table).values(self._fixed)
         newest = {name: insert.excluded[name] for name in ("version", "data")}
+        upsert = insert.on_conflict_do_update(index_elements=self._table.primary_key, set_=newest)
         if rows:
-            with self._database.writing() as connection:
-                connection.execute(
-                    insert.on_conflict_do_update(index_elements=self._table.primary_key, set_=newest), rows
-                )
+            self._database.write(upsert, rows)
 
     def get_or_make(
         self, keys: Sequence[str], version: str, make: Callable[[list[str]], Sequence[Value]]

@@ -1,4 +1,4 @@
-"""What reviewers decided. Rows are only ever added: an undo is a row too."""
+"""Reviewers' decisions. Rows are never changed or deleted: an undo is a new row."""
 
 import datetime
 import time
@@ -39,7 +39,7 @@ class DecisionRow(SQLModel, table=True):
 
 
 class RenamedRow(SQLModel, table=True):
-    """What a key or an effect's name became when a personal detail was taken out of it."""
+    """The new form of a document key or an effect name from which a personal detail was removed."""
 
     __tablename__ = "renamed"
 
@@ -67,14 +67,14 @@ class Subject(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class ReviewContext:
-    """What was before the reviewer."""
+    """What the reviewer was looking at when deciding: the run, its models and labels, and the finding."""
 
     run: str
     models: dict[str, str]
     labels: tuple[str, ...]
     status: str | None = None
     reports: int | None = None
-    # The finding's evidence: what the run read as this effect, and what corrections had brought to it.
+    # The finding's evidence: what the run read as this effect, and what corrections had moved to it.
     spans: tuple[Span, ...] = ()
     brought: tuple[Span, ...] = ()
     # Some of the target's evidence, by which it can be found again if its id changes.
@@ -83,7 +83,7 @@ class ReviewContext:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class NewDecision:
-    """`start` and `end` place the effect in the document. The target is a merge's or a correction's."""
+    """A decision to store. `start` and `end` locate a passage; `target` is the effect to merge or move to."""
 
     user: str
     drug: str
@@ -102,7 +102,7 @@ class NewDecision:
 
     @property
     def about(self) -> tuple[str, Subject, str | None, str | None]:
-        """A later decision about the same thing replaces this one."""
+        """Identifies what is decided. A later decision with the same value replaces this one."""
         return self.drug, self.subject, self.effect_id, self.document
 
 
@@ -116,12 +116,11 @@ class Decisions:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._seen = TypeAdapter(ReviewContext)
-        with database.reading() as connection:
-            rows = connection.execute(select(SQLModel.metadata.tables[RenamedRow.__tablename__]))
-            self._renamed: dict[str, str] = {row.mark: row.name for row in rows}
+        rows = database.rows(select(SQLModel.metadata.tables[RenamedRow.__tablename__]))
+        self._renamed: dict[str, str] = {row.mark: row.name for row in rows}
 
     def add(self, new: NewDecision) -> Decision:
-        """Repeating the last word adds nothing, so a double click or a second try needs only one undo."""
+        """Stores and returns a decision. A repeat of the last one, as by a double click, is not stored."""
         row = {name: getattr(new, name) for name in NewDecision.__dataclass_fields__}
         row |= {"created": time.time(), "seen": self._seen.dump_json(new.seen).decode()}
         about = {name: row[name] for name in ("drug", "subject", "effect_id", "document")}
@@ -136,22 +135,20 @@ class Decisions:
         return next(iter(self._where(_TABLE.c.id == decision_id)), None)
 
     def history(self, drug: str, after: int = 0) -> list[Decision]:
-        """Everything decided and undone about a drug since the decision `after`, oldest first."""
+        """A drug's decisions and undos with ids above `after`, oldest first."""
         return self._where((_TABLE.c.drug == drug) & (_TABLE.c.id > after))
 
     def about(self, subjects: Collection[Subject]) -> list[Decision]:
-        """The same across all drugs, for these subjects."""
+        """All drugs' decisions and undos that have one of these subjects, oldest first."""
         return self._where(_TABLE.c.subject.in_(subjects))
 
     def newest_id(self, drug: str | None = None) -> int:
-        """Grows with each decision or undo about this drug, or about any."""
+        """The id of the last decision or undo on this drug, or on any drug. 0 if there is none."""
         query = select(func.max(_TABLE.c.id))
-        with self._database.reading() as connection:
-            return connection.scalar(query.where(_TABLE.c.drug == drug) if drug else query) or 0
+        return self._database.value(query.where(_TABLE.c.drug == drug) if drug else query) or 0
 
     def _where(self, condition: ColumnElement[bool]) -> list[Decision]:
-        with self._database.reading() as connection:
-            rows = connection.execute(select(_TABLE).where(condition).order_by(_TABLE.c.id)).all()
+        rows = self._database.rows(select(_TABLE).where(condition).order_by(_TABLE.c.id))
         return [self._decision(row) for row in rows]
 
     def _decision(self, row: Row[Any]) -> Decision:
@@ -178,18 +175,18 @@ class Decisions:
 
 
 def in_force(history: Iterable[Decision]) -> list[Decision]:
-    """The last word on each thing, leaving out what was undone. Oldest first."""
+    """Returns the latest decision on each thing, ignoring those that were undone. Oldest first."""
     last = {decision.about: decision for decision in not_undone(list(history))}
     return sorted(last.values(), key=lambda decision: decision.id)
 
 
 def not_undone(history: Sequence[Decision]) -> list[Decision]:
-    """Without the undos, and without what they took back."""
+    """Returns the history without the undos and the decisions that they undid."""
     undone = {decision.undoes for decision in history}
     return [decision for decision in history if not decision.undoes and decision.id not in undone]
 
 
 def _content(new: NewDecision) -> tuple[object, ...]:
-    """Refuting a finding again, after more reports have come, is a new decision."""
+    """What makes two decisions the same. Refuting a finding again after more reports is a new decision."""
     reports = new.seen.reports if new.subject is Subject.FINDING else None
     return new.about, new.user, new.choice, new.target_id, new.note, new.undoes, reports

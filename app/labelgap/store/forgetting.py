@@ -14,7 +14,7 @@ from labelgap.core.document import Document
 from labelgap.core.errors import Busy
 from labelgap.core.masking import masked, private_url
 from labelgap.store import blocks
-from labelgap.store.database.connection import Database, chunks
+from labelgap.store.database.connection import Repository, chunks
 from labelgap.store.runs import RunStatus
 
 _TABLES = SQLModel.metadata.tables
@@ -26,33 +26,30 @@ Rewrite = Callable[[str, str], str | None]
 class Erasure:
     # Unmasked.
     documents: Sequence[Document]
-    # The author or site to block, beside the documents themselves.
+    # The block-list digests of an author or a site to block as well.
     digests: Collection[str]
     # The keys of the drugs that the documents are about.
     drugs: Collection[str]
 
 
-class Eraser:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Eraser(Repository):
     def keys_named(self, key_or_url: str) -> list[str]:
-        """An address is found with or without the personal details in it."""
+        """The keys of the documents with this key or URL. Personal details in a URL are ignored."""
         table, plain = _TABLES["document"], private_url(key_or_url)
         named = or_(table.c.key == key_or_url, table.c.url.is_not(None))
         with self._database.reading() as connection:
             rows = connection.execute(select(table.c.key, table.c.url).where(named))
             return [key for key, url in rows if key == key_or_url or private_url(url) == plain]
 
-    def keys_by_digest(self, mark: str) -> list[str]:
-        """The documents of the author or site that has this mark."""
+    def keys_by_digest(self, digest: str) -> list[str]:
+        """The keys of the documents from the author or site that has this block-list digest."""
         table = _TABLES["document"]
         with self._database.reading() as connection:
             rows = connection.execute(select(table.c.key, table.c.url, table.c.author))
-            return [key for key, url, author in rows if mark in blocks.site_and_author_digests(url, author)]
+            return [key for key, url, author in rows if digest in blocks.site_and_author_digests(url, author)]
 
     def erase(self, erasure: Erasure, rewrite: Rewrite) -> int:
-        """Returns how many stored runs were rewritten. Readings go with their documents."""
+        """Erases and blocks the documents, and returns how many stored runs had to be rewritten."""
         digests = {
             *erasure.digests,
             *(mark for d in erasure.documents for mark in blocks.document_digests(d)),
@@ -71,7 +68,7 @@ class Eraser:
 
 
 def _require_no_live_run(connection: Connection) -> None:
-    """It would store what it has already read of the documents."""
+    """Raises Busy during a run, which would store what it has already read of the documents."""
     runs = _TABLES["run"]
     live = select(runs.c.drug).where(runs.c.status == RunStatus.RUNNING, runs.c.lease > time.time())
     if drug := connection.scalar(live):
@@ -85,7 +82,7 @@ def _delete(connection: Connection, table_name: str, column: str, values: Sequen
 
 
 def _delete_wordings(connection: Connection, documents: Sequence[Document]) -> None:
-    """Those that other documents hold too are made again when a run next needs them."""
+    """Deletes the cached wordings that occur in the documents. A run remakes those that it needs."""
     wordings = list(filter(None, connection.scalars(select(_TABLES["wording"].c.wording).distinct())))
     search = AhoCorasick(wordings)
     texts = {f"{d.text}\n{d.condition or ''}".lower() for each in documents for d in (each, masked(each))}
@@ -102,7 +99,7 @@ def _delete_crawls(connection: Connection, digests: Collection[str]) -> None:
 
 
 def _delete_background_counts(connection: Connection, drugs: Collection[str]) -> None:
-    """They don't say which document gave which count, so the drug's share goes until the next screening."""
+    """Deletes these drugs' counts until the next screening, as one document's share is unknown."""
     table = _TABLES["background"]
     for row in connection.execute(select(table.c.id, table.c.data)).all():
         kept = {drug: counts for drug, counts in json.loads(row.data).items() if drug not in drugs}
@@ -110,7 +107,7 @@ def _delete_background_counts(connection: Connection, drugs: Collection[str]) ->
 
 
 def _rewrite_runs(connection: Connection, rewrite: Rewrite) -> int:
-    """A rewritten run gets a new id, because servers keep reports in memory by id."""
+    """Rewrites the stored reports. A changed run gets a new id, because servers cache reports by id."""
     runs, rewritten = _TABLES["run"], 0
     for old_id in connection.scalars(select(runs.c.id).where(runs.c.report.is_not(None))).all():
         new_id, this = uuid.uuid4().hex, runs.c.id == old_id

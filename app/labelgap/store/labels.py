@@ -1,4 +1,4 @@
-"""Stored labels, filed under drug keys."""
+"""Stored labels, by drug key. Every version is kept."""
 
 import time
 from collections.abc import Sequence
@@ -6,12 +6,27 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, select
-from sqlmodel import SQLModel
+from sqlmodel import Field, SQLModel, UniqueConstraint
 
 from labelgap.core.digest import digest
 from labelgap.core.label import Label
 from labelgap.store.database.connection import Database
-from labelgap.store.tables import LabelRow
+
+
+class LabelRow(SQLModel, table=True):
+    """One version of a label. Older versions stay, because stored runs name them."""
+
+    __tablename__ = "label"
+    __table_args__ = (UniqueConstraint("drug", "digest"), {"sqlite_autoincrement": True})
+
+    id: int | None = Field(default=None, primary_key=True)
+    drug: str
+    digest: str
+    origin: str
+    # Seconds since the epoch, like every time in the store.
+    checked: float
+    data: str
+
 
 _TABLE = SQLModel.metadata.tables[LabelRow.__tablename__]
 
@@ -19,7 +34,7 @@ _TABLE = SQLModel.metadata.tables[LabelRow.__tablename__]
 @dataclass(frozen=True, slots=True)
 class StoredLabel:
     label: Label
-    # How the user gave it, or the service that it came from.
+    # Where it came from: an import, or the name of a service.
     origin: str
     # When it was last stored or found unchanged, in seconds since the epoch.
     checked: float
@@ -34,8 +49,8 @@ class Labels:
         self._json = TypeAdapter(Label)
 
     def add(self, drug: str, label: Label, origin: str) -> bool:
-        """Store a label and say whether it is new. One that is known takes this time and origin."""
-        # Left out when unset, so that a label has the digest that it had before these marks existed.
+        """Stores a label and returns whether it is new. A known one only gets the new time and origin."""
+        # These two flags are left out when false, so that labels stored without them keep their digests.
         unset = {mark for mark in ("cut", "assumed") if not getattr(label, mark)}
         data, now = self._json.dump_json(label, exclude=unset).decode(), time.time()
         row = {"drug": drug, "digest": digest(data), "origin": origin, "checked": now, "data": data}
@@ -54,22 +69,18 @@ class Labels:
         return next(iter(self._where(_TABLE.c.id == label_id)), None)
 
     def remove(self, label_ids: Sequence[int]) -> None:
-        with self._database.writing() as connection:
-            connection.execute(_TABLE.delete().where(_TABLE.c.id.in_(label_ids)))
+        self._database.write(_TABLE.delete().where(_TABLE.c.id.in_(label_ids)))
 
     def drugs(self) -> list[str]:
-        with self._database.reading() as connection:
-            return sorted(connection.scalars(select(_TABLE.c.drug).distinct()))
+        return sorted(row.drug for row in self._database.rows(select(_TABLE.c.drug).distinct()))
 
     def stamp(self, drugs: Sequence[str]) -> list[tuple[str, str]]:
-        """Changes whenever one of these drugs gains or loses a label."""
+        """A value for cache keys, which changes whenever one of these drugs gains or loses a label."""
         query = select(_TABLE.c.drug, _TABLE.c.digest).where(_TABLE.c.drug.in_(drugs)).order_by(_TABLE.c.id)
-        with self._database.reading() as connection:
-            return [(row.drug, row.digest) for row in connection.execute(query)]
+        return [(row.drug, row.digest) for row in self._database.rows(query)]
 
     def _where(self, condition: ColumnElement[bool]) -> list[StoredLabel]:
-        with self._database.reading() as connection:
-            rows = connection.execute(select(_TABLE).where(condition).order_by(_TABLE.c.id)).all()
+        rows = self._database.rows(select(_TABLE).where(condition).order_by(_TABLE.c.id))
         return [
             StoredLabel(self._json.validate_json(row.data), row.origin, row.checked, row.id, row.drug)
             for row in rows

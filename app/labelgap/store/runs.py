@@ -1,4 +1,8 @@
-"""Runs as leased rows, so that several processes can share them and a killed one is noticed."""
+"""Stored runs: their state, their progress and their reports.
+
+The process that works on a run holds a lease on its row and keeps renewing it. Other processes can then wait
+for the same run, and can tell by an expired lease that its process was killed.
+"""
 
 import json
 import time
@@ -9,13 +13,36 @@ from enum import IntEnum, StrEnum
 from typing import Any
 
 from sqlalchemy import ColumnElement, Row, Select, func, select, tuple_
-from sqlmodel import SQLModel
+from sqlmodel import Field, SQLModel
 
-from labelgap.store.database.connection import Database
-from labelgap.store.tables import RunRow
+from labelgap.store.database.connection import Repository
 
 LEASE_SECONDS = 15
 CANCELLED = "cancelled"
+
+
+class RunRow(SQLModel, table=True):
+    __tablename__ = "run"
+
+    id: str = Field(primary_key=True)
+    drug: str
+    request: str
+    request_digest: str = Field(index=True)
+    status: str
+    # When it began, or when a person last asked for it again.
+    created: float
+    # The process that works on the run keeps extending this time. Once it has passed, the run is dead.
+    lease: float
+    progress: str
+    finished: float | None
+    inputs_digest: str | None
+    # A `Coverage`, once it is done.
+    coverage: int | None
+    error_kind: str | None
+    error: str | None
+    # Refers to documents by key and offset, and holds no passages.
+    report: str | None
+
 
 _TABLE = SQLModel.metadata.tables[RunRow.__tablename__]
 _STATE = [column for column in _TABLE.c if column.name != "report"]
@@ -29,7 +56,7 @@ class RunStatus(StrEnum):
 
 
 class Coverage(IntEnum):
-    """How much of a drug a finished run saw. A run never takes the drug's page from one that saw more."""
+    """How complete a finished run's search was. A drug's page shows the newest of its most complete runs."""
 
     NARROWED = 0
     INCOMPLETE = 1
@@ -49,16 +76,13 @@ class Run:
     error: str | None
 
 
-class Runs:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Runs(Repository):
     def start_or_join(
         self, drug: str, request: str, request_digest: str, outdated: str | None = None
     ) -> tuple[str, bool]:
-        """The id of a run for this request, and whether it is new and so the caller's to do.
+        """Returns a run's id for this request, and True if the run is new and the caller must do it.
 
-        `outdated` is the newest finished run that the caller saw. One that has finished since is joined too.
+        `outdated` is the newest finished run that the caller knows of. One that finished since is joined too.
         """
         now, run_id = time.time(), uuid.uuid4().hex
         with self._database.writing() as connection:
@@ -83,7 +107,7 @@ class Runs:
         return run_id, True
 
     def renew(self, run_id: str, progress: Mapping[str, Sequence[int | None]]) -> bool:
-        """False once the run has been cancelled."""
+        """Extends the lease and saves the progress. Returns False if the run is no longer running."""
         return self._update(run_id, lease=time.time() + LEASE_SECONDS, progress=json.dumps(progress))
 
     def finish(
@@ -96,22 +120,20 @@ class Runs:
         self._update(run_id, status=RunStatus.FAILED, finished=time.time(), error_kind=kind, error=message)
 
     def cancel(self, run_id: str) -> None:
-        """Whoever works on the run notices at the next renewal. A run that has ended stays as it is."""
+        """Marks a running run as cancelled. Its process notices at the next renewal."""
         self.fail(run_id, CANCELLED, "The run was cancelled. What it had read is kept.")
 
     def bring_forward(self, run_id: str) -> None:
-        """Makes a finished run its drug's newest. It gets no fresher."""
-        with self._database.writing() as connection:
-            connection.execute(_TABLE.update().where(_TABLE.c.id == run_id).values(created=time.time()))
+        """Makes a finished run count as its drug's newest, without changing when it finished."""
+        self._database.write(_TABLE.update().where(_TABLE.c.id == run_id).values(created=time.time()))
 
     def get(self, run_id: str) -> Run | None:
         return self._newest(_TABLE.c.id == run_id)
 
     def report(self, run_id: str) -> str:
+        query = select(_TABLE.c.report).where(_TABLE.c.id == run_id)
         with self._database.reading() as connection:
-            report: str = connection.execute(
-                select(_TABLE.c.report).where(_TABLE.c.id == run_id)
-            ).scalar_one()
+            report: str = connection.execute(query).scalar_one()
         return report
 
     def live(self, request_digest: str) -> Run | None:
@@ -125,42 +147,36 @@ class Runs:
     ) -> Run | None:
         """The newest finished run on a drug that has at least this coverage.
 
-        With `product`, only a run for that name counts: another vaccine's was judged on another label.
+        With `product`, only a run for that brand counts: vaccines can share ingredients but not labels.
         """
         wanted = (_TABLE.c.drug == drug) & (_TABLE.c.coverage >= least)
         if product:
-            wanted &= _TABLE.c.request.contains(
-                f'"drug":{json.dumps(product, ensure_ascii=False)}', autoescape=True
-            )
+            asked_for = f'"drug":{json.dumps(product, ensure_ascii=False)}'
+            wanted &= _TABLE.c.request.contains(asked_for, autoescape=True)
         return self._newest(wanted)
 
     def shown_for(self, drug: str, product: str | None = None) -> Run | None:
-        """The run that a drug's page and exports show: the newest of those that saw the most."""
-        return next(
-            filter(None, (self.latest_on(drug, least, product) for least in reversed(Coverage))), None
-        )
+        """The run that a drug's page and exports show: the newest of those with the best coverage."""
+        runs = (self.latest_on(drug, least, product) for least in reversed(Coverage))
+        return next(filter(None, runs), None)
 
     def recent(self, limit: int) -> list[Run]:
         """For each of the drugs last asked about, its newest run that is finished or still going."""
         usable = (_TABLE.c.status == RunStatus.DONE) | _running()
         newest = select(_TABLE.c.drug, func.max(_TABLE.c.created)).where(usable).group_by(_TABLE.c.drug)
         query = select(*_STATE).where(tuple_(_TABLE.c.drug, _TABLE.c.created).in_(newest))
-        with self._database.reading() as connection:
-            return list(map(_run, connection.execute(query.order_by(_TABLE.c.created.desc()).limit(limit))))
+        return list(map(_run, self._database.rows(query.order_by(_TABLE.c.created.desc()).limit(limit))))
 
     def count_running(self) -> int:
-        with self._database.reading() as connection:
-            return connection.scalar(select(func.count()).where(_running())) or 0
+        return self._database.value(select(func.count()).where(_running())) or 0
 
     def _newest(self, condition: ColumnElement[bool]) -> Run | None:
-        with self._database.reading() as connection:
-            row = connection.execute(_newest(condition)).first()
+        row = self._database.first(_newest(condition))
         return _run(row) if row else None
 
     def _update(self, run_id: str, **values: object) -> bool:
         running = (_TABLE.c.id == run_id) & (_TABLE.c.status == RunStatus.RUNNING)
-        with self._database.writing() as connection:
-            return connection.execute(_TABLE.update().where(running).values(values)).rowcount > 0
+        return self._database.write(_TABLE.update().where(running).values(values)) > 0
 
 
 def _newest(condition: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:

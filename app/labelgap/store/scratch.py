@@ -1,4 +1,4 @@
-"""Folders that hold a copy of people's texts for a while, and are found again if their job is killed."""
+"""Temporary folders for copies of people's texts. Those that a killed job leaves are found and removed."""
 
 import os
 import re
@@ -15,19 +15,19 @@ from labelgap.core.errors import StoreError
 from labelgap.store.database.sqlite import FILE
 
 _PREFIX = ".labelgap-scratch-"
-# Held while a folder is in use. The system lets go of it however the process ends.
+# A file that is locked while a folder is in use. The lock is freed however the process ends.
 _LOCK = "lock"
 _CONTENT = "content"
-# In the home: a file for each other folder that has had scratch folders, which holds its path.
+# A folder in the home that lists, one a file, the other places that have had scratch folders.
 _PLACES = ".scratch-places"
-# The folders of backups and restores that took no lock have only a random name.
+# Older backups and restores took no lock, and gave their folders only a random name.
 _UNMARKED = re.compile(r"\.(?!labelgap)[a-z0-9_]{8}")
 _BACKUP_FILES = {FILE, f"{FILE}-wal", f"{FILE}-shm", f"{FILE}-journal", "backup.zip"}
 
 
 @contextmanager
 def scratch_folder(home: Path, place: Path | None = None) -> Iterator[Path]:
-    """An empty folder in the home, or in `place`. What killed jobs have left there is removed first."""
+    """Yields an empty folder in the home or in `place`, after removing killed jobs' folders there."""
     place = (place or home).resolve()
     _clear(place, home)
     folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=place))
@@ -43,7 +43,7 @@ def scratch_folder(home: Path, place: Path | None = None) -> Iterator[Path]:
 
 
 def remove_leftovers(home: Path, *also: Path) -> list[Path]:
-    """In the home, beside it, and wherever it has been backed up to. Returns the folders still in use."""
+    """Removes killed jobs' folders in and beside the home and its backups. Returns those in use."""
     noted = (Path(os.fsdecode(note.read_bytes())) for note in (home / _PLACES).glob("*"))
     places = {place.resolve() for place in (home, home.resolve().parent, *also, *noted)}
     return [folder for place in sorted(places) for folder in _clear(place, home)]
@@ -73,7 +73,7 @@ def _is_in_use(folder: Path) -> bool:
 
 
 def _is_unmarked_copy(folder: Path, home: Path) -> bool:
-    """Outside the home it must hold nothing but a backup's drafts, since it could be anybody's folder."""
+    """Whether an older backup or restore left this. Outside the home it must hold only backup files."""
     if not (_UNMARKED.fullmatch(folder.name) and (folder / FILE).is_file()) or folder == home.resolve():
         return False
     return folder.parent == home.resolve() or {file.name for file in folder.iterdir()} <= _BACKUP_FILES

@@ -1,11 +1,11 @@
-"""Everything that is kept in the database."""
+"""One home's database, with an attribute for each kind of thing that it stores."""
 
 from labelgap.core.mention import Effect, Reading
 from labelgap.core.settings import Settings
 from labelgap.store.accounts import Accounts
 from labelgap.store.backgrounds import Backgrounds
 from labelgap.store.blocks import BlockList
-from labelgap.store.caches import Cache, Value
+from labelgap.store.caches import Cache, DerivedRow, ReadingRow, Value, WordingRow
 from labelgap.store.crawls import Crawls
 from labelgap.store.database.connection import open_database
 from labelgap.store.decisions import Decisions
@@ -13,7 +13,6 @@ from labelgap.store.documents import Documents
 from labelgap.store.forgetting import Eraser
 from labelgap.store.labels import Labels
 from labelgap.store.runs import Runs
-from labelgap.store.tables import DerivedRow, ReadingRow, WordingRow
 from labelgap.store.watch import Watches
 
 

@@ -1,4 +1,4 @@
-"""The watched drugs, and the inbox of what changed for them."""
+"""The stored watchlist, and the inbox of what has changed for the drugs on it."""
 
 import time
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 from sqlmodel import Field, SQLModel
 
-from labelgap.store.database.connection import Database, chunks
+from labelgap.store.database.connection import Repository, chunks
 
 
 class WatchRow(SQLModel, table=True):
@@ -20,7 +20,7 @@ class WatchRow(SQLModel, table=True):
     checked: float | None
     # What went wrong in the last check.
     problem: str | None
-    # What has been reported so far. Null until the first run.
+    # The findings and labels known so far, as a `Baseline` in JSON. Null until the first check.
     baseline: str | None
     # The newest document's id when the watch began. What is imported later is news even at the first check.
     since: int
@@ -66,12 +66,9 @@ class StoredInboxEntry:
     name: str
 
 
-class Watches:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Watches(Repository):
     def add(self, drug: str, name: str, request: str, user: str, since: int = 0) -> None:
-        """Watching a drug with another request starts it over from a baseline. Its entries stay."""
+        """Starts or resumes watching a drug. A changed request resets its baseline, but not its inbox."""
         row = {"name": name, "request": request, "added_by": user, "since": since}
         statement = self._database.insert(_WATCH).on_conflict_do_update(
             index_elements=["drug"],
@@ -83,20 +80,17 @@ class Watches:
             connection.execute(_WATCH.update().where(_WATCH.c.drug == drug).values(stopped=False))
 
     def stop(self, drug: str) -> None:
-        with self._database.writing() as connection:
-            connection.execute(_WATCH.update().where(_WATCH.c.drug == drug).values(stopped=True))
+        self._database.write(_WATCH.update().where(_WATCH.c.drug == drug).values(stopped=True))
 
     def all(self) -> list[Watch]:
-        with self._database.reading() as connection:
-            rows = connection.execute(_ACTIVE.order_by(func.lower(_WATCH.c.name)))
-            return [Watch(**row) for row in rows.mappings()]
+        rows = self._database.rows(_ACTIVE.order_by(func.lower(_WATCH.c.name)))
+        return [Watch(**row._asdict()) for row in rows]
 
     def has(self, drug: str) -> bool:
-        with self._database.reading() as connection:
-            return connection.scalar(_ACTIVE.where(_WATCH.c.drug == drug)) is not None
+        return self._database.value(_ACTIVE.where(_WATCH.c.drug == drug)) is not None
 
     def record(self, watch: Watch, baseline: str, changes: Sequence[str], problem: str | None) -> bool:
-        """False, with nothing written, if another process has checked, changed or stopped the watch."""
+        """Stores a check's result. Returns False if another process checked or changed the watch first."""
         now = time.time()
         untouched = [_WATCH.c[name] == getattr(watch, name) for name in ("drug", "request", "baseline")]
         statement = (
@@ -112,19 +106,17 @@ class Watches:
         return True
 
     def fail(self, drug: str, problem: str) -> None:
-        with self._database.writing() as connection:
-            connection.execute(_WATCH.update().where(_WATCH.c.drug == drug).values(problem=problem))
+        self._database.write(_WATCH.update().where(_WATCH.c.drug == drug).values(problem=problem))
 
     def entries(self, *, seen: bool, limit: int | None = None) -> list[StoredInboxEntry]:
-        """The newest check first, and within a check in the order given."""
+        """The seen or the unseen inbox entries, those of the newest check first."""
         which = _INBOX.c.seen_by.is_not(None) if seen else _INBOX.c.seen_by.is_(None)
         query = select(_INBOX, _WATCH.c.name).join(_WATCH).where(which)
         query = query.order_by(_INBOX.c.created.desc(), _INBOX.c.id).limit(limit)
-        with self._database.reading() as connection:
-            return [StoredInboxEntry(**row) for row in connection.execute(query).mappings()]
+        return [StoredInboxEntry(**row._asdict()) for row in self._database.rows(query)]
 
     def mark(self, entries: Sequence[int], seen_by: str | None) -> int:
-        """Mark entries as seen, or with None as unseen, and say how many of them exist."""
+        """Marks entries as seen by a user, or as unseen with None. Returns how many of them exist."""
         statement = _INBOX.update().values(seen_by=seen_by)
         with self._database.writing() as connection:
             return sum(

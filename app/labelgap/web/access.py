@@ -1,4 +1,4 @@
-"""Who may do what. Routes take `user: Reader` or `user: Reviewer`; templates read `request.state.user`."""
+"""Identify the user of each request, and check their role. Routes take `user: Viewer` or `user: Reviewer`."""
 
 from asyncio import to_thread
 from typing import Annotated
@@ -24,7 +24,7 @@ _PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-
 
 
 class Authenticator:
-    """Tells who is asking. Without accounts that is the local user, unless a proxy passed the request on."""
+    """Finds a request's user by token or session. With no accounts and no proxy, it is the local user."""
 
     def __init__(self, accounts: Accounts, has_accounts: bool) -> None:
         self.accounts = accounts
@@ -46,7 +46,7 @@ class Authenticator:
 
 
 class AccessMiddleware:
-    """Every read needs a user and every write a reviewer, whatever the route says, before a body is read."""
+    """Requires a user for every read and a reviewer for every write, before the request's body is read."""
 
     def __init__(self, app: ASGIApp, authenticator: Authenticator) -> None:
         self._app = app
@@ -73,7 +73,7 @@ class AccessMiddleware:
 
 
 def install(app: FastAPI, workspace: Workspace, host: str) -> None:
-    """Guard an application that will listen on `host`. Raises BadInput if that needs accounts."""
+    """Adds the access checks to an app that will listen on `host`. Raises BadInput if that needs accounts."""
     accounts, hosts = workspace.store.accounts, allowed_hosts(workspace.settings)
     outside = sorted(name for name in {host, *hosts} if not is_loopback(name))
     has_accounts = bool(accounts.users())
@@ -82,8 +82,7 @@ def install(app: FastAPI, workspace: Workspace, host: str) -> None:
             f"Without accounts, anyone who reaches {outside[-1] or 'this computer'} could read everything. "
             "Make one with `labelgap user add NAME`, or serve on 127.0.0.1 without LABELGAP_ALLOWED_HOSTS."
         )
-    app.state.authenticator = authenticator = Authenticator(accounts, has_accounts)
-    app.add_middleware(AccessMiddleware, authenticator=authenticator)
+    app.add_middleware(AccessMiddleware, authenticator=Authenticator(accounts, has_accounts))
     app.add_middleware(CrossSiteMiddleware, hosts=hosts | {host.lower()} - {"", "0.0.0.0", "::"})
 
 
@@ -105,7 +104,7 @@ Reviewer = Annotated[User, Depends(_reviewer)]
 
 
 def _oversized(request: Request) -> Response | None:
-    """Anyone may send these forms, so their size must be known and small."""
+    """Refuses a sign-in or sign-out form that is large or of unknown size, since anyone may send one."""
     length = request.headers.get("content-length", "0")
     if "transfer-encoding" in request.headers or int(length) > limits.SIGN_IN_BYTES:
         detail = f"This form must state its length, which is at most {limits.SIGN_IN_BYTES:,} bytes."

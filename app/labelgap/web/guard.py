@@ -1,4 +1,4 @@
-"""Keep other web sites from using a visitor's browser against this server."""
+"""Protect against other web sites: check each request's host and origin, and set security headers."""
 
 from collections.abc import Collection
 from ipaddress import ip_address
@@ -13,12 +13,12 @@ from labelgap.core.settings import Settings
 
 READING_METHODS = ("GET", "HEAD")
 
-POLICY = (
+_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 _HEADERS = {
-    "Content-Security-Policy": POLICY,
+    "Content-Security-Policy": _POLICY,
     "X-Content-Type-Options": "nosniff",
     # A forum must not learn from a followed link which drug is being looked into.
     "Referrer-Policy": "same-origin",
@@ -26,7 +26,7 @@ _HEADERS = {
 
 
 class CrossSiteMiddleware:
-    """Refuses a foreign `Host`, which is how DNS rebinding shows, and any cross-site write."""
+    """Refuses an unknown `Host`, which is the sign of DNS rebinding, and any write from another site."""
 
     def __init__(self, app: ASGIApp, hosts: Collection[str]) -> None:
         self._app = app
@@ -47,8 +47,27 @@ class CrossSiteMiddleware:
         return None
 
 
+class SafeHeaders:
+    """Middleware that adds the content security policy and the caching rules to every reply."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                # Pages are not cached: Back must show later decisions, and signing out must leave nothing.
+                caching = "no-cache" if scope["path"].startswith("/static/") else "no-store"
+                headers = MutableHeaders(scope=message)
+                for name, value in (_HEADERS | {"Cache-Control": caching}).items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        await self._app(scope, receive, send_with_headers)
+
+
 def allowed_hosts(settings: Settings) -> frozenset[str]:
-    """The names besides loopback ones that the server answers to, on any port."""
+    """Parses LABELGAP_ALLOWED_HOSTS: the names besides loopback ones that the server answers to."""
     entries = settings.allowed_hosts.replace(",", " ").split()
     for entry in entries:
         if "*" in entry or not _host_name(entry):
@@ -67,7 +86,7 @@ def is_loopback(host: str) -> bool:
 
 
 def is_cross_site(headers: Headers) -> bool:
-    """Programs send none of these headers. Browsers send at least one, and a page cannot forge them."""
+    """Whether another site's page sent a request. Browsers say so in headers that no page can forge."""
     if site := headers.get("sec-fetch-site"):
         return site not in ("same-origin", "none")
     sender = headers.get("origin") or headers.get("referer")
@@ -75,25 +94,8 @@ def is_cross_site(headers: Headers) -> bool:
 
 
 def _host_name(header: str) -> str:
-    """Empty for anything but a host and an optional port."""
+    """Returns the host in "host" or "host:port", or "" for anything else."""
     try:
         return "" if set(header) & set("/@?#\\") else urlsplit(f"//{header}").hostname or ""
     except ValueError:
         return ""
-
-
-class SafeHeaders:
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                # Going back must show the decisions made since, and signing out must leave nothing behind.
-                caching = "no-cache" if scope["path"].startswith("/static/") else "no-store"
-                headers = MutableHeaders(scope=message)
-                for name, value in (_HEADERS | {"Cache-Control": caching}).items():
-                    headers.setdefault(name, value)
-            await send(message)
-
-        await self._app(scope, receive, send_with_headers)

@@ -1,4 +1,4 @@
-"""Health, readiness, metrics and the log of requests."""
+"""The routes /health, /ready and /metrics, and the log of requests."""
 
 import time
 from collections.abc import Callable
@@ -55,7 +55,7 @@ class Metrics:
 
 
 class MetricsMiddleware:
-    """Counts and logs requests by their route's pattern, so that no drug's name or search is given away."""
+    """Counts and logs requests by their route's pattern, so that no drug name or query is recorded."""
 
     def __init__(self, app: ASGIApp, metrics: Metrics, logged: bool) -> None:
         self._app = app

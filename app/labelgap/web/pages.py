@@ -1,4 +1,4 @@
-"""Each page and its JSON twin come from one function, so they cannot drift apart."""
+"""The `page` decorator, which serves one function's result both as an HTML page and as JSON."""
 
 from collections.abc import Callable
 from typing import Annotated, TypeVar, get_type_hints
@@ -6,10 +6,9 @@ from typing import Annotated, TypeVar, get_type_hints
 from fastapi import APIRouter, Depends, Request, Response
 from pydantic import BaseModel
 
-from labelgap.web import formats
 from labelgap.web.access import Viewer
 from labelgap.web.problems import documented
-from labelgap.web.rendering import render
+from labelgap.web.rendering import render, with_query
 
 PageFunction = TypeVar("PageFunction", bound=Callable[..., BaseModel])
 
@@ -22,7 +21,7 @@ def page(
     def register(content: PageFunction) -> PageFunction:
         def as_page(request: Request, _: Viewer, model: Annotated[BaseModel, Depends(content)]) -> Response:
             address = twin or f"/api{request.url.path}"
-            return render(request, template, dict(model) | {"twin": formats.with_query(address, request)})
+            return render(request, template, dict(model) | {"twin": with_query(address, request)})
 
         def as_json(_: Viewer, model: Annotated[BaseModel, Depends(content)]) -> Response:
             return Response(model.model_dump_json(), media_type="application/json")

@@ -11,9 +11,9 @@ from labelgap.models.versions import ModelVersion, ScoreComparison
 # A ratio's axis runs from 1/REACH to REACH, on a log scale.
 REACH = 20
 YEARS_SHOWN = 20
-# So that one report beside a thousand can still be seen.
+# The least size of a bar, so that one report beside a thousand can still be seen.
 LEAST_PERCENT = 4
-# So that one report a year does not look like a surge.
+# The least count at the top of a trend's scale, so that one report a year doesn't look like a surge.
 LEAST_PEAK = 4
 
 
@@ -26,7 +26,7 @@ class Bar:
 
 
 def stacked(counts: Mapping[str, int], most: int) -> list[Bar]:
-    """Parts laid end to end, on a scale where `most` fills the plot."""
+    """Returns the counts as bars laid end to end, on a scale where a total of `most` fills the plot."""
     total, start, bars = sum(counts.values()), 0.0, []
     for name, count in counts.items():
         size = _percent(total, most) * count / total
@@ -36,7 +36,7 @@ def stacked(counts: Mapping[str, int], most: int) -> list[Bar]:
 
 
 def years(findings: Iterable[Finding]) -> range:
-    """One axis for all these findings, so that their trends can be compared."""
+    """The range of years to plot for all these findings, so that their trends can be compared."""
     dated = {year for finding in findings for year in finding.counts.by_year}
     return range(max(min(dated), max(dated) - YEARS_SHOWN + 1), max(dated) + 1) if dated else range(0)
 
@@ -64,7 +64,7 @@ def _percent(count: int, most: int) -> float:
 
 @dataclass(frozen=True, slots=True)
 class Point:
-    """One version's trial on one frozen set. Heights are measured from the top."""
+    """One retrained model's score on one test set. Heights are measured from the top."""
 
     version: ModelVersion
     trial: ScoreComparison
@@ -74,16 +74,16 @@ class Point:
 
     @property
     def after(self) -> float:
-        """Of the model that the gate left in service."""
+        """The height of whichever model was in use after the comparison."""
         return self.serving if self.version.worse_on else self.candidate
 
 
 @dataclass(frozen=True, slots=True)
 class Chart:
-    # The height of each figure on the axis.
+    # The height of each percentage that is marked on the axis.
     ticks: dict[int, float]
     lines: dict[str, list[Point]]
-    # The width that each version has. Its line starts there at the figure of the model that it met.
+    # The width given to each version. Its line starts at the score of the model it was compared with.
     step: float
 
 

@@ -1,4 +1,4 @@
-"""labelgap's errors as HTTP replies."""
+"""Turn errors into HTTP replies: a page for a browser, and JSON for a program."""
 
 from typing import Any
 

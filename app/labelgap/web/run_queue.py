@@ -1,4 +1,4 @@
-"""Runs that the server does in the background."""
+"""Do the server's runs in background threads, and limit how many may wait."""
 
 import asyncio
 import threading
@@ -24,7 +24,7 @@ class RunQueue:
         return len(self._mine)
 
     def start_or_join(self, plan: Plan, *, refresh: bool = True) -> str:
-        """Without `refresh`, a fresh finished run will do."""
+        """Returns the id of a new or running run. Without `refresh`, it may be a fresh finished one."""
         if live := self.runs.live(plan.digest):
             return live.id
         if not self._places.acquire(blocking=False):
@@ -42,7 +42,7 @@ class RunQueue:
         return run_id
 
     async def wait(self, run_id: str, seconds: float) -> Run:
-        """The run once it has ended, or as it stands when the time is up."""
+        """Waits up to `seconds` for a run to end, and returns it as it then is."""
         began = time.monotonic()
         while True:
             run = await asyncio.to_thread(self.runs.get, run_id)

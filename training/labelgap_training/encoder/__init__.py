@@ -1,5 +1,1 @@
-"""Tune the encoder that maps unfamiliar wordings to effects."""
-
-from labelgap_training.encoder.building import build
-
-__all__ = ["build"]
+"""Train the encoder that maps unfamiliar wordings to effects. `building.build` does it all."""

@@ -1,37 +1,45 @@
-"""Build the encoder from start to finish."""
+"""Train the encoder, write its files, and score it."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import numpy as np
 import torch
 
-from labelgap.reading.effects.encoder import word_pieces
+from labelgap.models.files import write_checksums
+from labelgap.models.normaliser import CODES, GRAPH, PIECES, WORDS, load_encoder_network
+from labelgap.reading.effects.encoder import DIMENSIONS, Encoder, word_pieces
+from labelgap.reading.effects.lookup import Lookup
 from labelgap.reading.effects.nearest import Cutoffs
-from labelgap.reading.effects.wordings import words_of
+from labelgap.reading.effects.vocabulary import Vocabulary
+from labelgap.reading.effects.wordings import Grammar, words_of
+from labelgap_dictionaries.concepts import load_concepts
 from labelgap_dictionaries.folding import fold
 from labelgap_training.encoder import sources
 from labelgap_training.encoder.examples import DataSplit, split
-from labelgap_training.encoder.export import save
 from labelgap_training.encoder.fitting import fit
 from labelgap_training.encoder.measuring import HeldOutTest
 from labelgap_training.encoder.network import WordingNetwork, base_pieces
+from labelgap_training.graphs import BatchGraph
+from labelgap_training.tagger.base import layer_of
 
 DEPTH, EPOCHS = 6, 5
 COMMON_PIECES = 17_000
 
 
 def build(data: Path, out: Path) -> dict[str, dict[str, float]]:
-    """Tune an encoder on the corpora in `data`, write its files to `out`, and give its held-out figures."""
+    """Trains on the corpora in `data`, writes the files to `out`, and returns the scores on held-out data."""
     torch.manual_seed(0)
     examples = split(data)
     pieces = _useful_pieces(examples)
     model = WordingNetwork(pieces, DEPTH)
     fit(model, word_pieces(pieces), examples, EPOCHS)
-    save(model, pieces, _real_words(), out)
+    _save(model, pieces, _real_words(), out)
     return HeldOutTest(examples, out).figures(Cutoffs())
 
 
 def _useful_pieces(examples: DataSplit) -> list[str]:
-    """The pieces that the examples use, and the commonest others. The rest are mostly names."""
+    """The tokens to keep: those that the examples use and the commonest others. The rest are mostly names."""
     pieces = base_pieces()
     tokenizer = word_pieces(pieces)
     texts = [" ".join(words) for words, _ in examples.known + examples.foreign]
@@ -44,3 +52,33 @@ def _real_words() -> set[str]:
     """Common English and medical words, which spelling repair must leave alone."""
     medical = (word for term in sources.hpo() for name in term.names for word in words_of(name))
     return {fold(word) for word in (*base_pieces(), *medical) if word.isascii() and word.isalpha()} - {""}
+
+
+def _save(model: WordingNetwork, pieces: Sequence[str], real_words: Iterable[str], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / GRAPH).write_bytes(_onnx_graph(model))
+    (folder / PIECES).write_bytes("\n".join(pieces).encode())
+    (folder / WORDS).write_bytes("\n".join(sorted(real_words)).encode())
+    _store_codes(folder)
+
+
+def _store_codes(folder: Path) -> None:
+    """Encode the shipped dictionary ahead of time. Wordings added later are encoded on demand."""
+    pieces = (folder / PIECES).read_bytes().decode().split("\n")
+    encoder = Encoder(word_pieces(pieces), load_encoder_network((folder / GRAPH).read_bytes()), {})
+    texts = sorted({" ".join(words) for words, _ in Lookup(Vocabulary(load_concepts()), Grammar()).entries})
+    joined = np.frombuffer("\n".join(texts).encode(), dtype=np.uint8)
+    np.savez_compressed(folder / CODES, texts=joined, codes=encoder.codes(texts))
+    write_checksums(folder, (GRAPH, PIECES, CODES, WORDS))
+
+
+def _onnx_graph(model: WordingNetwork) -> bytes:
+    graph = BatchGraph()
+    places = graph.node("Gather", graph.constant(model.places), "places")
+    states = graph.norm(model.norm, graph.looked_up(model.pieces.weight, "pieces"), places)
+    for layer in model.layers:
+        states = graph.layer(layer_of(layer), states)
+    vectors = graph.linear(model.project, graph.node("ReduceMean", states, axes=[1], keepdims=0))
+    return graph.serialised(
+        {"pieces": ("wordings", "n"), "places": ("n",)}, vectors, ("wordings", DIMENSIONS)
+    )

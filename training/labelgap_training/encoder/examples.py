@@ -1,4 +1,4 @@
-"""What the encoder learns from, and what is held out to measure it."""
+"""The encoder's examples, each a wording with its concept's id, split into training and held-out sets."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -41,7 +41,7 @@ def split(data: Path) -> DataSplit:
     mentions = list(_examples(sources.bc5cdr(corpora), lookup))
     ours = Lookup(Vocabulary(kept), grammar).entries
     held = sorted(set(lookup.entries) - set(ours))
-    held_phrases = [example for example in phrases if _drawn(" ".join(example[0]), 4)]
+    held_phrases = [example for example in phrases if _is_drawn(" ".join(example[0]), 4)]
     # A held-out wording must not come back from another source, in another order.
     barred = {grammar.bag(words) for words, _ in held + held_phrases}
     more = [e for e in terms + phrases + mentions if e[1] in kept and grammar.bag(e[0]) not in barred]
@@ -57,7 +57,7 @@ def split(data: Path) -> DataSplit:
 
 
 def _examples(groups: Iterable[sources.SynonymGroup], lookup: Lookup) -> Iterator[LabelledWording]:
-    """The phrases that the dictionary lacks, under its concept where the source's names agree on one."""
+    """Yields each phrase that the dictionary lacks, with our concept for its group or else the source's."""
     for group in groups:
         votes = Counter(filter(None, (lookup.find(words_of(name)) for name in group.names)))
         id_, count = next(iter(votes.most_common(1)), (f"other:{group.id}", 0))
@@ -73,16 +73,18 @@ def _with_synonyms(examples: list[LabelledWording]) -> list[LabelledWording]:
 
 def _held_whole(concept: Concept) -> bool:
     return (
-        len(concept.wordings) <= _RARE and not concept.flags & {"vague", "variant"} and _drawn(concept.id, 16)
+        len(concept.wordings) <= _RARE
+        and not concept.flags & {"vague", "variant"}
+        and _is_drawn(concept.id, 16)
     )
 
 
 def _thinned(concept: Concept) -> Concept:
     return replace(
-        concept, wordings=tuple(w for w in concept.wordings if w == concept.name or not _drawn(w, 14))
+        concept, wordings=tuple(w for w in concept.wordings if w == concept.name or not _is_drawn(w, 14))
     )
 
 
-def _drawn(text: str, one_in: int) -> bool:
-    """By hash, so that the same things stay held out as the dictionary grows."""
+def _is_drawn(text: str, one_in: int) -> bool:
+    """Picks one text in `one_in` by its hash, so that the same ones stay held out as the dictionary grows."""
     return crc32(text.encode()) % one_in == 0

@@ -1,4 +1,4 @@
-"""Pull each wording towards its concept's centre and away from every other's, its opposites' most."""
+"""The training loop. It moves each wording's vector towards its concept's centre and away from the rest."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -39,7 +39,7 @@ def fit(model: WordingNetwork, tokenizer: Tokenizer, split: DataSplit, epochs: i
 
 
 class _CentreLoss(nn.Module):
-    """All concepts are negatives at every step, so the hardest, a wording's siblings, are never missed."""
+    """Cross-entropy over every concept's centre, so that the most similar wrong concepts always count."""
 
     def __init__(self, centres: Tensor, margins: Tensor) -> None:
         super().__init__()
@@ -74,7 +74,7 @@ def _descend(model: WordingNetwork, loss: _CentreLoss, steps: Sequence[list[Grou
 
 @torch.no_grad()
 def _first_centres(model: WordingNetwork, groups: list[Group], count: int) -> Tensor:
-    """Aims the model's projection, and gives the mean of each concept's wordings."""
+    """Initialises the model's projection, and returns the mean vector of each concept's wordings."""
     with _reduced_precision():
         pooled = torch.cat([model.pooled(pieces) for pieces, _ in groups])
     model.aim(pooled)

@@ -16,7 +16,7 @@ OUTCOMES = ("right", "linked", "wrong", "opposite", "unmapped")
 
 
 class HeldOutTest:
-    """Only what the dictionary's look-up misses is counted, since nothing else reaches the encoder."""
+    """Tests the encoder in `folder` on the held-out wordings that a dictionary look-up doesn't find."""
 
     def __init__(self, split: DataSplit, folder: Path) -> None:
         self._concepts, self._vocabulary, self._grammar = split.concepts, Vocabulary(split.kept), Grammar()
@@ -36,7 +36,7 @@ class HeldOutTest:
         }
 
     def figures(self, cutoffs: Cutoffs | None) -> dict[str, dict[str, float]]:
-        """The percentage of each outcome in each set. With no thresholds, the nearest concept wins."""
+        """The percentage of each outcome in each set. With no cutoffs, the nearest concept is chosen."""
         chooser = cutoffs and ConceptChooser(self._vocabulary, self._grammar, self._lookup, cutoffs)
         figures = {}
         for name, cases in self._cases.items():
@@ -52,7 +52,7 @@ class HeldOutTest:
 
 
 def outcome(concepts: Mapping[str, Concept], chosen: str | None, right: str) -> str:
-    """Linked means a parent, a child, a close concept or a variant of the same one."""
+    """Grades a chosen concept. "linked" is a parent, a child, a close concept or a sibling variant."""
     if chosen is None or chosen == right:
         return "right" if chosen else "unmapped"
     if chosen not in concepts:

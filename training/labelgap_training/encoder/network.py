@@ -18,7 +18,7 @@ def base_pieces() -> list[str]:
 
 
 class WordingNetwork(nn.Module):
-    """Takes wordings of equal length, so that nothing is padded or masked."""
+    """Takes the token ids of wordings of equal length, so that none is padded, and returns their vectors."""
 
     def __init__(self, pieces: Sequence[str], depth: int) -> None:
         super().__init__()
@@ -49,7 +49,7 @@ class WordingNetwork(nn.Module):
 
     @torch.no_grad()
     def aim(self, pooled: Tensor) -> None:
-        """Start the projection at the directions in which these wordings differ most."""
+        """Initialises the projection to the principal components of these wordings' pooled vectors."""
         centre = pooled.mean(dim=0)
         directions = torch.linalg.svd(pooled - centre, full_matrices=False).Vh[:DIMENSIONS]
         self.project.weight.copy_(directions)

@@ -18,7 +18,7 @@ _PSYTAR_SHEETS = ("ADR_Mapped", "WD-Mapped ", "SSI_Mapped", "DI_Mapped")
 
 @dataclass(frozen=True, slots=True)
 class SynonymGroup:
-    """`names` are the source's own for the concept, and tie it to one of the dictionary's."""
+    """One concept of a source. Its `names` match it to ours, and its `phrases` become examples."""
 
     id: str
     names: tuple[str, ...]

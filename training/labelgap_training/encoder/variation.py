@@ -1,4 +1,4 @@
-"""Dress a wording as people write it, without changing what it means."""
+"""Vary a wording at random for training, with typos, lay phrases and filler, without changing its meaning."""
 
 from importlib.resources import files
 from random import Random
@@ -27,18 +27,15 @@ class WordingVariation:
         return " ".join([before, *chosen, after]).strip()
 
     def _lay_direction(self, words: Words) -> list[str]:
-        """From "increased appetite" to "appetite went up"."""
+        """Rewrites "increased appetite" as, for example, "appetite went up"."""
         for word, rest in ((words[0], words[1:]), (words[-1], words[:-1])):
-            if (way := self._directions.get(self._grammar.form(word))) and word not in (
-                "low",
-                "lower",
-                "high",
-            ):
+            way = self._directions.get(self._grammar.form(word))
+            if way and word not in ("low", "lower", "high"):
                 return [*rest, self._phrase(way)]
         return list(words)
 
     def _misspelt(self, word: str) -> str:
-        """One slip, past the prefix that may carry the direction."""
+        """Makes one typo in a long word, but not in a prefix such as "hypo" or "hyper"."""
         if len(word) < 7:
             return word
         place = self._random.randrange(5 if word.startswith("hyp") else 2, len(word) - 1)

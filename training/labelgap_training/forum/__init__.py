@@ -1,1 +1,1 @@
-"""The learning and the tables of Liu and Chen 2015."""
+"""Reproduce Liu and Chen's 2015 study of patient forums: train its classifier, and make its tables."""

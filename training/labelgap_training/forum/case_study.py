@@ -1,4 +1,4 @@
-"""The paper's case study of diabetes drugs, on public reviews and forum threads."""
+"""Repeat Liu and Chen's case study of diabetes drugs, on public reviews and forum threads."""
 
 import csv
 import gzip
@@ -14,18 +14,16 @@ from labelgap.core.document import Reporter
 from labelgap.core.mention import Role, Text
 from labelgap.models.kernel import load_classifier, load_path_finder
 from labelgap.reading.annotated import Annotated, wording
-from labelgap.reading.relations.filtering import SemanticFilter
-from labelgap.reading.relations.liu_chen import JudgedPair, LiuChen
+from labelgap.reading.relations.liu_chen import JudgedPair, LiuChen, SemanticFilter
 from labelgap.reading.relations.pairs import effect_spans
 from labelgap.reading.text.sentences import sentences
 from labelgap.run.resources import Resources
 from labelgap.sources.cleaning.text import clean_post
 from labelgap_training.data import required
 from labelgap_training.forum.instances import written_examples
-from labelgap_training.forum.learners import WordLearner
+from labelgap_training.forum.learners import UNLABELLED, WordLearner
 from labelgap_training.forum.methods import sider_indications
 from labelgap_training.forum.tables import Cell, ResultTable
-from labelgap_training.forum.tsvm import UNLABELLED
 
 REVIEWED = ("Actos", "Januvia", "Lantus", "Glucophage")
 DISCUSSED = ("metformin", "insulin")
@@ -35,11 +33,11 @@ _QUOTE_OPENS, _QUOTE_CLOSES = "[USER] said:", "Click to expand..."
 
 @dataclass(frozen=True)
 class DrugTexts:
-    """The texts about one drug. A drug key that starts with `stem` is that drug: insulin has many kinds."""
+    """The texts about one drug. Any drug key that starts with `stem` counts, since insulin has many kinds."""
 
     stem: str
     texts: list[Annotated]
-    # The pairs of this drug, each with the place of its text.
+    # The judged pairs that name this drug, each with the index of its text.
     judged: list[tuple[int, JudgedPair]]
 
     def adverse(self) -> list[tuple[int, JudgedPair]]:
@@ -104,7 +102,7 @@ def _case(stem: str, texts: Sequence[Text], method: LiuChen, resources: Resource
 
 
 def _first_hand(asked: Sequence[str], resources: Resources) -> dict[str, bool]:
-    """The report-source classifier, taught by the model-labelled texts, with these sentences unlabelled."""
+    """Whether each sentence is a patient's own report, by a classifier trained on model-labelled texts."""
     taught = written_examples(resources.readers.finder)
     labels = [UNLABELLED] * len(asked) + [1 if Reporter.PATIENT in e.reporters else -1 for e in taught]
     learner = WordLearner([*asked, *(example.text for example in taught)])
@@ -129,7 +127,7 @@ def _stages(case: DrugTexts, first_hand: Mapping[str, bool]) -> dict[str, int]:
 
 
 def _by_paper(case: DrugTexts, first_hand: Mapping[str, bool]) -> list[tuple[int, str]]:
-    """Each first-hand adverse event, as the place of its text and its wording."""
+    """The first-hand adverse events by the paper's method, each as its text's index and its wording."""
     kept = (pair for pair in case.adverse() if first_hand[case.sentence(*pair)])
     return [(place, case.texts[place].text.text[slice(*j.pair.effect)].lower()) for place, j in kept]
 

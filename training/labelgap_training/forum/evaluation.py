@@ -12,9 +12,8 @@ from labelgap.reading.relations.pairs import Span, effect_spans
 from labelgap.run.resources import Resources
 from labelgap_training.data import required
 from labelgap_training.forum import methods
-from labelgap_training.forum.folds import cross_validated
 from labelgap_training.forum.instances import Instance, held_out_examples, instances, training_examples
-from labelgap_training.forum.learners import WordLearner
+from labelgap_training.forum.learners import WordLearner, cross_validated
 from labelgap_training.forum.tables import Cell, ResultTable, Score
 from labelgap_training.tagger.examples import Example, Source
 
@@ -66,7 +65,7 @@ def _read(texts: Sequence[Text], resources: Resources) -> dict[str, Reading]:
 
 
 def _entities(examples: Sequence[Example], readings: Mapping[str, Reading]) -> ResultTable:
-    """Only BC5CDR marks every drug and every event."""
+    """Scores the finding of drugs and events on BC5CDR, the only corpus that marks all of them."""
     abstracts = [(e, readings[e.text]) for e in examples if e.source is Source.BC5CDR]
     drugs = (([(n.start, n.end) for n in r.drugs], [(n.start, n.end) for n in e.names]) for e, r in abstracts)
     events = ((effect_spans(r), [(effect.start, effect.end) for effect in e.effects]) for e, r in abstracts)
@@ -75,7 +74,7 @@ def _entities(examples: Sequence[Example], readings: Mapping[str, Reading]) -> R
 
 
 def span_score(texts: Iterable[tuple[list[Span], list[Span]]]) -> Score:
-    """Each text has its found spans and its gold ones. They match by overlap, one to one."""
+    """Scores (found spans, right spans) for each text. Spans match if they overlap, one to one."""
     right = wrong = missed = 0
     for found, gold in texts:
         left = list(gold)

@@ -1,4 +1,4 @@
-"""Fit the path classifier that ships."""
+"""Train the dependency-path classifier that ships as `kernel.npz`."""
 
 from pathlib import Path
 
@@ -8,13 +8,12 @@ from labelgap.drugs.catalog import Catalog
 from labelgap.models.kernel import load_path_finder, save_classifier
 from labelgap.reading.drugs.finder import DrugFinder
 from labelgap_training.forum.instances import instances, training_examples
-from labelgap_training.forum.learners import PathLearner
-from labelgap_training.forum.tsvm import UNLABELLED
+from labelgap_training.forum.learners import UNLABELLED, PathLearner
 from labelgap_training.tagger.examples import Source
 
 
 def fit_kernel(data: Path, out: Path) -> dict[str, int]:
-    """On the training sets alone. BC5CDR labels abstracts and not sentences, so it is the unlabelled text."""
+    """Writes it to `out` and returns counts. BC5CDR has no labels on sentences, so it is used unlabelled."""
     finder = load_path_finder()
     found = list(instances(training_examples(data, DrugFinder(Catalog({}).text_names()))))
     labels = np.array([1 if instance.related else -1 for instance in found])

@@ -1,4 +1,4 @@
-"""The public corpora as Liu and Chen's relation instances."""
+"""Turn the public corpora into instances: a drug and an effect in one sentence, with the right answer."""
 
 import shutil
 import tempfile
@@ -27,7 +27,7 @@ class Instance:
     example: Example
     pair: Pair
     adverse: bool
-    # What the kernel learns. It cannot see a denial, which lies off the path, so that is left to the filter.
+    # What the path classifier learns: adverse or denied. A denial is off the path, so the filter finds it.
     related: bool
 
     @property
@@ -36,7 +36,7 @@ class Instance:
 
 
 def instances(examples: Iterable[Example]) -> Iterator[Instance]:
-    """Every drug name with every effect in its sentence, unless the labels leave the blamed drug open."""
+    """Yields each drug name with each effect in its sentence, unless the corpus leaves the drug open."""
     for example in examples:
         effects = {(effect.start, effect.end): effect for effect in example.effects}
         for pair in sentence_pairs(example.text, example.names, effects):
@@ -48,7 +48,7 @@ def instances(examples: Iterable[Example]) -> Iterator[Instance]:
 
 
 def training_examples(data: Path, finder: DrugFinder) -> list[Example]:
-    """All that the tagger was trained on."""
+    """Returns all the examples that the tagger was trained on."""
     return [*_corpora(data / "corpora", finder), *written_examples(finder)]
 
 

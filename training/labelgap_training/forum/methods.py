@@ -1,4 +1,4 @@
-"""What each method of the paper's Table 1, and the reader, says of the same relation instances."""
+"""Run each method of Liu and Chen's Table 1, and labelgap's reader, on the same instances."""
 
 import csv
 import gzip
@@ -10,13 +10,12 @@ from pathlib import Path
 from labelgap.core.mention import Reading, Role, Text
 from labelgap.models.kernel import load_path_finder
 from labelgap.reading.relations.cooccurrence import cooccurring
-from labelgap.reading.relations.filtering import FaersTerms, SemanticFilter
+from labelgap.reading.relations.liu_chen import FaersTerms, SemanticFilter
 from labelgap.reading.relations.pairs import Span
 from labelgap.run.resources import Resources
 from labelgap_training.data import required
-from labelgap_training.forum.folds import cross_validated
 from labelgap_training.forum.instances import Instance
-from labelgap_training.forum.learners import PathLearner, WordLearner
+from labelgap_training.forum.learners import PathLearner, WordLearner, cross_validated
 
 COOCCURRENCE, FILTERED, READER = "co-occurrence", "kernel with filter", "reader"
 
@@ -28,7 +27,7 @@ def verdicts(
     indications: FaersTerms,
     resources: Resources,
 ) -> dict[str, list[bool]]:
-    """By method, whether each tested instance is an adverse event. `readings` are by text."""
+    """Maps each method to whether it finds each tested instance adverse. `readings` are keyed by text."""
     every, documents = [*tested, *taught], [instance.example.text for instance in tested]
     adverse, related = [i.adverse for i in every], [i.related for i in every]
     paths = load_path_finder().paths([(i.example.text, i.pair) for i in every])
@@ -89,7 +88,7 @@ def _between(instance: Instance) -> str:
 
 
 def _reader_blames(instance: Instance, reading: Reading) -> bool:
-    """The reader is given no entities: a name or an effect that it misses costs it the instance."""
+    """Whether the reader blames the instance's effect on its drug. It must find both spans by itself."""
     name = instance.pair.name.start, instance.pair.name.end
     drugs = {found.drug for found in reading.drugs if overlap((found.start, found.end), name)}
     return any(

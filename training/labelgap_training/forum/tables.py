@@ -1,4 +1,4 @@
-"""Tables of results, and the figures in them."""
+"""A table of results that prints as Markdown or JSON, and precision, recall and F1."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

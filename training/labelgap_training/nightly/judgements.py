@@ -9,8 +9,8 @@ from labelgap.core.mention import Effect, Mention, Role
 from labelgap.reading.annotated import Annotated
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.relevance.judgement import MILD, NONE, SEVERE
-from labelgap.review.anchors import page_of
 from labelgap.review.decisions import PageChoice, PassageChoice, training_decisions
+from labelgap.review.evidence import page_of
 from labelgap.store.decisions import Decision, Subject
 from labelgap.store.store import Store
 from labelgap_training.nightly.split import is_frozen

@@ -11,7 +11,7 @@ from labelgap.models.jobs import JobStatus
 from labelgap.models.network import load_network
 from labelgap.models.versions import NETWORK
 from labelgap.relevance.features import Features
-from labelgap.review.anchors import page_of
+from labelgap.review.evidence import page_of
 from labelgap.run.workspace import Workspace
 from labelgap_training.nightly.job import Job
 from labelgap_training.nightly.judgements import Judged, judged_documents, trainable

@@ -7,8 +7,8 @@ from labelgap.core.document import Document
 from labelgap.core.files import write_whole
 from labelgap.core.progress import Progress
 from labelgap.findings.claims import RunDocument
-from labelgap.review.anchors import page_of
 from labelgap.review.doubts import UnsureDocument, UnsureDocuments, doubts_file
+from labelgap.review.evidence import page_of
 from labelgap.run.analysis import ranked_passage
 from labelgap.run.selection import stored_about
 from labelgap.run.stored_reading import annotate_stored

@@ -1,4 +1,4 @@
-"""Whether a name that is also an ordinary word, a person or a body chemical is meant as a drug."""
+"""Tell from its context whether a name that is also a word, a person or a body chemical means the drug."""
 
 import re
 
@@ -13,7 +13,7 @@ _DOSE = re.compile(r" ?\(?\d[\d.,]{0,6} ?(?:mg|mcg|meq|iu|units?)\b(?!/d?l)", re
 
 
 def is_meant_as_drug(kind: str | None, text: str, start: int, end: int) -> bool:
-    """`kind` is the name's kind in the dictionary of ordinary names, if it is there."""
+    """Whether `text[start:end]` names a drug. `kind` is its kind in drugs/ordinary.txt, if it is there."""
     if kind is None:
         return True
     cues = word_lists("context")

@@ -1,7 +1,4 @@
-"""Find the names of drugs in running text.
-
-Names are matched as spelled, not through `phrases`: folding would make "Tums" meet "tum".
-"""
+"""Find the names of drugs in running text. Names are not stemmed, since "Tums" would then match "tum"."""
 
 import re
 from collections.abc import Mapping
@@ -21,7 +18,7 @@ _MOST_SALTS = 3
 
 
 class DrugFinder:
-    """`names` gives each name's drug key, as `Catalog.text_names` does."""
+    """`names` maps each known name to its drug key. `Catalog.text_names` returns such a mapping."""
 
     def __init__(self, names: Mapping[str, str]) -> None:
         self._ordinary = {name: kind for kind, listed in word_lists("ordinary").items() for name in listed}
@@ -38,7 +35,7 @@ class DrugFinder:
         self._opens_name = lru_cache(maxsize=200_000)(self._can_open_name)
 
     def find(self, text: str) -> list[DrugName]:
-        """The drugs named, in order. A name's salt or release mark ("XR") is part of its span."""
+        """Returns the drugs named, in order. A following salt or release mark ("XR") is part of the span."""
         found: list[DrugName] = []
         for word in WORD.finditer(text):
             if not self._opens_name(word[0]) or (found and word.start() < found[-1].end):
@@ -49,7 +46,7 @@ class DrugFinder:
         return found
 
     def identify(self, words: str) -> str | None:
-        """The key of a span already believed to be a drug, so no context is asked and repair is bolder."""
+        """Returns the drug key for words already taken to be a drug's name, allowing more misspelling."""
         if len(words) > NAME_CHARACTERS:
             return None
         key = name_key(words)
@@ -100,7 +97,7 @@ class DrugFinder:
         return end
 
     def _join_combination(self, text: str, found: list[DrugName]) -> None:
-        """Make one name of "lisinopril/HCTZ", which is a product, but not of "Zoloft/Prozac"."""
+        """Joins the last names in `found` if they are one product: "lisinopril/HCTZ", not "Zoloft/Prozac"."""
         for first in range(max(0, len(found) - 4), len(found) - 1):
             run = found[first:]
             if all(_COMBINING.fullmatch(text, a.end, b.start) for a, b in pairwise(run)):

@@ -1,4 +1,4 @@
-"""Repair misspelt drug names, towards the well-known drugs only."""
+"""Match a misspelt word to the name of a well-known drug."""
 
 import re
 from collections import defaultdict
@@ -27,7 +27,7 @@ _LONGEST = 30
 
 
 class DrugSpeller:
-    """`names` gives the drug key of each one-word name. A word near two drugs is left alone."""
+    """`names` maps one-word names to drug keys. A word that is equally near two drugs matches neither."""
 
     def __init__(self, names: Mapping[str, str]) -> None:
         self._names = names
@@ -38,7 +38,7 @@ class DrugSpeller:
             self._by_initial[name[0]].append(name)
 
     def repair(self, word: str) -> str | None:
-        """For any word of a text: one slip in a long name, or a spelling that sounds the same."""
+        """The drug key for any word that is one typo from a long name, or that sounds like a name."""
         if not _SHORTEST_BY_SOUND <= len(word) <= _LONGEST or word in self._not_typos:
             return None
         allowed = 1 if len(word) == _SHORTEST_BY_SOUND else 2
@@ -49,7 +49,7 @@ class DrugSpeller:
         return self._nearest(word, near)
 
     def repair_boldly(self, word: str) -> str | None:
-        """For a word already believed to be a drug. Two slips would turn nimodipine into nifedipine."""
+        """Looser, for a word taken to be a drug. Not two typos: those make nimodipine nifedipine."""
         if not _SHORTEST <= len(word) <= _LONGEST or word in self._not_typos:
             return None
         slips = _within(word, self._by_initial.get(word[0], []), 1)

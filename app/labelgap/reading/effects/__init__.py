@@ -1,1 +1,1 @@
-"""From a writer's words to an effect in the dictionary."""
+"""Map the words that name an effect to a concept in the effects dictionary. `normaliser` is the way in."""

@@ -11,7 +11,7 @@ from labelgap.reading.text.pieces import Integers, bert_tokenizer
 
 Vectors = NDArray[np.float32]
 Code = NDArray[np.int8]
-# Takes the word pieces of several wordings of one length. None of them changes another's vector.
+# Takes the token ids of several wordings of one length, and returns a vector for each.
 Network = Callable[[Integers], Vectors]
 
 DIMENSIONS = 128
@@ -28,7 +28,7 @@ def word_pieces(vocabulary: Sequence[str]) -> Tokenizer:
 
 
 class Encoder:
-    """`stored` holds the codes of texts that were encoded when the model was built."""
+    """Encodes texts with `network`. `stored` holds the dictionary's vectors, computed in advance."""
 
     def __init__(self, tokenizer: Tokenizer, network: Network, stored: Mapping[str, Code]) -> None:
         self._tokenizer = tokenizer
@@ -37,10 +37,10 @@ class Encoder:
         self._kept: dict[str, Code] = {}
 
     def codes(self, texts: Sequence[str]) -> NDArray[np.int8]:
-        """Each vector in whole numbers. Their products are exact, so no batch changes a similarity."""
+        """Returns each text's vector as 8-bit integers, so that similarities are exact in any batch."""
         if len(self._kept) > _CODES_KEPT:
             self._kept = {}
-        # Another thread may start afresh meanwhile.
+        # A local name, because another thread may replace the cache meanwhile.
         kept = self._kept
         kept.update(self._computed({text for text in texts if text not in self._stored and text not in kept}))
         rows = [self._stored[text] if text in self._stored else kept[text] for text in texts]
@@ -52,12 +52,12 @@ class Encoder:
         return unit
 
     def is_common(self, word: str) -> bool:
-        """Whether a word is so common in English that it, or its stem, has a piece of its own."""
+        """Whether a word, or its stem, is common enough in English to be one token of the tokenizer."""
         forms = (word.removesuffix(ending) for ending in ("", "s", "ed", "ing"))
         return any(self._tokenizer.token_to_id(form) is not None for form in forms)
 
     def _computed(self, texts: Iterable[str]) -> Iterator[tuple[str, Code]]:
-        """In batches, since reading the weights takes longer than applying them to one wording."""
+        """Yields each text with its vector. Texts of one length go in batches, which is much faster."""
         by_length = defaultdict[int, list[tuple[str, list[int]]]](list)
         for text in texts:
             pieces = self._tokenizer.encode(text).ids

@@ -16,12 +16,12 @@ class ListSplitter:
         self._lookup = lookup
 
     def members(self, words: Words) -> list[Words]:
-        """Of "muscle and joint pain", they are "muscle pain" and "joint pain"."""
-        cuts = [-1, *(place for place in range(len(words)) if self._parts_members(words, place)), len(words)]
+        """Returns each member of a list: "muscle pain" and "joint pain" for "muscle and joint pain"."""
+        cuts = [-1, *(place for place in range(len(words)) if self._is_separator(words, place)), len(words)]
         parts = [part for cut, end in pairwise(cuts) if self._grammar.core(part := words[cut + 1 : end])]
         return [self._completed(part, parts[:n][::-1], parts[n + 1 :]) for n, part in enumerate(parts)]
 
-    def _parts_members(self, words: Words, place: int) -> bool:
+    def _is_separator(self, words: Words, place: int) -> bool:
         """True for a comma or a conjunction, unless it is inside a set phrase such as "pins and needles"."""
         if self._grammar.kind(words[place]) != "joiner":
             return False
@@ -29,7 +29,7 @@ class ListSplitter:
         return len(around) < 3 or not find(around) or bool(find(around[:1]) or find(around[2:]))
 
     def _completed(self, part: Words, before: list[Words], after: list[Words]) -> Words:
-        """Both lists of neighbours begin with the nearest."""
+        """Adds the words that a member shares with those `before` and `after` it, nearest first."""
         if self._kinds(part) == _SITE:
             return next(self._with_complaint(part, before, after), part)
         if self._kinds(part) == _LOCAL:
@@ -39,7 +39,7 @@ class ListSplitter:
         return self._first_known(_with_shared_words(part, before, after)) or part
 
     def _with_complaint(self, site: Words, before: list[Words], after: list[Words]) -> Iterator[Words]:
-        """As in "neck (pain) and back pain", and "pain in legs and (pain in) arms"."""
+        """Yields completions of a bare body site: "neck (pain) and back pain"."""
         earlier, later = self._first_unlike(before, _SITE), self._first_unlike(after, _SITE)
         if later and self._grammar.kind(self._grammar.core(later)[0]) == "site":
             yield site + self._complaint(later, site)
@@ -49,14 +49,14 @@ class ListSplitter:
             yield site + self._complaint(later, site)
 
     def _complaint(self, part: Words, site: Words) -> Words:
-        """The part without the site that this one replaces: "nerve pain in legs and feet" keeps "nerve"."""
+        """Returns `part` without the site that `site` replaces. "Nerve pain in legs" keeps "nerve"."""
         regions = self._grammar.regions
         if regions(site) and regions(part):
             return tuple(word for word in part if not regions([word]))
         return self._grammar.without(part, "site")
 
     def _with_site(self, complaint: Words, before: list[Words], after: list[Words]) -> Iterator[Words]:
-        """As in "pain (in joints) and stiffness in joints", and "muscle pain and (muscle) weakness"."""
+        """Yields completions of a complaint that lacks a site: "muscle pain and (muscle) weakness"."""
         earlier, later = self._first_unlike(before, _LOCAL), self._first_unlike(after, _LOCAL)
         placed = self._kinds(later) == _SITE | _LOCAL or not _PLACING.isdisjoint(later)
         if placed and self._grammar.kind(later[-1]) == "site":
@@ -78,7 +78,7 @@ class ListSplitter:
 
 
 def _with_shared_words(part: Words, before: list[Words], after: list[Words]) -> Iterator[Words]:
-    """As in "increased (appetite) or decreased appetite", and "loss of taste and (loss of) smell"."""
+    """Yields `part` with the end of a later member or the start of an earlier: "(loss of) smell"."""
     for later in after[:3]:
         yield from (part + later[start:] for start in range(1, len(later)))
     for earlier in before[:3]:

@@ -9,7 +9,7 @@ from labelgap.reading.effects.wordings import Grammar, Words, words_of
 from labelgap_dictionaries.folding import phrase_key
 from labelgap_dictionaries.tables import rows, shipped, values
 
-# Stands where a concept's id would, for phrases such as "side effects".
+# Used in place of a concept's id for phrases that name no particular effect, such as "side effects".
 NO_EFFECT = "no effect"
 # No wording needs more of a span's details than this, and trying more would cost time.
 _MOST_DETAILS = 2
@@ -26,21 +26,22 @@ class Lookup:
 
     @cached_property
     def entries(self) -> list[tuple[Words, str]]:
-        """Every wording with its concept's id, or with NO_EFFECT."""
+        """Every wording in the dictionary with its concept's id, and the phrases that mean NO_EFFECT."""
         concepts = self._vocabulary.concepts.values()
         known = [(words_of(wording), concept.id) for concept in concepts for wording in concept.wordings]
         return known + [(words_of(phrase), NO_EFFECT) for phrase in self._no_effect]
 
     def find(self, words: Words) -> str | None:
+        """Returns the id of the concept that these words name, NO_EFFECT, or None if they are unknown."""
         return self.exact(words) or self._by_bag(words)
 
     def ambiguous(self, words: Words) -> bool:
-        """True for "little shocks" and "sleep"; false for "sleeping all day", where the details settle it."""
+        """Whether the words have several meanings: true for "sleep", false for "sleeping all day"."""
         core = self._grammar.core(words)
         return core in self._lay_senses and self.find(words) in (None, self.exact(core), self.find(core))
 
     def lay_sense(self, words: Words) -> str | None:
-        """What a patient means by an ambiguous wording, if that is known."""
+        """The id of the concept that a patient means by an ambiguous wording, if that is known."""
         id_ = self._lay_senses[self._grammar.core(words)]
         return id_ if id_ in self._vocabulary.concepts else None
 
@@ -51,7 +52,7 @@ class Lookup:
         return NO_EFFECT if phrase_key(phrase) in self._no_effect_keys else None
 
     def _by_bag(self, words: Words) -> str | None:
-        """Keeps as many details as it can: "sweating badly at night" is night sweats, not sweating."""
+        """Matches in any order, keeping the most details: "sweating badly at night" is night sweats."""
         core = self._grammar.bag(self._grammar.core(words))
         details = sorted(self._grammar.bag(words) - core)
         for count in range(min(len(details), _MOST_DETAILS), -1, -1):
@@ -60,7 +61,7 @@ class Lookup:
             }
             if len(found) == 1:
                 return found.pop()
-        # A bag can be shared, as by "sore mouth" and "mouth sore", where the order still tells.
+        # Two concepts can have the same words, as "sore mouth" and "mouth sore" do. Then the order decides.
         return self.exact(self._grammar.core(words))
 
     @cached_property
@@ -72,7 +73,7 @@ class Lookup:
         return bags
 
     def _needs_its_grammar(self, words: Words) -> bool:
-        """True for "over weight" and "loss of feeling": the one word that is left would mean much else."""
+        """Whether a wording loses its meaning without its small words, as "over weight" does."""
         left = tuple(dict.fromkeys(self._grammar.without(words, "glue", "joiner")))
         if len(left) != 1 or left == words:
             return False

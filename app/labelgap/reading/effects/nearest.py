@@ -1,4 +1,4 @@
-"""Decide whether the encoder's nearest concept is near enough to be what a wording means."""
+"""For a wording that the dictionary lacks, find the nearest concepts by vector and choose one, or none."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,13 +15,27 @@ from labelgap.reading.text.phrases import Tokens
 CANDIDATES = 6
 # Anything shorter is most likely an abbreviation, which the encoder would only guess at.
 _FEWEST_LETTERS = 5
-
 # Texts compared at a time, which bounds the memory used.
 _BLOCK = 128
 
 
+@dataclass(frozen=True, slots=True)
+class Cutoffs:
+    """The least cosine similarity at which a wording is taken to mean a concept, in each case."""
+
+    usual: float = 0.81
+    # For a serious effect, and for dropping a wording as no effect.
+    grave: float = 0.89
+    # When the wording holds one of the concept's own: "weird tingling down to my toes".
+    contained: float = 0.71
+    # A margin: if the opposite concept is within it of the nearest, the direction is in doubt.
+    lead: float = 0.03
+    # For grouping two wordings that have no concept.
+    alike: float = 0.89
+
+
 class Neighbour(NamedTuple):
-    """A concept, by its nearest wording."""
+    """A concept near to some wording: its id, and the similarity and words of its nearest wording."""
 
     id: str
     similarity: float
@@ -29,7 +43,7 @@ class Neighbour(NamedTuple):
 
 
 class ConceptIndex:
-    """`entries` are wordings with their concepts' ids, each concept's together."""
+    """The dictionary's wordings as vectors. `entries` are (wording, concept id), grouped by concept."""
 
     def __init__(self, encoder: Encoder, entries: Sequence[tuple[Words, str]]) -> None:
         self._encoder = encoder
@@ -39,7 +53,7 @@ class ConceptIndex:
         self._bounds = np.array([*starts, len(entries)])
 
     def of(self, wordings: Sequence[Words], count: int) -> Iterator[list[Neighbour]]:
-        """For each wording, this many concepts, nearest first."""
+        """Yields the `count` nearest concepts of each wording, nearest first."""
         for start in range(0, len(wordings), _BLOCK):
             codes, lengths = self._encoded(wordings[start : start + _BLOCK])
             for products, length in zip(codes @ self._codes.T, lengths, strict=True):
@@ -60,21 +74,6 @@ class ConceptIndex:
         return codes, np.linalg.norm(codes, axis=1)
 
 
-@dataclass(frozen=True, slots=True)
-class Cutoffs:
-    """Least similarities."""
-
-    usual: float = 0.81
-    # For a serious effect, and for dropping a wording as no effect.
-    grave: float = 0.89
-    # When the wording holds one of the concept's own: "weird tingling down to my toes".
-    contained: float = 0.71
-    # An opposite concept this close behind leaves the direction in doubt.
-    lead: float = 0.03
-    # For two wordings that no concept is near.
-    alike: float = 0.89
-
-
 class ConceptChooser:
     def __init__(self, vocabulary: Vocabulary, grammar: Grammar, lookup: Lookup, cutoffs: Cutoffs) -> None:
         self._vocabulary = vocabulary
@@ -84,7 +83,7 @@ class ConceptChooser:
         self._cutoffs = cutoffs
 
     def choose(self, words: Words, neighbours: list[Neighbour]) -> str | None:
-        """A concept's id, NO_EFFECT, or None: a wrong mapping is worse than none."""
+        """Returns a neighbour's id, NO_EFFECT, or None when in doubt: a wrong concept is worse than none."""
         nearest, head = self._nearest(words, neighbours), self._by_head(words)
         if not head:
             return nearest
@@ -121,29 +120,22 @@ class ConceptChooser:
         elsewhere = self._grammar.regions(words) - self._grammar.regions(near.words)
         vanishes = near.id == NO_EFFECT or (elsewhere and self._vocabulary.has_flag(near.id, "vague"))
         grave = vanishes or self._vocabulary.has_flag(near.id, "serious")
-        cutoffs = self._cutoffs.grave if grave else self._cutoffs.usual
-        return near.similarity >= cutoffs and not self._fragment(words, near.words)
+        least = self._cutoffs.grave if grave else self._cutoffs.usual
+        return near.similarity >= least and not self._fragment(words, near.words)
 
     def _fragment(self, words: Words, wording: Words) -> bool:
-        """True when the telling word is missing: "bone density" is not "bone density increased"."""
+        """Whether `words` lack the key word of `wording`: "bone density" for "bone density increased"."""
         bag = self._grammar.bag(self._grammar.core(words))
         undirected = self._grammar.direction(wording) and not self._grammar.direction(words)
         return bag < self._grammar.bag(self._grammar.core(wording)) and bool(undirected or len(bag) == 1)
 
     def _contained(self, words: Words, neighbours: list[Neighbour]) -> str | None:
-        """A concept that is only fairly near will do when the span holds one of its wordings."""
+        """The id of a fairly near concept, if the words contain one of its wordings."""
         inside = {phrase.value.id for phrase in self._vocabulary.matcher.find(Tokens.of(" ".join(words)))}
+        has_flag = self._vocabulary.has_flag
         for near in neighbours:
-            cutoffs = (
-                self._cutoffs.usual
-                if self._vocabulary.has_flag(near.id, "serious")
-                else self._cutoffs.contained
-            )
-            if (
-                near.id in inside
-                and near.similarity >= cutoffs
-                and not self._vocabulary.has_flag(near.id, "vague")
-            ):
+            least = self._cutoffs.usual if has_flag(near.id, "serious") else self._cutoffs.contained
+            if near.id in inside and near.similarity >= least and not has_flag(near.id, "vague"):
                 return near.id
         return None
 

@@ -21,7 +21,7 @@ MOST_WORDS = 60
 
 
 class Normaliser:
-    """The encoder, and the real words that are no misspellings, are loaded on first need."""
+    """Maps wordings to effects. It loads the encoder and the list of correctly spelt words on first use."""
 
     def __init__(
         self,
@@ -40,7 +40,7 @@ class Normaliser:
         self._chooser = ConceptChooser(vocabulary, self._grammar, self._lookup, cutoffs)
 
     def effects(self, wordings: Sequence[str], *, clinical: bool = False) -> list[tuple[Effect, ...]]:
-        """Each wording's effects. With `clinical`, a bare "shock" means what it does on a label."""
+        """Returns each wording's effects. With `clinical`, a bare "shock" means what it does on a label."""
         members = {
             wording: self._members(words_of(wording)[:MOST_WORDS]) for wording in dict.fromkeys(wordings)
         }
@@ -52,7 +52,7 @@ class Normaliser:
         ]
 
     def group(self, effects: Sequence[Effect]) -> dict[Effect, Effect]:
-        """Maps each unknown effect to the commonest one that is like it."""
+        """Groups effects that the dictionary lacks: maps each to the commonest one that is like it."""
         counts = Counter(effects)
         ordered = sorted(counts, key=lambda effect: (-counts[effect], effect.id, effect.name))
         if len(ordered) < 2:
@@ -74,13 +74,13 @@ class Normaliser:
         return groups
 
     def is_vague(self, effect: Effect) -> bool:
-        """True for "pain", and for a lone everyday word such as "walk": that is a span cut short."""
+        """Whether an effect is too general to be a finding: "pain", or a lone common word such as "walk"."""
         if effect.known:
             return self._vocabulary.has_flag(effect.id, "vague")
         return len(self._grammar.core(words_of(effect.name))) < 2 and self.is_everyday(effect)
 
     def is_everyday(self, effect: Effect) -> bool:
-        """Whether no dictionary knows an effect, and none of its words is rare."""
+        """Whether an effect is missing from the dictionary and is made only of common words."""
         words = () if effect.known else words_of(effect.name)
         return bool(words) and all(self._speller.in_wordings(w) or self._encoder.is_common(w) for w in words)
 
@@ -112,7 +112,7 @@ class Normaliser:
         return [[(concepts[n.id], n.similarity) for n in near if n.id != NO_EFFECT][:k] for near in found]
 
     def _members(self, words: Words) -> list[Words]:
-        """The wording of each effect in a span, spelt right."""
+        """Splits a span into one wording for each effect in it, with misspellings repaired."""
         whole = self._lookup.exact(words)
         if not whole:
             words = self._speller.repaired(words)
@@ -123,7 +123,7 @@ class Normaliser:
         return [words] if whole and not self._only_a_list(whole, members) else members
 
     def _only_a_list(self, whole: str, members: list[Words]) -> bool:
-        """True for "muscle and joint pain", false for "pins and needles", when the dictionary has both."""
+        """Whether a known phrase is just a list: "muscle and joint pain", but not "pins and needles"."""
         concepts = [self._vocabulary.concepts.get(self._lookup.find(member) or "") for member in members]
         specific = [concept for concept in concepts if concept and "vague" not in concept.flags]
         if len(specific) < len(members) or self._vocabulary.has_flag(whole, "serious"):
@@ -131,7 +131,7 @@ class Normaliser:
         return any(whole == concept.id or whole in concept.parents for concept in specific)
 
     def _ids(self, wordings: list[Words], clinical: bool) -> dict[Words, str | None]:
-        """Each wording's concept, NO_EFFECT, or None when it keeps its own words."""
+        """Maps each wording to its concept's id, to NO_EFFECT, or to None if no concept fits."""
         ids: dict[Words, str | None] = {}
         for words in wordings:
             found = self._lookup.find(words)

@@ -1,4 +1,4 @@
-"""Repair misspelt words, towards the words of the effects dictionary."""
+"""Correct misspelt words to words of the effects dictionary."""
 
 import re
 from collections import Counter, defaultdict
@@ -10,16 +10,16 @@ from rapidfuzz.distance import OSA, Indel
 from labelgap.reading.effects.wordings import Words
 from labelgap_dictionaries.folding import fold
 
-# Letters that a word needs for one slip to be repaired, and for two. No medical word is longer than the last.
+# The letters that a word needs to have one typo repaired, and two, and the most that it may have.
 _ONE_SLIP, _TWO_SLIPS, _LONGEST = 5, 7, 40
-# A slip or two turns each of these into another, with another meaning.
+# A typo or two turns one of these prefixes into another, with a different meaning.
 _PREFIXES = ("hyper", "hypo", "micro", "macro", "inter", "intra", "dys")
 _SUFFIX = re.compile(r"(?<=....)(?:ness|ly|ish|ers?|less)$")
 _VOWEL_OR_DOUBLE = re.compile(r"[aeiouy]|(.)(?=\1)")
 
 
 class EffectSpeller:
-    """`real_words` holds folded words that are spelt right, though no wording has them."""
+    """`real_words` are other correctly spelt words, in folded form, which must be left alone."""
 
     def __init__(self, dictionary_words: Iterable[str], real_words: Container[str]) -> None:
         self._counts = Counter(dictionary_words)
@@ -48,7 +48,7 @@ class EffectSpeller:
         return self.in_wordings(word) or fold(word) in self._real_words
 
     def _nearest(self, word: str, slips: int) -> Words:
-        """People guess at vowels and double letters, and mostly get the other consonants right."""
+        """The best word within `slips` typos. People misspell vowels and doubled letters most."""
         choices = self._by_initial.get(word[0], [])
         found = process.extract(word, choices, scorer=OSA.distance, score_cutoff=slips, limit=None)
         ranked = sorted(
@@ -59,7 +59,7 @@ class EffectSpeller:
         return tuple(other for consonants, _, _, other in ranked[:1] if consonants <= 1)
 
     def _run_together(self, word: str) -> Words:
-        """The two common words of "weightgain"."""
+        """Splits a word such as "weightgain" into two common ones, if it can."""
         halves = ((word[:cut], word[cut:]) for cut in range(3, len(word) - 3))
         return next((pair for pair in halves if all(self._counts[half] > 2 for half in pair)), ())
 

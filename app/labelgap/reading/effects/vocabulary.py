@@ -1,4 +1,4 @@
-"""The effects dictionary, ready for look-ups. Reports and labels share it."""
+"""The effects dictionary, indexed by id and by wording. Reports and labels are both read with it."""
 
 from collections.abc import Mapping
 
@@ -23,7 +23,7 @@ class Vocabulary:
         return effect_id in self.concepts and flag in self.concepts[effect_id].flags
 
     def base(self, effect: Effect) -> Effect:
-        """The effect without its body site, intensity or timing: muscle cramp for leg cramps."""
+        """Returns the effect without its body site, intensity or timing: muscle cramp for leg cramps."""
         seen = {effect.id}
         while self.has_flag(effect.id, "variant"):
             parent = next(iter(self.concepts[effect.id].parents), effect.id)

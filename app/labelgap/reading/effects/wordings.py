@@ -1,4 +1,4 @@
-"""The words of a span, and the part that each plays in naming an effect."""
+"""Split a wording (the words that name an effect) into words, and tell what kind of word each is."""
 
 import re
 from collections import defaultdict
@@ -19,13 +19,13 @@ _ANYWHERE = "any"
 
 
 def words_of(wording: str) -> Words:
-    """Lower-case words. Of the punctuation, only what can separate the members of a list is kept."""
+    """Returns a wording's words in lower case. Commas and slashes are kept, since they separate a list."""
     tokens = TOKEN.findall(_AMOUNT.sub(" ", wording.lower().translate(_SIGNS)))
     return tuple(token for token in tokens if token[0].isalnum() or token in ",/")
 
 
 class Grammar:
-    """The cue lists named wording-*.txt, which explain the kinds of word."""
+    """Sorts words into the kinds that the cue lists wording-*.txt define, such as "site" and "detail"."""
 
     def __init__(self) -> None:
         self._forms = {word: fold(form) for form, words in _table("forms") for word in words}
@@ -47,16 +47,16 @@ class Grammar:
         return kind in map(self.kind, words)
 
     def core(self, words: Iterable[str]) -> Words:
-        """The words that tell one effect from another."""
+        """Returns the words that tell one effect from another, without small words and details."""
         return self.without(words, "glue", "detail", "joiner")
 
     def empty(self, words: Words) -> bool:
-        """True for "in my legs" and for "an increase in": a site or a change, but not both."""
+        """Whether the words name no effect, but only a site ("my legs") or a change ("an increase")."""
         rest = self.without(self.core(words), "tail", "doubt")
         return not self.without(rest, "site") or not self.without(rest, "change")
 
     def head(self, words: Words) -> Words:
-        """What comes before a cause or a circumstance: "nausea" of "nausea when I eat"."""
+        """Returns the words before a cause or a circumstance: "nausea" of "nausea when I eat"."""
         tails = (
             place
             for place, word in enumerate(words)
@@ -65,19 +65,19 @@ class Grammar:
         return words[: next(tails, len(words))]
 
     def trimmed(self, words: Words) -> Words:
-        """From the first word of the core to the last, without "my": a name for an unknown effect."""
+        """Strips small words from both ends, and "my" anywhere, to make a name for an unknown effect."""
         places = [place for place, word in enumerate(words) if self.without(self.core([word]), "tail")]
         return tuple(filter(fold, words[places[0] : places[-1] + 1]))
 
     def bag(self, words: Iterable[str]) -> frozenset[str]:
-        """The same for wordings that differ only in order, grammar and word forms."""
+        """Returns the set of word forms, which is equal for wordings that differ only in order or grammar."""
         return frozenset(map(self.form, self.without(words, "glue", "joiner")))
 
     def regions(self, words: Iterable[str]) -> set[str]:
         return {region for word in words for region in self._regions.get(self.form(word), ())} - {_ANYWHERE}
 
     def direction(self, words: Words) -> str | None:
-        """Up or down; None when the words say neither, or both."""
+        """Returns "up" or "down", or None if the words say neither or both."""
         found = {phrase.value for phrase in self._directions.find(Tokens.of(" ".join(words)))} - {"neither"}
         found |= {way for way, prefixes in _PREFIXES.items() for word in words if word.startswith(prefixes)}
         return found.pop() if len(found) == 1 else None

@@ -1,4 +1,4 @@
-"""Ways of tying the effects that the reader found to drugs. `LABELGAP_RELATION` picks one."""
+"""Methods of deciding which drug caused each effect in a text. `LABELGAP_RELATION` chooses one."""
 
 from collections.abc import Mapping
 from typing import Protocol
@@ -11,11 +11,11 @@ Meanings = Mapping[str, tuple[Effect, ...]]
 
 class RelationMethod(Protocol):
     def tie(self, text: Text, reading: Reading, meanings: Meanings) -> Reading:
-        """The same names and spans, with the role and drug that this method gives each mention."""
+        """Returns the reading with the drug and role that this method gives each mention."""
 
 
 class AsRead:
-    """The reader decides roles and drugs as it finds the spans, so nothing is left to do."""
+    """The default method: it keeps the drugs and roles that the reader gave."""
 
     def tie(self, text: Text, reading: Reading, meanings: Meanings) -> Reading:
         return reading

@@ -20,7 +20,7 @@ class Cooccurrence:
 def cooccurring(
     text: str, names: Sequence[DrugName], effects: Sequence[Span]
 ) -> Iterator[tuple[DrugName, Span]]:
-    """The names, which come in text order, that have at most `REACH` tokens between them and each effect."""
+    """Yields each name and effect with at most `REACH` tokens between them. `names` are in text order."""
     tokens = [token.start() for token in TOKEN.finditer(text)]
     firsts = [bisect_left(tokens, name.start) for name in names]
     afters = [bisect_left(tokens, name.end) for name in names]

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from labelgap.reading.relations.paths import DependencyPath
 
-# Paths of one length: a number for each path, step and class. 0 is a class that the step lacks.
+# Paths of one length, as a number for each path, step and feature. 0 means that the step lacks it.
 Codes = NDArray[np.uint32]
 Numbers = NDArray[np.float64]
 _CLASSES = 4
 
 
 def by_length(paths: Sequence[DependencyPath]) -> dict[int, tuple[list[int], Codes]]:
-    """The places and codes of the paths of each length. Between lengths the kernel is 0."""
+    """Groups paths by length, as their indexes and codes. The kernel is 0 between different lengths."""
     places = defaultdict(list)
     for place, path in enumerate(paths):
         places[len(path)].append(place)
@@ -29,7 +29,7 @@ def encoded(paths: Sequence[DependencyPath]) -> Codes:
 
 
 def kernel_matrix(some: Codes, others: Codes) -> Numbers:
-    """K(x, y) for paths of one length: the product, over their steps, of how many classes they share."""
+    """K(x, y) for paths of one length: the product, over their steps, of how many features they share."""
     product = np.ones((len(some), len(others)))
     for mine, theirs in zip(some.transpose(1, 2, 0), others.transpose(1, 2, 0), strict=True):
         shared = np.zeros(product.shape, np.uint8)
@@ -48,7 +48,7 @@ def similarities(some: Codes, others: Codes) -> Numbers:
 
 @dataclass(frozen=True, slots=True)
 class Svm:
-    """The support vector machine for the paths of one length."""
+    """A fitted support vector machine for the paths of one length."""
 
     supports: Codes
     weights: Numbers
@@ -60,7 +60,7 @@ class PathClassifier:
     svms: Mapping[int, Svm]
 
     def related(self, paths: Sequence[DependencyPath]) -> list[bool]:
-        """A path of a length that has no margin is unrelated."""
+        """Whether each path links its drug to its effect. False for a length that has no SVM."""
         scores = np.zeros(len(paths))
         for length, (places, codes) in by_length(paths).items():
             if svm := self.svms.get(length):

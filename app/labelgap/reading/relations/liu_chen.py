@@ -1,19 +1,56 @@
-"""The method of Liu and Chen 2015: the path kernel proposes, and the semantic filter disposes."""
+"""Liu and Chen's 2015 method: a classifier links drugs to effects; a filter finds indications and denials."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 
-from labelgap.core.mention import Reading, Role, Text
+from labelgap.core.mention import Effect, Reading, Role, Text
+from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.reading.relations import Meanings
-from labelgap.reading.relations.filtering import SemanticFilter
 from labelgap.reading.relations.kernel import PathClassifier
 from labelgap.reading.relations.pairs import Pair, effect_spans, sentence_pairs, with_links
 from labelgap.reading.relations.paths import PathFinder
+from labelgap.reading.text.negation import negation_cue
+
+
+@dataclass(frozen=True, slots=True)
+class FaersTerms:
+    """The drugs, effects and each drug's indications in the imported FAERS data, as keys and ids."""
+
+    drugs: frozenset[str] = frozenset()
+    effects: frozenset[str] = frozenset()
+    indications: Mapping[str, frozenset[str]] = field(default_factory=dict)
+
+
+class SemanticFilter:
+    def __init__(self, faers: FaersTerms, vocabulary: Vocabulary) -> None:
+        self._faers, self._vocabulary = faers, vocabulary
+
+    def knows(self, text: Text, pair: Pair, meanings: Meanings) -> bool:
+        """Whether a pair's drug and effect both appear in FAERS. Always true if none is imported."""
+        faers = self._faers
+        return not faers.effects or (
+            pair.name.drug in faers.drugs and not faers.effects.isdisjoint(self._event(text, pair, meanings))
+        )
+
+    def role(self, text: Text, pair: Pair, meanings: Meanings) -> Role:
+        """Whether a pair's effect is an indication, denied or adverse, as in the paper's Figure 5."""
+        treated = set(self._faers.indications.get(pair.name.drug, ()))
+        if text.condition and text.drug == pair.name.drug:
+            treated |= self._ids(meanings[text.condition.lower()])
+        if treated & self._event(text, pair, meanings):
+            return Role.INDICATION
+        return Role.NEGATED if negation_cue(text.text, *pair.effect) else Role.ADVERSE
+
+    def _event(self, text: Text, pair: Pair, meanings: Meanings) -> set[str]:
+        return self._ids(meanings[text.text[slice(*pair.effect)].lower()])
+
+    def _ids(self, effects: Iterable[Effect]) -> set[str]:
+        return {self._vocabulary.base(effect).id for effect in effects}
 
 
 @dataclass(frozen=True, slots=True)
 class JudgedPair:
-    """What the kernel and the filter each say of a pair."""
+    """A pair with the classifier's answer (`related`) and the filter's (`role`)."""
 
     pair: Pair
     related: bool

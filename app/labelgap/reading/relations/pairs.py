@@ -1,4 +1,4 @@
-"""A drug name and an effect that may belong together, and the reading that verdicts on such pairs make."""
+"""Pair each effect with the drug names in its sentence, and rebuild a reading from the linked pairs."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -14,7 +14,7 @@ Span = tuple[int, int]
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """What Liu and Chen call a relation instance. All offsets index the whole text."""
+    """A drug name and an effect in one sentence. All offsets are into the whole text."""
 
     sentence: Span
     name: DrugName
@@ -26,7 +26,7 @@ def effect_spans(reading: Reading) -> list[Span]:
 
 
 def sentence_pairs(text: str, names: Iterable[DrugName], effects: Iterable[Span]) -> Iterator[Pair]:
-    """Each effect with each name in its sentence, except a name that is part of the effect's own words."""
+    """Yields each effect with each drug name in its sentence, except a name that overlaps the effect."""
     spans = sentences(text)
     starts = [start for start, _ in spans]
     named = defaultdict(list)
@@ -40,7 +40,7 @@ def sentence_pairs(text: str, names: Iterable[DrugName], effects: Iterable[Span]
 
 
 def with_links(text: str, reading: Reading, ties: Iterable[tuple[Span, str, Role]]) -> Reading:
-    """One mention for each effect and drug that are tied. An effect tied to no drug is unrelated."""
+    """Returns the reading with a mention for each (span, drug, role). Any other span becomes unrelated."""
     roles: dict[Span, dict[str | None, Role]] = defaultdict(dict)
     for span, drug, role in ties:
         roles[span][drug] = role

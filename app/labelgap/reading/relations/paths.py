@@ -1,4 +1,4 @@
-"""The shortest dependency path from an effect to a drug, with each word widened into its classes."""
+"""Parse a sentence, and find the shortest dependency path from an effect to a drug."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -21,14 +21,14 @@ class PathFinder:
         self._parser = parser
 
     def paths(self, pairs: Sequence[tuple[str, Pair]]) -> list[DependencyPath]:
-        """Each pair comes with its text. A sentence is parsed once, however many pairs it holds."""
+        """Returns the path of each (text, pair). A sentence is parsed once, however many pairs it has."""
         sentences = [text[slice(*pair.sentence)] for text, pair in pairs]
         distinct = list(dict.fromkeys(sentences))
         parses = dict(zip(distinct, self._parser.pipe(map(self._one_sentence, distinct)), strict=True))
         return [_path(parses[sentence], pair) for sentence, (_, pair) in zip(sentences, pairs, strict=True)]
 
     def _one_sentence(self, sentence: str) -> "Doc":
-        """Left to itself the parser may make several trees, with no path between them."""
+        """Tokenises a text as one sentence. The parser might otherwise make unconnected trees."""
         tokens = self._parser.make_doc(sentence)
         for token in tokens[1:]:
             token.is_sent_start = False

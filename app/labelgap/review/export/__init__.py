@@ -1,4 +1,4 @@
-"""A drug's reviewed findings as files to keep or pass on."""
+"""Export a drug's reviewed findings as CSV, Excel, RIS or HTML. `FORMATS` has the writer of each."""
 
 import re
 from collections.abc import Callable

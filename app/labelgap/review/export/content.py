@@ -1,4 +1,4 @@
-"""What every export is made from."""
+"""Gather the findings, papers and decisions that go into an export, whatever its format."""
 
 import datetime
 import re
@@ -14,13 +14,13 @@ from labelgap.review.reviewed import Reviewed
 from labelgap.store.decisions import Decision
 from labelgap.store.documents import Documents
 
-# Controls would drive a terminal that shows the file, and XML cannot hold them or the non-characters.
+# Control characters could command a terminal that shows the file, and XML cannot hold any of these.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True, slots=True)
 class ExportRow:
-    """A finding with all of its passages, and where it stands in the report."""
+    """A finding with all its passages. `standing` says in words whether it is ranked, or why not."""
 
     finding: Finding
     rank: int | None
@@ -31,7 +31,7 @@ class ExportRow:
 class ExportContent:
     report: Report
     rows: list[ExportRow]
-    # Those that report an exported finding, then the others among the report's best passages.
+    # The papers that report an exported finding, then the other papers among the report's best passages.
     papers: list[Document]
     history: Sequence[Decision]
     exported: datetime.datetime
@@ -41,7 +41,7 @@ class ExportContent:
 def export_content(
     reviewed: Reviewed, documents: Documents, user: str, *, listed: bool = False
 ) -> ExportContent:
-    """Effects that the label lists are left out, unless `listed` is set or a reviewer has judged them."""
+    """Gathers an export. Effects that the label lists are left out, unless `listed` or decided on."""
     rows = list(_rows(reviewed, listed))
     evidence: list[Excerpt] = [evidence for row in rows for evidence in row.finding.evidence]
     fill(evidence, documents)
@@ -62,19 +62,18 @@ def _rows(reviewed: Reviewed, listed: bool) -> Iterator[ExportRow]:
     placed = {f.effect_id for f in (*report.findings, *report.lone_serious, *report.refuted)}
     unplaced = [f for f in reviewed.findings.values() if f.effect_id not in placed and _judged(f)]
     ranked = [f for f in report.findings if listed or f.status is not Status.LISTED or _judged(f)]
-    yield from (ExportRow(_own(finding), rank, "ranked") for rank, finding in enumerate(ranked, start=1))
-    yield from (ExportRow(_own(f), None, "serious, too few reports to rank") for f in report.lone_serious)
+    yield from (ExportRow(_copy(finding), rank, "ranked") for rank, finding in enumerate(ranked, start=1))
+    yield from (ExportRow(_copy(f), None, "serious, too few reports to rank") for f in report.lone_serious)
     for finding in sorted(unplaced, key=lambda finding: not finding.reports):
-        yield ExportRow(
-            _own(finding), None, "too few reports to rank" if finding.reports else "no report here"
-        )
-    yield from (ExportRow(_own(finding), None, "refuted") for finding in report.refuted)
+        standing = "too few reports to rank" if finding.reports else "no report here"
+        yield ExportRow(_copy(finding), None, standing)
+    yield from (ExportRow(_copy(finding), None, "refuted") for finding in report.refuted)
 
 
 def _judged(finding: Finding) -> bool:
     return bool(finding.decision or finding.overruled)
 
 
-def _own(finding: Finding) -> Finding:
-    """The report is shared between callers, and `fill` writes into the evidence."""
+def _copy(finding: Finding) -> Finding:
+    """Copies a finding's evidence, because `fill` writes into it and the report is shared between callers."""
     return finding.model_copy(update={"evidence": [evidence.model_copy() for evidence in finding.evidence]})

@@ -1,4 +1,4 @@
-"""One drug's findings as a page that prints well and needs no other file."""
+"""Write one drug's findings as a single HTML file that prints well."""
 
 from collections import Counter
 from functools import cache
@@ -12,7 +12,7 @@ from labelgap.review.export.tables import search_log
 
 UNDECIDED_IN_FULL = 15
 PASSAGES = 3
-# The page carries this itself, so that it also holds for a saved copy.
+# The content security policy. It is written into the page, so that it also protects a saved copy.
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 
 
@@ -31,7 +31,7 @@ def dossier(content: ExportContent) -> bytes:
 
 
 def _in_full(rows: list[ExportRow]) -> list[ExportRow]:
-    """Whatever is serious or was decided on, and the highest of the rest."""
+    """The findings to show in full: the serious ones, those decided on, and the top of the rest."""
     chosen = {row.finding.effect_id for row in rows if _stands_out(row.finding)}
     others = [row.finding.effect_id for row in rows if row.rank and row.finding.effect_id not in chosen]
     chosen.update(others[:UNDECIDED_IN_FULL])

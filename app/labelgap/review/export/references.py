@@ -8,7 +8,7 @@ from labelgap.review.export.content import ExportContent, without_controls
 
 
 def ris(content: ExportContent) -> bytes:
-    """Each paper has the drug, and the findings that it reports, as keywords."""
+    """Returns an RIS file of the papers. Each has the drug and the effects that it reports as keywords."""
     effects = defaultdict(list)
     for row in content.rows:
         for evidence in row.finding.evidence:

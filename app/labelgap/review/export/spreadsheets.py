@@ -1,4 +1,4 @@
-"""CSV and Excel files. No cell that holds outside text can become a formula."""
+"""Write the CSV and Excel exports, so that no text from outside can become a formula."""
 
 import csv
 import datetime
@@ -25,7 +25,7 @@ _FIRST_EXCEL_YEAR = 1901
 
 
 def csv_file(content: ExportContent) -> bytes:
-    """The findings. The byte-order mark makes Excel read UTF-8."""
+    """Returns the findings as CSV, with the byte-order mark that makes Excel read it as UTF-8."""
     table, text = findings_table(content), io.StringIO()
     csv.writer(text).writerows([list(table.widths), *(map(_csv_cell, row) for row in table.rows)])
     return text.getvalue().encode("utf-8-sig")

@@ -1,4 +1,4 @@
-"""The export's tables as plain values, whatever file they go into."""
+"""The columns and rows of each exported sheet, as plain values."""
 
 import datetime
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -100,7 +100,7 @@ def log_table(content: ExportContent) -> Sheet:
 
 
 def search_log(content: ExportContent) -> Iterator[tuple[str, str]]:
-    """All that someone needs to repeat the search, or to tell why theirs differs."""
+    """Yields a heading and a detail for all that is needed to repeat the search."""
     report, request = content.report, content.report.request
     yield "Drug", f"{report.drug.name} ({drug_key(report.drug.ingredients)})"
     yield "Searched", f"{report.created:%Y-%m-%d %H:%M} UTC, run {report.run}"

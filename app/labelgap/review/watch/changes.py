@@ -1,4 +1,4 @@
-"""What is news about a drug: its newest report, compared with what has been reported before."""
+"""Compare a watched drug's new report with its baseline, to find new or grown findings and changed labels."""
 
 from collections.abc import Collection, Iterator, Sequence
 from enum import StrEnum
@@ -11,7 +11,7 @@ from labelgap.findings.report import Finding, Report
 from labelgap.review.decisions import FindingChoice, has_grown
 from labelgap.review.wording import counted, label_name
 
-# These count or judge the same documents differently. The drug tables change weekly and hardly matter.
+# A change to one of these can change a finding. The drug tables change weekly and hardly matter.
 _MODELS = ("reader", "dictionary", "encoder", "network")
 
 
@@ -42,7 +42,7 @@ class Change(BaseModel):
 
 class KnownFinding(BaseModel):
     status: Status
-    # When it was last reported, so that slow growth adds up.
+    # The count at the last inbox entry, not at the last check, so that slow growth adds up.
     reports: int
 
 
@@ -53,18 +53,18 @@ class KnownLabel(BaseModel):
 
 
 class Baseline(BaseModel):
-    """Findings stay here when they drop out of a run, so that their return is no news."""
+    """What is already known about a drug. A finding missing from a run stays, so its return is not new."""
 
     findings: dict[str, KnownFinding]
     # The leading one first.
     labels: list[KnownLabel]
     models: list[str | None]
-    # Sources that have failed in every run so far. What they first bring is not new to the world.
+    # Sources that have failed in every run so far. Their first documents don't count as new reports.
     missed: list[str]
 
 
 def first_baseline(report: Report, labels: Sequence[Label], without: Collection[str] = ()) -> Baseline:
-    """What is known of a drug, as if the documents with the keys in `without` had not come yet."""
+    """Makes a baseline from a report, leaving out the documents with the keys in `without`."""
     known = {}
     for finding in _all_findings(report):
         reports = finding.reports - sum(evidence.document in without for evidence in finding.evidence)
@@ -79,7 +79,7 @@ def first_baseline(report: Report, labels: Sequence[Label], without: Collection[
 
 
 def compare(before: Baseline, report: Report, labels: Sequence[Label]) -> tuple[list[Change], Baseline]:
-    """The news, with a changed label first and then in rank order, and the baseline for the next time."""
+    """Returns the changes, a changed label first and then in rank order, and the next baseline."""
     now = first_baseline(report, labels)
     changes = list(_label_change(before, now, report))
     for finding in _all_findings(report):
@@ -131,7 +131,7 @@ def _with_new_models(change: Change) -> Change:
 
 
 def _label_change(before: Baseline, now: Baseline, report: Report) -> Iterator[Change]:
-    """Generics' labels come and go, so any but the leading one is news only when a verdict changes."""
+    """Yields a change if the leading label is different, or if another label's change alters a verdict."""
     if not now.labels or before.labels == now.labels:
         return
     verdicts = [
@@ -159,7 +159,7 @@ def _all_findings(report: Report) -> list[Finding]:
 
 
 def _label_status(finding: Finding) -> Status:
-    """A reviewer's overruling is no news about the label."""
+    """The label's own verdict on a finding, ignoring any that a reviewer set in its place."""
     return finding.overruled.was if finding.overruled else finding.status
 
 

@@ -1,4 +1,4 @@
-"""Watch drugs: keep the list, run each again, and file what changed in the inbox."""
+"""Manage the watchlist, and check it: run each drug again and put what changed in the inbox."""
 
 import datetime
 import logging
@@ -40,9 +40,9 @@ class CheckResult(BaseModel):
 
 
 def watch(results: ResultRepository, request: RunRequest, user: str) -> Watched:
-    """The last run with these options is the baseline at once, since it is what the reviewer has seen."""
+    """Adds a drug to the watchlist. If a run with these options is stored, it becomes the baseline."""
     plan, store = results.runner.plan(request), results.workspace.store
-    # Kept as asked and not as planned, so that it takes in search engines that are set up later.
+    # Store the request and not the plan, so that search engines set up later are used too.
     kept = request.model_copy(update={"drug": plan.drug.key}).model_dump_json()
     store.watches.add(plan.drug.key, plan.drug.name, kept, user, store.documents.newest_id())
     added = named(results.workspace, plan.drug.key)
@@ -52,7 +52,7 @@ def watch(results: ResultRepository, request: RunRequest, user: str) -> Watched:
 
 
 def usual_request(results: ResultRepository, name: str) -> RunRequest:
-    """The options that the drug is watched with, or else a plain search: offline if its page's was."""
+    """The options that the drug is watched with, or else the defaults, offline if its page's run was."""
     key = results.workspace.resources().catalog.resolve(name).key
     if results.workspace.store.watches.has(key):
         return _watched(named(results.workspace, key)).request.model_copy(update={"drug": name})
@@ -65,7 +65,7 @@ def watchlist(workspace: Workspace) -> list[Watched]:
 
 
 def named(workspace: Workspace, name: str) -> Watch:
-    """By any name of the drug, or by the name on the list, which the drug tables may have lost since."""
+    """Finds a watch by any name of its drug, or by its name on the list. Raises BadInput if there is none."""
     drug = workspace.resources().catalog.lookup(name)
     for watch in workspace.store.watches.all():
         if name.lower() in (watch.name.lower(), watch.drug) or (drug and drug.key == watch.drug):
@@ -116,7 +116,7 @@ def _record(results: ResultRepository, watch: Watch, plan: Plan, found: Report) 
 
 
 def _plan(runner: Runner, watch: Watch, progress: Progress) -> Plan:
-    """A brand's name settles the route, and so the label. Its ingredients serve if the name is gone."""
+    """Plans the run by the watched name, since a brand decides the label, or else by its ingredients."""
     request = RunRequest.model_validate_json(watch.request)
     drug = runner.workspace.resources().catalog.lookup(watch.name)
     name = watch.name if drug and drug.key == watch.drug else watch.drug

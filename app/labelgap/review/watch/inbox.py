@@ -1,4 +1,4 @@
-"""One inbox across the watched drugs."""
+"""Read the inbox, which holds the changes found for all the watched drugs."""
 
 import datetime
 import json
@@ -20,7 +20,7 @@ class InboxEntry(Change):
 
 
 def unseen(watches: Watches) -> list[InboxEntry]:
-    """The most pressing first: serious effects, then labels, then the rest from the newest check on."""
+    """The entries not yet seen: serious effects first, then changed labels, then the rest, newest first."""
     entries = map(_entry, watches.entries(seen=False))
     return sorted(entries, key=lambda entry: (not entry.serious, entry.kind is not ChangeKind.LABEL))
 

@@ -12,7 +12,7 @@ from labelgap.core.files import write_whole
 from labelgap.drugs.catalog import Catalog
 from labelgap.reading.effects.normaliser import Normaliser
 from labelgap.reading.effects.vocabulary import Vocabulary
-from labelgap.reading.relations.filtering import FaersTerms
+from labelgap.reading.relations.liu_chen import FaersTerms
 from labelgap.sources.reference.faers_quarter import read_quarter
 
 # Reporters put all sorts in the indication field, and each entry kept here hides an effect.

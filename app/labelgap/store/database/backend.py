@@ -1,4 +1,4 @@
-"""What differs between the two kinds of database."""
+"""The protocol that `sqlite.py` and `postgres.py` implement: all that differs between the two databases."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Protocol
@@ -14,22 +14,22 @@ LOCK_WAIT_SECONDS = 30
 
 
 class Backend(Protocol):
-    # For messages. It holds no password.
+    # The database's name in messages. It holds no password.
     name: str
     # Its driver opens no transaction by itself, so that the two statements below choose the kind.
     engine: Engine
-    # Sees the database as it was at one moment.
+    # The SQL that begins a read of a snapshot.
     begin_reading: str
-    # Waits for every other writer. So a writer may look before it writes, and ids appear in order.
+    # The SQL that begins a write. Writers take turns, so one may read first, and ids appear in order.
     begin_writing: str
 
     def insert(self, table: Table) -> "Insert":
-        """An insert that can say what to do on a conflict."""
+        """Returns an INSERT that supports ON CONFLICT."""
 
     def is_sound(self, connection: Connection) -> bool: ...
 
     def overwrite_deleted(self, connection: Connection) -> bool:
-        """Outside a transaction. True if no deleted bytes are left in the database's files."""
+        """Wipes deleted rows from disk, and says if none is left. Call it outside a transaction."""
 
     def counters(self, connection: Connection) -> dict[str, int]:
         """The highest id that each table has ever given."""

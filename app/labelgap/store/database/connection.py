@@ -1,12 +1,12 @@
 """Open the database, bring it up to date, and hand out transactions."""
 
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from importlib.resources import files
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from sqlalchemy import Connection, Table, exc, inspect
+from sqlalchemy import Connection, Executable, Row, Table, exc, inspect
 
 from labelgap.core.errors import BadInput, StoreError
 from labelgap.core.settings import Settings
@@ -28,7 +28,7 @@ def require_database(settings: Settings) -> None:
 
 
 def open_database(settings: Settings) -> "Database":
-    # What people wrote about their health is for the owner's eyes only.
+    # The home holds people's texts about their health, so only its owner may read it.
     settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not settings.database_url:
         return Database(Sqlite(settings.home))
@@ -53,6 +53,24 @@ class Database:
     def writing(self) -> AbstractContextManager[Connection]:
         return self._connection(self.backend.begin_writing)
 
+    def rows(self, query: Executable) -> Sequence[Row[*tuple[Any, ...]]]:
+        """All the rows of a query, in a transaction of its own."""
+        with self.reading() as connection:
+            return connection.execute(query).all()
+
+    def first(self, query: Executable) -> Row[*tuple[Any, ...]] | None:
+        with self.reading() as connection:
+            return connection.execute(query).first()
+
+    def value(self, query: Executable) -> Any | None:
+        """The first value of a query's first row, or None if it has no rows."""
+        return row[0] if (row := self.first(query)) else None
+
+    def write(self, statement: Executable, rows: Sequence[Mapping[str, Any]] | None = None) -> int:
+        """Runs one statement in a transaction of its own, and returns how many rows it changed."""
+        with self.writing() as connection:
+            return connection.execute(statement, rows).rowcount
+
     def insert(self, table: Table) -> "Insert":
         return self.backend.insert(table)
 
@@ -63,7 +81,7 @@ class Database:
                 raise self._too_new()
 
     def verify(self) -> None:
-        """Looks for damage and tries a write. Raises StoreError."""
+        """Raises StoreError if the database is damaged or cannot be written."""
         with self.reading() as connection:
             if not self.backend.is_sound(connection):
                 raise StoreError(f"The database {self.backend.name} is damaged. Restore a backup of it.")
@@ -71,7 +89,7 @@ class Database:
             connection.exec_driver_sql("UPDATE alembic_version SET version_num = version_num")
 
     def overwrite_deleted(self) -> bool:
-        """False if deleted bytes may be left in the database's log."""
+        """Wipes deleted rows from disk. Returns False if some may be left in the database's log."""
         with self._connection(None) as connection:
             return self.backend.overwrite_deleted(connection)
 
@@ -110,13 +128,20 @@ class Database:
         return StoreError(f"A newer labelgap wrote {self.backend.name}. Upgrade to open it.")
 
 
+class Repository:
+    """Base of the classes that hold the queries on one table, or on a few that belong together."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+
 def chunks(items: Sequence[Value], size: int = 5_000) -> Iterator[Sequence[Value]]:
-    """Slices that fit in one statement's parameters."""
+    """Splits a sequence into slices that are small enough to be one SQL statement's parameters."""
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def _cause(error: exc.DBAPIError) -> str:
-    """The lines after the first may quote a row."""
+    """The first line of a driver's message. The later lines may quote a row."""
     cause = str(error.orig).partition("\n")[0].rstrip(".")
     # SQLite says no more than this when a disk or a quota fills in the middle of a write.
     return f"{cause}. Check whether its disk is full" if cause == "disk I/O error" else cause

@@ -1,4 +1,4 @@
-"""The database that several servers share."""
+"""The PostgreSQL backend, for a database that several servers share."""
 
 from collections.abc import Mapping
 from importlib.util import find_spec
@@ -42,11 +42,11 @@ class Postgres:
         return insert(table)
 
     def is_sound(self, connection: Connection) -> bool:
-        """The server checks each page as it reads it, and that is all that a client can ask."""
+        """Always true: PostgreSQL checks each page as it reads it, and a client can check no more."""
         return True
 
     def overwrite_deleted(self, connection: Connection) -> bool:
-        """Its write-ahead log, replicas and archives are beyond a client's reach."""
+        """Always false: a client cannot wipe the write-ahead log, replicas or archives."""
         return False
 
     def counters(self, connection: Connection) -> dict[str, int]:

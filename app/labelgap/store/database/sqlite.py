@@ -1,4 +1,4 @@
-"""The default database: one file in the home."""
+"""The SQLite backend, which is the default: one file in the home."""
 
 import sqlite3
 import time
@@ -50,7 +50,7 @@ class Sqlite:
 
 
 def _use_log(connection: sqlite3.Connection) -> None:
-    """When two processes find a new file at once, SQLite refuses one without letting it wait."""
+    """Turns on WAL mode. It retries, since SQLite refuses at once if another process is doing the same."""
     deadline = time.monotonic() + backend.LOCK_WAIT_SECONDS
     while True:
         try:

@@ -1,4 +1,4 @@
-"""Deciding, and taking it back."""
+"""The routes that record a reviewer's decision, and that undo one."""
 
 from typing import Annotated, Literal
 

@@ -1,4 +1,4 @@
-"""A drug's page and its tabs. They show its last whole search, or the run that `?run=` names."""
+"""A drug's page and its tabs, which show its last complete search or the run that `?run=` names."""
 
 import datetime
 from collections.abc import Sequence
@@ -41,13 +41,8 @@ ROWS = 50
 PASSAGES = 20
 
 
-class HighlightedPassage(BaseModel):
-    excerpt: Evidence | RankedPassage
-    pieces: list[Segment]
-
-
 class Overview(BaseModel):
-    """What a run rests on. It heads every tab."""
+    """The run's sources, labels and limits, shown at the top of every tab."""
 
     run: str
     created: datetime.datetime
@@ -66,6 +61,11 @@ class Overview(BaseModel):
     outdated: bool = Field(description="Documents, labels or models have changed since the run.")
     watched: bool
     tabs: dict[str, int]
+
+
+class HighlightedPassage(BaseModel):
+    excerpt: Evidence | RankedPassage
+    pieces: list[Segment]
 
 
 class FindingsTab(BaseModel):
@@ -179,9 +179,8 @@ def set_aside(
     """What was kept out of the ranking, for one reason at a time."""
     by_reason: dict[str, list[SetAside]] = {}
     for entry in (*reviewed.report.groups, *reviewed.report.set_aside):
-        by_reason.setdefault("circumstances" if entry.reason == entry.effect else entry.reason, []).append(
-            entry
-        )
+        heading = "circumstances" if entry.reason == entry.effect else entry.reason
+        by_reason.setdefault(heading, []).append(entry)
     reason = reason if reason in by_reason else next(iter(by_reason), "")
     shown, paging = paged(by_reason.get(reason, []), page, PASSAGES)
     return SetAsideTab(
@@ -211,10 +210,11 @@ def without_evidence(findings: Sequence[Finding]) -> list[Finding]:
 def highlighted(
     excerpts: Sequence[Evidence | RankedPassage], reviewed: Reviewed, workspace: Workspace
 ) -> list[HighlightedPassage]:
+    """Returns the excerpts with their text filled in from the store and split for highlighting."""
     copies = [excerpt.model_copy() for excerpt in excerpts]
     fill(list(copies), workspace.store.documents)
     finder, key = workspace.resources().readers.finder, drug_key(reviewed.report.drug.ingredients)
     return [
-        HighlightedPassage(excerpt=excerpt, pieces=segments(excerpt, key, finder, reviewed.original.anchors))
+        HighlightedPassage(excerpt=excerpt, pieces=segments(excerpt, key, finder, reviewed.original))
         for excerpt in copies
     ]

@@ -1,4 +1,4 @@
-"""A drug's newest findings as files."""
+"""The routes that export a drug's findings as files."""
 
 from typing import Annotated, Literal
 

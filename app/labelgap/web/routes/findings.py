@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from labelgap.core.document import Kind
 from labelgap.findings.report import BackgroundSummary, DrugSummary, Finding, LabelSummary
 from labelgap.review import history
-from labelgap.review.anchors import page_of
+from labelgap.review.evidence import page_of
 from labelgap.review.queue import is_open, next_open, queue
 from labelgap.review.wording import limits_of
 from labelgap.web import plots
@@ -22,7 +22,7 @@ ENTRIES = 10
 
 
 class QueuePosition(BaseModel):
-    """Where a finding stands among the filtered ones. Its neighbours are given by effect id."""
+    """Where a finding is among the filtered findings. Its neighbours are given by effect id."""
 
     rank: int | None
     of: int

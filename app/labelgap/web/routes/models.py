@@ -1,4 +1,4 @@
-"""The Models page: what serves, how retraining has gone, and what to judge next."""
+"""The Models page: the models in use, the results of retraining, and the documents to judge next."""
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
@@ -6,8 +6,8 @@ from pydantic import BaseModel, Field
 from labelgap.findings.report import DrugSummary
 from labelgap.models.jobs import JobReport, last_job
 from labelgap.models.versions import ModelKind, ModelRepository, ModelVersion
-from labelgap.review.anchors import page_of
 from labelgap.review.doubts import read_doubts
+from labelgap.review.evidence import page_of
 from labelgap.review.results import ResultRepository
 from labelgap.web.dependencies import Results
 from labelgap.web.pages import page

@@ -1,4 +1,4 @@
-"""The search box, and a run's progress."""
+"""The search page, the names that it suggests, and the page that shows a run's progress."""
 
 import datetime
 from typing import Annotated
@@ -16,9 +16,8 @@ from labelgap.store.runs import Run, RunStatus
 from labelgap.web import problems
 from labelgap.web.access import Reviewer, Viewer
 from labelgap.web.dependencies import Queue, Results
-from labelgap.web.formats import named_path
 from labelgap.web.pages import page
-from labelgap.web.rendering import render
+from labelgap.web.rendering import named_path, render
 from labelgap.web.routes.runs import RunState, run_state, stored_run
 
 router = APIRouter()
@@ -70,7 +69,7 @@ def searched_drugs(results: Results) -> SearchPage:
 
 @router.get("/drugs", include_in_schema=False)
 def open_stored(drug: str, results: Results, _user: Viewer) -> Response:
-    """Where a reader's search box leads."""
+    """Redirects to a drug's page. It is the search box of users who may not start runs."""
     found = results.workspace.resources().catalog.resolve(drug)
     return RedirectResponse(named_path(found.name, found.key), 303)
 
@@ -130,7 +129,7 @@ def suggest_effects(q: TypedText, results: Results, _user: Viewer) -> list[str]:
 
 
 def _result_url(run: Run, queue: Queue) -> str:
-    """A run that doesn't take the drug's page has an address of its own."""
+    """The drug's page if it shows this run, and otherwise that page with `?run=`."""
     path, shown = named_path(_asked(run).drug, run.drug), queue.runs.shown_for(run.drug)
     return path if shown and shown.id == run.id else f"{path}?run={run.id}"
 

@@ -17,11 +17,11 @@ from labelgap.web.rendering import render
 
 router = APIRouter()
 
-# One slash and then no second. Browsers read a backslash as a slash, and skip tabs and line breaks.
+# A path on this server: one slash, then no second. Browsers read "\" as "/", and skip tabs and breaks.
 _OWN_PATH = re.compile(r"/(?!/)[!-\[\]-~]*")
 _WRONG = "The name or the password is wrong."
 
-FormField = Annotated[str, Form()]
+Posted = Annotated[str, Form()]
 
 
 class Me(BaseModel):
@@ -45,11 +45,7 @@ def sign_in_page(request: Request, target: Annotated[str, Query(alias="next")] =
 
 @router.post(SIGN_IN, include_in_schema=False)
 def sign_in(
-    request: Request,
-    results: Results,
-    name: FormField = "",
-    password: FormField = "",
-    target: FormField = "/",
+    request: Request, results: Results, name: Posted = "", password: Posted = "", target: Posted = "/"
 ) -> Response:
     store, address = results.workspace.store.accounts, request.client.host if request.client else ""
     try:
@@ -67,7 +63,7 @@ def sign_in(
 
 @router.get(SIGN_OUT, include_in_schema=False)
 def sign_out_page(request: Request) -> Response:
-    """A link must not sign anyone out, so this only asks."""
+    """Asks for confirmation, because following a link must not sign anyone out."""
     user = request.state.user
     return render(request, "sign_out.html") if user and not user.local else RedirectResponse("/", 303)
 
@@ -91,5 +87,5 @@ def _local_path(target: str) -> str:
 
 
 def _over_https(request: Request) -> bool:
-    """The browser's own word holds also behind a proxy that doesn't pass the scheme on."""
+    """Whether the browser uses HTTPS. Its Origin header tells even if a proxy hides the scheme."""
     return request.url.scheme == "https" or request.headers.get("origin", "").startswith("https://")

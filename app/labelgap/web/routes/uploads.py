@@ -33,7 +33,7 @@ PROBLEMS_SHOWN = 20
 NAME_BYTES = 250
 
 _FILE = {"requestBody": {"content": {"application/octet-stream": {"schema": {"format": "binary"}}}}}
-# What the importers say of the command line, as the page has it.
+# The importers' advice on command-line options, and what the upload page says instead.
 _ADVICE = {
     "with --column text=NAME": "under Columns",
     "the name given to --column": "its name under Columns",
@@ -170,7 +170,7 @@ def _preview_of(document: Document) -> PreviewDocument:
 
 
 def _for_the_page(problem: object, file: Path) -> str:
-    """Without the server's scratch folder or the command line's options."""
+    """Rewrites an importer's message without the temporary path or the command line's options."""
     words = str(problem).replace(str(file), file.name)
     for option, field in _ADVICE.items():
         words = words.replace(option, field)

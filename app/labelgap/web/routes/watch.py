@@ -1,4 +1,4 @@
-"""The inbox and the watchlist. The page's forms and the API do the same things."""
+"""The routes of the inbox and the watchlist, each for the page's forms and for the API."""
 
 from typing import Annotated
 
