@@ -11,6 +11,10 @@ DATA = Path(os.environ.get("LABELGAP_TEST_DATA", Path(__file__).parents[2] / "sh
 CLOSED_PORT = "http://127.0.0.1:9"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--record-scores", action="store_true", help="Rewrite tests/scores.json.")
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of public corpora and recorded replies. docs/development.md lists them."""
