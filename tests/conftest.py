@@ -10,6 +10,9 @@ from tests.postgres import running_postgres
 DATA = Path(os.environ.get("LABELGAP_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 CLOSED_PORT = "http://127.0.0.1:9"
 
+# torch's threads spin while they wait for each other, which is many times slower when the cores are busy.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 
 def pytest_addoption(parser):
     parser.addoption("--record-scores", action="store_true", help="Rewrite tests/scores.json.")

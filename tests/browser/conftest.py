@@ -6,6 +6,7 @@ import pytest
 
 from labelgap.ingest.sample import sample_workspace
 from tests.product import serving
+from tests.resources import shared_resources  # noqa: F401
 
 PATIENCE_MILLISECONDS = 60_000
 

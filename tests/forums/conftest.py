@@ -2,6 +2,7 @@ import pytest
 
 from labelgap.core.settings import load_settings
 from labelgap.store.store import Store
+from tests.resources import shared_resources  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

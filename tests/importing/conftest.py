@@ -1,6 +1,7 @@
 import pytest
 
 from tests.product import label_file, labelgap
+from tests.resources import shared_resources  # noqa: F401
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from labelgap.core.settings import load_settings
 from labelgap.run.resources import Resources
 from labelgap_training.nightly.written import written_texts
 from tests.nightly.homes import Home
+from tests.resources import shared_resources  # noqa: F401
 
 
 @pytest.fixture
