@@ -12,8 +12,8 @@ _QUESTIONS = {"key": "Key", "url": "Address"}
 
 
 def web() -> None:
-    """Choose a web search engine, and remember the choice."""
-    from labelgap.core.settings import load_settings, remember
+    """Choose a web search engine, and save_setting the choice."""
+    from labelgap.core.settings import load_settings, save_setting
     from labelgap.sources.search.table import SOURCES
 
     settings = load_settings()
@@ -33,7 +33,7 @@ def web() -> None:
     if question := questions.get(choice):
         answers[choice] = typer.prompt(question, hide_input=question == "Key", err=True)
     for name, value in answers.items():
-        remember(settings, engines[name].setting, value)
+        save_setting(settings, engines[name].setting, value)
     warn("Remembered. `labelgap web` changes it.")
 
 

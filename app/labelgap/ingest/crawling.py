@@ -19,7 +19,7 @@ from labelgap.sources.net.addresses import is_trusted
 from labelgap.sources.net.fetcher import INTERVAL
 from labelgap.sources.net.http import HttpClient
 from labelgap.sources.net.replies import TryAgain
-from labelgap.store.crawls import Place
+from labelgap.store.crawls import CrawlTarget
 
 # How many links deep to go on a forum without a profile: to a category, a section and a thread.
 MOST_GUESSES = 3
@@ -98,7 +98,7 @@ class _Crawl:
         if options.full:
             self._crawls.start_over(self._start)
         saved = self._crawls.get(self._start, [self._start])
-        place: Place | None = saved.get(self._start, Place(self._start))
+        place: CrawlTarget | None = saved.get(self._start, CrawlTarget(self._start))
         while place and self._failures < FAILURES_IN_A_ROW:
             await self._step(place)
             self._result.pages = self._crawler.pages
@@ -109,7 +109,7 @@ class _Crawl:
         self._result.waiting = self._crawls.count_waiting(self._start)
         return self._result
 
-    async def _step(self, place: Place) -> None:
+    async def _step(self, place: CrawlTarget) -> None:
         try:
             found = await self._crawler.visit(place.url, place.cursor)
         except ServiceError as error:
@@ -122,7 +122,7 @@ class _Crawl:
         else:
             self._crawls.save(self._start, self._queue_links(place, found))
 
-    def _record_failure(self, place: Place, error: ServiceError) -> None:
+    def _record_failure(self, place: CrawlTarget, error: ServiceError) -> None:
         if not self._crawler.pages:
             if place.cursor and not isinstance(error, TryAgain):
                 self._crawls.save(self._start, [replace(place, cursor="")])
@@ -134,14 +134,14 @@ class _Crawl:
             self._result.skipped[place.url] = str(error)
             self._crawls.save(self._start, [replace(place, waiting=False, stamp="", cursor="")])
 
-    def _store_posts(self, place: Place, part: ThreadPart) -> list[Place]:
+    def _store_posts(self, place: CrawlTarget, part: ThreadPart) -> list[CrawlTarget]:
         posts = thread_documents(part.thread, self._workspace.author_secret)
         store_collected(self._workspace, posts, self._result.posts)
         self._cursors.add((place.url, place.cursor or place.url))
         more = part.more and (place.url, part.cursor) not in self._cursors
         return [replace(place, waiting=more, cursor=part.cursor)]
 
-    def _queue_links(self, place: Place, thread_list: ThreadList) -> list[Place]:
+    def _queue_links(self, place: CrawlTarget, thread_list: ThreadList) -> list[CrawlTarget]:
         guesses = place.guesses + thread_list.guessed
         links = thread_list.links if guesses <= MOST_GUESSES else []
         if place.url == self._start and not links:
@@ -151,18 +151,20 @@ class _Crawl:
             )
         known = self._crawls.get(self._start, [*(link.url for link in links), thread_list.next or ""])
         due = [
-            Place(link.url, True, link.stamp, old.cursor if old else "", guesses)
+            CrawlTarget(link.url, True, link.stamp, old.cursor if old else "", guesses)
             for link in links
             if _is_due(old := known.get(link.url), link.stamp) and link.url not in self._queued
         ]
         # Lists put the threads with new posts first, so the news ends at a page that has none.
         news = any(p.cursor or p.url not in known for p in due) or any(k.waiting for k in known.values())
         if thread_list.next and links and (news or thread_list.next not in known):
-            due += [Place(thread_list.next, guesses=place.guesses)] * (thread_list.next not in self._queued)
+            due += [CrawlTarget(thread_list.next, guesses=place.guesses)] * (
+                thread_list.next not in self._queued
+            )
         self._queued.update(each.url for each in due)
         return [replace(place, waiting=False, cursor=""), *reversed(due)]
 
 
-def _is_due(known: Place | None, stamp: str) -> bool:
+def _is_due(known: CrawlTarget | None, stamp: str) -> bool:
     """Whether to visit a link: always for a list, and for a thread unless its row is unchanged."""
     return not (known and known.cursor and stamp and stamp == known.stamp)

@@ -1,4 +1,4 @@
-"""The shipped encoder: its files, its version, and a normaliser made from it."""
+"""Load the encoder, which turns wordings into vectors, and make the `Normaliser` that uses it."""
 
 from functools import cache, partial
 from hashlib import sha256
@@ -21,7 +21,7 @@ _CUES = ("ambiguous", "no-effect", "wording-directions", "wording-forms", "wordi
 
 @cache
 def encoder_version() -> str:
-    """Changes whenever a wording could mean something else with the same effects dictionary."""
+    """A hash of the encoder's files and of the cue lists that the normaliser reads."""
     contents = [
         read(_shipped() / CHECKSUMS),
         *(shipped("cues", f"{name}.txt").read_bytes() for name in _CUES),
@@ -30,13 +30,13 @@ def encoder_version() -> str:
 
 
 def load_normaliser(vocabulary: "Vocabulary", folder: Traversable | None = None) -> "Normaliser":
-    """`folder` holds a rebuilt encoder to use in place of the shipped one. It is read on first need."""
+    """Makes a normaliser with the shipped encoder, or the one in `folder`. It is loaded on first use."""
     # Imported here so that asking for the version costs no start-up time.
-    from labelgap.reading.effects.meanings import Thresholds
+    from labelgap.reading.effects.nearest import Cutoffs
     from labelgap.reading.effects.normaliser import Normaliser
 
     folder = folder or _shipped()
-    return Normaliser(vocabulary, partial(load_encoder, folder), partial(_real_words, folder), Thresholds())
+    return Normaliser(vocabulary, partial(load_encoder, folder), partial(_real_words, folder), Cutoffs())
 
 
 def load_encoder(folder: Traversable) -> "Encoder":
@@ -47,10 +47,10 @@ def load_encoder(folder: Traversable) -> "Encoder":
     with np.load(BytesIO(read_checked(folder, CODES))) as arrays:
         stored = dict(zip(arrays["texts"].tobytes().decode().splitlines(), arrays["codes"], strict=True))
     pieces = read_checked(folder, PIECES).decode().split("\n")
-    return Encoder(word_pieces(pieces), network(read_checked(folder, GRAPH)), stored)
+    return Encoder(word_pieces(pieces), load_encoder_network(read_checked(folder, GRAPH)), stored)
 
 
-def network(graph: bytes) -> "Network":
+def load_encoder_network(graph: bytes) -> "Network":
     import numpy as np
 
     from labelgap.models.graphs import load_graph

@@ -1,4 +1,4 @@
-"""Check what a reviewer asks for against what they saw, and add it to the history."""
+"""Validate a reviewer's decisions and store them, each with what the reviewer was looking at."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,18 +7,18 @@ from labelgap.core.drug import drug_key
 from labelgap.core.errors import BadInput
 from labelgap.core.label import Status
 from labelgap.findings.report import Finding
-from labelgap.review.anchors import span_of
 from labelgap.review.decisions import FindingChoice, PageChoice, PassageChoice
+from labelgap.review.evidence import span_of
 from labelgap.review.reviewed import Reviewed
 from labelgap.review.wording import label_name
 from labelgap.run.workspace import Workspace
-from labelgap.store.decisions import Decision, Decisions, Draft, Seen, Subject
+from labelgap.store.decisions import Decision, Decisions, NewDecision, ReviewContext, Subject
 
 TARGET_SPANS = 9
 
 
-class Recorder:
-    """One reviewer's decisions on the report before them."""
+class DecisionRecorder:
+    """Stores one user's decisions on one report. Each method returns the decision or raises BadInput."""
 
     def __init__(self, workspace: Workspace, reviewed: Reviewed, user: str, note: str = "") -> None:
         self._workspace = workspace
@@ -48,7 +48,7 @@ class Recorder:
         target = self._target(right_effect, finding) if right_effect else {}
         read_as = evidence.read_as or finding.effect_id
         if choice is PassageChoice.RIGHT and corrections.final(read_as) != finding.effect_id:
-            # A correction brought it here. A plain "right" would send it back to the effect it was read as.
+            # A correction moved it here. A plain "right" would move it back to the effect it was read as.
             choice = PassageChoice.WRONG_EFFECT
             target = {"target_id": finding.effect_id, "target": finding.effect}
         _, start, end = span_of(evidence)
@@ -78,7 +78,7 @@ class Recorder:
         return {"target_id": target_id, "target": name}
 
     def _effect_called(self, words: str) -> tuple[str, str]:
-        """A finding's own name or id, or else any wording that the dictionary knows."""
+        """The id and name of the effect that a finding's name or id, or any known wording, means."""
         for finding in self._reviewed.findings.values():
             if words.lower() in (finding.effect.lower(), finding.effect_id):
                 return finding.effect_id, finding.effect
@@ -95,10 +95,10 @@ class Recorder:
         seen = self._seen(finding)
         return self._add(subject, choice, seen, effect_id=finding.effect_id, effect=finding.effect, **target)
 
-    def _seen(self, finding: Finding | None = None, *, spans: bool = True) -> Seen:
+    def _seen(self, finding: Finding | None = None, *, spans: bool = True) -> ReviewContext:
         report = self._reviewed.report
         labels = tuple(map(label_name, report.labels))
-        seen = Seen(report.run, report.models, labels)
+        seen = ReviewContext(report.run, report.models, labels)
         if finding is None:
             return seen
         evidence = finding.evidence if spans else []
@@ -106,18 +106,18 @@ class Recorder:
         brought = tuple(span_of(e) for e in evidence if e.read_as not in (None, finding.effect_id))
         return replace(seen, status=finding.status.value, reports=finding.reports, spans=own, brought=brought)
 
-    def _add(self, subject: Subject, choice: str, seen: Seen, **about: Any) -> Decision:
+    def _add(self, subject: Subject, choice: str, seen: ReviewContext, **about: Any) -> Decision:
         drug = drug_key(self._reviewed.report.drug.ingredients)
         target_evidence = self._reviewed.original.evidence.get(about.get("target_id", ""), [])
         seen = replace(seen, target_spans=tuple(map(span_of, target_evidence[:TARGET_SPANS])))
-        draft = Draft(
+        new = NewDecision(
             user=self._user, drug=drug, subject=subject, choice=choice, seen=seen, note=self._note, **about
         )
-        return self._workspace.store.decisions.add(draft)
+        return self._workspace.store.decisions.add(new)
 
 
 def undo(decisions: Decisions, decision: Decision, user: str) -> Decision:
-    """Whatever stood before the decision stands again."""
+    """Stores an undo of a decision and returns it. The decision before that one is then in force again."""
     if decision.undoes:
         raise BadInput("An undo cannot be undone. Decide again instead.")
     if any(later.undoes == decision.id for later in decisions.history(decision.drug, after=decision.id)):

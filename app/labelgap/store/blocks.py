@@ -1,4 +1,4 @@
-"""What must never be stored again, kept only as digests."""
+"""The block list: digests of erased documents, authors and sites, so that none is stored again."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,9 +8,9 @@ from sqlmodel import Field, SQLModel
 
 from labelgap.core.digest import digest
 from labelgap.core.document import Document, Kind, site_of
-from labelgap.store.database.connection import Database, chunks
+from labelgap.store.database.connection import Repository, chunks
 
-# Strangers do write the same few words, so a shorter text is blocked only for its own author.
+# Different people write the same short texts, so a shorter one is blocked only for its own author.
 _DISTINCTIVE_WORDS = 10
 _WORD = re.compile(r"\w+")
 
@@ -24,65 +24,61 @@ class BlockRow(SQLModel, table=True):
 TABLE = SQLModel.metadata.tables[BlockRow.__tablename__]
 
 
-def site_mark(site: str) -> str:
+def site_digest(site: str) -> str:
     return digest("site", site)
 
 
-def author_mark(author: str, site: str | None) -> str:
+def author_digest(author: str, site: str | None) -> str:
     return digest("author", author, site)
 
 
-def own_marks(document: Document) -> set[str]:
-    """What this document would be known by if it came back, edited or in another file."""
-    marks = {digest("key", document.key)}
+def document_digests(document: Document) -> set[str]:
+    """The digests that recognise this document if it comes back, even edited or in another file."""
+    digests = {digest("key", document.key)}
     if document.row:
-        marks.add(digest("row", document.row))
+        digests.add(digest("row", document.row))
     if document.kind is Kind.PAGE and document.url:
-        marks.add(digest("page", document.url))
+        digests.add(digest("page", document.url))
     words = _WORD.findall(document.text.removeprefix(document.title or "").lower())
     if len(words) >= _DISTINCTIVE_WORDS:
         # Another patient's note may be the same but for the details that were removed.
-        marks.add(digest("text", words, *filter(None, [document.person])))
+        digests.add(digest("text", words, *filter(None, [document.person])))
     elif words and document.author:
-        marks.add(digest("text", words, document.author))
-    return marks
+        digests.add(digest("text", words, document.author))
+    return digests
 
 
-def shared_marks(url: str | None, author: str | None) -> set[str]:
-    """The marks of a document's site and author."""
+def site_and_author_digests(url: str | None, author: str | None) -> set[str]:
+    """The digests under which a document's site, its parent domains or its author would be blocked."""
     sites = list(_site_and_parents(site_of(url)))
-    by_author = {author_mark(author, site) for site in (None, *sites)} if author else set()
-    return by_author | set(map(site_mark, sites))
+    by_author = {author_digest(author, site) for site in (None, *sites)} if author else set()
+    return by_author | set(map(site_digest, sites))
 
 
 def unblocked(connection: Connection, documents: Sequence[Document]) -> list[Document]:
     if connection.scalar(select(TABLE.c.mark).limit(1)) is None:
         return list(documents)
-    marks = [own_marks(d) | shared_marks(d.url, d.author) for d in documents]
-    known = _known(connection, set().union(*marks))
-    return [document for document, each in zip(documents, marks, strict=True) if known.isdisjoint(each)]
+    digests = [document_digests(d) | site_and_author_digests(d.url, d.author) for d in documents]
+    known = _blocked(connection, set().union(*digests))
+    return [document for document, each in zip(documents, digests, strict=True) if known.isdisjoint(each)]
 
 
-class Blocks:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class BlockList(Repository):
     def allowed(self, documents: Sequence[Document]) -> list[Document]:
         with self._database.reading() as connection:
             return unblocked(connection, documents)
 
     def covers_site(self, url: str) -> bool:
         with self._database.reading() as connection:
-            return bool(_known(connection, shared_marks(url, None)))
+            return bool(_blocked(connection, site_and_author_digests(url, None)))
 
     def version(self) -> int:
-        """Grows whenever something is forgotten."""
-        with self._database.reading() as connection:
-            return connection.scalar(select(func.count()).select_from(TABLE)) or 0
+        """A number that grows whenever something is blocked."""
+        return self._database.value(select(func.count()).select_from(TABLE)) or 0
 
 
-def _known(connection: Connection, marks: set[str]) -> set[str]:
-    queries = (select(TABLE.c.mark).where(TABLE.c.mark.in_(chunk)) for chunk in chunks(list(marks)))
+def _blocked(connection: Connection, digests: set[str]) -> set[str]:
+    queries = (select(TABLE.c.mark).where(TABLE.c.mark.in_(chunk)) for chunk in chunks(list(digests)))
     return {mark for query in queries for mark in connection.scalars(query)}
 
 

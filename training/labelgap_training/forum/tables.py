@@ -1,4 +1,4 @@
-"""Tables of results, and the figures in them."""
+"""A table of results that prints as Markdown or JSON, and precision, recall and F1."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,7 @@ Cell = str | int | float
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class ResultTable:
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]

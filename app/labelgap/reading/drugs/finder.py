@@ -1,7 +1,4 @@
-"""Find the names of drugs in running text.
-
-Names are matched as spelled, not through `phrases`: folding would make "Tums" meet "tum".
-"""
+"""Find the names of drugs in running text. Names are not stemmed, since "Tums" would then match "tum"."""
 
 import re
 from collections.abc import Mapping
@@ -12,7 +9,7 @@ from labelgap.core.drug import drug_key
 from labelgap.core.limits import NAME_CHARACTERS
 from labelgap.core.mention import DrugName
 from labelgap.reading.drugs.context import is_meant_as_drug
-from labelgap.reading.drugs.spelling import Speller
+from labelgap.reading.drugs.spelling import DrugSpeller
 from labelgap_dictionaries.drug_tables import WORD, name_key, starter_drugs, synonyms, word_lists
 
 _NEXT_WORD = re.compile(rf"[®™]?(?:['’]s)?[ \xa0#\-‐‑]{{0,3}}({WORD.pattern})")
@@ -21,7 +18,7 @@ _MOST_SALTS = 3
 
 
 class DrugFinder:
-    """`names` gives each name's drug key, as `Catalog.text_names` does."""
+    """`names` maps each known name to its drug key. `Catalog.text_names` returns such a mapping."""
 
     def __init__(self, names: Mapping[str, str]) -> None:
         self._ordinary = {name: kind for kind, listed in word_lists("ordinary").items() for name in listed}
@@ -32,11 +29,13 @@ class DrugFinder:
         self._salts = word_lists("salts")["salt"] - {"n", "base"}
         self._endings = self._salts | word_lists("forms")["release"]
         repairable = _well_known_names() & self._drugs.keys() - self._ordinary.keys()
-        self._speller = Speller({name: self._drugs[name] for name in sorted(repairable) if name.isalpha()})
+        self._speller = DrugSpeller(
+            {name: self._drugs[name] for name in sorted(repairable) if name.isalpha()}
+        )
         self._opens_name = lru_cache(maxsize=200_000)(self._can_open_name)
 
     def find(self, text: str) -> list[DrugName]:
-        """The drugs named, in order. A name's salt or release mark ("XR") is part of its span."""
+        """Returns the drugs named, in order. A following salt or release mark ("XR") is part of the span."""
         found: list[DrugName] = []
         for word in WORD.finditer(text):
             if not self._opens_name(word[0]) or (found and word.start() < found[-1].end):
@@ -47,14 +46,16 @@ class DrugFinder:
         return found
 
     def identify(self, words: str) -> str | None:
-        """The key of a span already believed to be a drug, so no context is asked and repair is bolder."""
+        """Returns the drug key for words already taken to be a drug's name, allowing more misspelling."""
         if len(words) > NAME_CHARACTERS:
             return None
         key = name_key(words)
         if key in self._drugs:
             return self._drugs[key]
         drugs = {name.drug for name in self.find(words)} or {
-            drug for word in key.split() if (drug := self._drugs.get(word) or self._speller.bold(word))
+            drug
+            for word in key.split()
+            if (drug := self._drugs.get(word) or self._speller.repair_boldly(word))
         }
         together = drug_key(part for drug in drugs for part in drug.split(" + "))
         return together if together in self._products else None
@@ -66,7 +67,7 @@ class DrugFinder:
     def _one_word(self, word: str) -> str | None:
         if word in self._drugs or word in self._ordinary:
             return self._drugs.get(word)
-        return self._speller.safe(word)
+        return self._speller.repair(word)
 
     def _name_at(self, text: str, word: re.Match[str]) -> DrugName | None:
         key, end = self._longest_name(text, word)
@@ -96,7 +97,7 @@ class DrugFinder:
         return end
 
     def _join_combination(self, text: str, found: list[DrugName]) -> None:
-        """Make one name of "lisinopril/HCTZ", which is a product, but not of "Zoloft/Prozac"."""
+        """Joins the last names in `found` if they are one product: "lisinopril/HCTZ", not "Zoloft/Prozac"."""
         for first in range(max(0, len(found) - 4), len(found) - 1):
             run = found[first:]
             if all(_COMBINING.fullmatch(text, a.end, b.start) for a, b in pairwise(run)):

@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
 from labelgap.core.mention import Effect
-from labelgap.reading.effects.coordination import Coordination
 from labelgap.reading.effects.encoder import Encoder, Vectors
+from labelgap.reading.effects.lists import ListSplitter
 from labelgap.reading.effects.lookup import NO_EFFECT, Lookup
-from labelgap.reading.effects.meanings import CANDIDATES, Meanings, Neighbours, Thresholds
+from labelgap.reading.effects.nearest import CANDIDATES, ConceptChooser, ConceptIndex, Cutoffs
 from labelgap.reading.effects.spelling import EffectSpeller
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.reading.effects.wordings import Grammar, Words, words_of
@@ -21,26 +21,26 @@ MOST_WORDS = 60
 
 
 class Normaliser:
-    """The encoder, and the real words that are no misspellings, are loaded on first need."""
+    """Maps wordings to effects. It loads the encoder and the list of correctly spelt words on first use."""
 
     def __init__(
         self,
         vocabulary: Vocabulary,
         load_encoder: Callable[[], Encoder],
         load_real_words: Callable[[], Collection[str]],
-        least: Thresholds,
+        cutoffs: Cutoffs,
     ) -> None:
         self._vocabulary = vocabulary
         self._load_encoder = load_encoder
         self._load_real_words = load_real_words
-        self._least = least
+        self._cutoffs = cutoffs
         self._grammar = Grammar()
         self._lookup = Lookup(vocabulary, self._grammar)
-        self._coordination = Coordination(self._grammar, self._lookup)
-        self._meanings = Meanings(vocabulary, self._grammar, self._lookup, least)
+        self._splitter = ListSplitter(self._grammar, self._lookup)
+        self._chooser = ConceptChooser(vocabulary, self._grammar, self._lookup, cutoffs)
 
     def effects(self, wordings: Sequence[str], *, clinical: bool = False) -> list[tuple[Effect, ...]]:
-        """Each wording's effects. With `clinical`, a bare "shock" means what it does on a label."""
+        """Returns each wording's effects. With `clinical`, a bare "shock" means what it does on a label."""
         members = {
             wording: self._members(words_of(wording)[:MOST_WORDS]) for wording in dict.fromkeys(wordings)
         }
@@ -64,7 +64,7 @@ class Normaliser:
         groups = {}
         for number, effect in enumerate(ordered):
             similarities = vectors[leaders] @ vectors[number]
-            near = [ordered[leaders[n]] for n in (similarities >= self._least.alike).nonzero()[0]]
+            near = [ordered[leaders[n]] for n in (similarities >= self._cutoffs.alike).nonzero()[0]]
             alike = (
                 other
                 for other in near
@@ -76,13 +76,13 @@ class Normaliser:
         return groups
 
     def is_vague(self, effect: Effect) -> bool:
-        """True for "pain", and for a lone everyday word such as "walk": that is a span cut short."""
+        """Whether an effect is too general to be a finding: "pain", or a lone common word such as "walk"."""
         if effect.known:
             return self._vocabulary.has_flag(effect.id, "vague")
         return len(self._grammar.core(words_of(effect.name))) < 2 and self.is_everyday(effect)
 
     def is_everyday(self, effect: Effect) -> bool:
-        """Whether no dictionary knows an effect, and none of its words is rare."""
+        """Whether an effect is missing from the dictionary and is made only of common words."""
         words = () if effect.known else words_of(effect.name)
         return bool(words) and all(self._speller.in_wordings(w) or self._encoder.is_common(w) for w in words)
 
@@ -109,23 +109,23 @@ class Normaliser:
 
     def nearest(self, wordings: Sequence[str], k: int) -> list[list[tuple[Concept, float]]]:
         """For each wording, the `k` nearest concepts with their similarities, however far they are."""
-        found = self._neighbours.of([words_of(wording) for wording in wordings], k + 1)
+        found = self._index.of([words_of(wording) for wording in wordings], k + 1)
         concepts = self._vocabulary.concepts
         return [[(concepts[n.id], n.similarity) for n in near if n.id != NO_EFFECT][:k] for near in found]
 
     def _members(self, words: Words) -> list[Words]:
-        """The wording of each effect in a span, spelt right."""
+        """Splits a span into one wording for each effect in it, with misspellings repaired."""
         whole = self._lookup.exact(words)
         if not whole:
             words = self._speller.repaired(words)
-        members = self._coordination.members(words)
+        members = self._splitter.members(words)
         if len(members) < 2:
             return [words]
         whole = whole or self._lookup.find(words)
         return [words] if whole and not self._only_a_list(whole, members) else members
 
     def _only_a_list(self, whole: str, members: list[Words]) -> bool:
-        """True for "muscle and joint pain", false for "pins and needles", when the dictionary has both."""
+        """Whether a known phrase is just a list: "muscle and joint pain", but not "pins and needles"."""
         concepts = [self._vocabulary.concepts.get(self._lookup.find(member) or "") for member in members]
         specific = [concept for concept in concepts if concept and "vague" not in concept.flags]
         if len(specific) < len(members) or self._vocabulary.has_flag(whole, "serious"):
@@ -133,7 +133,7 @@ class Normaliser:
         return any(whole == concept.id or whole in concept.parents for concept in specific)
 
     def _ids(self, wordings: list[Words], clinical: bool) -> dict[Words, str | None]:
-        """Each wording's concept, NO_EFFECT, or None when it keeps its own words."""
+        """Maps each wording to its concept's id, to NO_EFFECT, or to None if no concept fits."""
         ids: dict[Words, str | None] = {}
         for words in wordings:
             found = self._lookup.find(words)
@@ -142,8 +142,8 @@ class Normaliser:
             elif found or self._grammar.empty(words):
                 ids[words] = found or NO_EFFECT
         if unsettled := [words for words in wordings if words not in ids]:
-            for words, near in zip(unsettled, self._neighbours.of(unsettled, CANDIDATES), strict=True):
-                ids[words] = self._meanings.choose(words, near)
+            for words, near in zip(unsettled, self._index.of(unsettled, CANDIDATES), strict=True):
+                ids[words] = self._chooser.choose(words, near)
         return ids
 
     def _effect(self, words: Words, id_: str | None) -> Effect:
@@ -162,5 +162,5 @@ class Normaliser:
         return self._load_encoder()
 
     @cached_property
-    def _neighbours(self) -> Neighbours:
-        return Neighbours(self._encoder, self._lookup.entries)
+    def _index(self) -> ConceptIndex:
+        return ConceptIndex(self._encoder, self._lookup.entries)

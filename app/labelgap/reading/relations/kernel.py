@@ -8,28 +8,28 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from labelgap.reading.relations.paths import Path
+from labelgap.reading.relations.paths import DependencyPath
 
-# Paths of one length: a number for each path, step and class. 0 is a class that the step lacks.
+# Paths of one length, as a number for each path, step and feature. 0 means that the step lacks it.
 Codes = NDArray[np.uint32]
 Numbers = NDArray[np.float64]
 _CLASSES = 4
 
 
-def by_length(paths: Sequence[Path]) -> dict[int, tuple[list[int], Codes]]:
-    """The places and codes of the paths of each length. Between lengths the kernel is 0."""
+def by_length(paths: Sequence[DependencyPath]) -> dict[int, tuple[list[int], Codes]]:
+    """Groups paths by length, as their indexes and codes. The kernel is 0 between different lengths."""
     places = defaultdict(list)
     for place, path in enumerate(paths):
         places[len(path)].append(place)
     return {length: (own, encoded([paths[place] for place in own])) for length, own in places.items()}
 
 
-def encoded(paths: Sequence[Path]) -> Codes:
+def encoded(paths: Sequence[DependencyPath]) -> Codes:
     return np.array([[_step_codes(step) for step in path] for path in paths], dtype=np.uint32)
 
 
 def kernel_matrix(some: Codes, others: Codes) -> Numbers:
-    """K(x, y) for paths of one length: the product, over their steps, of how many classes they share."""
+    """K(x, y) for paths of one length: the product, over their steps, of how many features they share."""
     product = np.ones((len(some), len(others)))
     for mine, theirs in zip(some.transpose(1, 2, 0), others.transpose(1, 2, 0), strict=True):
         shared = np.zeros(product.shape, np.uint8)
@@ -47,8 +47,8 @@ def similarities(some: Codes, others: Codes) -> Numbers:
 
 
 @dataclass(frozen=True, slots=True)
-class Margin:
-    """The support vector machine for the paths of one length."""
+class Svm:
+    """A fitted support vector machine for the paths of one length."""
 
     supports: Codes
     weights: Numbers
@@ -57,14 +57,14 @@ class Margin:
 
 @dataclass(frozen=True, slots=True)
 class PathClassifier:
-    margins: Mapping[int, Margin]
+    svms: Mapping[int, Svm]
 
-    def related(self, paths: Sequence[Path]) -> list[bool]:
-        """A path of a length that has no margin is unrelated."""
+    def related(self, paths: Sequence[DependencyPath]) -> list[bool]:
+        """Whether each path links its drug to its effect. False for a length that has no SVM."""
         scores = np.zeros(len(paths))
         for length, (places, codes) in by_length(paths).items():
-            if margin := self.margins.get(length):
-                scores[places] = similarities(codes, margin.supports) @ margin.weights + margin.bias
+            if svm := self.svms.get(length):
+                scores[places] = similarities(codes, svm.supports) @ svm.weights + svm.bias
         return [bool(score > 0) for score in scores]
 
 

@@ -1,4 +1,4 @@
-"""A drug name and an effect that may belong together, and the reading that verdicts on such pairs make."""
+"""Pair each effect with the drug names in its sentence, and rebuild a reading from the linked pairs."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -14,7 +14,7 @@ Span = tuple[int, int]
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """What Liu and Chen call a relation instance. All offsets index the whole text."""
+    """A drug name and an effect in one sentence. All offsets are into the whole text."""
 
     sentence: Span
     name: DrugName
@@ -26,7 +26,7 @@ def effect_spans(reading: Reading) -> list[Span]:
 
 
 def sentence_pairs(text: str, names: Iterable[DrugName], effects: Iterable[Span]) -> Iterator[Pair]:
-    """Each effect with each name in its sentence, except a name that is part of the effect's own words."""
+    """Yields each effect with each drug name in its sentence, except a name that overlaps the effect."""
     spans = sentences(text)
     starts = [start for start, _ in spans]
     named = defaultdict(list)
@@ -39,21 +39,21 @@ def sentence_pairs(text: str, names: Iterable[DrugName], effects: Iterable[Span]
                 yield Pair(spans[number], name, (start, end))
 
 
-def retied(text: str, reading: Reading, ties: Iterable[tuple[Span, str, Role]]) -> Reading:
-    """One mention for each effect and drug that are tied. An effect tied to no drug is unrelated."""
+def with_links(text: str, reading: Reading, ties: Iterable[tuple[Span, str, Role]]) -> Reading:
+    """Returns the reading with a mention for each (span, drug, role). Any other span becomes unrelated."""
     roles: dict[Span, dict[str | None, Role]] = defaultdict(dict)
     for span, drug, role in ties:
         roles[span][drug] = role
     originals = {(mention.start, mention.end): mention for mention in reading.mentions}
     mentions = (
-        _recast(text, mention, drug, role)
+        _relinked(text, mention, drug, role)
         for span, mention in originals.items()
         for drug, role in (roles[span] or {None: Role.UNRELATED}).items()
     )
     return replace(reading, mentions=tuple(mentions))
 
 
-def _recast(text: str, mention: Mention, drug: str | None, role: Role) -> Mention:
+def _relinked(text: str, mention: Mention, drug: str | None, role: Role) -> Mention:
     if (mention.drug, mention.role) == (drug, role):
         return mention
     # The dose, onset and course that the reader found are those of its own choice of drug and role.

@@ -1,4 +1,4 @@
-"""The shortest dependency path from an effect to a drug, with each word widened into its classes."""
+"""Parse a sentence, and find the shortest dependency path from an effect to a drug."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 # Words and arrows in turn. A word is (word, tag, general tag), and at either end of the path also its entity
 # type. An arrow is (direction,), or (direction, preposition) where a preposition makes the link.
-Path = tuple[tuple[str, ...], ...]
+DependencyPath = tuple[tuple[str, ...], ...]
 
 _GENERAL_TAGS = {"NN": "Noun", "VB": "Verb", "JJ": "Adjective", "RB": "Adverb"}
 
@@ -20,22 +20,22 @@ class PathFinder:
     def __init__(self, parser: "Language") -> None:
         self._parser = parser
 
-    def paths(self, pairs: Sequence[tuple[str, Pair]]) -> list[Path]:
-        """Each pair comes with its text. A sentence is parsed once, however many pairs it holds."""
+    def paths(self, pairs: Sequence[tuple[str, Pair]]) -> list[DependencyPath]:
+        """Returns the path of each (text, pair). A sentence is parsed once, however many pairs it has."""
         sentences = [text[slice(*pair.sentence)] for text, pair in pairs]
         distinct = list(dict.fromkeys(sentences))
         parses = dict(zip(distinct, self._parser.pipe(map(self._one_sentence, distinct)), strict=True))
         return [_path(parses[sentence], pair) for sentence, (_, pair) in zip(sentences, pairs, strict=True)]
 
     def _one_sentence(self, sentence: str) -> "Doc":
-        """Left to itself the parser may make several trees, with no path between them."""
+        """Tokenises a text as one sentence. The parser might otherwise make unconnected trees."""
         tokens = self._parser.make_doc(sentence)
         for token in tokens[1:]:
             token.is_sent_start = False
         return tokens
 
 
-def _path(parse: "Doc", pair: Pair) -> Path:
+def _path(parse: "Doc", pair: Pair) -> DependencyPath:
     ends = (pair.effect, (pair.name.start, pair.name.end))
     up, down = (list(_ancestry(_head_word(parse, span, pair.sentence[0]))) for span in ends)
     while len(up) > 1 and len(down) > 1 and up[-2][0] == down[-2][0]:

@@ -1,4 +1,4 @@
-"""One drug's findings as a page that prints well and needs no other file."""
+"""Write one drug's findings as a single HTML file that prints well."""
 
 from collections import Counter
 from functools import cache
@@ -7,16 +7,16 @@ import jinja2
 
 from labelgap.findings.report import Finding
 from labelgap.review import wording
-from labelgap.review.export.content import Content, Row, without_controls
+from labelgap.review.export.content import ExportContent, ExportRow, without_controls
 from labelgap.review.export.tables import search_log
 
 UNDECIDED_IN_FULL = 15
 PASSAGES = 3
-# The page carries this itself, so that it also holds for a saved copy.
+# The content security policy. It is written into the page, so that it also protects a saved copy.
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 
 
-def dossier(content: Content) -> bytes:
+def dossier(content: ExportContent) -> bytes:
     choices = Counter(row.finding.decision.choice for row in content.rows if row.finding.decision)
     page = _template().render(
         content=content,
@@ -30,8 +30,8 @@ def dossier(content: Content) -> bytes:
     return without_controls(page).encode()
 
 
-def _in_full(rows: list[Row]) -> list[Row]:
-    """Whatever is serious or was decided on, and the highest of the rest."""
+def _in_full(rows: list[ExportRow]) -> list[ExportRow]:
+    """The findings to show in full: the serious ones, those decided on, and the top of the rest."""
     chosen = {row.finding.effect_id for row in rows if _stands_out(row.finding)}
     others = [row.finding.effect_id for row in rows if row.rank and row.finding.effect_id not in chosen]
     chosen.update(others[:UNDECIDED_IN_FULL])

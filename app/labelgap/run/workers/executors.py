@@ -15,7 +15,7 @@ from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from labelgap.core.errors import BadInput, LabelgapError
-from labelgap.core.memory import collect_seldom
+from labelgap.core.memory import tune_garbage_collector
 from labelgap.core.settings import Settings
 
 CHECK_SECONDS = 2
@@ -94,7 +94,7 @@ def _lifeline() -> tuple[Connection, Connection]:
 
 
 def _start_worker(lifeline: Connection) -> None:
-    collect_seldom()
+    tune_garbage_collector()
     # Ctrl+C reaches every process. A worker then ends at once, without a traceback.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 

@@ -19,7 +19,7 @@ from labelgap.core.limits import FAERS_TABLE_BYTES, MB
 from labelgap.drugs.catalog import Catalog
 from labelgap.reading.effects.normaliser import Normaliser
 from labelgap.reading.effects.vocabulary import Vocabulary
-from labelgap.reading.relations.filtering import FaersTerms
+from labelgap.reading.relations.liu_chen import FaersTerms
 from labelgap.sources.cleaning.text import clean
 from labelgap.sources.files import Row, table_rows
 from labelgap.sources.files.opening import first_bytes, read_line

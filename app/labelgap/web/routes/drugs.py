@@ -1,4 +1,4 @@
-"""A drug's page and its tabs. They show its last whole search, or the run that `?run=` names."""
+"""A drug's page and its tabs, which show its last complete search or the run that `?run=` names."""
 
 import datetime
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ from labelgap.findings.report import (
 from labelgap.findings.request import RunRequest
 from labelgap.findings.views import fill
 from labelgap.review import history
-from labelgap.review.highlights import Piece, pieces
+from labelgap.review.highlights import Segment, segments
 from labelgap.review.queue import Filters, is_open, next_open, queue
 from labelgap.review.reviewed import Reviewed
 from labelgap.review.wording import limits_of, why_empty
@@ -33,7 +33,7 @@ from labelgap.run.workspace import Workspace
 from labelgap.store.runs import Coverage
 from labelgap.web import plots
 from labelgap.web.dependencies import Latest, PageNumber, Paging, Results, paged
-from labelgap.web.twins import page
+from labelgap.web.pages import page
 
 router = APIRouter()
 
@@ -41,13 +41,8 @@ ROWS = 50
 PASSAGES = 20
 
 
-class HighlightedPassage(BaseModel):
-    excerpt: Evidence | RankedPassage
-    pieces: list[Piece]
-
-
 class Overview(BaseModel):
-    """What a run rests on. It heads every tab."""
+    """The run's sources, labels and limits, shown at the top of every tab."""
 
     run: str
     created: datetime.datetime
@@ -66,6 +61,11 @@ class Overview(BaseModel):
     outdated: bool = Field(description="Documents, labels or models have changed since the run.")
     watched: bool
     tabs: dict[str, int]
+
+
+class HighlightedPassage(BaseModel):
+    excerpt: Evidence | RankedPassage
+    pieces: list[Segment]
 
 
 class FindingsTab(BaseModel):
@@ -99,7 +99,7 @@ class SetAsideTab(BaseModel):
 class HistoryTab(BaseModel):
     overview: Overview
     paging: Paging
-    entries: list[history.Entry]
+    entries: list[history.HistoryEntry]
 
 
 def _overview(reviewed: Latest, results: Results) -> Overview:
@@ -130,13 +130,13 @@ def _overview(reviewed: Latest, results: Results) -> Overview:
     )
 
 
-Heading = Annotated[Overview, Depends(_overview)]
+RunOverview = Annotated[Overview, Depends(_overview)]
 Filtered = Annotated[Filters, Depends()]
 
 
 @page(router, "/drugs/{name}", "drug.html")
 def drug_findings(
-    overview: Heading, reviewed: Latest, filters: Filtered, page: PageNumber = 1
+    overview: RunOverview, reviewed: Latest, filters: Filtered, page: PageNumber = 1
 ) -> FindingsTab:
     """The findings of a drug, filtered and sorted. This never starts a run."""
     report = reviewed.report
@@ -159,14 +159,14 @@ def drug_findings(
 
 
 @page(router, "/drugs/{name}/passages", "passages.html")
-def ranked_passages(overview: Heading, reviewed: Latest, results: Results) -> PassagesTab:
+def ranked_passages(overview: RunOverview, reviewed: Latest, results: Results) -> PassagesTab:
     """The weightiest passages of the relevant documents."""
     passages = highlighted(reviewed.report.passages, reviewed, results.workspace)
     return PassagesTab(overview=overview, passages=passages)
 
 
 @page(router, "/drugs/{name}/rejected", "rejected.html")
-def rejected_pages(overview: Heading, reviewed: Latest, results: Results) -> PassagesTab:
+def rejected_pages(overview: RunOverview, reviewed: Latest, results: Results) -> PassagesTab:
     """The rejected documents that came closest."""
     passages = highlighted(reviewed.report.rejected, reviewed, results.workspace)
     return PassagesTab(overview=overview, passages=passages)
@@ -174,14 +174,13 @@ def rejected_pages(overview: Heading, reviewed: Latest, results: Results) -> Pas
 
 @page(router, "/drugs/{name}/set-aside", "set_aside.html")
 def set_aside(
-    overview: Heading, reviewed: Latest, results: Results, reason: str = "", page: PageNumber = 1
+    overview: RunOverview, reviewed: Latest, results: Results, reason: str = "", page: PageNumber = 1
 ) -> SetAsideTab:
     """What was kept out of the ranking, for one reason at a time."""
     by_reason: dict[str, list[SetAside]] = {}
     for entry in (*reviewed.report.groups, *reviewed.report.set_aside):
-        by_reason.setdefault("circumstances" if entry.reason == entry.effect else entry.reason, []).append(
-            entry
-        )
+        heading = "circumstances" if entry.reason == entry.effect else entry.reason
+        by_reason.setdefault(heading, []).append(entry)
     reason = reason if reason in by_reason else next(iter(by_reason), "")
     shown, paging = paged(by_reason.get(reason, []), page, PASSAGES)
     return SetAsideTab(
@@ -195,7 +194,9 @@ def set_aside(
 
 
 @page(router, "/drugs/{name}/history", "history.html")
-def drug_history(overview: Heading, reviewed: Latest, results: Results, page: PageNumber = 1) -> HistoryTab:
+def drug_history(
+    overview: RunOverview, reviewed: Latest, results: Results, page: PageNumber = 1
+) -> HistoryTab:
     """Every decision and undo, newest first, with what the reviewer saw."""
     shown, paging = paged(reviewed.history[::-1], page, ROWS)
     entries = history.entries(shown, reviewed.history, results.workspace.store.documents)
@@ -209,10 +210,11 @@ def without_evidence(findings: Sequence[Finding]) -> list[Finding]:
 def highlighted(
     excerpts: Sequence[Evidence | RankedPassage], reviewed: Reviewed, workspace: Workspace
 ) -> list[HighlightedPassage]:
+    """Returns the excerpts with their text filled in from the store and split for highlighting."""
     copies = [excerpt.model_copy() for excerpt in excerpts]
     fill(list(copies), workspace.store.documents)
     finder, key = workspace.resources().readers.finder, drug_key(reviewed.report.drug.ingredients)
     return [
-        HighlightedPassage(excerpt=excerpt, pieces=pieces(excerpt, key, finder, reviewed.original.anchors))
+        HighlightedPassage(excerpt=excerpt, pieces=segments(excerpt, key, finder, reviewed.original))
         for excerpt in copies
     ]

@@ -1,4 +1,4 @@
-"""The search box, and a run's progress."""
+"""The search page, the names that it suggests, and the page that shows a run's progress."""
 
 import datetime
 from typing import Annotated
@@ -16,20 +16,19 @@ from labelgap.store.runs import Run, RunStatus
 from labelgap.web import problems
 from labelgap.web.access import Reviewer, Viewer
 from labelgap.web.dependencies import Queue, Results
-from labelgap.web.formats import named_path
-from labelgap.web.rendering import render
+from labelgap.web.pages import page
+from labelgap.web.rendering import named_path, render
 from labelgap.web.routes.runs import RunState, run_state, stored_run
-from labelgap.web.twins import page
 
 router = APIRouter()
 
 RECENT_DRUGS = 30
 SUGGESTIONS = 8
 
-Typed = Annotated[str, Query(max_length=limits.NAME_CHARACTERS)]
+TypedText = Annotated[str, Query(max_length=limits.NAME_CHARACTERS)]
 
 
-class Searched(BaseModel):
+class RecentSearch(BaseModel):
     name: str
     drug: str
     url: str
@@ -41,7 +40,7 @@ class SearchPage(BaseModel):
     sources: list[str]
     offline: bool
     most_pages: int = limits.PAGES_PER_SOURCE
-    recent: list[Searched]
+    recent: list[RecentSearch]
 
 
 class SearchForm(BaseModel):
@@ -64,13 +63,13 @@ def searched_drugs(results: Results) -> SearchPage:
     return SearchPage(
         sources=[] if settings.offline else [*available_sources(settings), IMPORTED],
         offline=settings.offline,
-        recent=[_searched(run) for run in results.workspace.store.runs.recent(RECENT_DRUGS)],
+        recent=[_recent_search(run) for run in results.workspace.store.runs.recent(RECENT_DRUGS)],
     )
 
 
 @router.get("/drugs", include_in_schema=False)
 def open_stored(drug: str, results: Results, _user: Viewer) -> Response:
-    """Where a reader's search box leads."""
+    """Redirects to a drug's page. It is the search box of users who may not start runs."""
     found = results.workspace.resources().catalog.resolve(drug)
     return RedirectResponse(named_path(found.name, found.key), 303)
 
@@ -111,13 +110,13 @@ def run_progress(request: Request, run_id: str, queue: Queue) -> RunPage:
 
 
 @router.get("/api/names/drugs", responses=problems.documented(_422="The text is too long."))
-def suggest_drugs(q: Typed, results: Results, _user: Viewer) -> list[str]:
+def suggest_drugs(q: TypedText, results: Results, _user: Viewer) -> list[str]:
     """Drug names that start like this, or are spelled nearly so."""
     return results.workspace.resources().catalog.suggest(q)
 
 
 @router.get("/api/names/effects", responses=problems.documented(_422="The text is too long."))
-def suggest_effects(q: Typed, results: Results, _user: Viewer) -> list[str]:
+def suggest_effects(q: TypedText, results: Results, _user: Viewer) -> list[str]:
     """Effects with these letters in their name or in one of their wordings."""
     typed, vocabulary = q.strip().lower(), results.workspace.resources().vocabulary
     names = {
@@ -130,7 +129,7 @@ def suggest_effects(q: Typed, results: Results, _user: Viewer) -> list[str]:
 
 
 def _result_url(run: Run, queue: Queue) -> str:
-    """A run that doesn't take the drug's page has an address of its own."""
+    """The drug's page if it shows this run, and otherwise that page with `?run=`."""
     path, shown = named_path(_asked(run).drug, run.drug), queue.runs.shown_for(run.drug)
     return path if shown and shown.id == run.id else f"{path}?run={run.id}"
 
@@ -139,9 +138,9 @@ def _asked(run: Run) -> RunRequest:
     return RunRequest.model_validate_json(run.request)
 
 
-def _searched(run: Run) -> Searched:
+def _recent_search(run: Run) -> RecentSearch:
     name = _asked(run).drug
     if run.status is RunStatus.RUNNING:
-        return Searched(name=name, drug=run.drug, url=f"/runs/{run.id}", finished=None)
+        return RecentSearch(name=name, drug=run.drug, url=f"/runs/{run.id}", finished=None)
     finished = datetime.datetime.fromtimestamp(int(run.finished or 0), datetime.UTC)
-    return Searched(name=name, drug=run.drug, url=named_path(name, run.drug), finished=finished)
+    return RecentSearch(name=name, drug=run.drug, url=named_path(name, run.drug), finished=finished)

@@ -17,11 +17,11 @@ from labelgap.web.rendering import render
 
 router = APIRouter()
 
-# One slash and then no second. Browsers read a backslash as a slash, and skip tabs and line breaks.
+# A path on this server: one slash, then no second. Browsers read "\" as "/", and skip tabs and breaks.
 _OWN_PATH = re.compile(r"/(?!/)[!-\[\]-~]*")
 _WRONG = "The name or the password is wrong."
 
-Typed = Annotated[str, Form()]
+Posted = Annotated[str, Form()]
 
 
 class Me(BaseModel):
@@ -39,13 +39,13 @@ def me(user: Viewer) -> Me:
 @router.get(SIGN_IN, include_in_schema=False)
 def sign_in_page(request: Request, target: Annotated[str, Query(alias="next")] = "/") -> Response:
     if request.state.user:
-        return RedirectResponse(_own(target), 303)
+        return RedirectResponse(_local_path(target), 303)
     return _form(request, target)
 
 
 @router.post(SIGN_IN, include_in_schema=False)
 def sign_in(
-    request: Request, results: Results, name: Typed = "", password: Typed = "", target: Typed = "/"
+    request: Request, results: Results, name: Posted = "", password: Posted = "", target: Posted = "/"
 ) -> Response:
     store, address = results.workspace.store.accounts, request.client.host if request.client else ""
     try:
@@ -54,7 +54,7 @@ def sign_in(
         return _form(request, target, name, str(error), 429)
     if secret is None:
         return _form(request, target, name, _WRONG, 401)
-    response = RedirectResponse(_own(target), 303)
+    response = RedirectResponse(_local_path(target), 303)
     response.set_cookie(
         COOKIE, secret, accounts.SESSION_SECONDS, secure=_over_https(request), httponly=True, samesite="lax"
     )
@@ -63,7 +63,7 @@ def sign_in(
 
 @router.get(SIGN_OUT, include_in_schema=False)
 def sign_out_page(request: Request) -> Response:
-    """A link must not sign anyone out, so this only asks."""
+    """Asks for confirmation, because following a link must not sign anyone out."""
     user = request.state.user
     return render(request, "sign_out.html") if user and not user.local else RedirectResponse("/", 303)
 
@@ -78,14 +78,14 @@ def sign_out(request: Request, results: Results) -> Response:
 
 
 def _form(request: Request, target: str, name: str = "", error: str = "", status: int = 200) -> Response:
-    context = {"target": _own(target), "name": name[: limits.NAME_CHARACTERS], "error": error}
+    context = {"target": _local_path(target), "name": name[: limits.NAME_CHARACTERS], "error": error}
     return render(request, "sign_in.html", context, status)
 
 
-def _own(target: str) -> str:
+def _local_path(target: str) -> str:
     return target if _OWN_PATH.fullmatch(target) else "/"
 
 
 def _over_https(request: Request) -> bool:
-    """The browser's own word holds also behind a proxy that doesn't pass the scheme on."""
+    """Whether the browser uses HTTPS. Its Origin header tells even if a proxy hides the scheme."""
     return request.url.scheme == "https" or request.headers.get("origin", "").startswith("https://")
