@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -104,6 +104,20 @@ def relevance(
         for line in evaluation.evaluate(
             gather(data, workspace, RULES[rule]), cases or [], workspace, progress
         ):
+            print_json(line)
+
+
+@evaluate.command()
+def claims(
+    data: Data,
+    split: Annotated[Literal["dev", "blind"], typer.Option(help="Tune only on dev.")] = "dev",
+    fast: Annotated[bool, typer.Option("--fast", help="Use the first reader alone.")] = False,
+) -> None:
+    """Score what `find` would count, on model-labelled abstracts, reviews, pages and posts."""
+    from labelgap_training.second_reader.measuring import measure
+
+    with _scratch(None) as workspace:
+        for line in measure(data, split, workspace.resources(), fast=fast):
             print_json(line)
 
 

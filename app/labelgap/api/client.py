@@ -57,8 +57,10 @@ class Client:
 
         return Checker(self.workspace, offline)
 
-    def read(self, rows: "Iterable[Row | BadRow]", **defaults: str | None) -> "Iterator[ReadText]":
+    def read(
+        self, rows: "Iterable[Row | BadRow]", *, fast: bool = False, **defaults: str | None
+    ) -> "Iterator[ReadText]":
         """One result for each row. `defaults` are the values of fields that a row leaves empty."""
         from labelgap.run.annotating import annotate_rows
 
-        return annotate_rows(rows, self.workspace.resources(), defaults)
+        return annotate_rows(rows, self.workspace.resources(), defaults, fast=fast)

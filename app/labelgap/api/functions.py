@@ -81,19 +81,21 @@ def read(
     *,
     drug: str | None = None,
     query: str | None = None,
+    fast: bool = False,
 ) -> ResultList[ReadText]:
     """Mark the drugs and effects in each text. Nothing is stored.
 
     `texts` holds strings, or rows with `text` or `html` and perhaps `id`, `drug`, `condition` and `query`. It
     may also be a DataFrame, or the `Path` of a table. `drug` is what the texts are known to be about and
     `query` the drug to judge them for, where a row doesn't say. A row that cannot be read has an `error`.
+    With `fast`, only the first reader reads.
     """
     if isinstance(texts, Path):
         rows = rows_of_file(texts)
     else:
         # Iterating over a DataFrame would give the names of its columns.
         rows = rows_of_values(texts.to_dict("records") if hasattr(texts, "columns") else _listed(texts))  # type: ignore[attr-defined]
-    return ResultList(_client(load_settings()).read(rows, drug=drug, query=query))
+    return ResultList(_client(load_settings()).read(rows, fast=fast, drug=drug, query=query))
 
 
 @lru_cache(maxsize=2)

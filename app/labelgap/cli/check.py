@@ -43,13 +43,14 @@ def check(
 
 def read(
     file: Annotated[Path, typer.Argument(help="A table or JSON Lines with `id`, and `text` or `html`.")],
+    fast: Annotated[bool, typer.Option("--fast", help="Use the first reader alone.")] = False,
     as_json: Json = False,
 ) -> None:
     """Mark the drugs and effects in documents. Nothing is stored."""
     from labelgap.run.annotating import rows_of_file
 
     unread = 0
-    for result in open_client().read(rows_of_file(file)):
+    for result in open_client().read(rows_of_file(file), fast=fast):
         if as_json:
             print_json(result.model_dump(mode="json", exclude_unset=True))
         else:
@@ -73,4 +74,5 @@ def _print_reading(result: "ReadText") -> None:
     say(f"{result.id} ({result.reporter}{relevance})")
     for mention in result.mentions:
         drug = f" [{mention.drug}]" if mention.drug else ""
-        say(f'    {mention.role:<13}{mention.effect}{drug}: "{mention.text}"')
+        why = "counted" if mention.counted else mention.answer not in (None, "harm") and mention.answer
+        say(f'    {mention.role:<13}{mention.effect}{drug}: "{mention.text}"' + (f" ({why})" if why else ""))

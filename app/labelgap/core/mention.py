@@ -61,7 +61,7 @@ class Mention:
     role: Role
     drug: str | None
     reporter: Reporter
-    # How sure the reader is of the role, from 0 to 1.
+    # How sure the reader is of the role, from 0 to 1. For a harm with an `answer`, it is a calibrated chance.
     confidence: float = 1.0
     withdrawal: bool = False
     # The span of the words that decided the role, when a cue did.
@@ -71,6 +71,8 @@ class Mention:
     # Dechallenge: it got better when the drug was stopped. Rechallenge: it came back on restarting.
     dechallenge: bool = False
     rechallenge: bool = False
+    # What the second reader said, if it was asked about these words and this drug.
+    answer: Answer | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +82,8 @@ class Reading:
     reporter: Reporter
     drugs: tuple[DrugName, ...]
     mentions: tuple[Mention, ...]
+    # Spans that are less likely to be effects. They become mentions only if the second reader says so.
+    hints: tuple[tuple[int, int], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

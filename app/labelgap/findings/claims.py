@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from labelgap.core.document import Document, Reporter
-from labelgap.core.mention import Effect, Mention, Role
+from labelgap.core.mention import Answer, Effect, Mention, Role
 from labelgap.findings.report import Evidence, RankedPassage
 from labelgap.reading.annotated import Annotated
 from labelgap.reading.text.parsed import ParsedText
@@ -93,6 +93,7 @@ class Claim:
             form=self.effect.name,
             confidence=round(mention.confidence, 3),
             copies=copies,
+            verified=mention.answer is Answer.HARM,
             doubtful=self.doubtful,
             withdrawal=mention.withdrawal,
             dose=mention.dose,

@@ -38,6 +38,7 @@ class Evidence(Excerpt):
     form: str = Field(description="The effect with its body site, intensity or timing.")
     confidence: float
     copies: int = Field(default=0, description="Further documents that only repeat this report.")
+    verified: bool = Field(default=False, description="The second reader found it to be a harm in a person.")
     doubtful: bool = Field(default=False, description="It could be a slip of the models.")
     withdrawal: bool = False
     dose: str | None = None

@@ -7,10 +7,10 @@ from enum import StrEnum
 from functools import cache
 
 from labelgap.core.document import Kind, Reporter
-from labelgap.core.mention import Effect, Mention, Role
+from labelgap.core.mention import Answer, Effect, Mention, Role
 from labelgap.findings.claims import Claim, RunDocument
 from labelgap.findings.copies import phrases_around
-from labelgap.reading.annotated import wording
+from labelgap.reading.annotated import Annotated, wording
 from labelgap.reading.effects.encoder import Vectors
 from labelgap.reading.effects.normaliser import Normaliser
 from labelgap.reading.effects.vocabulary import Vocabulary
@@ -26,6 +26,11 @@ class Reason(StrEnum):
     NEGATED = "negated"
     HYPOTHETICAL = "hypothetical"
     UNRELATED = "unrelated"
+    ANIMAL = "in animals"
+    COMPARATOR = "no more than the comparator"
+    WANTED = "wanted effect"
+    PASSED_ON = "passed on"
+    NOT_AN_EFFECT = "not an effect"
     OTHER_DRUG = "other drug"
     OTHER_REPORTER = "other reporter"
     REJECTED = "rejected document"
@@ -33,6 +38,16 @@ class Reason(StrEnum):
     VAGUE = "too general"
     BELOW_FLOOR = "below the floor"
     ILLNESS = "worsening of the illness"
+
+
+# The second reader's answers that say more than a mention's role does.
+_BY_ANSWER: dict[Answer | None, Reason] = {
+    Answer.ANIMAL: Reason.ANIMAL,
+    Answer.COMPARATOR: Reason.COMPARATOR,
+    Answer.WANTED: Reason.WANTED,
+    Answer.PASSED_ON: Reason.PASSED_ON,
+    Answer.NOT_AN_EFFECT: Reason.NOT_AN_EFFECT,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,23 +121,32 @@ def _claims(
                 yield Claim(doc, mention, effect, doubtful)
 
 
+def why_not_counted(
+    annotated: Annotated, mention: Mention, effect: Effect, drug: str, *, relevant: bool, vague: bool
+) -> Reason | None:
+    """None if the mention is a report of this effect on the drug. `relevant` is said of its document."""
+    if mention.answer in _BY_ANSWER:
+        return _BY_ANSWER[mention.answer]
+    if mention.role is not Role.ADVERSE:
+        return Reason(mention.role.value)
+    if annotated.drug_of(mention) != drug:
+        return Reason.OTHER_DRUG
+    if not relevant:
+        return Reason.REJECTED
+    if annotated.text.drug == drug and effect in annotated.treated():
+        return Reason.ILLNESS
+    return Reason.VAGUE if vague else None
+
+
 def _reason(
     claim: Claim, drug: str, vague: Collection[Effect], label_phrases: Collection[str]
 ) -> Reason | None:
-    doc, mention = claim.doc, claim.mention
-    if mention.role is not Role.ADVERSE:
-        return Reason(mention.role.value)
-    if doc.annotated.drug_of(mention) != drug:
-        return Reason.OTHER_DRUG
-    if not doc.judgement.relevant:
-        return Reason.REJECTED
-    if doc.annotated.text.drug == drug and claim.effect in doc.annotated.treated():
-        return Reason.ILLNESS
-    if claim.effect in vague:
-        return Reason.VAGUE
-    if doc.document.kind is Kind.PAGE and any(phrase in label_phrases for phrase in _phrases(claim)):
-        return Reason.LABEL_COPY
-    return None
+    doc, effect = claim.doc, claim.effect
+    facts = {"relevant": doc.judgement.relevant, "vague": effect in vague}
+    if reason := why_not_counted(doc.annotated, claim.mention, effect, drug, **facts):
+        return reason
+    copied = doc.document.kind is Kind.PAGE and any(phrase in label_phrases for phrase in _phrases(claim))
+    return Reason.LABEL_COPY if copied else None
 
 
 def _independent(claims: Sequence[Claim]) -> list[IndependentReport]:
@@ -159,7 +183,7 @@ def _treated(
         for effect in doc.annotated.treated() if doc.annotated.text.drug == drug else ():
             groups[vocabulary.base(effect)].add(doc.group)
     for (effect, reason), claims in aside.items():
-        if reason is Reason.INDICATION:
+        if reason in (Reason.INDICATION, Reason.WANTED):
             groups[effect].update(c.doc.group for c in claims if c.doc.annotated.drug_of(c.mention) == drug)
     return {effect: len(members) for effect, members in groups.items()}
 

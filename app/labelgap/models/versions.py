@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 from labelgap.core.errors import BadInput, ModelError
 from labelgap.models.files import read
 from labelgap.models.network import network_version
+from labelgap.models.second_reader import second_reader_version
 from labelgap.models.tagger import reader_version
 
 SHIPPED = "shipped"
@@ -23,9 +24,15 @@ Record = TypeVar("Record", bound=BaseModel)
 class ModelKind(StrEnum):
     NETWORK = "network"
     TAGGER = "tagger"
+    SECOND_READER = "second_reader"
 
     def shipped_version(self) -> str:
-        return network_version() if self is ModelKind.NETWORK else reader_version()
+        return self.version_in(None)
+
+    def version_in(self, folder: Path | None) -> str:
+        if self is ModelKind.NETWORK:
+            return network_version(folder and folder / NETWORK)
+        return reader_version(folder) if self is ModelKind.TAGGER else second_reader_version(folder)
 
 
 class ScoreComparison(BaseModel):
@@ -74,6 +81,7 @@ class ServingModels:
 
     network: Path | None = None
     tagger: Path | None = None
+    second_reader: Path | None = None
 
     def name(self, part: ModelKind) -> str:
         folder: Path | None = getattr(self, part)
@@ -81,11 +89,8 @@ class ServingModels:
 
     def version(self, part: ModelKind) -> str:
         """The model's name and hash, which runs and cached readings record."""
-        if part is ModelKind.NETWORK:
-            own = network_version(self.network_file) if self.network else None
-        else:
-            own = reader_version(self.tagger) if self.tagger else None
-        return f"{self.name(part)} {own}" if own else part.shipped_version()
+        folder: Path | None = getattr(self, part)
+        return f"{folder.name} {part.version_in(folder)}" if folder else part.shipped_version()
 
     @property
     def network_file(self) -> Path | None:

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from labelgap.core.mention import Effect, Mention, Reading, Text
+from labelgap.core.mention import DrugName, Effect, Mention, Reading, Text
 from labelgap.reading.text.parsed import ParsedText
+from labelgap.reading.text.phrases import PhraseMatcher
 
 # A text with no stated drug is taken to be about one that has this share of its drug names.
 DOMINANT_SHARE = 0.6
@@ -20,6 +21,14 @@ class Annotated:
     reading: Reading
     # Effects by wording, for at least the wordings of this text.
     meanings: Mapping[str, tuple[Effect, ...]]
+
+    def revised(self, reading: Reading, meanings: Mapping[str, tuple[Effect, ...]]) -> "Annotated":
+        """The same text with another reading. `meanings` go before those that it has."""
+        own = {words: self.meanings[words] for words in wordings(self.text, self.reading)}
+        revised = Annotated(self.text, reading, own | dict(meanings))
+        if "parsed" in vars(self):
+            vars(revised)["parsed"] = self.parsed
+        return revised
 
     @cached_property
     def parsed(self) -> ParsedText:
@@ -54,12 +63,23 @@ class Annotated:
         """The mention's own drug, or else the one that the whole text is about."""
         return mention.drug or self.subject
 
+    def spelt_out(self, drug: str) -> list[DrugName]:
+        """Where the words of a drug's key stand, if the reader found that drug nowhere."""
+        if self.text.drug == drug or any(name.drug == drug for name in self.reading.drugs):
+            return []
+        return [DrugName(match.start, match.end, drug) for match in _matcher(drug).find(self.parsed.tokens)]
+
     @cached_property
     def subject(self) -> str | None:
         if self.text.drug or not self.reading.drugs:
             return self.text.drug
         [(drug, count)] = Counter(name.drug for name in self.reading.drugs).most_common(1)
         return drug if count >= DOMINANT_SHARE * len(self.reading.drugs) else None
+
+
+@lru_cache(maxsize=256)
+def _matcher(drug: str) -> PhraseMatcher[str]:
+    return PhraseMatcher([(drug, drug)])
 
 
 def wording(text: Text, mention: Mention) -> str:

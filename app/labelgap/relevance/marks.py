@@ -3,9 +3,9 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache
 
-from labelgap.core.mention import Effect, Mention, Role
+from labelgap.core.mention import Answer, DrugName, Effect, Mention, Role
 from labelgap.reading.annotated import Annotated, wording
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.reading.text.phrases import PhraseMatcher, Tokens
@@ -17,6 +17,12 @@ Placed = tuple[int, Iterable[str]]
 
 CIRCUMSTANCES = "circumstances"
 LIKELY, SURE = 0.75, 0.93
+
+_ANSWERS: dict[Answer | None, str] = {
+    Answer.ANIMAL: "in-animals",
+    Answer.COMPARATOR: "as-comparator",
+    Answer.PASSED_ON: "passed-on",
+}
 
 _joins = cache(load_joins)
 
@@ -37,17 +43,19 @@ def find_marks(annotated: Annotated, drug: str, vocabulary: Vocabulary) -> Marks
 
 def placed(annotated: Annotated, drug: str, tokens: Tokens, cues: Cues = ()) -> Iterator[Placed]:
     """The marks that need no effects dictionary. Those of one name come in text order."""
-    literal = _literal_places(annotated, drug, tokens)
+    literal = annotated.spelt_out(drug)
     names = {drug} | _read_as(annotated, literal)
     yield 0, _whole_text(annotated, names)
     yield from ((term.start, term.value) for term in _terms(cues).find(tokens))
-    yield from ((start, ["drug"]) for start, _ in literal)
+    yield from ((name.start, ["drug"]) for name in literal)
     for name in annotated.reading.drugs:
         if name.drug not in names or not literal:
             yield name.start, ["drug" if name.drug == drug else "other-drug"]
     treated = {*annotated.treated(), *(e for m, e in annotated.effects() if m.role is Role.INDICATION)}
     for mention in annotated.reading.mentions:
         yield mention.start, _mention_marks(annotated, mention, names, treated)
+        if mention.answer and mention.drug == drug:
+            yield mention.start, _answer_marks(annotated, mention)
 
 
 def concerns_drug(marks: Marks) -> bool:
@@ -79,21 +87,9 @@ def _symptoms(annotated: Annotated, tokens: Tokens, vocabulary: Vocabulary) -> I
             yield match.start, [*marks, "serious-symptom"] if "serious" in concept.flags else marks
 
 
-def _literal_places(annotated: Annotated, drug: str, tokens: Tokens) -> list[tuple[int, int]]:
-    """Where the words of the name stand, when the reader found the drug nowhere."""
-    if annotated.text.drug == drug or any(name.drug == drug for name in annotated.reading.drugs):
-        return []
-    return [(match.start, match.end) for match in _name_matcher(drug).find(tokens)]
-
-
-@lru_cache(maxsize=256)
-def _name_matcher(drug: str) -> PhraseMatcher[str]:
-    return PhraseMatcher([(drug, drug)])
-
-
-def _read_as(annotated: Annotated, literal: list[tuple[int, int]]) -> set[str]:
+def _read_as(annotated: Annotated, literal: list[DrugName]) -> set[str]:
     """What the reader called the literal name: it may have taken "vaccine" out of "H1N1 vaccine"."""
-    characters = {place for start, end in literal for place in range(start, end)}
+    characters = {place for name in literal for place in range(name.start, name.end)}
     return {n.drug for n in annotated.reading.drugs if n.start in characters and n.end - 1 in characters}
 
 
@@ -120,6 +116,16 @@ def _mention_marks(
     if owner not in names:
         return ["harm", "blamed-other" if owner else "blamed-nobody"]
     return ["harm", "blamed", *_qualities(mention, effects, treated)]
+
+
+def _answer_marks(annotated: Annotated, mention: Mention) -> list[str]:
+    """What the second reader said. "Side effects" alone is no harm that could be counted."""
+    if mention.answer is not Answer.HARM:
+        return ["checked", _ANSWERS.get(mention.answer, "cleared")]
+    if all(effect.system == CIRCUMSTANCES for effect in annotated.meanings[wording(annotated.text, mention)]):
+        return ["checked"]
+    steps = {"verified-likely": LIKELY, "verified-sure": SURE}
+    return ["checked", "verified", *(mark for mark, least in steps.items() if mention.confidence >= least)]
 
 
 def _qualities(mention: Mention, effects: list[Effect], treated: set[Effect]) -> list[str]:

@@ -24,8 +24,9 @@ from labelgap.findings.request import RunRequest
 from labelgap.findings.tally import Tally, circumstances, tally
 from labelgap.labels.repository import LabelRepository
 from labelgap.run.resources import Resources
+from labelgap.run.second_pass import SettledReviews
 from labelgap.run.selection import excluded, routes_differ
-from labelgap.run.stored_reading import annotate_stored, stored_assessments, stored_vectors
+from labelgap.run.stored_reading import annotate_stored, check_stored, stored_assessments, stored_vectors
 from labelgap.store.backgrounds import DrugCounts
 from labelgap.store.store import Store
 
@@ -99,7 +100,9 @@ class Analysis:
         self, documents: Sequence[Document], found: Mapping[str, str], progress: Progress
     ) -> list[RunDocument]:
         read = annotate_stored(documents, self._store, self._resources, progress)
-        annotated = [text.about(self._drug.key) for text in read]
+        listed = partial(self._resources.judge(self._store).listed, self._consulted)
+        settled = SettledReviews(self._drug.key, self._consulted.all, listed)
+        annotated = check_stored(read, self._drug.key, self._store, self._resources, progress, settled)
         assessments = stored_assessments(annotated, self._drug.key, self._store, self._resources)
         common = self._resources.common_names if any(d.author for d in documents) else None
         parts = zip(documents, annotated, assessments, copies.group_copies(documents, common), strict=True)

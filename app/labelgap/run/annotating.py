@@ -4,17 +4,19 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
 from labelgap.core import limits
 from labelgap.core.document import Reporter
 from labelgap.core.errors import BadInput, LimitExceeded
-from labelgap.core.mention import Effect, Mention, Role, Text
+from labelgap.core.mention import Answer, Mention, Role, Text
 from labelgap.findings.tables import FlatRow
-from labelgap.reading.annotated import Annotated
-from labelgap.relevance.judgement import Judgement
+from labelgap.findings.tally import CIRCUMSTANCES, why_not_counted
+from labelgap.reading.annotated import Annotated, wording
+from labelgap.reading.second.revision import merged
+from labelgap.relevance.judgement import ABSENT, Judgement
 from labelgap.run.resources import Resources
 from labelgap.sources.extract.main_text import main_text
 from labelgap.sources.files import BadRow, Row, table_rows
@@ -43,6 +45,8 @@ class ReadMention(BaseModel):
     effect_id: str
     drug: str | None
     role: Role
+    answer: Answer | None = Field(description="The second reader's, if it was asked.")
+    counted: bool = Field(description="`find` would count it as a report on `drug`.")
     reporter: Reporter
     confidence: float
     withdrawal: bool
@@ -79,6 +83,13 @@ class _Input:
     error: str | None = None
 
 
+class _View(NamedTuple):
+    """A text as seen from one drug."""
+
+    annotated: Annotated
+    judgement: Judgement
+
+
 def rows_of_file(path: Path) -> Iterator[Row | BadRow]:
     return table_rows(path, COLUMNS, required=["text", "html"])
 
@@ -99,16 +110,29 @@ def rows_of_values(values: Iterable[object]) -> Iterator[Row | BadRow]:
 
 
 def annotate_rows(
-    rows: Iterable[Row | BadRow], resources: Resources, defaults: Mapping[str, str | None]
+    rows: Iterable[Row | BadRow], resources: Resources, defaults: Mapping[str, str | None], *, fast: bool
 ) -> Iterator[ReadText]:
     """One result for each row, in order. A row that cannot be read has an `error`."""
     rows = iter(rows)
     while inputs := [_input(row, resources, defaults) for row in islice(rows, ROWS_AT_ONCE)]:
-        annotated = resources.annotate([entry.text for entry in inputs])
-        asked = [(text.about(e.query), e.query) for text, e in zip(annotated, inputs, strict=True) if e.query]
-        judgements = iter(resources.relevance.judge(asked) if asked else ())
-        for entry, text in zip(inputs, annotated, strict=True):
-            yield _result(entry, text.about(None), next(judgements) if entry.query else None)
+        texts = resources.annotate([entry.text for entry in inputs])
+        drugs = [_drugs(text, entry.query, fast) for text, entry in zip(texts, inputs, strict=True)]
+        asked = [(text, drug) for text, own in zip(texts, drugs, strict=True) for drug in own]
+        seen = [text.about(drug) for text, drug in asked] if fast else resources.checked(asked)
+        judgements = resources.relevance.judge(
+            [(text, drug) for text, (_, drug) in zip(seen, asked, strict=True)]
+        )
+        views = map(_View, seen, judgements)
+        for entry, text, own in zip(inputs, texts, drugs, strict=True):
+            yield _result(entry, text.about(None), dict(zip(own, views, strict=False)), resources)
+
+
+def _drugs(annotated: Annotated, query: str | None, fast: bool) -> list[str]:
+    """Those to judge a text for: the one asked about or else all that it names, and any that is blamed."""
+    whole = annotated.about(None)
+    asked = [query] if query else [] if fast else [name.drug for name in whole.reading.drugs]
+    blamed = (whole.drug_of(mention) for mention in whole.reading.mentions if mention.role is Role.ADVERSE)
+    return list(dict.fromkeys(filter(None, [*asked, *whole.text.listed, *blamed])))
 
 
 def _input(row: Row | BadRow, resources: Resources, defaults: Mapping[str, str | None]) -> _Input:
@@ -133,8 +157,10 @@ def _within_limit(body: str) -> str:
     return body
 
 
-def _result(entry: _Input, annotated: Annotated, judgement: Judgement | None) -> ReadText:
-    text, reading = annotated.text.text, annotated.reading
+def _result(entry: _Input, first: Annotated, views: Mapping[str, _View], resources: Resources) -> ReadText:
+    text, reading = first.text.text, first.reading
+    judgement = views[entry.query].judgement if entry.query else None
+    mentions = merged(reading, {drug: view.annotated.reading for drug, view in views.items()})
     only_some = {"text": text if entry.from_html else None, "error": entry.error}
     return ReadText(
         id=entry.id,
@@ -146,12 +172,26 @@ def _result(entry: _Input, annotated: Annotated, judgement: Judgement | None) ->
             NamedDrug(start=d.start, end=d.end, text=text[d.start : d.end], drug=d.drug)
             for d in reading.drugs
         ],
-        mentions=[_mention(text, mention, effect) for mention, effect in annotated.effects()],
+        mentions=[shown for mention in mentions for shown in _shown(first, mention, views, resources)],
         **{field: value for field, value in only_some.items() if value is not None},
     )
 
 
-def _mention(text: str, mention: Mention, effect: Effect) -> ReadMention:
+def _shown(
+    first: Annotated, mention: Mention, views: Mapping[str, _View], resources: Resources
+) -> Iterator[ReadMention]:
+    """One for each effect that the mention's words mean."""
+    text, drug = first.text.text, first.drug_of(mention) or ""
+    annotated, judgement = views.get(drug) or (first, ABSENT)
     as_read = {field: getattr(mention, field) for field in Mention.__slots__}
     in_words = {"text": text[mention.start : mention.end], "cue": mention.cue and text[slice(*mention.cue)]}
-    return ReadMention(**as_read | in_words, effect=effect.name, effect_id=effect.id)
+    for effect in annotated.meanings[wording(first.text, mention)]:
+        counted = effect.system != CIRCUMSTANCES and not why_not_counted(
+            annotated,
+            mention,
+            effect,
+            drug,
+            relevant=judgement.relevant,
+            vague=resources.normaliser.is_vague(effect),
+        )
+        yield ReadMention(**as_read | in_words, effect=effect.name, effect_id=effect.id, counted=counted)

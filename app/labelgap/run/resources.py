@@ -18,6 +18,7 @@ from labelgap.drugs.subjects import Subjects
 from labelgap.labels.verdict.judge import Judge
 from labelgap.models.network import load_network
 from labelgap.models.normaliser import encoder_version, load_normaliser
+from labelgap.models.second_reader import load_second_reader
 from labelgap.models.versions import ModelKind, ModelRepository, ServingModels
 from labelgap.reading.annotated import Annotated, wordings
 from labelgap.reading.cue_reader import CueReader
@@ -25,8 +26,10 @@ from labelgap.reading.effects.normaliser import Normaliser
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.reading.relations import AsRead, RelationMethod
 from labelgap.reading.relations.cooccurrence import Cooccurrence
+from labelgap.reading.second.naming import NameChecker
 from labelgap.relevance.judgement import Relevance
 from labelgap.run.domain import open_domain
+from labelgap.run.second_pass import SecondPass
 from labelgap.run.workers.readers import ReaderPool
 from labelgap.sources.cleaning.authors import CommonNames, common_names
 from labelgap.store.database.connection import chunks
@@ -88,6 +91,17 @@ class Resources:
     def normaliser(self) -> Normaliser:
         return load_normaliser(self.vocabulary)
 
+    @property
+    def reads_twice(self) -> bool:
+        """The second reader knows only drugs, and would undo the work of another relation method."""
+        return not self.domain and self._settings.relation == "reader"
+
+    @cached_property
+    def second_pass(self) -> SecondPass:
+        reader = load_second_reader(self.models.second_reader)
+        check = NameChecker(self.vocabulary, reader.name_chances)
+        return SecondPass(reader, check, self.vocabulary, self.normaliser, self._settings.workers)
+
     @cached_property
     def relation(self) -> RelationMethod:
         return load_relation(self._settings, self.vocabulary)
@@ -115,6 +129,7 @@ class Resources:
             "drugs": self.catalog.version,
             # Another domain is read by its dictionaries, so they are its reader.
             "reader": f"cues {digest(*texts)}" if self.domain else self.models.version(ModelKind.TAGGER),
+            "second_reader": self.models.version(ModelKind.SECOND_READER) if self.reads_twice else "none",
             "relation": relation_version(self._settings),
             "dictionary": digest(*texts),
             "encoder": encoder_version(),
@@ -139,7 +154,7 @@ class Resources:
             return [effects for part in parts for effects in part]
 
     def annotate(self, texts: Sequence[Text]) -> list[Annotated]:
-        """Read texts without storing anything."""
+        """Take texts through the first reader, without storing anything."""
         readings = [reading for batch in self.readers.read(texts) for reading in batch]
         pairs = list(zip(texts, readings, strict=True))
         asked = sorted({wording for pair in pairs for wording in wordings(*pair)})
@@ -147,6 +162,12 @@ class Resources:
         return [
             Annotated(text, self.relation.tie(text, reading, meanings), meanings) for text, reading in pairs
         ]
+
+    def checked(self, asked: Sequence[tuple[Annotated, str]]) -> list[Annotated]:
+        """Each text as seen from its drug, after the second reader. Nothing is stored."""
+        seen = [(annotated.about(drug), drug) for annotated, drug in asked]
+        revisions = self.second_pass.revisions(seen) if seen and self.reads_twice else [None] * len(seen)
+        return [text.revised(*new) if new else text for (text, _), new in zip(seen, revisions, strict=True)]
 
     @property
     def own_effects(self) -> list[Traversable]:

@@ -16,7 +16,11 @@ from labelgap.reading.annotated import Annotated, wordings
 from labelgap.reading.effects.encoder import Vectors
 from labelgap.relevance.passages import best_passage
 from labelgap.run.resources import Resources
+from labelgap.run.second_pass import Revision, SettledReviews
+from labelgap.store.database.connection import chunks
 from labelgap.store.store import Store
+
+_TEXTS_A_BATCH = 200
 
 
 def annotate_stored(
@@ -64,10 +68,37 @@ def stored_meanings(
     return store.wordings.get_or_make(asked, version, resources.meanings)
 
 
+def check_stored(
+    texts: Sequence[Annotated],
+    drug: str,
+    store: Store,
+    resources: Resources,
+    progress: Progress,
+    settled: SettledReviews | None = None,
+) -> list[Annotated]:
+    """The texts as seen from the drug, after the second reader. A run that is killed loses one batch."""
+    seen = [annotated.about(drug) for annotated in texts]
+    if not resources.reads_twice:
+        return seen
+    cache = store.cache("revision", list[Revision])
+    version = digest(resources.versions | {"network": None})
+    keys = [digest(drug, *astuple(a.text), settled and settled.key(a)) for a in seen]
+    known = cache.get(keys, version)
+    unchecked = {key: annotated for key, annotated in zip(keys, seen, strict=True) if key not in known}
+    for number, batch in enumerate(chunks(list(unchecked), _TEXTS_A_BATCH)):
+        progress("checking", number * _TEXTS_A_BATCH, len(unchecked))
+        revisions = resources.second_pass.revisions([(unchecked[key], drug) for key in batch], settled)
+        fresh = {key: [new] if new else [] for key, new in zip(batch, revisions, strict=True)}
+        cache.put(fresh, version)
+        known |= fresh
+    progress("checking", len(unchecked), len(unchecked))
+    return [a.revised(*known[key][0]) if known[key] else a for key, a in zip(keys, seen, strict=True)]
+
+
 def stored_assessments(
     texts: Sequence[Annotated], drug: str, store: Store, resources: Resources
 ) -> list[Assessment]:
-    keyed = [(digest(drug, *astuple(annotated.text)), annotated) for annotated in texts]
+    keyed = [(digest(drug, *astuple(a.text), any(m.answer for m in a.reading.mentions)), a) for a in texts]
     by_key = dict(keyed)
     assessments = store.cache("assessment", Assessment).get_or_make(
         list(by_key),

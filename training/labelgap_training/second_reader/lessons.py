@@ -45,6 +45,17 @@ def other_examples(data: Path) -> list[Example]:
     ]
 
 
+def blame_examples(data: Path) -> list[Example]:
+    """BC5CDR's abstracts, which say only which chemical caused which disease, in any species."""
+    held_out = {text.source.text for text in labelled_texts(data, "abstracts") if text.split != "train"}
+    return [
+        replace(example, candidates=tuple(c._replace(answers=frozenset()) for c in example.candidates))
+        for tagged in corpora.bc5cdr(data / "corpora")
+        if tagged.text not in held_out
+        for example in of_tagged(tagged)
+    ]
+
+
 def one_pass(
     examples: Sequence[Example], shares: dict[str, float], plain_share: float, random: Random
 ) -> Iterator[Example]:

@@ -91,6 +91,12 @@ class ConceptChooser:
         concept = self._concepts.get(nearest or NO_EFFECT)
         return nearest if concept and head in concept.parents + concept.close else head
 
+    def possible(self, words: Words, neighbours: list[Neighbour]) -> tuple[str, ...]:
+        """The ids of the neighbours that the words don't rule out, as the opposite direction would."""
+        if len("".join(self._grammar.core(words))) < _FEWEST_LETTERS:
+            return ()
+        return tuple(near.id for near in neighbours if near.id != NO_EFFECT and self._possible(words, near))
+
     def _by_head(self, words: Words) -> str | None:
         head = self._grammar.head(words)
         found = None if self._lookup.ambiguous(head) else self._lookup.find(head)

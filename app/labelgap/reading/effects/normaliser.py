@@ -19,6 +19,9 @@ from labelgap_dictionaries.folding import fold, phrase_key
 # More words than this are a passage, not the name of an effect, and only the first are read.
 MOST_WORDS = 60
 
+# From a wording, the id of the concept chosen for it if any, and those of the nearest, to the id to use.
+CheckName = Callable[[str, str | None, tuple[str, ...]], str | None]
+
 
 class Normaliser:
     """Maps wordings to effects. It loads the encoder and the list of correctly spelt words on first use."""
@@ -39,13 +42,18 @@ class Normaliser:
         self._splitter = ListSplitter(self._grammar, self._lookup)
         self._chooser = ConceptChooser(vocabulary, self._grammar, self._lookup, cutoffs)
 
-    def effects(self, wordings: Sequence[str], *, clinical: bool = False) -> list[tuple[Effect, ...]]:
-        """Returns each wording's effects. With `clinical`, a bare "shock" means what it does on a label."""
+    def effects(
+        self, wordings: Sequence[str], *, clinical: bool = False, check: CheckName | None = None
+    ) -> list[tuple[Effect, ...]]:
+        """Returns each wording's effects. With `clinical`, a bare "shock" means what it does on a label.
+
+        `check` has the last word on a wording that the dictionary lacks.
+        """
         members = {
             wording: self._members(words_of(wording)[:MOST_WORDS]) for wording in dict.fromkeys(wordings)
         }
         distinct = list(dict.fromkeys(member for found in members.values() for member in found))
-        ids = self._ids(distinct, clinical)
+        ids = self._ids(distinct, clinical, check)
         return [
             tuple(dict.fromkeys(self._effect(m, ids[m]) for m in members[wording] if ids[m] != NO_EFFECT))
             for wording in wordings
@@ -132,7 +140,7 @@ class Normaliser:
             return False
         return any(whole == concept.id or whole in concept.parents for concept in specific)
 
-    def _ids(self, wordings: list[Words], clinical: bool) -> dict[Words, str | None]:
+    def _ids(self, wordings: list[Words], clinical: bool, check: CheckName | None) -> dict[Words, str | None]:
         """Maps each wording to its concept's id, to NO_EFFECT, or to None if no concept fits."""
         ids: dict[Words, str | None] = {}
         for words in wordings:
@@ -144,6 +152,8 @@ class Normaliser:
         if unsettled := [words for words in wordings if words not in ids]:
             for words, near in zip(unsettled, self._index.of(unsettled, CANDIDATES), strict=True):
                 ids[words] = self._chooser.choose(words, near)
+                if check and ids[words] != NO_EFFECT:
+                    ids[words] = check(" ".join(words), ids[words], self._chooser.possible(words, near))
         return ids
 
     def _effect(self, words: Words, id_: str | None) -> Effect:

@@ -2,14 +2,17 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
+from itertools import groupby
+from typing import TypeVar
 
 from labelgap.core.mention import DrugName, Mention, Role
 from labelgap.reading.tagger.windows import Span
 from labelgap.reading.text.negation import negation_cue
 from labelgap.reading.text.phrases import Phrase, PhraseMatcher, Tokens, cue_matcher
+from labelgap.reading.text.sentences import sentences
 from labelgap_dictionaries.folding import phrase_key
 
 _DOSE = re.compile(
@@ -35,6 +38,24 @@ _ONSET = re.compile(
 _BESIDE = 16
 # How many sentences back "I stopped and it went away" can refer.
 _REFERS_BACK = 3
+# A long text is taken in blocks of characters, each with a margin of context.
+_BLOCK, _MARGIN = 8000, 600
+
+Placed = TypeVar("Placed", Mention, DrugName)
+
+
+def with_course(text: str, names: Sequence[DrugName], mentions: Sequence[Mention]) -> Iterator[Mention]:
+    """The mentions of a text of any length, which are in order, each with its course."""
+    for block, own in groupby(mentions, key=lambda mention: mention.start // _BLOCK):
+        low, high = max(0, block * _BLOCK - _MARGIN), (block + 1) * _BLOCK + _MARGIN
+        part, near = text[low:high], [_moved(mention, -low) for mention in own]
+        named = [_moved(name, -low) for name in names if low <= name.start < high]
+        course = Course(part, sentences(part), named, near)
+        yield from (_moved(course.detailed(mention), low) for mention in near)
+
+
+def _moved(span: Placed, by: int) -> Placed:
+    return replace(span, start=span.start + by, end=span.end + by) if by else span
 
 
 class Course:

@@ -26,8 +26,6 @@ from labelgap.reading.text.sentences import sentences
 PART, OVERLAP = 8000, 600
 PARTS_IN_A_ROW = 32
 
-# In a form, the tagger lets one line's "no" spill into the next line's "yes".
-_TICKED = re.compile(r" ?[:?-] ?yes\b", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _FIRST_HAND = (Reporter.PATIENT, Reporter.CAREGIVER)
 
@@ -37,6 +35,7 @@ class Thresholds:
     """The least probability for each claim, chosen on model-labelled reviews that training never saw."""
 
     effect: float = 0.6
+    hint: float = 0.25
     adverse: float = 0.75
     name: float = 0.7
     link: float = 0.55
@@ -62,6 +61,7 @@ class _Found:
 
     names: list[DrugName]
     mentions: list[Mention]
+    hints: list[Span]
     voices: Scores
 
 
@@ -100,7 +100,14 @@ class TaggerReader:
         names = all_names(text, part.listed, map(layout.characters, tagged), self._finder)
         mentions = list(self._mentions(part, pieces, words, names))
         course = Course(text, part.sentences, names, mentions)
-        return _Found(names, list(map(course.detailed, mentions)), words[:, tags.REPORTER].sum(axis=0))
+        hints, voices = self._hints(part, words, mentions), words[:, tags.REPORTER].sum(axis=0)
+        return _Found(names, list(map(course.detailed, mentions)), hints, voices)
+
+    def _hints(self, part: _Part, words: Scores, mentions: list[Mention]) -> list[Span]:
+        tagged = tags.spans(words[:, tags.EFFECT], part.layout.sentence, self._least.hint)
+        spans = (part.layout.characters(span) for span in tagged)
+        new = [(a, b) for a, b in spans if not any(m.start < b and a < m.end for m in mentions)]
+        return self._edges.mended(part.text.text, new)
 
     def _mentions(
         self, part: _Part, pieces: Scores, words: Scores, names: list[DrugName]
@@ -121,8 +128,6 @@ class TaggerReader:
         self, text: str, span: Span, scores: list[float], chances: list[float], drug: str | None
     ) -> Mention:
         by_role = dict(zip(tags.ROLES, chances, strict=True))
-        if _TICKED.match(text, span[1]):
-            by_role[Role.ADVERSE] += by_role.pop(Role.NEGATED)
         others = (role for role in by_role if role is not Role.ADVERSE)
         role = (
             Role.ADVERSE
@@ -200,6 +205,7 @@ def _placed(found: _Found, part: _Part) -> _Found:
     return _Found(
         [n for n in names if n.start >= body_start],
         [m for m in mentions if m.start >= body_start],
+        [(start + offset, end + offset) for start, end in found.hints if start + offset >= body_start],
         found.voices,
     )
 
@@ -209,7 +215,8 @@ def _reading(parts: list[_Found]) -> Reading:
         return Reading(Reporter.HEARSAY, (), ())
     reporter = tags.REPORTERS[int(np.add.reduce([part.voices for part in parts]).argmax())]
     mentions = (_said_by(reporter, mention) for part in parts for mention in part.mentions)
-    return Reading(reporter, tuple(name for part in parts for name in part.names), tuple(mentions))
+    names = tuple(name for part in parts for name in part.names)
+    return Reading(reporter, names, tuple(mentions), tuple(hint for part in parts for hint in part.hints))
 
 
 def _said_by(reporter: Reporter, mention: Mention) -> Mention:

@@ -25,6 +25,7 @@ class TextsToRead(BaseModel):
     )
     drug: str | None = Field(default=None, description="What the texts are known to be about.")
     query: str | None = Field(default=None, description="The drug to judge them for. By default, `drug`.")
+    fast: bool = Field(default=False, description="Use the first reader alone.")
 
 
 @router.get("/api/check")
@@ -44,4 +45,4 @@ def check(
 @router.post("/api/read", response_model_exclude_unset=True)
 def read(asked: TextsToRead, client: TheClient, _user: Reviewer) -> list[ReadText]:
     """The drugs and effects in each text. Nothing is stored."""
-    return list(client.read(rows_of_values(asked.texts), drug=asked.drug, query=asked.query))
+    return list(client.read(rows_of_values(asked.texts), fast=asked.fast, drug=asked.drug, query=asked.query))
