@@ -1,1 +1,1 @@
-"""Measurements of speed and quality. docs/speed.md lists those of speed."""
+"""Measurements of speed and quality. docs/evaluation.md has their figures."""

@@ -57,3 +57,32 @@ def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
             target = (page.parent / link).resolve() if link else page
             assert target.exists() and anchor in anchors(target), (page.name, link, anchor)
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in TEXTS[PAGES[0]]] == []
+
+
+SOURCE_FOLDERS = ("app", "benchmarks", "dictionaries", "lamstar", "scripts", "tests", "training")
+
+
+def source_paths(text):
+    """Paths from the repository's root, paths to a module or folder of the package, and benchmarks."""
+    yield from re.findall(rf"(?<![\w/.-])(?:{'|'.join(SOURCE_FOLDERS)})/[\w/.*-]*[\w*]", text)
+    short = re.findall(r"`(\w[\w/]*(?:\.py|/))`", text)
+    yield from (f"app/labelgap/{path}" for path in short if path.split("/")[0] not in SOURCE_FOLDERS)
+    yield from (f"benchmarks/{name}.py" for name in re.findall(r"benchmarks\.([a-z_]+)", text))
+
+
+def test_every_source_path_in_the_docs_exists():
+    named = {(page.name, path) for page, text in TEXTS.items() for path in source_paths(text)}
+    assert ("architecture.md", "app/labelgap/findings/ranking.py") in named
+    assert sorted((page, path) for page, path in named if not any(ROOT.glob(path))) == []
+
+
+def test_every_page_that_the_source_names_exists():
+    files = [file for folder in SOURCE_FOLDERS for file in (ROOT / folder).rglob("*")]
+    named = {
+        (file.name, page)
+        for file in [*files, *ROOT.iterdir()]
+        if file.suffix in {".py", ".txt", ".html", ".md", ".toml", ".yaml"}
+        for page in re.findall(r"docs/[\w-]+\.md", file.read_text(encoding="utf-8", errors="replace"))
+    }
+    assert ("settings.py", "docs/settings.md") in named
+    assert sorted((file, page) for file, page in named if not (ROOT / page).exists()) == []

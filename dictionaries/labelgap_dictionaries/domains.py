@@ -1,4 +1,4 @@
-"""Load a domain other than drugs from a folder of subjects, known effects and cues. See docs/domains.md."""
+"""Load a domain other than drugs from a folder of subjects, effects and cues. See docs/dictionaries.md."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -7,7 +7,7 @@ import pytest
 @pytest.fixture(scope="session")
 def path_finder():
     if not find_spec("en_core_web_sm") and os.environ.get("CI") != "true":
-        pytest.skip("needs spaCy's English model: see docs/liu-chen.md")
+        pytest.skip("needs spaCy's English model: see docs/models.md")
     from labelgap.models.kernel import load_path_finder
 
     return load_path_finder()

@@ -72,7 +72,7 @@ def _forget(workspace: "Workspace", erasure: "Erasure", dry_run: bool, as_json: 
         counts = asdict(done)
         summary = f"Blocked from now on. Documents erased: {done.documents:,}. Runs rewritten: {done.runs:,}."
         if not done.overwritten:
-            warn("The database's log still holds the old bytes. docs/scaling.md says when they go.")
+            warn("The database's log still holds the old bytes. docs/operating.md says when they go.")
     if as_json:
         print_json(counts)
     if not (dry_run or erasure.documents):

@@ -66,7 +66,7 @@ class Label:
 
 
 class Status(StrEnum):
-    """Whether the label names an effect. docs/verdicts.md defines each."""
+    """Whether the label names an effect. docs/report.md defines each."""
 
     LISTED = "listed"
     RELATED = "related"

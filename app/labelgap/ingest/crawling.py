@@ -147,7 +147,7 @@ class _Crawl:
         if place.url == self._start and not links:
             raise BadInput(
                 f"{place.url} shows neither posts nor a list of threads. It may need a sign-in or scripts, "
-                "or a profile of its own (see docs/forums.md)."
+                "or a profile of its own (see docs/dictionaries.md)."
             )
         known = self._crawls.get(self._start, [*(link.url for link in links), thread_list.next or ""])
         due = [

@@ -17,7 +17,7 @@ from labelgap_dictionaries.feature_tables import load_sections
 from lamstar import Lamstar
 
 SEVERE, MILD, NONE = CLASSES = ("severe", "mild", "none")
-# A text is kept from this chance up. Chosen by cross-validation; docs/relevance.md has the figures.
+# A text is kept from this chance up. Chosen by cross-validation; docs/evaluation.md has the figures.
 LEAST_CHANCE = 0.4
 REASONS = 3
 TEXTS_AT_ONCE = 2_000

@@ -55,7 +55,7 @@ def _nothing_reached(plan: Plan, sources: list[SourceSummary]) -> str:
         f"No document about {plan.drug.name} could be had, so nothing can be said of it.{outcomes}\n"
         "Check the connection or proxy and try again. Or work offline: load your own files with "
         f'`labelgap import documents FILE`, then `labelgap find "{plan.drug.name}" --offline --label FILE` '
-        "(see docs/offline.md)."
+        "(see docs/finding.md)."
     )
 
 

@@ -1,1 +1,1 @@
-"""Builds the tagger that finds effects, their roles and their drugs. docs/reader.md has its model card."""
+"""Builds the tagger that finds effects, their roles and their drugs. docs/models.md has its model card."""

@@ -117,5 +117,5 @@ def _apart(effects: list[Labelled]) -> tuple[Labelled, ...]:
 
 def _text(file: Path) -> str:
     if not file.is_file():
-        raise BadInput(f"{file} is missing. docs/reader.md says where to get it.")
+        raise BadInput(f"{file} is missing. docs/development.md says where to get it.")
     return file.read_text(encoding="utf-8")

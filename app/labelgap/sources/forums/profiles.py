@@ -17,7 +17,7 @@ _NOT_SELECTORS = ("id", "site")
 
 @dataclass(frozen=True, slots=True)
 class ForumProfile:
-    """CSS selectors, except `id` and `site`. docs/forums.md describes each."""
+    """CSS selectors, except `id` and `site`. docs/dictionaries.md describes each."""
 
     post: str
     body: str
