@@ -55,8 +55,8 @@ class Home:
         self.environment = {name: value for name, value in os.environ.items() if "LABELGAP_" not in name}
         self.environment |= {f"LABELGAP_{name.upper()}": value for name, value in own.items()}
 
-    def run(self, *arguments: object) -> Cost:
-        command = [sys.executable, "-c", _MEASURE, str(LABELGAP), *map(str, arguments)]
+    def run(self, *arguments: object, program: object = LABELGAP) -> Cost:
+        command = [sys.executable, "-c", _MEASURE, str(program), *map(str, arguments)]
         done = subprocess.run(command, env=self.environment, capture_output=True, text=True)
         if done.returncode:
             sys.exit(done.stderr)

@@ -1,28 +1,21 @@
-"""The other side of benchmarks/reading.py, run by a Python that has medspaCy.
-
-Reads a JSON line of wordings, then answers each JSON line of texts with the CPU seconds it took to read them.
-"""
+"""The other side of benchmarks/reading.py: PYTHON_WITH_MEDSPACY reading_medspacy.py WORDINGS.json TEXTS.jsonl"""
 
 import json
 import sys
-import time
 from importlib import import_module
+from pathlib import Path
 
 
 def main() -> None:
+    wordings, rows = (Path(name).read_text() for name in sys.argv[1:])
     # Imported by name because medspaCy needs an environment of its own.
     pipeline = import_module("medspacy").load()
     rule = import_module("medspacy.ner").TargetRule
     # Its sentence splitter logs every token, which would be counted against it.
     import_module("loguru").logger.remove()
-    pipeline.get_pipe("medspacy_target_matcher").add(
-        [rule(wording, "EFFECT") for wording in json.loads(input())]
-    )
-    for line in sys.stdin:
-        texts, started = json.loads(line), time.process_time()
-        for _ in pipeline.pipe(texts):
-            pass
-        print(time.process_time() - started, flush=True)
+    pipeline.get_pipe("medspacy_target_matcher").add([rule(words, "EFFECT") for words in json.loads(wordings)])
+    for text in pipeline.pipe(json.loads(row)["text"] for row in rows.splitlines()):
+        print(json.dumps([[found.start_char, found.end_char, found._.is_negated] for found in text.ents]))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from benchmarks.reading import sample
 from labelgap.core.mention import Text
 from labelgap.core.settings import Settings
 from labelgap.drugs.catalog import Catalog
+from labelgap.drugs.drug_cells import DrugCells
 from labelgap.run.workers.readers import ReaderPool
 
 # The two take turns, so that a busy moment on the machine slows both alike. The first turn loads the models.
@@ -24,7 +25,9 @@ def seconds(readers: ReaderPool, texts: list[Text]) -> float:
 
 def main() -> None:
     catalog = Catalog({})
-    texts = sample(data_folder(__doc__) / "text/reviews.csv.gz", TURNS * REVIEWS_A_TURN, catalog)
+    cells = DrugCells(catalog)
+    rows = sample(data_folder(__doc__) / "text/reviews.csv.gz", TURNS * REVIEWS_A_TURN)
+    texts = [Text(row["text"], cells.read(row["drug"]).key, row["condition"]) for row in rows]
     both = [ReaderPool(catalog.text_names(), Settings(workers=count, dask_address=None)) for count in (1, 2)]
     first, *later = [[seconds(readers, texts[turn::TURNS]) for readers in both] for turn in range(TURNS)]
     one, two = (len(later) * REVIEWS_A_TURN / sum(times) for times in zip(*later, strict=True))

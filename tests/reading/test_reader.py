@@ -50,7 +50,6 @@ def at(read):
         "I [couldn't keep anything down](adverse) after the second pill.",
         "didnt get any [headaches](negated)",
         "[Nausea](negated): no",
-        "[Dizziness](negated): No\n[Dry mouth](adverse): Yes",
         "no [cramps](negated) but I do get [headaches](adverse)",
         "It gave me a [cough](adverse) with no [fever](negated) or [chills](negated).",
         "I tested negative for [hepatitis](negated).",

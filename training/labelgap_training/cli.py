@@ -75,7 +75,7 @@ def label(
 def fit(data: Data, out: Out, work: Work = None, rule: RuleOption = RuleName.STRICT) -> None:
     """Fit the relevance network on the public data, without the texts that it is scored on."""
     from labelgap_dictionaries.feature_tables import load_sections
-    from labelgap_training.relevance.examples import marks_of
+    from labelgap_training.relevance.examples import first_marks_of, marks_of
     from labelgap_training.relevance.fitting import fit_network, save_network
     from labelgap_training.relevance.gathering import gather
     from labelgap_training.relevance.rules import RULES
@@ -83,7 +83,9 @@ def fit(data: Data, out: Out, work: Work = None, rule: RuleOption = RuleName.STR
     with _scratch(work) as workspace, progress_display() as progress:
         gathered = gather(data, workspace, RULES[rule])
         examples = [*gathered.judged, *gathered.automatic]
-        save_network(fit_network(examples, marks_of(examples, workspace, progress), load_sections()), out)
+        # One network judges texts after both readers, and after the first alone.
+        marks = [*marks_of(examples, workspace, progress), *first_marks_of(examples, workspace, progress)]
+        save_network(fit_network(examples * 2, marks, load_sections()), out)
     for name, own in (("judged", gathered.judged), ("automatic", gathered.automatic)):
         print_json({"labels": name, **Counter(f"{e.document.kind} {e.answer}" for e in own)})
 
@@ -162,9 +164,18 @@ def tagger(data: Data, out: Out) -> None:
     """Rebuild the tagger that finds effects, their roles and their drugs."""
     from labelgap_training.tagger.recipe import train
 
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("labelgap_training").setLevel(logging.INFO)
+    _show_steps()
     train(data, out)
+
+
+@cli.command()
+def second_reader(data: Data, out: Out) -> None:
+    """Rebuild the network that decides which candidates are reports."""
+    from labelgap_training.second_reader.recipe import train
+
+    _show_steps()
+    with _scratch(None) as workspace:
+        train(data, out, workspace.resources())
 
 
 @cli.command()
@@ -186,6 +197,11 @@ def _with_extra() -> None:
         raise LabelgapError(
             f"This command needs {error.name}. Run: pip install 'labelgap[train,parser]'"
         ) from error
+
+
+def _show_steps() -> None:
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("labelgap_training").setLevel(logging.INFO)
 
 
 def _print_tables(tables: Iterator["ResultTable"], as_json: bool) -> None:

@@ -21,6 +21,7 @@ def weight(evidence: Evidence) -> float:
 
 
 def weight_if_sure(evidence: Evidence) -> float:
+    """A report's weight by what it says and who says it, before the reader's confidence scales it."""
     detail = (
         thresholds.ONSET_BONUS * bool(evidence.onset)
         + thresholds.DECHALLENGE_BONUS * evidence.dechallenge

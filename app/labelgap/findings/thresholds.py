@@ -11,11 +11,13 @@ NEAR_COPY_OVERLAP = 0.7
 
 # What becomes a finding (sorting.py)
 
-# The more documents there are, the more often the reader slips on the same few words in two of them.
+# A finding whose reports are all doubtful needs one report for every so many documents read, since the more
+# there are, the more often the reader slips on the same few words in two of them.
 DOCUMENTS_PER_CHANCE = 100
 # With this many reports, a new effect is ranked however many documents there are.
 BEYOND_CHANCE = 4
-# An effect is the illness when it is named as what the drug is for this many times as often as it is blamed.
+# An effect is taken for the treated illness when writers name it as that this many times as often as they
+# blame it on the drug: if the label lists it as a reaction, if the label gives it as a use, and otherwise.
 ILLNESS_IF_LISTED, ILLNESS_IF_INDICATED, ILLNESS_OTHERWISE = 2, 0.5, 1
 # A result from fewer independent documents is called too little to tell.
 FEW_DOCUMENTS = 20

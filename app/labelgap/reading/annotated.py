@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 from labelgap.core.mention import DrugName, Effect, Mention, Reading, Text
@@ -21,18 +21,16 @@ class Annotated:
     reading: Reading
     # Effects by wording, for at least the wordings of this text.
     meanings: Mapping[str, tuple[Effect, ...]]
+    _parsed: ParsedText | None = field(default=None, compare=False)
 
     def revised(self, reading: Reading, meanings: Mapping[str, tuple[Effect, ...]]) -> "Annotated":
         """The same text with another reading. `meanings` go before those that it has."""
         own = {words: self.meanings[words] for words in wordings(self.text, self.reading)}
-        revised = Annotated(self.text, reading, own | dict(meanings))
-        if "parsed" in vars(self):
-            vars(revised)["parsed"] = self.parsed
-        return revised
+        return Annotated(self.text, reading, own | dict(meanings), self.parsed)
 
     @cached_property
     def parsed(self) -> ParsedText:
-        return ParsedText(self.text.text)
+        return self._parsed or ParsedText(self.text.text)
 
     def effects(self) -> Iterator[tuple[Mention, Effect]]:
         """Each mention with each effect that it means. "Side effects" means none."""

@@ -18,10 +18,10 @@ Placed = tuple[int, Iterable[str]]
 CIRCUMSTANCES = "circumstances"
 LIKELY, SURE = 0.75, 0.93
 
-_ANSWERS: dict[Answer | None, str] = {
-    Answer.ANIMAL: "in-animals",
-    Answer.COMPARATOR: "as-comparator",
-    Answer.PASSED_ON: "passed-on",
+_ANSWERS: dict[Answer | None, list[str]] = {
+    Answer.ANIMAL: ["in-animals"],
+    Answer.COMPARATOR: ["as-comparator"],
+    Answer.PASSED_ON: ["passed-on"],
 }
 
 _joins = cache(load_joins)
@@ -108,6 +108,8 @@ def _mention_marks(
 ) -> list[str]:
     owner = annotated.drug_of(mention)
     effects = [e for e in annotated.meanings[wording(annotated.text, mention)] if e.system != CIRCUMSTANCES]
+    if mention.answer is Answer.ANIMAL:
+        return []
     if mention.role is not Role.ADVERSE:
         doubtful = effects and owner in names and mention.confidence < LIKELY
         return [mention.role.value, "doubtful"] if doubtful else [mention.role.value]
@@ -121,7 +123,7 @@ def _mention_marks(
 def _answer_marks(annotated: Annotated, mention: Mention) -> list[str]:
     """What the second reader said. "Side effects" alone is no harm that could be counted."""
     if mention.answer is not Answer.HARM:
-        return ["checked", _ANSWERS.get(mention.answer, "cleared")]
+        return ["checked", *_ANSWERS.get(mention.answer, ())]
     if all(effect.system == CIRCUMSTANCES for effect in annotated.meanings[wording(annotated.text, mention)]):
         return ["checked"]
     steps = {"verified-likely": LIKELY, "verified-sure": SURE}

@@ -18,6 +18,8 @@ from labelgap_training.relevance.texts import json_lines
 
 Span = tuple[int, int]
 Split = Literal["train", "dev", "blind"]
+# The letters of a harm, and of what is scored neither way.
+HARMS, UNSCORED = "AW", "UP"
 
 
 class PublicText(NamedTuple):

@@ -1,5 +1,6 @@
-"""How often the automatic labels agree with people's."""
+"""How often the automatic labels agree with people's, and with a model's."""
 
+from labelgap_training.labelled import Split
 import csv
 import gzip
 from collections import defaultdict
@@ -11,8 +12,8 @@ from labelgap.run.resources import Resources
 from labelgap.run.workspace import Workspace
 from labelgap_training.data import required
 from labelgap_training.relevance import people
-from labelgap_training.relevance.gathering import gather, imported_topics
-from labelgap_training.relevance.rules import RULES, scan, strict_rule
+from labelgap_training.relevance.gathering import from_claims, imported_topics
+from labelgap_training.relevance.rules import RULES, scan
 from labelgap_training.relevance.scores import percent, precisions
 from labelgap_training.relevance.topics import Topics, disjoint, named
 
@@ -26,7 +27,8 @@ def agreement(data: Path, workspace: Workspace) -> Iterator[dict[str, object]]:
         for corpus in (people.psytar, people.bc5cdr, people.mesh)
     }
     corpora["all three"] = [example for examples in corpora.values() for example in examples]
-    corpora["model-labelled"] = gather(data, workspace, strict_rule).judged
+    splits: tuple[Split, ...] = ("train", "blind")
+    corpora |= {f"model-labelled {split}": list(from_claims(data, split, resources)) for split in splits}
     for corpus, every in corpora.items():
         examples = [example for example in every if example.drug in topics]
         scans = [scan(example.document, topics[example.drug], resources) for example in examples]

@@ -37,6 +37,13 @@ def marks_of(examples: Sequence[Example], workspace: Workspace, progress: Progre
     return [find_marks(text, e.drug, resources.vocabulary) for text, e in zip(read, examples, strict=True)]
 
 
+def first_marks_of(examples: Sequence[Example], workspace: Workspace, progress: Progress) -> list[Marks]:
+    """Without the second reader, as `read --fast` sees the texts."""
+    resources = workspace.resources()
+    read = annotate_each([example.document for example in examples], workspace.store, resources, progress)
+    return [find_marks(text, e.drug, resources.vocabulary) for text, e in zip(read, examples, strict=True)]
+
+
 def read_twice(
     asked: Sequence[tuple[Document, str]], store: Store, resources: Resources, progress: Progress
 ) -> list[Annotated]:

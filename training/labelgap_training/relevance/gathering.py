@@ -1,5 +1,7 @@
 """The examples for the shipped network, gathered from the public data into a scratch home."""
 
+from labelgap_training.labelled import HARMS, UNSCORED, Split, labelled_texts
+from labelgap.relevance.judgement import MILD, NONE, SEVERE
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -28,7 +30,7 @@ AUTOMATIC_WEIGHT = 0.2
 @dataclass(frozen=True, slots=True)
 class Gathered:
     automatic: list[Example]
-    # Model-labelled, in `judged/`. No text is in both lists.
+    # Model-labelled. No text is in both lists.
     judged: list[Example]
 
 
@@ -43,11 +45,15 @@ def gather(data: Path, workspace: Workspace, rule: Rule) -> Gathered:
     }
     judged = [example for name, found in collections.items() for example in _judged(name, found, resources)]
     judged += _stories(resources)
+    # The second reader never learnt from these, so they show the network how far to trust it.
+    judged += from_claims(data, "dev", resources)
+    blind = {example.document.key for example in from_claims(data, "blind", resources)}
+    judged = [example for example in judged if example.document.key not in blind]
     pool = {text.key: text for found in collections.values() for text in found.values()}
     pool |= {example.document.key: example.document for example in judged}
     workspace.store.documents.add(list(pool.values()), IMPORTED)
     # A home that is used again may hold texts that are scoring cases.
-    allowed = pool.keys() - {example.document.key for example in judged}
+    allowed = pool.keys() - {example.document.key for example in judged} - blind
     automatic = [e for e in label_stored(workspace, topics, rule) if e.document.key in allowed]
     return Gathered(_balanced(automatic), judged)
 
@@ -55,6 +61,19 @@ def gather(data: Path, workspace: Workspace, rule: Rule) -> Gathered:
 def imported_topics(data: Path, workspace: Workspace) -> list[Topics]:
     LabelRepository(workspace.store.labels, workspace.resources().catalog).add_files([data / "labels"])
     return stored_topics(workspace)
+
+
+def from_claims(data: Path, split: Split, resources: Resources) -> Iterator[Example]:
+    """The abstracts and reviews whose claims were labelled. One with only unscored claims is left out."""
+    for collection, kind in (("abstracts", Kind.PAPER), ("reviews", Kind.REVIEW)):
+        for text in (text for text in labelled_texts(data, collection) if text.split == split):
+            source = text.source
+            harms = [source.text[start:end] for start, end, letter in text.labels if letter in HARMS]
+            if harms or not any(letter in UNSCORED for *_, letter in text.labels):
+                named = filter(None, map(resources.vocabulary.matcher.get, harms))
+                answer = SEVERE if any("serious" in c.flags for c in named) else MILD if harms else NONE
+                row = {"text": source.text, "drug": source.product, "condition": source.condition or ""}
+                yield Example(document(row, kind), resources.drug_key(text.drug) or text.drug, answer)
 
 
 def judgements(collection: str) -> list[list[str]]:

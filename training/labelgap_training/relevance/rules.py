@@ -23,7 +23,9 @@ _HINTS = frozenset(
     {"harm-word", "induced", "worse", "stopped", "fatal", "warning", "case-report"}
     | {"safe", "safety", "tolerated", "risk", "raised-risk"}
 )
-_REVIEW_HINTS = frozenset({"but", "cause-word", "awful"})
+_REVIEW_HINTS = frozenset({"but", "cause-word", "awful", "other-drug", "since-starting"})
+# A comparison of harms, a finding that is "associated with" the drug, or a patient's story of another drug.
+_OTHER_HINTS = frozenset({"linked", "no-side-effect", "first-person"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +97,7 @@ def _only_benefit(found: Scan) -> bool:
     if "own-text" in marks:
         return "benefit-word" in marks and not others and _REVIEW_HINTS.isdisjoint(marks)
     helps = found.near(marks["drug"], "benefit-word", DRUG_REACH)
-    return bool(helps) and not found.near(others, "cause-word", CAUSE_REACH)
+    return bool(helps) and _OTHER_HINTS.isdisjoint(marks) and not found.near(others, "cause-word", CAUSE_REACH)
 
 
 def _of_drug(found: Scan, places: list[int]) -> list[int]:

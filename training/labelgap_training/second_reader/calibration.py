@@ -13,8 +13,7 @@ from labelgap.reading.second import Candidate, Case, Lead
 from labelgap.reading.second.cases import case_of
 from labelgap.reading.second.network import Head, Matrix, NetworkReader, leads, signs
 from labelgap.run.resources import Resources
-from labelgap_training.labelled import LabelledText
-from labelgap_training.second_reader.measuring import HARMS, UNSCORED
+from labelgap_training.labelled import HARMS, UNSCORED, LabelledText
 
 # The network's own odds, and nothing of the first reader's.
 UNCALIBRATED = np.array([1, *[0] * 4 * len(Lead)], np.float32)

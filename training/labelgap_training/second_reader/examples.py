@@ -85,15 +85,6 @@ class Example:
             candidates=tuple(one for one in candidates if one.start < one.end),
         )
 
-    def with_drug_called(self, words: str) -> "Example":
-        """Every candidate stays, even one that is only a part of the drug's name."""
-        own = [name for name in self.names if name.drug == self.drug]
-        widened = [
-            one._replace(start=min([one.start, *(n.start for n in own if n.start < one.start < n.end)]))
-            for one in self.candidates
-        ]
-        return replace(self, candidates=tuple(widened)).edited([(n.start, n.end, words) for n in own])
-
 
 def of_labelled(labelled: LabelledText, finder: DrugFinder, about: str | None) -> Example:
     """`about` is the key of the drug that a review is of."""
@@ -124,7 +115,6 @@ def of_tagged(example: tagged.Example) -> Iterator[Example]:
 def answer_loss(scores: Tensor, example: Example) -> Tensor:
     """Summed over the candidates. Telling a harm from all else counts again, since only that is counted."""
     allowed = torch.tensor([[answer in one.answers for answer in ANSWERS] for one in example.candidates])
-    allowed = allowed.to(scores.device)
     logs, allowed = scores.log_softmax(1)[allowed.any(1)], allowed[allowed.any(1)]
     harm, other = allowed[:, :1], allowed[:, 1:].any(1, keepdim=True)
     either = torch.cat([harm, other.expand(-1, len(ANSWERS) - 1)], dim=1)

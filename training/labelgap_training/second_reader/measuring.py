@@ -6,15 +6,13 @@ from pathlib import Path
 
 from labelgap.run.annotating import ReadMention, ReadText, annotate_rows, rows_of_values
 from labelgap.run.resources import Resources
-from labelgap_training.labelled import LabelledText, Span, Split, labelled_texts
+from labelgap_training.labelled import HARMS, UNSCORED, LabelledText, Span, Split, labelled_texts
 
 SETS = {
     "abstracts": ("abstracts",),
     "reviews": ("reviews", "slimming"),
     "pages and posts": ("pages", "forums", "diabetes", "ozempic"),
 }
-# The letters of a harm, and of what is scored neither way.
-HARMS, UNSCORED = "AW", "UP"
 
 
 def measure(data: Path, split: Split, resources: Resources, *, fast: bool) -> Iterator[dict[str, object]]:

@@ -1,4 +1,4 @@
-"""The student: the small network that ships, how it learns, and how it is written to disk."""
+"""The second reader's network: how it learns, and how it is written to disk."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -25,7 +25,7 @@ from labelgap_training.tagger.network import WIDTH, Shape, Tagger
 from labelgap_training.tagger.optimiser import Optimiser
 
 SHAPE = Shape(POSITIONS, MARK_BITS, COLUMNS)
-RATE, PIECES_A_STEP = 2.5e-4, 2400
+PIECES_A_STEP = 2400
 
 
 class Loss(Protocol):
@@ -46,39 +46,37 @@ def untrained() -> Tagger:
     return base.pretrained(SHAPE)
 
 
-def text_lesson(example: Example, inputs: Inputs, taught: Tensor | None = None) -> Lesson:
-    """`taught` has the teacher's scores for the candidates, if it was asked."""
+def text_lesson(example: Example, inputs: Inputs) -> Lesson:
     text, spans = Text(example.text, example.about, example.condition), [c[:2] for c in example.candidates]
     made = list(inputs.of_text(text, example.drug, example.names, spans))
-    return Lesson(made, partial(_text_loss, example, taught))
+    return Lesson(made, partial(_text_loss, example))
 
 
 def name_lesson(example: NameExample, inputs: Inputs, random: Random) -> Lesson:
-    """The names come in any order, so that the student judges them and not their rank."""
+    """The names come in any order, so that the model judges them and not their rank."""
     options = random.sample(example.options, len(example.options))
     made = inputs.of_names(example.wording, [option.name for option in options])
     return Lesson([made], partial(_name_loss, [option.right for option in options]))
 
 
-def learn(student: Tagger, lessons: Sequence[Lesson]) -> Iterator[int]:
-    """Goes through the lessons once, in their order. Yields after each step."""
+def learn(model: Tagger, lessons: Sequence[Lesson], rate: float) -> None:
+    """Goes through the lessons once, in their order."""
     steps = list(_steps(lessons))
-    optimiser = Optimiser(student, len(steps), RATE)
+    optimiser = Optimiser(model, len(steps), rate)
     for number, step in enumerate(steps):
-        losses = [lesson.loss(rows) for lesson, rows in zip(step, scores(student, step), strict=True)]
+        losses = [lesson.loss(rows) for lesson, rows in zip(step, scores(model, step), strict=True)]
         # There is a question for about every twenty pieces.
         optimiser.step(torch.stack(losses).sum() * 20 / PIECES_A_STEP, number)
-        yield number
 
 
-def scores(student: Tagger, lessons: Sequence[Lesson]) -> list[Tensor]:
+def scores(model: Tagger, lessons: Sequence[Lesson]) -> list[Tensor]:
     """For each lesson, a row per question."""
     inputs = [one for lesson in lessons for one in lesson.inputs]
     pieces, marks = (
         torch.tensor(np.concatenate(parts)) for parts in zip(*(one[:2] for one in inputs), strict=True)
     )
     lengths = [len(one.pieces) for one in inputs]
-    by_piece = student(pieces, marks, lengths)[0]
+    by_piece = model(pieces, marks, lengths)[0]
     shares = np.zeros((sum(len(one.questions) for one in inputs), len(pieces)), np.float32)
     offsets = np.cumsum([0, *lengths])
     spans = ((at + a, at + b) for one, at in zip(inputs, offsets, strict=False) for a, b in one.questions)
@@ -88,14 +86,14 @@ def scores(student: Tagger, lessons: Sequence[Lesson]) -> list[Tensor]:
     return list((torch.tensor(shares) @ by_piece).split(counts))
 
 
-def save(student: Tagger, folder: Path) -> None:
+def save(model: Tagger, folder: Path) -> None:
     """The last layer has a file of its own, so that it can be refitted without PyTorch."""
     folder.mkdir(parents=True, exist_ok=True)
     graph = Graph()
     (folder / GRAPH).write_bytes(
-        graph.serialised(export.INPUTS, export.states(student, graph), (1, "n", WIDTH))
+        graph.serialised(export.INPUTS, export.states(model, graph), (1, "n", WIDTH))
     )
-    weights, bias = (part.detach().numpy() for part in student.head.parameters())
+    weights, bias = (part.detach().numpy() for part in model.head.parameters())
     save_head(Head(weights.T, bias, UNCALIBRATED), folder)
     write_checksums(folder, [GRAPH])
 
@@ -111,18 +109,12 @@ def _steps(lessons: Iterable[Lesson]) -> Iterator[list[Lesson]]:
             step, size = [], 0
 
 
-def _text_loss(example: Example, taught: Tensor | None, scores: Tensor) -> Tensor:
+def _text_loss(example: Example, scores: Tensor) -> Tensor:
     blamed = [candidate.blamed for candidate in example.candidates]
     known = torch.tensor([flag is not None for flag in blamed]).float()
     wanted = torch.tensor([bool(flag) for flag in blamed]).float()
     blame = functional.binary_cross_entropy_with_logits(scores[:, BLAMED], wanted, known, reduction="sum")
-    loss = answer_loss(scores[:, ANSWER], example) + blame / 2
-    if taught is None:
-        return loss
-    logs, chances = scores[:, ANSWER].log_softmax(1), taught.softmax(1)
-    harm = chances[:, 0] * logs[:, 0] + (1 - chances[:, 0]) * logs[:, 1:].logsumexp(1)
-    imitation = -(chances * logs).sum() / 2 - harm.sum()
-    return (loss + imitation) / 2 if known.any() else imitation
+    return answer_loss(scores[:, ANSWER], example) + blame / 2
 
 
 def _name_loss(right: list[bool], scores: Tensor) -> Tensor:
