@@ -17,6 +17,13 @@ from labelgap.reading.tagger.edges import Edges
         ("I was [dizzy for a] week, with [red eyes,] too", ["dizzy", "red eyes"]),
         ("low [vitamin A] and [Raynaud's]", ["vitamin A", "Raynaud's"]),
         ("a '[hangover]' and [rash] [itching]", ["hangover", "rash", "itching"]),
+        ("Seen: [Cough];[Periorbital] [Oedema];[Rash]", ["Cough", "Periorbital Oedema", "Rash"]),
+        ("[gastro]-[oesophageal] [reflux]", ["gastro-oesophageal reflux"]),
+        ("[hyperplasia] [gingival] and [tension] [headache]", ["hyperplasia gingival", "tension headache"]),
+        ("[sleep] [walking] and [consti][pation]", ["sleep walking", "constipation"]),
+        ("[nausea] [severe] [elbow] [itching]", ["nausea", "severe elbow itching"]),
+        ("[dizziness] [insomnia] [nausea] [vomiting]", ["dizziness", "insomnia", "nausea", "vomiting"]),
+        ("[gingival]\n[bleeding]; [muscle,] [pain]", ["gingival", "bleeding", "muscle", "pain"]),
     ],
 )
 def test_a_span_gets_its_whole_words_and_no_loose_end(marked, expected):
