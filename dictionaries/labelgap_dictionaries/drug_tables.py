@@ -12,6 +12,10 @@ from labelgap_dictionaries.tables import rows, shipped, values, values_by_kind
 # Letters and digits are separate words, so that "10mg" equals "10 mg", and "B12" equals "B-12".
 WORD = re.compile(r"[^\W\d_]+|\d+")
 _UNWRITTEN = re.compile(r"['’®™\u0300-\u036f]")
+# The four meaningless letters that the FDA adds to a biologic's name: "adalimumab-atto".
+_BIOLOGIC_SUFFIX = re.compile(
+    r"(mab|cept|stim|alfa|beta|ase|gine|spro|aspart|pegol|tin|can|tox|toxin[ab]|cum|-2b|min|pin|tan|fusp)-[a-z]{4}\b"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +39,11 @@ def name_key(name: str) -> str:
     """Returns a name without case, accents or punctuation. It is not stemmed: endings tell drugs apart."""
     plain = _UNWRITTEN.sub("", unicodedata.normalize("NFD", name.lower()))
     return " ".join(WORD.findall(plain))
+
+
+def without_biologic_suffix(name: str) -> str:
+    """A name in lower case, without the FDA's four letters: "adalimumab" for "adalimumab-atto"."""
+    return _BIOLOGIC_SUFFIX.sub(r"\1", name.lower())
 
 
 @cache

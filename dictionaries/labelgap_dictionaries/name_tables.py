@@ -16,7 +16,9 @@ def given_names() -> frozenset[str]:
 def never_names() -> frozenset[str]:
     """The words that are never a person's name, in lower case: grammar, forms, medicine and drugs."""
     listed = (word for words in values_by_kind(shipped("names", "never.txt")).values() for word in words)
-    drugs = (name for drug in starter_drugs() for name in (*drug.ingredients, *(b.name for b in drug.brands)))
+    # The names of herbs are made of words that are people's names too: "black cohosh", "aloe vera".
+    medicines = (drug for drug in starter_drugs() if "supplement" not in drug.classes)
+    drugs = (name for drug in medicines for name in (*drug.ingredients, *(b.name for b in drug.brands)))
     return frozenset([*listed, *name_key(" ".join(drugs)).split()])
 
 

@@ -21,7 +21,7 @@ def test_read_gives_one_line_per_input_and_stores_nothing(tmp_path):
 
 
 def test_offsets_count_the_text_as_given(tmp_path):
-    text = "  😀 Me &amp; İ:\r\nCaduet gave me a rash."
+    text = "  😀 Tom &amp; İ:\r\nCaduet gave me a rash."
     [line] = read(tmp_path, {"id": "1", "text": text, "query": "Caduet"}).lines
     [drug], [mention] = line["drugs"], line["mentions"]
     assert (text[drug["start"] : drug["end"]], drug["drug"]) == ("Caduet", "amlodipine + atorvastatin")

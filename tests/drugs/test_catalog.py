@@ -108,3 +108,15 @@ def test_search_names_are_those_of_exactly_the_ingredient_set(starter):
 
 def test_text_names_can_be_sent_to_a_worker(starter):
     assert pickle.loads(pickle.dumps(starter.text_names()))["Zoloft"] == "sertraline"
+
+
+@pytest.mark.parametrize(
+    ("name", "key"),
+    [
+        ("Toujeo U-300 Max SoloStar", "insulin glargine"),
+        ("St Johns Wort 300 mg", "st. john's wort"),
+        ("Hypericum perforatum", "st. john's wort"),
+    ],
+)
+def test_a_strength_a_device_or_another_spelling_leaves_the_drug_the_same(starter, name, key):
+    assert starter.resolve(name).key == key

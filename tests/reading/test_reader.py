@@ -13,7 +13,9 @@ from labelgap.core.mention import Text
 from labelgap.drugs.catalog import Catalog
 from labelgap.models.tagger import load_reader
 from labelgap.reading.drugs.finder import DrugFinder
+from labelgap.reading.tagger.names import all_names
 from labelgap.reading.tagger.reader import PART
+from labelgap.reading.tagger.windows import Cutter
 
 
 @pytest.fixture(scope="module")
@@ -86,6 +88,50 @@ def test_a_denial_keeps_its_cue_out_of_the_span(at):
 )
 def test_gives_each_effect_its_drug(at, words, text, own, drugs):
     assert [mention.drug for mention in at(words, text, own)] == drugs
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Levemir FlexPen made me itch.", {"Levemir FlexPen": "insulin detemir"}),
+        ("Zorblatex KwikPen gave me a rash.", {"Zorblatex KwikPen": "zorblatex"}),
+        ("My Lantus ran out and the new SoloStar stings.", {"Lantus": "insulin glargine"}),
+        ("He developed psoriasis on infliximab-dyyb.", {"infliximab-dyyb": "infliximab"}),
+        ("He developed a rash on zorblimab-qwxz.", {"zorblimab-qwxz": "zorblimab"}),
+        ("Saint Johns Wort made me dizzy.", {"Saint Johns Wort": "st. john's wort"}),
+        ("Hi Zorbina, Lipitor gave me cramps too.", {"Lipitor": "atorvastatin"}),
+        ("Dr. Zorblat gave me Lipitor and I got cramps.", {"Lipitor": "atorvastatin"}),
+        ("Bob & Lena:\nLipitor gave me cramps.", {"Lipitor": "atorvastatin"}),
+        ("Hi, Zorblatex gave me a rash.", {"Zorblatex": "zorblatex"}),
+        ("I switched to Armour and got palpitations.", {"Armour": "armour"}),
+        ("Seizures followed cocaine in two men.", {"cocaine": "cocaine"}),
+    ],
+)
+def test_a_name_is_whole_and_is_no_person_or_scrap(read, text, names):
+    assert {text[name.start : name.end]: name.drug for name in read(text).drugs} == names
+
+
+@pytest.mark.parametrize(
+    ("text", "marked", "drugs"),
+    [
+        ("The formula was changed and I felt sick.", "formula", []),
+        ("Emily gave me a lift.", "Emily", []),
+        ("I take Emily every morning.", "Emily", ["emily"]),
+        ("Hello Yasmin, how are you?", "Yasmin", []),
+        ("I inject Zorba-feron weekly.", "-feron", ["zorba-feron"]),
+    ],
+)
+def test_what_the_tagger_marks_is_a_drug_only_if_it_can_be(finder, text, marked, drugs):
+    vocabulary = (files("labelgap.models") / "tagger" / "vocabulary.txt").read_text(encoding="utf-8")
+    layout = Cutter(vocabulary.split("\n")).lay_out(Text(text), [(0, len(text))], [])
+    words = layout.words(text.index(marked), text.index(marked) + len(marked))
+    assert [name.drug for name in all_names(text, [], [words], layout, finder)] == drugs
+
+
+def test_a_term_in_a_list_is_one_effect(read):
+    text = "Reactions: Cough;Gingival Swelling;Gingival Bleeding;Rash"
+    found = [text[m.start : m.end] for m in read(text, "amlodipine").mentions]
+    assert found == ["Cough", "Gingival Swelling", "Gingival Bleeding", "Rash"]
 
 
 def test_finds_the_texts_own_drug_even_if_it_looks_like_no_drug(read):

@@ -4,14 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 
-from labelgap_dictionaries.drug_tables import name_key, synonyms, word_lists
+from labelgap_dictionaries.drug_tables import name_key, synonyms, without_biologic_suffix, word_lists
 
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|[®™]")
 _WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
-# The four meaningless letters that the FDA adds to a biologic's name: "adalimumab-atto".
-_BIOLOGIC_SUFFIX = re.compile(
-    r"(mab|cept|stim|alfa|beta|ase|gine|spro|aspart|pegol|tin|can|tox|toxin[ab]|cum|-2b|min|pin|tan|fusp)-[a-z]{4}\b"
-)
 _JOINERS = re.compile(r"[;+&]|\b(?:and|with)\b|(?<=[a-z]{3}) ?/ ?(?=[a-z]{3})")
 _LONGEST_SALT = 3
 _MOST_SALTS = 6
@@ -21,7 +17,11 @@ _MOST_SALTS = 6
 def base_ingredient(name: str) -> str:
     """The active part, in lower case: "ATORVASTATIN CALCIUM TRIHYDRATE" is "atorvastatin"."""
     lists = word_lists("salts")
-    written = _WORD.findall(_BIOLOGIC_SUFFIX.sub(r"\1", _BRACKETS.sub(" ", name.lower())))
+    plain = _BRACKETS.sub(" ", name.lower())
+    # Asked before the name is cut into words, which would part "john's" in two.
+    if usual := _usual_name(name_key(plain)):
+        return usual
+    written = _WORD.findall(without_biologic_suffix(plain))
     words = [word for word in written if word.replace("-", " ") not in lists["grade"]] or written
     for _ in range(_MOST_SALTS):
         if usual := _usual_name(name_key(" ".join(words))):

@@ -10,6 +10,7 @@ _CLAUSE_END = re.compile(r"[.!?;,\n]")
 _ARTICLES = frozenset({"the", "a", "some", "my", "his", "her"})
 # A strength, but not a laboratory value such as "9 mg/dl".
 _DOSE = re.compile(r" ?\(?\d[\d.,]{0,6} ?(?:mg|mcg|meq|iu|units?)\b(?!/d?l)", re.IGNORECASE)
+_AFTER_ADDRESSEE = re.compile(r" ?(?:[,.!:;\r\n–—]|- |\Z)")
 
 
 def is_meant_as_drug(kind: str | None, text: str, start: int, end: int) -> bool:
@@ -33,6 +34,19 @@ def is_meant_as_drug(kind: str | None, text: str, start: int, end: int) -> bool:
     if kind == "substance":
         return bool(before & cues["using"])
     return bool(past_article & cues["using"]) or (text[start].isupper() and _is_about_medicines(text, start))
+
+
+def is_person(text: str, start: int, end: int) -> bool:
+    """Whether `text[start:end]` is greeted or has a title, as in "Hi X," "Dr. X", "@X" and "X et al"."""
+    cues, before = word_lists("context"), text[max(0, start - _WINDOW) : start]
+    if before.endswith("@") or text.startswith(" et al", end):
+        return True
+    # In capitals, "DR" and "MR" are marks of slow release.
+    last = "".join(before.split()[-1:]).removesuffix(".")
+    if last.istitle() and last.lower() in cues["title"]:
+        return True
+    greeted = _endings(name_key(_CLAUSE_END.split(before)[-1]).split()) & cues["greeting"]
+    return bool(greeted and _AFTER_ADDRESSEE.match(text, end))
 
 
 def _endings(words: list[str]) -> set[str]:

@@ -9,10 +9,13 @@ from labelgap.core.drug import drug_key
 from labelgap.core.limits import NAME_CHARACTERS
 from labelgap.core.mention import DrugName
 from labelgap.reading.drugs.context import is_meant_as_drug
+from labelgap.reading.drugs.endings import past_devices, past_suffix
 from labelgap.reading.drugs.spelling import DrugSpeller
 from labelgap_dictionaries.drug_tables import WORD, name_key, starter_drugs, synonyms, word_lists
 
-_NEXT_WORD = re.compile(rf"[®™]?(?:['’]s)?[ \xa0#\-‐‑]{{0,3}}({WORD.pattern})")
+# Only the full stop of "St." lies inside a name.
+_NEXT_WORD = re.compile(rf"(?i:(?<=\bst)\.|[®™]?(?:['’]s)?)[ \xa0#\-‐‑]{{0,3}}({WORD.pattern})")
+_POSSESSIVE = re.compile(r"['’]s\b")
 _COMBINING = re.compile(r" ?[/+\-–] ?")
 _MOST_SALTS = 3
 
@@ -23,7 +26,10 @@ class DrugFinder:
     def __init__(self, names: Mapping[str, str]) -> None:
         self._ordinary = {name: kind for kind, listed in word_lists("ordinary").items() for name in listed}
         self._products = frozenset(names.values())
-        keyed = {name_key(name): drug for name, drug in names.items() if " + " not in name}
+        single = {name: drug for name, drug in names.items() if " + " not in name}
+        # A possessive is skipped in a text, so "cat's claw" is kept as "cat claw" and as "cats claw".
+        keyed = {name_key(_POSSESSIVE.sub("", name)): drug for name, drug in single.items() if "'" in name}
+        keyed |= {name_key(name): drug for name, drug in single.items()}
         self._drugs = {key: drug for key, drug in keyed.items() if self._ordinary.get(key) != "never"}
         self._beginnings = {key[: gap.start()] for key in self._drugs for gap in re.finditer(" ", key)}
         self._salts = word_lists("salts")["salt"] - {"n", "base"}
@@ -35,7 +41,7 @@ class DrugFinder:
         self._opens_name = lru_cache(maxsize=200_000)(self._can_open_name)
 
     def find(self, text: str) -> list[DrugName]:
-        """Returns the drugs named, in order. A following salt or release mark ("XR") is part of the span."""
+        """Returns the drugs named, in order. A following salt, release mark or device is in the span."""
         found: list[DrugName] = []
         for word in WORD.finditer(text):
             if not self._opens_name(word[0]) or (found and word.start() < found[-1].end):
@@ -60,6 +66,10 @@ class DrugFinder:
         together = drug_key(part for drug in drugs for part in drug.split(" + "))
         return together if together in self._products else None
 
+    def name_end(self, text: str, end: int) -> int:
+        """Where a name that runs to `end` stops, with its suffix, salts, release mark and device."""
+        return past_devices(text, self._past_endings(text, past_suffix(text, end)))
+
     def _can_open_name(self, written: str) -> bool:
         word = name_key(written)
         return word in self._beginnings or self._one_word(word) is not None
@@ -74,7 +84,7 @@ class DrugFinder:
         drug = self._drugs.get(key) or self._one_word(key)
         if drug is None or not is_meant_as_drug(self._ordinary.get(key), text, word.start(), end):
             return None
-        return DrugName(word.start(), self._past_endings(text, end), drug)
+        return DrugName(word.start(), self.name_end(text, end), drug)
 
     def _longest_name(self, text: str, word: re.Match[str]) -> tuple[str, int]:
         longest = key, end = name_key(word[0]), word.end()

@@ -9,6 +9,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from labelgap_dictionaries.drug_tables import word_lists
+from labelgap_dictionaries.name_tables import given_names
 
 # How people misspell a name that they have only heard: by sound, and guessing at the vowels.
 _SOUNDS = (
@@ -32,7 +33,7 @@ class DrugSpeller:
     def __init__(self, names: Mapping[str, str]) -> None:
         self._names = names
         near = frozenset().union(*word_lists("near_words").values())
-        self._not_typos = near | {f"{word}s" for word in near}
+        self._not_typos = near | {f"{word}s" for word in near} | given_names()
         self._by_initial: dict[str, list[str]] = defaultdict(list)
         for name in names:
             self._by_initial[name[0]].append(name)

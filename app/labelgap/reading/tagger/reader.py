@@ -97,7 +97,7 @@ class TaggerReader:
         text, layout = part.text.text, part.layout
         words = tags.word_scores(pieces[:, tags.WITHOUT_LINKS], layout)
         tagged = tags.spans(words[:, tags.NAME], layout.sentence, self._least.name)
-        names = all_names(text, part.listed, map(layout.characters, tagged), self._finder)
+        names = all_names(text, part.listed, tagged, layout, self._finder)
         mentions = list(self._mentions(part, pieces, words, names))
         course = Course(text, part.sentences, names, mentions)
         return _Found(names, list(map(course.detailed, mentions)), words[:, tags.REPORTER].sum(axis=0))
