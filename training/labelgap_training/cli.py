@@ -161,6 +161,14 @@ def encoder(data: Data, out: Out) -> None:
     print_json(build(data, out))
 
 
+@cli.command()
+def codes(folder: Annotated[Path, typer.Argument(exists=True, file_okay=False)]) -> None:
+    """Encode the effects dictionary again with the encoder in this folder, after wordings were added."""
+    from labelgap_training.encoder.codes import store_codes
+
+    store_codes(folder)
+
+
 def main() -> None:
     run_command(_with_extra)
 

@@ -3,19 +3,15 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-import numpy as np
 import torch
 
-from labelgap.models.files import write_checksums
-from labelgap.models.normaliser import CODES, GRAPH, PIECES, WORDS, load_encoder_network
-from labelgap.reading.effects.encoder import DIMENSIONS, Encoder, word_pieces
-from labelgap.reading.effects.lookup import Lookup
+from labelgap.models.normaliser import GRAPH, PIECES, WORDS
+from labelgap.reading.effects.encoder import DIMENSIONS, word_pieces
 from labelgap.reading.effects.nearest import Cutoffs
-from labelgap.reading.effects.vocabulary import Vocabulary
-from labelgap.reading.effects.wordings import Grammar, words_of
-from labelgap_dictionaries.concepts import load_concepts
+from labelgap.reading.effects.wordings import words_of
 from labelgap_dictionaries.folding import fold
 from labelgap_training.encoder import sources
+from labelgap_training.encoder.codes import store_codes
 from labelgap_training.encoder.examples import DataSplit, split
 from labelgap_training.encoder.fitting import fit
 from labelgap_training.encoder.measuring import HeldOutTest
@@ -59,17 +55,7 @@ def _save(model: WordingNetwork, pieces: Sequence[str], real_words: Iterable[str
     (folder / GRAPH).write_bytes(_onnx_graph(model))
     (folder / PIECES).write_bytes("\n".join(pieces).encode())
     (folder / WORDS).write_bytes("\n".join(sorted(real_words)).encode())
-    _store_codes(folder)
-
-
-def _store_codes(folder: Path) -> None:
-    """Encode the shipped dictionary ahead of time. Wordings added later are encoded on demand."""
-    pieces = (folder / PIECES).read_bytes().decode().split("\n")
-    encoder = Encoder(word_pieces(pieces), load_encoder_network((folder / GRAPH).read_bytes()), {})
-    texts = sorted({" ".join(words) for words, _ in Lookup(Vocabulary(load_concepts()), Grammar()).entries})
-    joined = np.frombuffer("\n".join(texts).encode(), dtype=np.uint8)
-    np.savez_compressed(folder / CODES, texts=joined, codes=encoder.codes(texts))
-    write_checksums(folder, (GRAPH, PIECES, CODES, WORDS))
+    store_codes(folder)
 
 
 def _onnx_graph(model: WordingNetwork) -> bytes:
