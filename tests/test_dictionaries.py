@@ -2,6 +2,7 @@ import pytest
 
 from labelgap_dictionaries.concepts import load_concepts, problems, read_folder
 from labelgap_dictionaries.folding import phrase_key
+from labelgap_dictionaries.name_tables import never_names
 from labelgap_dictionaries.tables import shipped
 
 
@@ -36,3 +37,24 @@ def test_forms_of_one_phrase_fold_together(one, other):
 )
 def test_different_phrases_stay_apart(one, other):
     assert phrase_key(one) != phrase_key(other)
+
+
+@pytest.mark.parametrize(
+    ("wording", "id_", "serious"),
+    [
+        ("gastric mucosal damage", "gastrointestinal-injury", False),
+        ("greasy hair", "oily-hair", False),
+        ("allograft failure", "graft-loss", True),
+        ("ruptured aneurysm", "aneurysm-rupture", True),
+        ("macular ischemia", "retinal-ischemia", True),
+    ],
+)
+def test_a_distinct_effect_has_its_own_concept_and_links_to_its_neighbours(wording, id_, serious):
+    [concept] = [concept for concept in load_concepts().values() if wording in concept.wordings]
+    assert (concept.id, "serious" in concept.flags) == (id_, serious)
+    assert concept.parents + concept.close
+
+
+def test_the_words_of_a_herb_can_still_be_a_persons_name():
+    assert "lipitor" in never_names()
+    assert never_names().isdisjoint({"black", "green", "vera", "johns", "rice"})

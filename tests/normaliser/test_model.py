@@ -9,6 +9,7 @@ import pytest
 from labelgap.core.errors import ModelError
 from labelgap.models.normaliser import CODES, GRAPH, load_encoder, load_normaliser
 from labelgap.reading.effects.vocabulary import Vocabulary
+from labelgap.reading.effects.wordings import words_of
 from labelgap_dictionaries.concepts import load_concepts, problems, read_folder
 from labelgap_dictionaries.tables import rows, shipped
 
@@ -42,6 +43,13 @@ def test_stored_codes_are_those_of_the_shipped_graph():
     # The capital misses the stored codes, and makes no difference to the network.
     stored, computed = encoder.vectors(["headache", "Headache"])
     assert stored @ computed > 0.995
+
+
+def test_every_shipped_wording_has_a_stored_code(vocabulary):
+    with np.load(MODEL / CODES) as arrays:
+        stored = set(arrays["texts"].tobytes().decode().splitlines())
+    wordings = {" ".join(words_of(w)) for concept in vocabulary.concepts.values() for w in concept.wordings}
+    assert wordings - stored == set(), "Run: labelgap-train codes app/labelgap/models/encoder"
 
 
 def test_a_users_concept_is_encoded_on_demand(tmp_path):
