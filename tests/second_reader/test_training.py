@@ -59,11 +59,11 @@ def test_calibration_recovers_the_odds_that_made_the_data():
 def test_a_network_learns_its_lessons_and_serves_from_its_files(tmp_path):
     torch = pytest.importorskip("torch")
     from labelgap_training.second_reader import network
-    from labelgap_training.second_reader.forms import forms
+    from labelgap_training.second_reader.forms import Forms
     from labelgap_training.tagger.network import WIDTH, Layer, Tagger
 
     torch.manual_seed(0)
-    examples = list(islice(forms(list(load_concepts().values()), Random(0)), 6))
+    examples = list(islice(Forms(list(load_concepts().values()), ["alpha", "beta"], Random(0)), 6))
     lessons = [network.text_lesson(example, Inputs(VOCABULARY)) for example in examples]
     model = Tagger(0.05 * torch.randn(len(VOCABULARY), WIDTH), [Layer(4, 128), Layer(4, 128)], network.SHAPE)
     network.learn(model, lessons * 300, rate=3e-3)

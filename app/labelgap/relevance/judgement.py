@@ -20,6 +20,7 @@ SEVERE, MILD, NONE = CLASSES = ("severe", "mild", "none")
 # A text is kept from this chance up. Chosen by cross-validation; docs/evaluation.md has the figures.
 LEAST_CHANCE = 0.4
 REASONS = 3
+VERIFIED = "reports a harm that the second reader confirmed"
 TEXTS_AT_ONCE = 2_000
 
 
@@ -77,7 +78,7 @@ class Relevance:
         parts = zip(
             texts, self._network.predict_proba(rows).tolist(), self._leanings(rows), found, strict=True
         )
-        return [self._judgement(*rest) if concerns_drug(marks) else ABSENT for marks, *rest in parts]
+        return [self._judgement(marks, *rest) if concerns_drug(marks) else ABSENT for marks, *rest in parts]
 
     def _leanings(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
         """How far each section pulls each text towards relevance."""
@@ -86,9 +87,12 @@ class Relevance:
         return leanings
 
     def _judgement(
-        self, chances: list[float], leanings: NDArray[np.float64], found: NDArray[np.bool_]
+        self, marks: Marks, chances: list[float], leanings: NDArray[np.float64], found: NDArray[np.bool_]
     ) -> Judgement:
         severe, mild, none = chances
+        # The network sees only counts and distances, so it may not overrule a likely report that was read.
+        if severe + mild < LEAST_CHANCE and "verified-likely" in marks:
+            return Judgement(True, SEVERE if severe > mild else MILD, LEAST_CHANCE, (VERIFIED,))
         if severe + mild < LEAST_CHANCE:
             return Judgement(False, NONE, none, self._reasons(-leanings, found))
         return Judgement(True, SEVERE if severe > mild else MILD, 1 - none, self._reasons(leanings, found))

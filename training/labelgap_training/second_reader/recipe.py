@@ -1,5 +1,6 @@
 """The steps and sizes that make the shipped second reader."""
 
+from labelgap.core.mention import Answer
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
@@ -14,7 +15,7 @@ from labelgap_training.labelled import COLLECTIONS, labelled_texts
 from labelgap_training.second_reader import lessons, names, network
 from labelgap_training.second_reader.calibration import calibrated, save_head
 from labelgap_training.second_reader.examples import Example
-from labelgap_training.second_reader.forms import forms
+from labelgap_training.second_reader.forms import Forms
 from labelgap_training.tagger import base
 
 # How often a text of each source is drawn in a pass. "" is any other, mostly the written reviews.
@@ -22,8 +23,8 @@ SHARES = {"": 0.4, "psytar": 0.7, "phee": 0.6, "bc5cdr": 0.3, "posts (written)":
 SHARES |= dict.fromkeys(COLLECTIONS, 1)
 PLAIN_SHARE, SHORTENED_SHARE = 0.35, 0.6
 PASSES, RATE, DICTIONARY_WORDINGS = 2, 2.5e-4, 5_000
-# A last, gentler stage sees this share of a pass, and the forms.
-LAST_SHARE, LAST_RATE, FORMS = 0.3, 8e-5, 1_500
+# A last, gentler stage sees this share of a pass, the forms, and each real text with a harm among several drugs.
+LAST_SHARE, LAST_RATE, FORMS = 0.15, 1.3e-4, 4_000
 
 
 class Curriculum:
@@ -39,7 +40,8 @@ class Curriculum:
         models = resources.normaliser, resources.vocabulary
         self._real_names = list(names.real_names(names.labelled_wordings(data, "train"), *models))
         self._dictionary = list(names.dictionary_names(*models, self._random))
-        self._forms = forms(list(resources.vocabulary.concepts.values()), self._random)
+        drugs = sorted({example.drug for example in self._examples if example.drug.isalpha()})
+        self._forms = Forms(list(resources.vocabulary.concepts.values()), drugs, self._random)
 
     def one_pass(self) -> list[network.Lesson]:
         random = self._random
@@ -51,7 +53,8 @@ class Curriculum:
 
     def last_stage(self) -> list[network.Lesson]:
         whole = self.one_pass()
-        made = whole[: int(LAST_SHARE * len(whole))] + self._of_texts(islice(self._forms, FORMS))
+        hard = (lessons.varied(e, self._random) for e in self._examples if e.source in COLLECTIONS and _is_hard(e))
+        made = whole[: int(LAST_SHARE * len(whole))] + self._of_texts([*hard, *islice(self._forms, FORMS)])
         self._random.shuffle(made)
         return made
 
@@ -61,6 +64,11 @@ class Curriculum:
             return lessons.shortened(example) if is_paper and self._random.random() < SHORTENED_SHARE else example
 
         return [network.text_lesson(shown(example), self._inputs) for example in examples]
+
+
+def _is_hard(example: Example) -> bool:
+    at_issue = any(one.answers & {Answer.HARM, Answer.OTHER_CAUSE} for one in example.candidates)
+    return at_issue and any(name.drug != example.drug for name in example.names)
 
 
 def train(data: Path, out: Path, resources: Resources) -> None:
