@@ -10,6 +10,7 @@ from labelgap.store import blocks
 from labelgap.store.store import Store
 
 COLUMNS_SINCE = {
+    "0007": ("document.paper",),
     "0005": ("document.collection", "document.row", "document.person"),
     "0003": ("run.coverage", "watch.stopped", "watch.since"),
 }
@@ -19,9 +20,10 @@ def go_back_to(revision):
     """Takes the columns of later migrations away, so that the next command runs those."""
     database = Store(load_settings()).database
     with database.writing() as connection:
-        connection.exec_driver_sql("DROP TABLE renamed")
-        connection.exec_driver_sql("DROP TABLE derived")
-        connection.exec_driver_sql("DROP INDEX ix_document_row")
+        if revision < "0006":
+            connection.exec_driver_sql("DROP TABLE renamed")
+            connection.exec_driver_sql("DROP TABLE derived")
+            connection.exec_driver_sql("DROP INDEX ix_document_row")
         for name in (name for since, names in COLUMNS_SINCE.items() if since >= revision for name in names):
             connection.exec_driver_sql('ALTER TABLE {} DROP COLUMN "{}"'.format(*name.split(".")))
         connection.exec_driver_sql(f"UPDATE alembic_version SET version_num = '{revision}'")

@@ -7,8 +7,10 @@ with OpenFda([label.record()], events={"HICCUPS": 12}) as openfda, DailyMed([lab
 
 import re
 import uuid
+import zipfile
 from dataclasses import dataclass
 from html import escape
+from io import BytesIO
 
 from tests.servers import Answer, Server
 
@@ -30,6 +32,8 @@ class Sample:
     category: str = "NDA"
     version: int = 1
     date: str = "20260101"
+    # Sold over the counter, with warnings and no section on adverse reactions.
+    otc: bool = False
 
     @property
     def set_id(self):
@@ -58,7 +62,7 @@ class Sample:
             "openfda": block if indexed else {},
             "spl_product_data_elements": [f"{self.brand} {self.generic} {actives} CALCIUM CARBONATE TALC"],
             "warnings_and_cautions": [f"5 WARNINGS AND PRECAUTIONS {self.warnings}"],
-            "adverse_reactions": [f"6 ADVERSE REACTIONS {self.reactions}"],
+            **({} if self.otc else {"adverse_reactions": [f"6 ADVERSE REACTIONS {self.reactions}"]}),
         }
 
     def xml(self, more=""):
@@ -83,7 +87,7 @@ class Sample:
             f"<name>{self.maker}</name></representedOrganization></assignedEntity></author>"
             f"<component><structuredBody>{product}"
             f"{spl_section('43685-7', '5 WARNINGS AND PRECAUTIONS', escape(self.warnings))}"
-            f"{spl_section('34084-4', '6 ADVERSE REACTIONS', escape(self.reactions))}"
+            f"{spl_section('34084-4', '6 ADVERSE REACTIONS', escape(self.reactions)) * (not self.otc)}"
             f"{more}</structuredBody></component></document>"
         )
 
@@ -126,6 +130,8 @@ def _matches(search, record):
     for token in _TOKEN.finditer(search):
         if token[1]:
             groups[-1][-1].append(_has(record, token[1], token[2]))
+        elif token[0].startswith("_exists_:"):
+            groups[-1][-1].append(token[0].partition(":")[2] in record)
         elif token[0] == "(":
             groups.append([[]])
         elif token[0] == ")":
@@ -140,7 +146,9 @@ def _matches(search, record):
 
 def _has(record, field, phrase):
     holder = record.get("openfda", {}) if field.startswith("openfda.") else record
-    values = holder.get(field.removeprefix("openfda."), [])
+    values = holder.get(field.removeprefix("openfda.").removesuffix(".exact"), [])
+    if field.endswith(".exact"):
+        return phrase in values
     return any(re.search(rf"\b{re.escape(phrase)}\b", value, re.IGNORECASE) for value in values)
 
 
@@ -157,8 +165,37 @@ class DailyMed(Server):
     def _listing(self, request):
         name, by_brand = request.params["drug_name"].lower(), request.params.get("name_type") == "brand"
         hits = [one for one in self.samples if name in (one.brand if by_brand else one.generic).lower()]
+        hits = [one for one in hits if not (one.otc and request.params.get("doctype") == "34391-3")]
         data = [
             {"setid": one.set_id, "title": f"{one.brand} ({one.generic}) tablet [{one.maker}]".upper()}
             for one in hits
         ]
         return {"data": data, "metadata": {"next_page": "null"}}
+
+
+class FdaLists(Server):
+    """Serves Drugs@FDA and the NDC directory, each with one invented product."""
+
+    def __init__(self):
+        approved = {"Form": "TABLET;ORAL", "DrugName": "ZORVA", "ActiveIngredient": "ZORVATIN"}
+        listed = {
+            "PRODUCTTYPENAME": "HUMAN PRESCRIPTION DRUG",
+            "PROPRIETARYNAME": "Quellix",
+            "NONPROPRIETARYNAME": "quellamine",
+            "SUBSTANCENAME": "QUELLAMINE",
+            "ROUTENAME": "ORAL",
+            "MARKETINGCATEGORYNAME": "NDA",
+        }
+        super().__init__(
+            {"/drugs.zip": _zipped("Products.txt", approved), "/ndc.zip": _zipped("product.txt", listed)}
+        )
+
+    def use(self, monkeypatch):
+        monkeypatch.setenv("LABELGAP_DRUGSATFDA_URL", f"{self.url}/drugs.zip")
+        monkeypatch.setenv("LABELGAP_NDC_URL", f"{self.url}/ndc.zip")
+
+
+def _zipped(name, row):
+    with zipfile.ZipFile(content := BytesIO(), "w") as archive:
+        archive.writestr(name, "".join("\t".join(cells) + "\r\n" for cells in (row, row.values())))
+    return content.getvalue()

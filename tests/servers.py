@@ -8,6 +8,7 @@ To replay a recording, route a path to it: `server.route("/search", replay(path)
 """
 
 import contextlib
+import datetime
 import json
 import mimetypes
 import threading
@@ -166,20 +167,54 @@ class Record:
     doi: str | None = None
     year: int = 2020
     types: tuple = ("Journal Article",)
+    # Each is "Heading" or "Heading/qualifier". A record without any is not indexed yet.
+    mesh: tuple = ()
+    # Each is "Surname, Initials".
+    authors: tuple = ()
+    journal: str = ""
+    # The day on which PubMed got it.
+    entered: datetime.date | None = None
+
+    def _headings(self):
+        headings = defaultdict(list)
+        for heading, *qualifier in (entry.split("/", 1) for entry in self.mesh):
+            headings[heading] += qualifier
+        return headings.items()
 
     def xml(self):
         types = "".join(f"<PublicationType>{name}</PublicationType>" for name in self.types)
         doi = f'<ArticleId IdType="doi">{escape(self.doi)}</ArticleId>' if self.doi else ""
+        authors = "".join(
+            "<Author><LastName>{}</LastName><Initials>{}</Initials></Author>".format(*name.split(", "))
+            for name in self.authors
+        )
+        mesh = "".join(
+            f"<MeshHeading><DescriptorName>{escape(heading)}</DescriptorName>"
+            f"{''.join(f'<QualifierName>{escape(one)}</QualifierName>' for one in qualifiers)}</MeshHeading>"
+            for heading, qualifiers in self._headings()
+        )
         return (
             f"<PubmedArticle><MedlineCitation><PMID>{self.pmid}</PMID><Article><Journal><JournalIssue>"
-            f"<PubDate><Year>{self.year}</Year></PubDate></JournalIssue></Journal>"
+            f"<PubDate><Year>{self.year}</Year></PubDate></JournalIssue>"
+            f"<Title>{escape(self.journal)}</Title></Journal><AuthorList>{authors}</AuthorList>"
             f"<ArticleTitle>{escape(self.title)}</ArticleTitle>"
             f"<Abstract><AbstractText>{escape(self.abstract)}</AbstractText></Abstract>"
-            f"<PublicationTypeList>{types}</PublicationTypeList></Article></MedlineCitation>"
+            f"<PublicationTypeList>{types}</PublicationTypeList></Article>"
+            f"<MeshHeadingList>{mesh}</MeshHeadingList></MedlineCitation>"
             f"<PubmedData><ArticleIdList>{doi}</ArticleIdList></PubmedData></PubmedArticle>"
         )
 
     def json(self):
+        authors = [
+            dict(zip(("lastName", "initials"), name.split(", "), strict=True)) for name in self.authors
+        ]
+        mesh = [
+            {
+                "descriptorName": heading,
+                "meshQualifierList": {"meshQualifier": [{"qualifierName": q} for q in own]},
+            }
+            for heading, own in self._headings()
+        ]
         return {
             "id": self.pmid,
             "source": "MED",
@@ -189,6 +224,9 @@ class Record:
             "abstractText": self.abstract,
             "firstPublicationDate": f"{self.year}-01-01",
             "pubTypeList": {"pubType": list(self.types)},
+            "authorList": {"author": authors},
+            "journalInfo": {"journal": {"title": self.journal or None}},
+            "meshHeadingList": {"meshHeading": mesh},
         }
 
 
@@ -206,7 +244,7 @@ class _Searchable(Server):
 
 
 class PubMed(_Searchable):
-    """Serves Records. Set LABELGAP_PUBMED_URL to its `url`."""
+    """Serves Records, whatever the query; see `pubmed_index.py`. Set LABELGAP_PUBMED_URL to its `url`."""
 
     def __init__(self, hits=()):
         super().__init__(hits, {"/esearch.fcgi": self._search, "/efetch.fcgi": self._fetch})

@@ -318,3 +318,13 @@ def test_a_proxied_request_is_never_the_local_user():
     with serving() as client:
         for header in ("X-Forwarded-For", "Forwarded", "X-Real-IP", "Via"):
             assert client.get("/api/me", headers={header: "127.0.0.1"}).status_code == 401
+
+
+def test_with_accounts_not_even_a_reviewer_can_point_the_server_at_an_engine():
+    add("pharmacy")
+    with serving() as client:
+        sign_in(client, "pharmacy")
+        assert "Whoever runs this server can turn it on" in client.get("/").text
+        asked = {"engine": "searxng", "answer": "http://127.0.0.1:9"}
+        assert client.post("/web-search", data=asked).status_code == 403
+    assert load_settings().searxng_url is None

@@ -57,7 +57,7 @@ def test_errors_have_their_statuses(client):
     unknown = client.get("/api/drugs/Liptior/unrecognized?offline=true")
     assert (unknown.status_code, unknown.json()["suggestions"][0]) == (404, "Lipitor")
     assert client.get("/api/drugs/Prilosec/unrecognized").status_code == 502
-    assert client.get(f"{LIPITOR}&pages=1001").status_code == 422
+    assert client.get(f"{LIPITOR}&pages=10000").status_code == 422
     assert client.get(f"/api/drugs/{'a' * 201}/unrecognized").status_code == 422
 
 

@@ -59,7 +59,7 @@ def test_a_misspelt_name_gets_suggestions_and_no_result():
         (["--source", "bing"], "no source called 'bing'"),
         (["--source", "brave"], "LABELGAP_BRAVE_KEY"),
         (["--route", "sideways"], "no route called"),
-        (["--pages", "1001"], "1000"),
+        (["--pages", "10000"], "9999"),
         (["--offline", "--url", "http://127.0.0.1:9/"], "cannot be fetched offline"),
     ],
 )

@@ -1,5 +1,6 @@
 import datetime
 import json
+import time
 from dataclasses import replace
 
 import pytest
@@ -9,7 +10,7 @@ from labelgap.core.label import Label, Section, SectionKind
 from labelgap.core.settings import Settings
 from labelgap.drugs.catalog import Catalog
 from labelgap.labels.choice import MOST_LABELS, cautions
-from labelgap.labels.providers import online, protocol
+from labelgap.labels.providers import online
 from labelgap.labels.repository import LabelRepository
 from labelgap.store.labels import StoredLabel
 from labelgap.store.store import Store
@@ -22,6 +23,12 @@ LIPITOR = CATALOG.resolve("Lipitor")
 CADUET = Sample("Caduet", ("amlodipine besylate", "atorvastatin calcium"), date="20260601")
 NEXIUM = Sample("Nexium", ("esomeprazole",), "For other reactions, see the omeprazole package insert.")
 PRILOSEC = Sample("Prilosec", ("omeprazole",))
+
+
+@pytest.fixture(autouse=True)
+def no_spacing(monkeypatch):
+    monkeypatch.setattr("labelgap.sources.reference.openfda._INTERVAL", 0)
+    monkeypatch.setattr("labelgap.labels.providers.dailymed._SECONDS_APART", 0)
 
 
 @pytest.fixture
@@ -202,13 +209,47 @@ def test_another_provider_is_one_row_of_the_table(repository, monkeypatch):
     assert (stored.label.title, stored.origin, consulted) == ("From the archive", "archive", True)
 
 
-def test_a_silent_service_and_a_broken_label_are_both_named(repository, monkeypatch):
-    monkeypatch.setattr(protocol, "FIRST_ANSWER_SECONDS", 1)
+def test_a_silent_service_and_a_broken_label_are_both_named(repository):
     with OpenFda() as openfda, DailyMed([Sample()]) as dailymed:
         openfda.route("/drug/label.json", openfda.hang)
         dailymed.route(f"/services/v2/spls/{Sample().set_id}.xml", Answer("<html>Down for repairs</html>"))
-        with pytest.raises(ServiceError, match=r"openFDA gave no usable answer.*DailyMed sent a label that"):
-            refresh(repository, openfda_url=openfda.url, dailymed_url=dailymed.url)
+        with pytest.raises(ServiceError, match=r"openFDA took too long.*DailyMed sent a label that"):
+            refresh(repository, openfda_url=openfda.url, dailymed_url=dailymed.url, timeout_seconds=0.5)
+
+
+def test_a_first_answer_may_take_most_of_the_timeout(repository):
+    with OpenFda([Sample().record()]) as openfda:
+
+        def slow(request):
+            time.sleep(1.1)
+            return openfda.routes[request.path](request)
+
+        openfda.script("/drug/label.json", slow, slow)
+        refresh(repository, openfda_url=openfda.url, timeout_seconds=2)
+    assert makers(repository.consult(LIPITOR)) == ["Example Labs"]
+
+
+def test_labels_are_kept_when_a_later_page_fails_and_the_next_run_asks_again(repository):
+    with OpenFda(
+        [Sample().record(), generic("Other", brand="Atorvastatin", reactions="Gout.").record()]
+    ) as openfda:
+        openfda.script("/drug/label.json", None, None, *[Answer(status=503)] * 4)
+        with pytest.raises(ServiceError, match=r"openFDA sent only some of its labels.*503"):
+            refresh(repository, openfda_url=openfda.url)
+        assert makers(repository.consult(LIPITOR)) == ["Example Labs"]
+        refresh(repository, openfda_url=openfda.url)
+    assert makers(repository.consult(LIPITOR)) == ["Example Labs", "Other"]
+
+
+@pytest.mark.parametrize("service", ["openfda", "dailymed"])
+def test_store_brands_and_combinations_do_not_crowd_out_a_prescription_label(repository, service):
+    drug, drip = CATALOG.resolve("acetaminophen"), Sample("Drip", ("acetaminophen",), maker="Hospital Labs")
+    shelf = [replace(drip, brand="Relief", maker=f"Shop {n}", date="20260601", otc=True) for n in range(26)]
+    mixed = replace(drip, substances=("hydrocodone", "acetaminophen"), date="20260501")
+    samples = [*shelf, *(replace(mixed, maker=f"Repack {n}") for n in range(100)), drip]
+    with OpenFda(one.record() for one in samples) if service == "openfda" else DailyMed(samples) as server:
+        refresh(repository, drug, **{f"{service}_url": server.url})
+    assert makers(repository.consult(drug))[0] == "Hospital Labs"
 
 
 def test_recorded_replies(repository, data):

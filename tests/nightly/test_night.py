@@ -13,8 +13,10 @@ from labelgap_training.nightly.judgements import judged_documents, trainable
 from labelgap_training.nightly.split import is_frozen, is_frozen_drug
 from labelgap_training.nightly.written import written_texts
 from labelgap_training.relevance.examples import annotate_each
+from tests.label_servers import FdaLists, OpenFda, Sample
 from tests.nightly.homes import BENEFITS, FROZEN, HARMS, OPEN, night, train
 from tests.product import labelgap
+from tests.pubmed_index import IndexedPubMed
 from tests.servers import PubMed, Record
 
 
@@ -96,6 +98,27 @@ def test_the_two_queries_bring_examples_and_the_watchlist_is_checked(home, easy_
     assert learnt(report) == [0, 0, 1, 1]
     assert "Searched for 1 drug: 2 new documents." in report["done"]
     assert home.store.watches.all()[0].baseline
+
+
+def test_an_online_night_loads_the_lists_checks_the_watchlist_and_searches(home, monkeypatch):
+    home.label()
+    monkeypatch.setattr(pubmed, "INTERVAL", 0)
+    monkeypatch.setattr("labelgap.sources.reference.openfda._INTERVAL", 0)
+    papers = [Record("1", "Lisinopril-induced cough"), Record("2", "Lisinopril treats hypertension.")]
+    label = Sample("Zestril", ("lisinopril",), reactions="Cough was reported.")
+    with IndexedPubMed(papers) as server, OpenFda([label.record()]) as openfda, FdaLists() as lists:
+        monkeypatch.setenv("LABELGAP_PUBMED_URL", server.url)
+        monkeypatch.setenv("LABELGAP_OPENFDA_URL", openfda.url)
+        labelgap("watch", "add", OPEN, "--source", "pubmed")
+        lists.use(monkeypatch)
+        done = train("nightly", "--source", "pubmed", "--json")
+    [report] = done.lines
+    assert (done.code, report["problems"]) == (0, [])
+    assert report["done"][:3] == [
+        "Loaded 2 of the FDA's files.",
+        "Checked 1 watched drug: 0 for the inbox.",
+        "Searched for 1 drug: 1 new document.",
+    ]
 
 
 @pytest.mark.parametrize(("source", "words"), [("brave", "forbid training"), ("bing", "Choose from pubmed")])

@@ -212,7 +212,7 @@ def test_a_source_that_failed_says_so_while_the_run_goes_on(stage, monkeypatch):
             shown = texts(page(client, progress), ".steps .right")
             client.post(f"/api{progress}/cancel")
     assert {name: step["failed"] for name, step in steps.items()} == {"pubmed": False, "europepmc": True}
-    assert sorted(shown) == ["0 of 100", "Failed"]
+    assert sorted(shown) == ["Failed", "Working"]
 
 
 def upload(client, kind, body, name="mine.csv", **options):

@@ -23,11 +23,11 @@ def run(call, transport=None, resolver=None, **settings):
 
 
 def found(source, query=ZORVA, pages=10, **settings):
-    return run(lambda network: search(network, source, query, pages, lambda _: None), **settings)
+    return run(lambda network: search(network, source, query, pages, lambda *_: None), **settings)
 
 
 def fetched(*urls, trusted_hosts="127.0.0.1", **settings):
-    return run(lambda net: fetch_urls(net, urls, lambda _: None), trusted_hosts=trusted_hosts, **settings)
+    return run(lambda net: fetch_urls(net, urls, lambda *_: None), trusted_hosts=trusted_hosts, **settings)
 
 
 def keys(result):

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 from ddgs.ddgs import DDGS
+from ddgs.engines import ENGINES
 from ddgs.exceptions import DDGSException, TimeoutException
 
 from labelgap.core.settings import Settings
@@ -43,7 +44,7 @@ def ask(engine, hits=(), answer=None, **options):
 
 def links_from(engine, server):
     """Only the links, which are not followed."""
-    collector = ResultCollector(engine, lambda _: None)
+    collector = ResultCollector(engine, lambda *_: None)
 
     def gather(network):
         links = web.links(
@@ -143,7 +144,7 @@ def test_a_page_that_two_engines_find_is_fetched_once(site):
 
     async def both(network):
         return await asyncio.gather(
-            *(search(network, e, ZORVA, 5, lambda _: None) for e in ("brave", "searxng"))
+            *(search(network, e, ZORVA, 5, lambda *_: None) for e in ("brave", "searxng"))
         )
 
     with Brave([link + "?utm_source=a#top", "javascript:void(0)"]) as one, Searxng([link]) as other:
@@ -185,6 +186,16 @@ def test_ddgs_reads_until_it_has_no_more(monkeypatch, site):
     result = found("ddgs", ddgs=True)
     assert (result.status, len(result.documents)) == ("ok", 3)
     assert "duckduckgo" in calls[0]["backend"]
+    assert (result.read, result.available, result.cut) == (3, 3, False)
+
+
+def test_ddgs_is_asked_only_for_engines_that_it_has_not_disabled(monkeypatch, site):
+    calls = fake_ddgs(monkeypatch, [site.links[:2]])
+    monkeypatch.setitem(ENGINES, "text", {"yahoo": None, "wikipedia": None})
+    result = found("ddgs", pages=1, ddgs=True)
+    assert (calls[0]["backend"], result.read, result.available, result.cut) == ("yahoo", 1, None, True)
+    monkeypatch.setitem(ENGINES, "text", {"wikipedia": None})
+    assert "disabled every engine" in found("ddgs", ddgs=True).reason
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from labelgap.core.errors import BadInput, LimitExceeded
+from labelgap.core.paper import Citation, Indexing
 from labelgap.sources.search import europepmc, pubmed
 from labelgap.sources.search.searching import DrugQuery, search
 from tests.servers import Answer, EuropePmc, PubMed, Record, replay
@@ -46,11 +47,10 @@ class TestBothIndexes:
         with server:
             return found(source, **{f"{source}_url": server.url}, **options)
 
-    def test_the_two_searches_take_turns_without_repeats(self, source, fake):
-        server = fake(lambda query: [RECORDS[0], *RECORDS[100:]] if "adverse" in query else RECORDS)
-        result = self.ask(source, server, pages=5)
-        assert keys(result) == ["pmid:1", "pmid:101", "pmid:2", "pmid:102", "pmid:3"]
-        assert (result.status, len(result.queries)) == ("ok", 2)
+    def test_a_search_that_is_cut_says_how_many_there_were(self, source, fake):
+        result = self.ask(source, fake(RECORDS), pages=5)
+        assert keys(result) == [f"pmid:{number}" for number in range(1, 6)]
+        assert (result.status, result.read, result.available, result.cut) == ("ok", 5, 250, True)
 
     def test_reading_to_the_end(self, source, fake):
         result = self.ask(source, fake(RECORDS), pages=1000)
@@ -77,27 +77,42 @@ class TestBothIndexes:
 
 def test_one_paper_is_one_document_in_both_indexes():
     record = Record(
-        "5", "Zorvatin & hiccups", "Write to a@example.org. Dose<max.", "10.1/A", types=("Review",)
+        "5",
+        "Zorvatin & hiccups",
+        "Write to a@example.org. Dose<max.",
+        "10.1/A",
+        types=("Review",),
+        mesh=(
+            "Humans",
+            "Zorvatin/poisoning",
+            "Hiccup/chemically induced",
+            "Hiccup/therapy",
+            "Drug Eruptions",
+        ),
+        authors=("Placeholder, A",),
+        journal="Invented Letters",
     )
     with PubMed([record]) as ncbi, EuropePmc([record]) as ebi:
         [document] = found("pubmed", pubmed_url=ncbi.url).documents
         assert found("europepmc", europepmc_url=ebi.url).documents == (document,)
     assert document.text == "Zorvatin & hiccups\nWrite to [email]. Dose<max."
+    assert document.paper.citation == Citation(("Placeholder, A",), "Invented Letters")
+    assert document.paper.indexing == Indexing(True, False, ("Zorvatin",), ("Hiccup", "Drug Eruptions"))
 
 
-def test_progress_counts_up(ncbi):
+def test_progress_counts_up_to_the_hits_that_are_taken(ncbi):
     counts = []
-    run(lambda network: search(network, "pubmed", ZORVA, 3, counts.append))
-    assert counts == [1, 2, 3]
+    run(lambda network: search(network, "pubmed", ZORVA, 2_000, lambda *count: counts.append(count)))
+    assert list(dict.fromkeys(counts)) == [(0, 250), (100, 250), (200, 250), (250, 250)]
 
 
 @pytest.mark.parametrize(
     ("query", "expected"),
     [
-        (ZORVA, '"zorva" OR "zorvatin"'),
-        (DrugQuery("ZORVATIN", ("zorvatin",)), '"zorvatin"'),
-        (DUO, '"duo" OR ("alphapine" AND "zorvatin")'),
-        (DrugQuery('x"[au] OR (y*', ()), '"x au or y"'),
+        (ZORVA, '(("zorva" OR "zorvatin") AND ("adverse effects"[sh]'),
+        (DrugQuery("ZORVATIN", ("zorvatin",)), '("zorvatin" AND ("adverse effects"[sh]'),
+        (DUO, '(("duo" OR ("alphapine" AND "zorvatin")) AND ("adverse effects"[sh]'),
+        (DrugQuery('x"[au] OR (y*', ()), '("x au or y" AND ('),
         (
             replace(ZORVA, brands=("Zed",), terms=("a b", "c")),
             '("zorva" OR "zorvatin" OR "zed") AND ("a b" OR "c")',
@@ -105,15 +120,14 @@ def test_progress_counts_up(ncbi):
     ],
 )
 def test_queries(ncbi, query, expected):
-    result = found("pubmed", query)
-    assert plain(result.queries[0]) == expected
-    assert tuple(request.params["term"] for request in ncbi.asked("/esearch.fcgi")) == result.queries
-    assert len(result.queries) == (1 if query.terms else 2)
+    [asked] = found("pubmed", query, pages=250).queries
+    assert expected in plain(asked)
+    assert [request.params["term"] for request in ncbi.asked("/esearch.fcgi")] == [asked]
 
 
 def test_bad_requests_are_the_callers_fault():
-    with pytest.raises(LimitExceeded, match="1,000"):
-        found("pubmed", pages=1001)
+    with pytest.raises(LimitExceeded, match="9,999"):
+        found("pubmed", pages=10_000)
     with pytest.raises(BadInput, match="Choose from pubmed"):
         found("bing")
     with pytest.raises(BadInput, match="no words"):
@@ -144,7 +158,8 @@ def test_a_dropped_brand_leaves_the_ingredients_hits(ncbi):
 def test_half_a_combination_is_not_the_combination(ncbi):
     ncbi.script("/esearch.fcgi", ignoring("alphapine", ids=["99"]))
     result = found("pubmed", DUO, pages=1)
-    assert (keys(result), plain(result.queries[1])) == (["pmid:1"], '"duo"')
+    assert keys(result) == ["pmid:1"]
+    assert plain(result.queries[1]).startswith('("duo" AND (')
 
 
 def test_hits_are_discarded_when_pubmed_drops_every_term(ncbi):
@@ -170,7 +185,7 @@ def test_a_dropped_word_that_is_not_ours_is_shown(ncbi):
         ("esearch", Answer({"error": "API rate limit exceeded", "api-key": "caller"}, 429), "429"),
         ("esearch", Answer({"error": "API key invalid", "api-key": "caller"}, 400), "LABELGAP_PUBMED_KEY"),
         ("efetch", b"<eFetchResult><ERROR>No</ERROR></eFetchResult>", "other than its records"),
-        ("efetch", b"<PubmedArticleSet><Pubmed", "other than its records"),
+        ("efetch", b"<PubmedArticleSet><Pubmed", "broke off"),
         ("efetch", b"<PubmedArticleSet/>", "none of the records"),
         ("efetch", "<!DOCTYPE html><p>Oops", "web page"),
     ],
@@ -181,10 +196,34 @@ def test_pubmed_failures_never_look_like_none(ncbi, path, answer, reason):
     assert result.status == "failed" and reason in result.reason and "caller" not in result.reason
 
 
-def test_a_failed_batch_loses_only_itself(ncbi):
-    ncbi.script("/efetch.fcgi", None, Answer(status=400))
+@pytest.mark.parametrize("status", [200, 400])
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("esearch", {"esearchresult": {"ERROR": "Search Backend failed: Database is not supported"}}),
+        ("efetch", b"<eFetchResult><ERROR>Error: External viewer error: Timeout</ERROR></eFetchResult>"),
+        ("efetch", b"<PubmedArticleSet><PubmedArticle>"),
+    ],
+)
+def test_pubmeds_passing_errors_are_retried(ncbi, path, body, status):
+    ncbi.script(f"/{path}.fcgi", *[Answer(body, status)] * 3)
+    result = found("pubmed")
+    assert (result.status, len(result.documents)) == ("ok", 10)
+
+
+def test_a_record_that_breaks_its_batch_loses_only_a_few_others(ncbi):
+    fetch = ncbi.routes["/efetch.fcgi"]
+    ncbi.route("/efetch.fcgi", lambda r: Answer(status=400) if "7" in r.params["id"].split(",") else fetch(r))
     result = found("pubmed", pages=250)
-    assert (result.status, len(result.documents), result.dropped) == ("partial", 150, {"fetch failed": 100})
+    assert (result.status, result.read, result.dropped) == ("partial", 225, {"fetch failed": 25})
+
+
+def test_a_batch_that_hangs_is_fetched_later_and_a_dead_service_is_given_up(ncbi):
+    ncbi.script("/efetch.fcgi", ncbi.hang, ncbi.hang)
+    assert found("pubmed", pages=250, timeout_seconds=0.5).read == 250
+    ncbi.requests.clear()
+    ncbi.route("/efetch.fcgi", Answer(status=400))
+    assert (found("pubmed", pages=250).dropped, len(ncbi.asked("/efetch.fcgi"))) == ({"fetch failed": 250}, 3)
 
 
 def test_records_are_matched_to_the_ids_asked_for(ncbi):
@@ -218,9 +257,9 @@ def test_europepmc_paging_ends_although_the_count_promises_more(ebi, cursor):
 
 
 def test_europepmc_keeps_the_pages_before_a_failure(ebi):
-    ebi.script("/search", None, {"version": "6.9"})
+    ebi.script("/search", None, None, {"version": "6.9"})
     result = found("europepmc", replace(ZORVA, terms=("hiccups",)), pages=200)
-    assert (result.status, len(result.documents)) == ("partial", 100)
+    assert (result.status, len(result.documents), result.read) == ("partial", 100, 100)
 
 
 def test_europepmc_markup_preprints_and_retractions(ebi):
@@ -230,10 +269,14 @@ def test_europepmc_markup_preprints_and_retractions(ebi):
         **RECORDS[0].json(),
         "commentCorrectionList": {"commentCorrection": [{"type": "Retraction in"}]},
     }
-    ebi.route(
-        "/search",
-        {"hitCount": 2, "resultList": {"result": [{**preprint, "abstractText": abstract}, withdrawn]}},
-    )
+    published = {
+        "id": "PPR2",
+        "source": "PPR",
+        "title": "Early",
+        "commentCorrectionList": {"commentCorrection": [{"type": "Preprint of"}]},
+    }
+    records = [{**preprint, "abstractText": abstract}, withdrawn, published]
+    ebi.route("/search", {"hitCount": 3, "resultList": {"result": records}})
     [document] = found("europepmc").documents
     assert document.key == "doi:10.1/p"
     assert document.text == "In vivo\nAim: B12 (p<0.05).\nResults: Dose<a limit, age>60."
@@ -256,3 +299,4 @@ def test_recorded_europepmc_replies(ebi, data, name, count):
     result = found("europepmc", pages=100)
     assert (result.status, len(result.documents)) == ("ok", count)
     assert not any("</" in document.text for document in result.documents)
+    assert any(d.paper.indexing and d.paper.citation.authors for d in result.documents) == bool(count)

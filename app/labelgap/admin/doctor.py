@@ -132,8 +132,9 @@ def _watchlist(store: Store) -> Check:
 
 def _drug_files(resources: Resources) -> Iterator[Check]:
     fix = "Run `labelgap update` or `labelgap import drugs`."
-    if resources.lacks_drug_files:
-        yield Check("FDA files", Health.WARNING, f"none, so only the commonest drugs are known. {fix}")
+    if missing := resources.missing_drug_lists:
+        lack = f"no {missing[0]}, so some" if resources.catalog.imported else "none, so all but the commonest"
+        yield Check("FDA files", Health.WARNING, f"{lack} drugs are unknown. {fix}")
     for name, date in resources.catalog.imported.items():
         stale = (datetime.date.today() - date).days > DRUG_FILE_DAYS
         detail = f"loaded {_with_age(date)}" + f". {fix}" * stale

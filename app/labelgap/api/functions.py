@@ -11,7 +11,7 @@ from labelgap.api.client import Client
 from labelgap.core.progress import Progress, silent
 from labelgap.core.settings import Settings, load_settings
 from labelgap.findings.report import Finding, Report
-from labelgap.findings.request import USUAL_FLOOR, USUAL_PAGES, checked_request
+from labelgap.findings.request import USUAL_FLOOR, checked_request
 from labelgap.findings.tables import ResultList
 from labelgap.findings.views import View, checked_view
 from labelgap.run.annotating import ReadText, rows_of_file, rows_of_values
@@ -27,7 +27,7 @@ def find(
     drug: str,
     *,
     source: str | Iterable[str] = (),
-    pages: int = USUAL_PAGES,
+    pages: int | None = None,
     url: str | Iterable[str] = (),
     label: File | Iterable[File] | None = None,
     offline: bool = False,

@@ -26,7 +26,12 @@ Before = Annotated[
     typer.Option(formats=["%Y-%m-%d"], help="Use only documents dated before this day."),
 ]
 MinReports = Annotated[int, typer.Option(min=1, help="The fewest independent reports that make a finding.")]
-Pages = Annotated[int, typer.Option(min=1, max=limits.PAGES_PER_SOURCE, help="Hits per source.")]
+Pages = Annotated[
+    int | None,
+    typer.Option(
+        min=1, max=limits.HITS_PER_SOURCE, help="Hits per source. Without it, 2,000 papers or 100 pages."
+    ),
+]
 Route = Annotated[str | None, typer.Option(help="Leave out products with another route.")]
 Sources = Annotated[list[str] | None, typer.Option(help="Use only this source. Repeat for more.")]
 
@@ -34,7 +39,7 @@ Sources = Annotated[list[str] | None, typer.Option(help="Use only this source. R
 def find(
     drug: Annotated[str, typer.Argument(help="A brand, generic or combination name.")],
     source: Sources = None,
-    pages: Pages = 100,
+    pages: Pages = None,
     url: Annotated[list[str] | None, typer.Option(help="Also read this page. Repeat for more.")] = None,
     label: Annotated[
         list[Path] | None, typer.Option(help="Store this label for the drug, and use it.")

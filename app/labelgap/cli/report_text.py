@@ -90,9 +90,8 @@ def _source(source: SourceSummary) -> Text:
         earlier = f" ({counted(source.documents, 'document')} stored earlier)" if source.documents else ""
         return _text(f"Source {source.name} FAILED: {source.reason}{earlier}", "bold red")
     partly = f" (partial: {source.reason})" if source.status == "partial" else ""
-    return _text(
-        f"Source {source.name}: {counted(source.documents, 'document')}, {source.relevant:,} relevant{partly}"
-    )
+    found = f"{counted(source.documents, 'document')}, {source.relevant:,} relevant{partly}"
+    return _text(f"Source {source.name}: {'; '.join(filter(None, [source.extent, found]))}")
 
 
 def _ranked(report: Report, findings: Sequence[Finding]) -> Iterator[RenderableType]:
@@ -130,7 +129,8 @@ def _explanation(finding: Finding) -> Iterator[Text]:
 def _passage(evidence: Evidence) -> Text:
     passage = _text(evidence.passage.replace("\n", " ").replace("\t", " "))
     passage.stylize("bold underline", evidence.start, evidence.end)
-    origin = (evidence.kind, evidence.product, evidence.study_type, evidence.date, evidence.url)
+    indexed = evidence.indexed and "indexed as an adverse effect"
+    origin = (evidence.kind, evidence.product, evidence.study_type, indexed, evidence.date, evidence.url)
     return Text.assemble("> ", passage, _text(f" [{', '.join(map(str, filter(None, origin)))}]", "dim"))
 
 

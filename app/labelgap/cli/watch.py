@@ -29,7 +29,7 @@ VERDICTS_SHOWN = 15
 def add(
     drugs: Drugs,
     source: Sources = None,
-    pages: Pages = 100,
+    pages: Pages = None,
     offline: Offline = False,
     route: Route = None,
     min_reports: MinReports = 2,
@@ -114,13 +114,17 @@ def inbox(
 ) -> None:
     """Show new findings, grown findings and changed labels across the watched drugs."""
     from labelgap.review.watch import inbox
+    from labelgap.review.watch.checks import watchlist
 
-    watches = open_workspace(existing=True).store.watches
+    workspace = open_workspace(existing=True)
+    watches = workspace.store.watches
     entries = inbox.seen(watches) if seen else inbox.unseen(watches)
     if as_json:
         return _print_all(entries)
     failing = [watch.name for watch in watches.all() if watch.problem]
-    empty = "Nothing was marked as seen." if seen else "No entries." if failing else "Nothing new."
+    cut = any(watched.cut for watched in watchlist(workspace))
+    quiet = "Nothing new in the part that was read. Some searches were cut." if cut else "Nothing new."
+    empty = "Nothing was marked as seen." if seen else "No entries." if failing else quiet
     say("\n".join(map(_entry, entries)) or empty)
     if failing:
         warn(f"The last check failed for {', '.join(failing)}. `labelgap watch list` says why.")
@@ -166,7 +170,9 @@ def _outcome(outcome: "CheckResult") -> str:
         f"{len(outcome.changes)} for the inbox" * bool(outcome.changes),
         f"INCOMPLETE, so news may be missing. {outcome.problem}" * bool(outcome.problem),
     )
-    return f"{outcome.name}: {', '.join(filter(None, said)).rstrip('.') or 'nothing new'}."
+    cut = f" in the part that was read ({'; '.join(outcome.cut)})" * bool(outcome.cut)
+    news = ", ".join(filter(None, said)).rstrip(".") or "nothing new"
+    return f"{outcome.name}: {news}{'' if outcome.problem else cut}."
 
 
 def _entry(entry: "InboxEntry") -> str:

@@ -7,41 +7,30 @@ import typer
 
 from labelgap.cli.terminal import warn
 
-# What is asked for, by the ending of an engine's setting. A switch needs no question.
-_QUESTIONS = {"key": "Key", "url": "Address"}
-
 
 def web() -> None:
-    """Choose a web search engine, and save_setting the choice."""
-    from labelgap.core.settings import load_settings, save_setting
-    from labelgap.sources.search.table import SOURCES
+    """Choose a web search engine, and remember the choice."""
+    from labelgap.core.settings import load_settings
+    from labelgap.sources.search.engines import NONE, choose_engine, engine_offers
 
-    settings = load_settings()
-    engines = {name: source for name, source in SOURCES.items() if source.offer}
-    questions = {name: _QUESTIONS.get(each.setting.rpartition("_")[2], "") for name, each in engines.items()}
+    offers = {offer.name: offer for offer in engine_offers()}
     warn("Without a web search engine, labelgap reads only the literature and your own documents.")
-    # The easiest to set up come first.
-    for name in sorted(engines, key=lambda name: ["", *_QUESTIONS.values()].index(questions[name])):
-        warn(fill(f"  {name:<9} {engines[name].offer}", 110, subsequent_indent=" " * 12))
+    for offer in offers.values():
+        warn(fill(f"  {offer.name:<9} {offer.text}", 110, subsequent_indent=" " * 12))
     warn("  none      literature only.")
-    while (choice := typer.prompt("Which one?", default="none", err=True).strip().lower()) != "none":
-        if choice in engines:
+    while (choice := typer.prompt("Which one?", default=NONE, err=True).strip().lower()) != NONE:
+        if choice in offers:
             break
-        warn(f"Answer {', '.join(engines)} or none.")
-    # A switch always gets an answer, which is what stops the offer from coming again.
-    answers = {name: "" if questions[name] else str(name == choice) for name in engines}
-    if question := questions.get(choice):
-        answers[choice] = typer.prompt(question, hide_input=question == "Key", err=True)
-    for name, value in answers.items():
-        save_setting(settings, engines[name].setting, value)
+        warn(f"Answer {', '.join(offers)} or none.")
+    question = offers[choice].question if choice in offers else ""
+    answer = typer.prompt(question, hide_input=question == "Key", err=True) if question else ""
+    choose_engine(load_settings(), choice, answer)
     warn("Remembered. `labelgap web` changes it.")
 
 
 def offer_once() -> None:
     from labelgap.core.settings import load_settings
-    from labelgap.sources.search.table import web_engines
+    from labelgap.sources.search.engines import is_undecided
 
-    settings = load_settings()
-    undecided = settings.ddgs is None and not web_engines(settings) and not settings.offline
-    if undecided and sys.stdin.isatty() and sys.stderr.isatty():
+    if is_undecided(load_settings()) and sys.stdin.isatty() and sys.stderr.isatty():
         web()

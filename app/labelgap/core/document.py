@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from urllib.parse import urlsplit
 
+from labelgap.core.paper import PaperDetails
+
 # In the key of an imported row: the length of the hash that ends it, and the most that is kept of its id.
 KEY_DIGITS, ID_CHARACTERS = 20, 80
 _PARTICULARS = ("date", "author", "url", "condition", "collection", "person")
@@ -49,7 +51,7 @@ class Document:
     author: str | None = None
     # The role that the writer declared, where the source records one.
     reporter: Reporter | None = None
-    # For papers: "case report", "trial", "observational", "review" or "meta-analysis".
+    # For papers: a `StudyType`.
     study_type: str | None = None
     # The collection and site of an imported row. Without a URL, an author is unique only within it.
     collection: str | None = None
@@ -57,6 +59,8 @@ class Document:
     row: str | None = field(default=None, compare=False)
     # A keyed hash of the personal details that were removed. It tells two patients' equal notes apart.
     person: str | None = None
+    # A paper's citation and indexing. Unlike the text, they are brought up to date.
+    paper: PaperDetails | None = None
 
     def agrees_with(self, other: "Document") -> bool:
         """Whether both could come from one row: no detail that both have (date, author...) differs."""

@@ -8,6 +8,9 @@ LABEL_WORD_CHARACTERS = 100_000
 WORD_CHARACTERS = 1_000
 FAERS_TABLE_BYTES = 500 * MB
 PDF_BYTES = 50 * MB
+# PubMed lists no more than this for one search.
+HITS_PER_SOURCE = 9_999
+# From one web search engine, or named by the user.
 PAGES_PER_SOURCE = 1_000
 NAME_CHARACTERS = 200
 URL_CHARACTERS = 2_000

@@ -17,6 +17,7 @@ from labelgap.drugs.name_index import NameIndex, NameMatch
 from labelgap.drugs.name_table import NameTable, read_fda_tables, read_label_table
 from labelgap_dictionaries.drug_tables import name_key, starter_drugs, tables_digest, word_lists
 
+FDA_LISTS = ("Drugs@FDA", "NDC directory")
 _SUGGESTIONS = 8
 _LEAST_SIMILARITY = 0.65
 
@@ -147,6 +148,8 @@ class Catalog:
             message += f" Did you mean: {'; '.join(suggestions)}?"
         if not self.imported:
             message += " Only the starter table is loaded: `labelgap update` adds the FDA's full lists."
+        elif missing := [name for name in FDA_LISTS if name not in self.imported]:
+            message += f" One of the FDA's lists is not loaded ({missing[0]}): `labelgap update` adds it."
         elif not suggestions:
             message += " Check the spelling, or give its ingredients."
         return UnknownDrug(message, suggestions)

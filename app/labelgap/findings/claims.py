@@ -36,6 +36,8 @@ class RunDocument:
     assessment: Assessment
     # Copies of one report share a group.
     group: int
+    # Those of its effects that NLM's indexers also blamed on the drug.
+    indexed: frozenset[Effect] = frozenset()
 
     @property
     def judgement(self) -> Judgement:
@@ -94,6 +96,7 @@ class Claim:
             confidence=round(mention.confidence, 3),
             copies=copies,
             doubtful=self.doubtful,
+            indexed=self.effect in self.doc.indexed,
             withdrawal=mention.withdrawal,
             dose=mention.dose,
             onset=mention.onset,

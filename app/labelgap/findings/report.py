@@ -39,6 +39,10 @@ class Evidence(Excerpt):
     confidence: float
     copies: int = Field(default=0, description="Further documents that only repeat this report.")
     doubtful: bool = Field(default=False, description="It could be a slip of the models.")
+    indexed: bool = Field(
+        default=False,
+        description="NLM indexed the drug with adverse effects, and this effect as chemically induced.",
+    )
     withdrawal: bool = False
     dose: str | None = None
     onset: str | None = None
@@ -172,9 +176,25 @@ class SourceSummary(BaseModel):
     status: Literal["ok", "partial", "failed"] = "ok"
     reason: str | None = None
     queries: list[str] = []
+    read: int | None = Field(
+        default=None, description="Hits that were read, in this search or an earlier one."
+    )
+    available: int | None = Field(
+        default=None, description="Hits that the service had; null if it doesn't tell."
+    )
+    cut: bool = Field(default=False, description="The limit on hits was reached before the end.")
     documents: int = 0
     relevant: int = 0
     dropped: dict[str, int] = {}
+
+    @property
+    def extent(self) -> str:
+        """Such as "read 2,000 of 5,120 hits". Empty for a source that failed or was not searched."""
+        if self.read is None or self.status == "failed":
+            return ""
+        if self.available is None:
+            return f"read {'the first ' * self.cut}{self.read:,} hit{'s' * (self.read != 1)}"
+        return f"read {self.read:,} of {self.available:,} hit{'s' * (self.available != 1)}"
 
 
 class DocumentCounts(BaseModel):
@@ -213,7 +233,12 @@ class Report(BaseModel):
     @computed_field(description="How this search asked for less than a plain one.")  # type: ignore[prop-decorator]
     @property
     def narrowed(self) -> list[str]:
-        return self.request.narrowing()
+        return self.request.narrowing(any(source.cut and source.available for source in self.sources))
+
+    @computed_field(description="The sources that had more hits than were taken.")  # type: ignore[prop-decorator]
+    @property
+    def cut(self) -> list[str]:
+        return [f"{source.name}: {source.extent}" for source in self.sources if source.cut and source.extent]
 
     @computed_field(description="What this search asked for and did not get.")  # type: ignore[prop-decorator]
     @property
@@ -239,7 +264,8 @@ class Report(BaseModel):
     def _repr_html_(self) -> str:
         narrowed = [f"Narrowed: {phrase}." for phrase in self.narrowed]
         incomplete = [f"Incomplete: {missed}" for missed in self.incomplete]
-        return html_table(self.rows(), [*narrowed, *incomplete, *self.notes])
+        cut = [f"Cut: {phrase}." for phrase in self.cut]
+        return html_table(self.rows(), [*narrowed, *incomplete, *cut, *self.notes])
 
     def excerpts(self) -> Iterator[Excerpt]:
         """Every passage in the report."""

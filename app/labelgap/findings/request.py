@@ -9,7 +9,8 @@ from labelgap.core import limits
 from labelgap.core.document import Reporter
 from labelgap.core.errors import BadInput
 
-USUAL_PAGES = 100
+# The hits that are taken from a web search engine, and from an index of papers, unless `pages` is given.
+USUAL_PAGES, USUAL_PAPERS = 100, 2_000
 USUAL_FLOOR = 2
 
 Options = TypeVar("Options")
@@ -22,8 +23,11 @@ class RunRequest(BaseModel):
 
     drug: str = Field(min_length=1, max_length=limits.NAME_CHARACTERS)
     sources: tuple[str, ...] = Field(default=(), description="Every available source when empty.")
-    pages: int = Field(
-        default=USUAL_PAGES, ge=1, le=limits.PAGES_PER_SOURCE, description="Hits to take per source."
+    pages: int | None = Field(
+        default=None,
+        ge=1,
+        le=limits.HITS_PER_SOURCE,
+        description="Hits to take per source. Null means 2,000 papers or 100 web pages.",
     )
     urls: tuple[str, ...] = Field(
         default=(), max_length=limits.PAGES_PER_SOURCE, description="More pages to read."
@@ -40,11 +44,15 @@ class RunRequest(BaseModel):
         default=USUAL_FLOOR, ge=1, description="The fewest independent reports that make a finding."
     )
 
-    def narrowing(self) -> list[str]:
-        """A phrase for each way in which this asks for less than a plain search does."""
+    def narrowing(self, papers_cut: bool = False) -> list[str]:
+        """A phrase for each way in which this asks for less than a plain search does.
+
+        `papers_cut` says that an index had more papers than were taken.
+        """
+        few = self.pages and self.pages < (USUAL_PAPERS if papers_cut else USUAL_PAGES)
         phrases = (
             self.sources and f"only the sources {' and '.join(self.sources)}",
-            self.pages < USUAL_PAGES and not self.offline and f"only {self.pages} hits a source",
+            few and not self.offline and f"only {self.pages:,} hits a source",
             self.route and f"only {self.route} products",
             self.reporters and f"only {' and '.join(self.reporters)} reports",
             self.before and f"only documents dated before {self.before}",

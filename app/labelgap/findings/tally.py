@@ -28,6 +28,7 @@ class Reason(StrEnum):
     UNRELATED = "unrelated"
     OTHER_DRUG = "other drug"
     OTHER_REPORTER = "other reporter"
+    ANIMALS = "animal study"
     REJECTED = "rejected document"
     LABEL_COPY = "copied from the label"
     VAGUE = "too general"
@@ -114,6 +115,8 @@ def _reason(
         return Reason(mention.role.value)
     if doc.annotated.drug_of(mention) != drug:
         return Reason.OTHER_DRUG
+    if doc.document.paper and doc.document.paper.animals_only:
+        return Reason.ANIMALS
     if not doc.judgement.relevant:
         return Reason.REJECTED
     if doc.annotated.text.drug == drug and claim.effect in doc.annotated.treated():

@@ -118,6 +118,7 @@ def _add(workspace: Workspace, documents: Sequence[Document], counts: ImportCoun
     counts.added += added
     counts.known += len(documents) - added
     if added < len(documents):
+        workspace.store.documents.update_papers(documents)
         workspace.store.documents.adopt([document.key for document in documents])
 
 

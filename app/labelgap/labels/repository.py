@@ -13,6 +13,7 @@ from labelgap.core.digest import digest
 from labelgap.core.drug import Drug, drug_key
 from labelgap.core.errors import BadInput, ServiceError
 from labelgap.core.label import Label
+from labelgap.core.settings import Settings
 from labelgap.drugs.catalog import Catalog
 from labelgap.drugs.forms import normal_route
 from labelgap.drugs.ingredients import biologic_family
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from labelgap.sources.net.http import HttpClient
 
 _DAY_SECONDS = 86_400
+# A watch checks labels sooner than a search does.
+_USUAL_DAYS: float = Settings.model_fields["label_days"].default
 _REFUSALS_PER_FILE = 10
 
 
@@ -137,9 +140,13 @@ class LabelRepository:
         if not any(choice.is_fetched(item) and item.checked > fresh_since for item in stored):
             from labelgap.labels.providers.online import fetch_labels
 
-            service, fetched = await fetch_labels(network, drug, self._catalog)
+            service, fetched, failure = await fetch_labels(network, drug, self._catalog)
+            # Labels from a fetch that broke off are used, but as if due, so that the next run asks again.
+            checked = min(fresh_since, time.time() - _USUAL_DAYS * _DAY_SECONDS) if failure else None
             for label in fetched:
-                await asyncio.to_thread(self._labels.add, drug.key, label, service)
+                await asyncio.to_thread(self._labels.add, drug.key, label, service, checked)
+            if failure:
+                raise ServiceError(failure)
             stored = own_labels(await asyncio.to_thread(self._stored, drug.key), drug)
         return [item.label for item in ranked(stored)]
 

@@ -14,13 +14,15 @@ def label_name(label: Label | LabelSummary) -> str:
 
 
 def limits_of(report: Report) -> list[str]:
-    """Returns a warning sentence if the search was narrowed, and another if it is incomplete."""
+    """Returns a warning for each of these that the search is: narrowed, incomplete, cut."""
     narrowed = f"This search is narrowed: {', '.join(report.narrowed)}."
     incomplete = (
         "This search is incomplete, because a service did not answer. What was stored earlier is included. "
         "Check the connection and search again."
     )
-    return [narrowed] * bool(report.narrowed) + [incomplete] * bool(report.incomplete)
+    cut = f"This search was cut at its limit, so it may miss effects ({'; '.join(report.cut)})."
+    warnings = ((narrowed, report.narrowed), (incomplete, report.incomplete), (cut, report.cut))
+    return [warning for warning, applies in warnings if applies]
 
 
 def why_empty(report: Report) -> tuple[str, str]:
@@ -33,6 +35,11 @@ def why_empty(report: Report) -> tuple[str, str]:
         )
     if report.narrowed:
         return "No finding in this narrowed search", "A search without these limits may have some."
+    if report.cut:
+        return (
+            "No finding in the part that was read",
+            "The sources have more. Search again with a higher limit.",
+        )
     if not report.documents.found:
         return f"No document names {report.drug.name}", "Search more sources, or add reports of your own."
     if not report.labels:

@@ -23,6 +23,7 @@ from labelgap.findings.report import (
 from labelgap.findings.request import RunRequest
 from labelgap.findings.tally import Tally, circumstances, tally
 from labelgap.labels.repository import LabelRepository
+from labelgap.run.indexed_harms import indexed_harms
 from labelgap.run.resources import Resources
 from labelgap.run.selection import excluded, routes_differ
 from labelgap.run.stored_reading import annotate_stored, stored_assessments, stored_vectors
@@ -102,10 +103,12 @@ class Analysis:
         annotated = [text.about(self._drug.key) for text in read]
         assessments = stored_assessments(annotated, self._drug.key, self._store, self._resources)
         common = self._resources.common_names if any(d.author for d in documents) else None
-        parts = zip(documents, annotated, assessments, copies.group_copies(documents, common), strict=True)
+        indexed = indexed_harms(documents, annotated, self._drug, self._store, self._resources)
+        groups = copies.group_copies(documents, common)
+        parts = zip(documents, annotated, assessments, groups, indexed, strict=True)
         return [
-            RunDocument(document, found[document.key], text, assessment, group)
-            for document, text, assessment, group in parts
+            RunDocument(document, found[document.key], text, assessment, group, harms)
+            for document, text, assessment, group, harms in parts
         ]
 
     def _by_reporters(self, docs: list[RunDocument], dropped: Counter[tuple[str, str]]) -> list[RunDocument]:

@@ -12,17 +12,22 @@ from labelgap.core.drug import Drug
 from labelgap.core.errors import ServiceError
 from labelgap.core.progress import FAILED, Progress
 from labelgap.findings.report import SourceSummary
-from labelgap.findings.request import RunRequest
+from labelgap.findings.request import USUAL_PAGES, USUAL_PAPERS, RunRequest
 from labelgap.labels.repository import LabelRepository
+from labelgap.run.met_papers import MetPapers
 from labelgap.run.reading_ahead import ReadingAhead
 from labelgap.run.resources import Resources
-from labelgap.run.selection import admitted, names_drug, with_thread_drug
+from labelgap.run.selection import admitted, names_drug, stored_about, with_thread_drug
 from labelgap.run.workers.executors import run_to_end
 from labelgap.run.workspace import Workspace
 from labelgap.sources.net.http import HttpClient
 from labelgap.sources.reference import medlineplus
 from labelgap.sources.reference.faers import FaersCounts, faers_counts
+from labelgap.sources.search.pubmed import gather_records
+from labelgap.sources.search.results import ALSO_FOUND, Known, ResultCollector
 from labelgap.sources.search.searching import DrugQuery, SourceResult, fetch_urls, search
+from labelgap.sources.search.table import PUBMED, SOURCES, URL
+from labelgap.store.documents import IMPORTED
 
 Answer = TypeVar("Answer")
 
@@ -53,6 +58,7 @@ class Gatherer:
         self._drug = drug
         self._progress = progress
         self._gathered = Gathered()
+        self._met = MetPapers(workspace.store)
         self._names_drug = cache(lambda document: names_drug(document, drug, resources))
         self._ahead = ReadingAhead(
             workspace.store, resources, lambda found: self._named(self._allowed(found))
@@ -71,7 +77,12 @@ class Gatherer:
 
     async def _ask_all(self, request: RunRequest, sources: Sequence[str]) -> list[SourceResult]:
         async with HttpClient(self._workspace.settings) as network:
-            searches = [self._search(network, source, request.pages) for source in sources]
+            searches: list[Awaitable[SourceResult]] = []
+            known = Known(self._met.settled)
+            for source in sources:
+                searches.append(asyncio.create_task(self._search(network, source, request, known)))
+                if source == PUBMED:
+                    known = replace(known, pubmed=searches[-1])
             if request.urls:
                 searches.append(self._fetch(network, request.urls))
             # These services know only drugs, and not the subjects of another domain.
@@ -82,23 +93,36 @@ class Gatherer:
             )
         return results
 
-    async def _search(self, network: HttpClient, source: str, pages: int) -> SourceResult:
+    async def _search(
+        self, network: HttpClient, source: str, request: RunRequest, known: Known
+    ) -> SourceResult:
         terms = self._resources.domain.harm_words if self._resources.domain else ()
         query = DrugQuery(self._drug.name, self._drug.ingredients, self._drug.brands, terms)
-        self._progress(source, 0, pages)
+        pages = request.pages or (USUAL_PAGES if SOURCES[source].offer else USUAL_PAPERS)
+        self._progress(source, 0, None)
         result = await search(
-            network, source, query, pages, lambda done: self._progress(source, done, pages), self._ahead.offer
+            network, source, query, pages, partial(self._progress, source), self._ahead.offer, known
         )
+        if source == PUBMED and result.status == "ok":
+            await self._update_earlier_papers(network, result, pages)
         return self._ended(result)
 
+    async def _update_earlier_papers(self, network: HttpClient, result: SourceResult, limit: int) -> None:
+        """Fetches the due records of stored papers that are no longer hits, as when indexed as on animals."""
+        stored = await asyncio.to_thread(self._stored_about)
+        found = [key for key, origin in stored.items() if key.startswith("pmid:") and origin != IMPORTED]
+        fetched = [*result.documents, *(paper.document for paper in result.unusable)]
+        due = set(found).difference(self._met.settled(found), (document.key for document in fetched))
+        collector = ResultCollector(PUBMED, lambda *_: None)
+        await gather_records(network, [key.removeprefix("pmid:") for key in sorted(due)[:limit]], collector)
+        self._store_papers(collector.result())
+
     async def _fetch(self, network: HttpClient, urls: Sequence[str]) -> SourceResult:
-        result = await fetch_urls(
-            network, urls, lambda done: self._progress("url", done, len(urls)), self._ahead.offer
-        )
+        result = await fetch_urls(network, urls, partial(self._progress, URL), self._ahead.offer)
         return self._ended(result)
 
     def _ended(self, result: SourceResult) -> SourceResult:
-        found = len(result.documents)
+        found = len(result.documents) + len(result.stored)
         self._progress(result.name, FAILED if result.status == "failed" else found, found)
         return result
 
@@ -141,17 +165,37 @@ class Gatherer:
         placed = with_thread_drug(documents, self._resources)
         return [document for document in placed if self._names_drug(document)]
 
+    def _stored_about(self) -> dict[str, str]:
+        store = self._workspace.store
+        found = stored_about([self._drug], store.documents.origins(), store, self._resources)
+        return found.get(self._drug.key, {})
+
+    def _store_papers(self, result: SourceResult) -> list[Document]:
+        """Stores every paper, even one that never names the drug, so that none is fetched twice."""
+        documents = self._workspace.store.documents
+        papers = self._allowed([document for document in result.documents if document.paper])
+        unusable = self._allowed([paper.document for paper in result.unusable])
+        documents.update_papers([*papers, *unusable])
+        documents.add(papers, result.name)
+        reasons = {paper.document.key: paper.unusable or "" for paper in result.unusable}
+        self._met.remember([*papers, *unusable], reasons)
+        return papers
+
     def _keep(self, result: SourceResult) -> None:
-        allowed = self._allowed(result.documents)
-        named = self._named(allowed)
-        self._workspace.store.documents.add(named, result.name)
-        fresh = [document.key for document in named if document.key not in self._gathered.documents]
+        others = self._allowed([document for document in result.documents if not document.paper])
+        pages = self._named(others)
+        self._workspace.store.documents.add(pages, result.name)
+        papers = [*(paper.key for paper in self._store_papers(result)), *result.stored]
+        about = self._stored_about() if papers else {}
+        named = [*(page.key for page in pages), *(key for key in papers if key in about)]
+        fresh = [key for key in named if key not in self._gathered.documents]
         self._gathered.documents.update(dict.fromkeys(fresh, result.name))
+        allowed = len(others) + len(papers)
         dropped = {
             **result.dropped,
-            "forgotten": len(result.documents) - len(allowed),
-            "never names the drug": len(allowed) - len(named),
-            "also found by another source": len(named) - len(fresh),
+            "forgotten": len(result.documents) + len(result.stored) - allowed,
+            "never names the drug": allowed - len(named),
+            ALSO_FOUND: len(named) - len(fresh) + result.dropped.get(ALSO_FOUND, 0),
         }
         self._gathered.sources.append(
             SourceSummary(
@@ -159,6 +203,9 @@ class Gatherer:
                 status=result.status,
                 reason=result.reason,
                 queries=list(result.queries),
+                read=result.read,
+                available=result.available,
+                cut=result.cut,
                 dropped={reason: count for reason, count in dropped.items() if count},
             )
         )

@@ -11,6 +11,7 @@ from labelgap.findings.report import Finding, Report, SourceSummary
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.reading.text.phrases import Tokens
 from labelgap.run.analysis import Analysis
+from labelgap.run.drug_files import missing_note
 from labelgap.run.gathering import Gathered, Gatherer
 from labelgap.run.plan import Plan
 from labelgap.run.resources import Resources
@@ -18,8 +19,6 @@ from labelgap.run.runner import background_basis, inputs_digest
 from labelgap.run.selection import stored_about
 from labelgap.run.workspace import Workspace
 from labelgap.sources.reference.faers import FaersCounts
-
-STARTER_ONLY = "The FDA's drug lists could not be downloaded, so names come from the starter table."
 
 
 def run(workspace: Workspace, plan: Plan, progress: Progress) -> tuple[Report, str]:
@@ -37,8 +36,8 @@ def run(workspace: Workspace, plan: Plan, progress: Progress) -> tuple[Report, s
         raise SourcesFailed(_nothing_reached(plan, gathered.sources))
     sources = [*gathered.sources, *(SourceSummary(name=o) for o in origins if o not in _names(gathered))]
     report, _ = Analysis(store, resources, plan.drug, request).report(found, sources, progress)
-    if not request.offline and resources.lacks_drug_files:
-        report.notes.append(STARTER_ONLY)
+    if not request.offline and resources.missing_drug_lists:
+        report.notes.append(missing_note(workspace.settings, resources.missing_drug_lists))
     corroborate(report, gathered, resources)
     add_codes([*report.findings, *report.lone_serious], workspace.settings.home, resources.vocabulary)
     background = store.backgrounds.newest(background_basis(resources, request))

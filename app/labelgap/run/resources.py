@@ -12,7 +12,7 @@ from labelgap.core.errors import BadInput
 from labelgap.core.limits import WORD_CHARACTERS
 from labelgap.core.mention import Effect, Text
 from labelgap.core.settings import Settings
-from labelgap.drugs.catalog import Catalog, load_catalog
+from labelgap.drugs.catalog import FDA_LISTS, Catalog, load_catalog
 from labelgap.drugs.drug_cells import DrugCells
 from labelgap.drugs.subjects import Subjects
 from labelgap.labels.verdict.judge import Judge
@@ -69,8 +69,8 @@ class Resources:
         return common_names(self._settings.home)
 
     @property
-    def lacks_drug_files(self) -> bool:
-        return not (self.domain or self.catalog.imported)
+    def missing_drug_lists(self) -> list[str]:
+        return [] if self.domain else [name for name in FDA_LISTS if name not in self.catalog.imported]
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

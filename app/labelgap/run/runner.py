@@ -42,12 +42,14 @@ class Runner:
         self.on_end: Callable[[str, float], None] = lambda _outcome, _seconds: None
 
     def plan(self, request: RunRequest, progress: Progress = silent) -> Plan:
-        """Like `plan_run`, but a first online run fetches the FDA's files before it looks the name up."""
+        """Like `plan_run`, but an online run first fetches any of the FDA's lists that is missing."""
         settings = self.workspace.settings
-        if not (request.offline or settings.offline) and self.workspace.resources().lacks_drug_files:
-            from labelgap.run.drug_files import first_update
+        if not (request.offline or settings.offline) and (
+            missing := self.workspace.resources().missing_drug_lists
+        ):
+            from labelgap.run.drug_files import fetch_missing
 
-            first_update(settings, progress)
+            fetch_missing(settings, missing, progress)
         return plan_run(self.workspace, request)
 
     def last(self, plan: Plan) -> Report | None:

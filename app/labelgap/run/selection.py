@@ -72,6 +72,8 @@ def names_drug(document: Document, drug: Drug, resources: Resources) -> bool:
 
 def excluded(document: Document, drug: Drug, request: RunRequest, resources: Resources) -> str | None:
     """Why a run leaves out a document about its drug, if it does."""
+    if document.paper and document.paper.retracted:
+        return "retracted"
     if request.before and not document.date:
         return "undated"
     if request.before and document.date and document.date >= request.before:

@@ -1,9 +1,10 @@
 """One home: its settings, its store and its tables and models."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from labelgap.core.errors import StoreError
-from labelgap.core.settings import Settings
+from labelgap.core.settings import SAVED_FILE, Settings
 from labelgap.labels.repository import LabelRepository
 from labelgap.models.versions import FOLDER, SERVING
 from labelgap.run.domain import store_known
@@ -23,6 +24,11 @@ class Workspace:
     def store(self) -> Store:
         """Opening it makes the home, if there is none yet."""
         return Store(self.settings)
+
+    def reload_settings(self, names: Iterable[str]) -> None:
+        """Reads these settings again, once they have been saved. The environment still overrides them."""
+        saved = Settings(_env_file=self.settings.home / SAVED_FILE)
+        self.settings = self.settings.model_copy(update={name: getattr(saved, name) for name in names})
 
     def labels(self) -> LabelRepository:
         return LabelRepository(self.store.labels, self.resources().catalog)

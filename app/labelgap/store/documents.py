@@ -6,11 +6,13 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
+from pydantic import TypeAdapter
 from sqlalchemy import Row, bindparam, func, or_, select
 from sqlmodel import Field, SQLModel
 
 from labelgap.core.document import Document, Kind, Reporter
 from labelgap.core.masking import masked
+from labelgap.core.paper import PaperDetails
 from labelgap.store.blocks import unblocked
 from labelgap.store.database.connection import Repository, chunks
 
@@ -42,11 +44,14 @@ class DocumentRow(SQLModel, table=True):
     collection: str | None
     row: str | None = Field(index=True)
     person: str | None
+    # `PaperDetails` as JSON.
+    paper: str | None
 
 
 _TABLE = SQLModel.metadata.tables[DocumentRow.__tablename__]
 _FIELDS = [field.name for field in fields(Document)]
 _values = attrgetter(*_FIELDS)
+_PAPER = TypeAdapter(PaperDetails)
 
 
 class Documents(Repository):
@@ -54,7 +59,10 @@ class Documents(Repository):
         """Stores those that are new and not blocked, in one transaction, and returns how many they were."""
         with self._database.writing() as connection:
             allowed = unblocked(connection, documents)
-            rows = [dict(zip(_FIELDS, _values(d), strict=True), origin=origin) for d in allowed]
+            rows = [
+                dict(zip(_FIELDS, _values(d), strict=True), origin=origin, paper=_json(d.paper))
+                for d in allowed
+            ]
             statement = self._database.insert(_TABLE).on_conflict_do_nothing()
             counted = statement.execution_options(preserve_rowcount=True)
             return connection.execute(counted, rows).rowcount if rows else 0
@@ -76,6 +84,25 @@ class Documents(Repository):
                 # Deleted and inserted again, as in `adopt`.
                 if rows := connection.execute(stored.where(_TABLE.c.key.in_(chunk))).mappings().all():
                     connection.execute(_TABLE.insert(), [{**row, **changes[row["key"]]} for row in rows])
+
+    def update_papers(self, papers: Sequence[Document]) -> None:
+        """Gives those that are stored the details of these newer records. Their text stays."""
+        described = {paper.key: paper for paper in papers if paper.paper}
+        changes = {}
+        for key, stored in self.unmasked(list(described)).items():
+            new = described[key]
+            if (
+                new.paper
+                and new.paper != stored.paper
+                and new.paper.supersedes(stored.paper or PaperDetails())
+            ):
+                changes[key] = {
+                    "paper": _json(new.paper),
+                    "study_type": new.study_type or stored.study_type,
+                    "doi": stored.doi or new.doi,
+                    "date": stored.date or new.date,
+                }
+        self.revise(changes)
 
     def set_rows(self, rows: Mapping[str, str | None]) -> None:
         """Sets the `row` hash of each document, given by its key."""
@@ -147,4 +174,9 @@ class Documents(Repository):
 def _document(row: Row[Any]) -> Document:
     values = dict(zip(_FIELDS, row, strict=True))
     values.update(kind=Kind(row.kind), reporter=row.reporter and Reporter(row.reporter))
+    values.update(paper=row.paper and _PAPER.validate_json(row.paper))
     return Document(**values)
+
+
+def _json(paper: PaperDetails | None) -> str | None:
+    return _PAPER.dump_json(paper, exclude_defaults=True).decode() if paper else None

@@ -48,11 +48,11 @@ class Labels:
         self._database = database
         self._json = TypeAdapter(Label)
 
-    def add(self, drug: str, label: Label, origin: str) -> bool:
+    def add(self, drug: str, label: Label, origin: str, checked: float | None = None) -> bool:
         """Stores a label and returns whether it is new. A known one only gets the new time and origin."""
         # These two flags are left out when false, so that labels stored without them keep their digests.
         unset = {mark for mark in ("cut", "assumed") if not getattr(label, mark)}
-        data, now = self._json.dump_json(label, exclude=unset).decode(), time.time()
+        data, now = self._json.dump_json(label, exclude=unset).decode(), checked or time.time()
         row = {"drug": drug, "digest": digest(data), "origin": origin, "checked": now, "data": data}
         known = (_TABLE.c.drug == drug) & (_TABLE.c.digest == row["digest"])
         with self._database.writing() as connection:

@@ -79,6 +79,6 @@ async def _ask(
     async with HttpClient(workspace.settings) as network:
         for query in queries:
             results += await asyncio.gather(
-                *(search(network, s, query, pages, lambda _: None) for s in sources)
+                *(search(network, s, query, pages, lambda *_: None) for s in sources)
             )
     return results

@@ -13,11 +13,13 @@ from labelgap.labels.brands import is_label_of
 from labelgap.labels.formats.assembly import assemble
 from labelgap.labels.formats.identity import ingredients_in_title
 from labelgap.labels.formats.spl import parse_spl
-from labelgap.labels.providers.protocol import promptly
+from labelgap.labels.providers.protocol import has_prescription_label, keeping
 from labelgap.sources.net.http import HttpClient
 from labelgap.sources.net.replies import Reply
 
 _MOST_LABELS, _SECONDS_APART = 4, 0.2
+# The LOINC code of a human prescription drug label.
+_PRESCRIPTION = "34391-3"
 
 
 class _Hit(BaseModel):
@@ -37,22 +39,34 @@ class DailyMed:
 
     async def labels(self, drug: Drug) -> list[Label]:
         name, name_type = (drug.product, "brand") if drug.product else (drug.ingredients[0], "generic")
-        set_ids = await promptly(self._search(name, name_type, drug))
+        set_ids = await self._search(name, name_type, drug)
         if drug.brands and not drug.product:
             set_ids = (await self._search(drug.brands[0], "brand", drug))[: _MOST_LABELS // 2] + set_ids
-        labels, failure = [], None
-        for set_id in list(dict.fromkeys(set_ids))[:_MOST_LABELS]:
+        set_ids = list(dict.fromkeys(set_ids))[:_MOST_LABELS]
+        found: list[Label] = []
+        with keeping(found):
+            await self._add(set_ids, drug, found)
+            if not has_prescription_label(found):
+                # Store brands may have crowded it out.
+                more = await self._search(name, name_type, drug, doctype=_PRESCRIPTION)
+                await self._add([one for one in more if one not in set_ids][:_MOST_LABELS], drug, found)
+        return found
+
+    async def _add(self, set_ids: list[str], drug: Drug, found: list[Label]) -> None:
+        """Adds each label that can be had. Raises ServiceError afterwards if one could not."""
+        failure = None
+        for set_id in set_ids:
             try:
-                labels.append(await self._label(set_id))
+                if is_label_of(label := await self._label(set_id), drug):
+                    found.append(label)
             except ServiceError as error:
                 failure = error
-        if failure and not labels:
+        if failure:
             raise failure
-        return [label for label in labels if is_label_of(label, drug)]
 
-    async def _search(self, name: str, name_type: str, drug: Drug) -> list[str]:
+    async def _search(self, name: str, name_type: str, drug: Drug, **filters: str) -> list[str]:
         """The set ids of the hits whose titles may be this drug's."""
-        reply = await self._get("spls.json", drug_name=name, name_type=name_type, pagesize="100")
+        reply = await self._get("spls.json", drug_name=name, name_type=name_type, pagesize="100", **filters)
         hits = reply.parse(_Hits).data
         return await asyncio.to_thread(lambda: [*{hit.setid: None for hit in hits if self._fits(hit, drug)}])
 

@@ -1,25 +1,43 @@
 """What a service that has labels must offer."""
 
-import asyncio
-from collections.abc import Awaitable
-from typing import Protocol, TypeVar
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Protocol
 
 from labelgap.core.drug import Drug
 from labelgap.core.errors import ServiceError
-from labelgap.core.label import Label
-
-FIRST_ANSWER_SECONDS = 4.5
-Answer = TypeVar("Answer")
+from labelgap.core.label import Label, SectionKind
 
 
 class LabelProvider(Protocol):
     async def labels(self, drug: Drug) -> list[Label]:
-        """The current labels of exactly this drug (see `is_label_of`). A failure raises ServiceError."""
+        """The current labels of exactly this drug (see `is_label_of`).
+
+        A failure raises ServiceError, or PartlyFetched if some labels had come by then.
+        """
 
 
-async def promptly(request: Awaitable[Answer]) -> Answer:
-    """Awaits a provider's first request with a short time limit, so that a dead service is soon given up."""
+class PartlyFetched(ServiceError):
+    """A service failed after it had sent these labels."""
+
+    def __init__(self, message: str, labels: list[Label]) -> None:
+        super().__init__(message)
+        self.labels = labels
+
+
+@contextmanager
+def keeping(labels: list[Label]) -> Iterator[None]:
+    """Makes a failure in the block a PartlyFetched, if `labels` holds any by then."""
     try:
-        return await asyncio.wait_for(request, FIRST_ANSWER_SECONDS)
-    except TimeoutError:
-        raise ServiceError(f"gave no usable answer within {FIRST_ANSWER_SECONDS} s") from None
+        yield
+    except ServiceError as error:
+        if labels:
+            raise PartlyFetched(f"sent only some of its labels, and then {error}", labels) from error
+        raise
+
+
+def has_prescription_label(labels: Iterable[Label]) -> bool:
+    """The Drug Facts of a product sold over the counter have no section on adverse reactions."""
+    return any(
+        section.kind is SectionKind.ADVERSE_REACTIONS for label in labels for section in label.sections
+    )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from labelgap.core.document import Document
+from labelgap.core.paper import Citation
 from labelgap.review.export.content import ExportContent, without_controls
 
 
@@ -20,9 +21,17 @@ def ris(content: ExportContent) -> bytes:
 
 def _lines(paper: Document, keywords: Sequence[str]) -> Iterator[str]:
     pmid = paper.key.removeprefix("pmid:") if paper.key.startswith("pmid:") else None
+    cited = paper.paper.citation if paper.paper else Citation()
+    first_page, _, last_page = (cited.pages or "").partition("-")
     fields = [
         ("TY", "JOUR"),
         ("TI", paper.title),
+        *(("AU", author) for author in cited.authors),
+        ("JO", cited.journal),
+        ("VL", cited.volume),
+        ("IS", cited.issue),
+        ("SP", first_page),
+        ("EP", last_page),
         ("AB", paper.text.removeprefix(paper.title or "")),
         ("PY", paper.date and str(paper.date.year)),
         ("DA", paper.date and paper.date.isoformat().replace("-", "/")),

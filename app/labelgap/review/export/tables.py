@@ -44,6 +44,7 @@ def findings_table(content: ExportContent) -> Sheet:
         ("Searched (UTC)", 17, lambda _: report.created),
         ("Sources that failed", 18, lambda _: _list(s.name for s in report.sources if s.status == "failed")),
         ("Narrowed to", 18, lambda _: _list(report.narrowed)),
+        ("Hits read", 30, lambda _: _list(f"{s.name}: {s.extent}" for s in report.sources if s.extent)),
     ]
     own = [_of_row(column) for column in _finding_columns()]
     return replace(_table("Findings", [*place, *own, *basis], content.rows), frozen=3, wrapped=False)
@@ -104,7 +105,10 @@ def search_log(content: ExportContent) -> Iterator[tuple[str, str]]:
     report, request = content.report, content.report.request
     yield "Drug", f"{report.drug.name} ({drug_key(report.drug.ingredients)})"
     yield "Searched", f"{report.created:%Y-%m-%d %H:%M} UTC, run {report.run}"
-    yield "Scope", "Stored documents only" if request.offline else f"Up to {request.pages:,} hits a source"
+    online = (
+        f"Up to {request.pages:,} hits a source" if request.pages else "Online sources and stored documents"
+    )
+    yield "Scope", "Stored documents only" if request.offline else online
     yield from [("Route", request.route)] if request.route else []
     yield from [("Reporters", _list(request.reporters))] if request.reporters else []
     yield from [("Dated before", str(request.before))] if request.before else []
@@ -176,6 +180,7 @@ def _outcome(source: SourceSummary) -> str:
     dropped = ", ".join(f"{reason} {count:,}" for reason, count in source.dropped.items())
     found = f"{counted(source.documents, 'document')}, {source.relevant:,} relevant"
     parts = (
+        source.extent,
         found,
         dropped and f"dropped: {dropped}",
         source.status == "partial" and f"PARTIAL: {source.reason}",

@@ -61,6 +61,8 @@ class Baseline(BaseModel):
     models: list[str | None]
     # Sources that have failed in every run so far. Their first documents don't count as new reports.
     missed: list[str]
+    # The sources that had more hits than the last check took, as in the report.
+    cut: list[str] = []
 
 
 def first_baseline(report: Report, labels: Sequence[Label], without: Collection[str] = ()) -> Baseline:
@@ -75,6 +77,7 @@ def first_baseline(report: Report, labels: Sequence[Label], without: Collection[
         labels=[_known_label(label) for label in labels],
         models=[report.models.get(part) for part in _MODELS],
         missed=[source.name for source in report.sources if source.status == "failed"],
+        cut=report.cut,
     )
 
 

@@ -27,6 +27,7 @@ class Watched(BaseModel):
     added_by: str
     checked: datetime.datetime | None = Field(description="Null until the baseline is taken.")
     problem: str | None = Field(description="What went wrong in the last check.")
+    cut: list[str] = Field(description="The sources that had more hits than the last check took.")
 
 
 class CheckResult(BaseModel):
@@ -37,6 +38,7 @@ class CheckResult(BaseModel):
     problem: str | None = None
     baseline: bool = Field(default=False, description="This was the first check.")
     changes: list[Change] = []
+    cut: list[str] = Field(default=[], description="The sources that had more hits than were taken.")
 
 
 def watch(results: ResultRepository, request: RunRequest, user: str) -> Watched:
@@ -112,6 +114,7 @@ def _record(results: ResultRepository, watch: Watch, plan: Plan, found: Report) 
         problem=problem,
         baseline=not watch.baseline,
         changes=changes if recorded else [],
+        cut=report.cut,
     )
 
 
@@ -136,4 +139,5 @@ def _watched(watch: Watch) -> Watched:
         added_by=watch.added_by,
         checked=datetime.datetime.fromtimestamp(int(watch.checked), datetime.UTC) if watch.checked else None,
         problem=watch.problem,
+        cut=Baseline.model_validate_json(watch.baseline).cut if watch.baseline else [],
     )

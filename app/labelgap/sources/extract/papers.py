@@ -1,19 +1,22 @@
 """Makes the same Document of a paper, whether its record came from PubMed or Europe PMC."""
 
 import datetime
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from labelgap.core.document import Document, Kind, Reporter
+from labelgap.core.paper import Citation, Indexing, PaperDetails
 from labelgap.sources.cleaning.text import clean
+from labelgap.sources.extract.study_types import study_type
 
-# The first match wins: "a case report and review of the literature" is a case report.
-_STUDY_TYPES = (
-    ("case report", ("case report", "case-report")),
-    ("meta-analysis", ("meta-analysis",)),
-    ("trial", ("clinical trial", "controlled trial", "equivalence trial")),
-    ("observational", ("observational",)),
-    ("review", ("review",)),
+# Each MeSH heading of a paper, with its qualifiers.
+Headings = Mapping[str, Collection[str]]
+
+_HARMFUL = {"adverse effects", "poisoning"}
+# These headings never take the qualifier "chemically induced".
+_SAYS_INDUCED = re.compile(
+    r"drug.induced|^drug (?:eruptions|hypersensitivity)|^serotonin synd|^neuroleptic malig"
 )
 _RETRACTION_TYPES = {"retracted publication", "retraction of publication", "retraction notice", "retraction"}
 _RETRACTION_LINKS = {"retractionin", "retractionof"}
@@ -25,6 +28,15 @@ class Paper:
 
     document: Document
     retracted: bool
+    # A preprint that a journal has published since.
+    superseded: bool
+
+    @property
+    def unusable(self) -> str | None:
+        """Why a search leaves it out, if it does."""
+        if self.retracted:
+            return "retracted"
+        return "published since" if self.superseded else None if self.document.text else "no text"
 
 
 def make_paper(
@@ -37,9 +49,13 @@ def make_paper(
     date: datetime.date | None,
     types: Iterable[str],
     links: Iterable[str],
+    headings: Headings,
+    citation: Citation,
 ) -> Paper:
     """`types` are publication types; `links` are the kinds of the record's comments and corrections."""
-    types = {name.lower() for name in types}
+    named = tuple(sorted({name.lower() for name in types}))
+    linked = {link.replace(" ", "").lower() for link in links}
+    retracted = bool(linked & _RETRACTION_LINKS or _RETRACTION_TYPES.intersection(named))
     title = clean(_one_line(title))
     body = clean("\n".join(filter(None, map(_one_line, abstract))))
     document = Document(
@@ -51,15 +67,27 @@ def make_paper(
         doi=doi.lower() if doi else None,
         date=date,
         reporter=Reporter.LITERATURE,
-        study_type=study_type(types),
+        study_type=study_type(f"{title}\n{body}", named, headings),
+        paper=PaperDetails(citation, named, _indexing(headings) if headings else None, retracted),
     )
-    withdrawn = any(link.replace(" ", "").lower() in _RETRACTION_LINKS for link in links)
-    return Paper(document, withdrawn or bool(types & _RETRACTION_TYPES))
+    return Paper(document, retracted, superseded="preprintof" in linked)
 
 
-def study_type(publication_types: Iterable[str]) -> str | None:
-    named = "\n".join(publication_types).lower()
-    return next((kind for kind, signs in _STUDY_TYPES if any(sign in named for sign in signs)), None)
+def _indexing(headings: Headings) -> Indexing:
+    return Indexing(
+        humans="Humans" in headings,
+        animals="Animals" in headings,
+        harmful=tuple(name for name, qualifiers in headings.items() if _HARMFUL.intersection(qualifiers)),
+        induced=tuple(
+            name
+            for name, qualifiers in headings.items()
+            if "chemically induced" in qualifiers or _SAYS_INDUCED.search(name.lower())
+        ),
+    )
+
+
+def author_name(surname: str | None, initials: str | None, group: str | None) -> str:
+    return _one_line(", ".join(filter(None, (surname, initials))) or group or "")
 
 
 def pubmed_url(pmid: str) -> str:

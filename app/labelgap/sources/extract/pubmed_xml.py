@@ -9,7 +9,8 @@ from typing import IO
 from lxml import etree
 
 from labelgap.core.errors import BadInput
-from labelgap.sources.extract.papers import Paper, make_paper, pubmed_url
+from labelgap.core.paper import Citation
+from labelgap.sources.extract.papers import Headings, Paper, author_name, make_paper, pubmed_url
 
 _RECORDS = ("PubmedArticle", "PubmedBookArticle")
 _YEAR = re.compile(r"\b[12]\d{3}\b")
@@ -39,6 +40,10 @@ _DATE = (
     "BookDocument/Book/PubDate",
 )
 _TYPES = ("MedlineCitation/Article/PublicationTypeList/PublicationType", "BookDocument/PublicationType")
+_HEADINGS = "MedlineCitation/MeshHeadingList/MeshHeading"
+_AUTHORS = ("MedlineCitation/Article/AuthorList/Author", "BookDocument/AuthorList[@Type='authors']/Author")
+_JOURNAL = ("MedlineCitation/Article/Journal/Title", "BookDocument/Book/BookTitle")
+_ISSUE = "MedlineCitation/Article/Journal/JournalIssue"
 _LINKS = "MedlineCitation/CommentsCorrectionsList/CommentsCorrections"
 
 
@@ -73,6 +78,30 @@ def _paper(pmid: str, record: etree._Element) -> Paper:
         date=next(map(_date, _first_found(record, _DATE)), None),
         types=map(_text, _first_found(record, _TYPES)),
         links=(link.get("RefType", "") for link in record.iterfind(_LINKS)),
+        headings=_headings(record),
+        citation=_citation(record),
+    )
+
+
+def _headings(record: etree._Element) -> Headings:
+    headings: dict[str, list[str]] = {}
+    for heading in record.iterfind(_HEADINGS):
+        qualifiers = (qualifier.text or "" for qualifier in heading.iterfind("QualifierName"))
+        headings.setdefault(heading.findtext("DescriptorName", ""), []).extend(qualifiers)
+    return headings
+
+
+def _citation(record: etree._Element) -> Citation:
+    authors = (
+        author_name(*map(author.findtext, ("LastName", "Initials", "CollectiveName")))
+        for author in _first_found(record, _AUTHORS)
+    )
+    return Citation(
+        authors=tuple(filter(None, authors)),
+        journal=_first_text(record, _JOURNAL) or None,
+        volume=record.findtext(f"{_ISSUE}/Volume") or None,
+        issue=record.findtext(f"{_ISSUE}/Issue") or None,
+        pages=record.findtext("MedlineCitation/Article/Pagination/MedlinePgn") or None,
     )
 
 

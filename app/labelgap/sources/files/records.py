@@ -12,10 +12,12 @@ from selectolax.lexbor import LexborHTMLParser
 
 from labelgap.core.digest import keyed_digest
 from labelgap.core.document import ID_CHARACTERS, KEY_DIGITS, Document, Kind, Reporter
+from labelgap.core.paper import Citation, PaperDetails
 from labelgap.sources.cleaning.authors import hashed_author
 from labelgap.sources.cleaning.text import clean, clean_post, under_title
 from labelgap.sources.extract.main_text import PageText
 from labelgap.sources.extract.papers import pubmed_url
+from labelgap.sources.extract.study_types import study_type
 from labelgap.sources.files.cells import cells_for_key, row_for_hash
 from labelgap.sources.files.columns import ImportOptions
 
@@ -53,6 +55,7 @@ class RawDocument:
     role: str = ""
     site: str = ""
     date: datetime.date | None = None
+    citation: Citation | None = None
     # Part of a paper, such as one sentence: its PMID would not tell it from the other parts.
     excerpt: bool = False
     # For a row: all its cells, and those that no field took, which tell it from a row with the same text.
@@ -99,6 +102,8 @@ def to_document(record: RawDocument, options: ImportOptions, secret: bytes) -> D
         condition=condition,
         author=author,
         reporter=Reporter.LITERATURE if kind is Kind.PAPER else _role(record.role),
+        study_type=study_type(text) if kind is Kind.PAPER and not record.excerpt else None,
+        paper=PaperDetails(record.citation) if record.citation and kind is Kind.PAPER else None,
         collection=" ".join(filter(None, [options.collection, one_line(record.site.lower())])) or None,
         row=None if paper_key else keyed_digest(f"{options.collection}\0{row_for_hash(cells)}", secret),
         cells=record.cells,

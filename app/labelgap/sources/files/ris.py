@@ -9,6 +9,7 @@ from typing import IO, Any
 
 from labelgap.core.document import Kind
 from labelgap.core.errors import BadInput
+from labelgap.core.paper import Citation
 from labelgap.sources.cleaning.dates import parse_date
 from labelgap.sources.cleaning.urls import pmid_in
 from labelgap.sources.files.opening import open_text, read_line
@@ -59,6 +60,18 @@ def _record(path: Path, line: int, reference: dict[str, Any]) -> RawDocument:
         doi=reference.get("doi", ""),
         url=urls[0],
         date=_date(reference),
+        citation=_citation(reference),
+    )
+
+
+def _citation(reference: dict[str, Any]) -> Citation:
+    journals = map(reference.get, ("journal_name", "secondary_title", "alternate_title3"))
+    return Citation(
+        authors=tuple(reference.get("authors") or reference.get("first_authors") or ()),
+        journal=next(filter(None, journals), None),
+        volume=reference.get("volume"),
+        issue=reference.get("number"),
+        pages="-".join(filter(None, map(reference.get, ("start_page", "end_page")))) or None,
     )
 
 

@@ -117,7 +117,8 @@ class HttpClient:
         self.require_online()
         if not canonical_url(str(request.url)):
             raise ServiceError("has an address that is not a valid http or https one")
-        self._prepare(request)
+        # A service may think for long before its first byte. A silent site is only one of many.
+        self._prepare(request, silence=self.settings.timeout_seconds / (1 if reuse else 2))
         with as_service_errors(proxied=proxy is not None):
             async with asyncio.timeout(seconds or self.settings.timeout_seconds):
                 response = await self._httpx_client(proxy, reuse).send(request, stream=True)
@@ -127,11 +128,10 @@ class HttpClient:
                         raise httpx.ProxyError("407")
                     yield response
 
-    def _prepare(self, request: httpx.Request) -> None:
+    def _prepare(self, request: httpx.Request, silence: float) -> None:
         contact = f"; mailto:{quote_plus(email, '@+')}" if (email := self.settings.contact_email) else ""
         request.headers["User-Agent"] = f"{AGENT}/{_version()} (drug safety research{contact})"
         request.headers["Accept-Encoding"] = "gzip"
-        silence = self.settings.timeout_seconds / 2
         timeout = httpx.Timeout(silence, connect=min(silence, CONNECT_SECONDS), pool=None)
         request.extensions["timeout"] = timeout.as_dict()
 

@@ -3,12 +3,14 @@
 import asyncio
 import zipfile
 import zlib
+from collections.abc import Collection
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path, PurePosixPath
 
 from labelgap.core.errors import ServiceError
 from labelgap.core.limits import MB
+from labelgap.drugs.catalog import FDA_LISTS
 from labelgap.sources.net.http import HttpClient
 
 _ZIP_BYTES = 200 * MB
@@ -24,8 +26,10 @@ class DownloadResult:
     failures: dict[str, str]
 
 
-async def download_drug_files(client: HttpClient, folder: Path) -> DownloadResult:
-    """Saves each zip in `folder`, if it arrives sound."""
+async def download_drug_files(
+    client: HttpClient, folder: Path, names: Collection[str] = FDA_LISTS
+) -> DownloadResult:
+    """Saves each named list's zip in `folder`, if it arrives sound."""
     settings = client.settings
     paths: list[Path] = []
     failures: dict[str, str] = {}
@@ -39,10 +43,11 @@ async def download_drug_files(client: HttpClient, folder: Path) -> DownloadResul
         except ServiceError as error:
             failures[name] = str(error)
 
-    await asyncio.gather(
-        download("Drugs@FDA", settings.drugsatfda_url, folder / "drugsatfda.zip", "products.txt"),
-        download("NDC directory", settings.ndc_url, folder / "ndctext.zip", "product.txt"),
-    )
+    lists = {
+        "Drugs@FDA": (settings.drugsatfda_url, folder / "drugsatfda.zip", "products.txt"),
+        "NDC directory": (settings.ndc_url, folder / "ndctext.zip", "product.txt"),
+    }
+    await asyncio.gather(*(download(name, *lists[name]) for name in names))
     return DownloadResult(tuple(sorted(paths)), dict(sorted(failures.items())))
 
 

@@ -11,7 +11,7 @@ from labelgap.sources.search.web import ResultPage
 # The engines that it scrapes block callers who go faster.
 INTERVAL = 1.0
 # Left to itself, ddgs puts encyclopedias first and the rest in random order.
-_BACKENDS = "duckduckgo,mojeek,startpage,yahoo"
+_BACKENDS = ("duckduckgo", "mojeek", "startpage", "yahoo")
 
 
 async def result_page(client: HttpClient, query: str, page: int) -> ResultPage:
@@ -25,10 +25,14 @@ async def result_page(client: HttpClient, query: str, page: int) -> ResultPage:
 def _scrape(query: str, page: int) -> ResultPage:
     # Imported in this thread, since it is slow to load and the other sources would wait.
     from ddgs import DDGS
+    from ddgs.engines import ENGINES
     from ddgs.exceptions import DDGSException, TimeoutException
 
+    # Each release of ddgs disables those that have stopped working.
+    if not (backends := ",".join(name for name in _BACKENDS if name in ENGINES["text"])):
+        raise ServiceError("has disabled every engine that labelgap asks; upgrade the ddgs package")
     try:
-        hits = DDGS(timeout=4).text(query, max_results=30, page=page + 1, backend=_BACKENDS)
+        hits = DDGS(timeout=4).text(query, max_results=30, page=page + 1, backend=backends)
     except TimeoutException:
         raise Unreachable("took too long to answer") from None
     except DDGSException as error:

@@ -2,21 +2,31 @@
 
 import datetime
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Container
 from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import filterfalse
 from urllib.parse import quote
 
 from pydantic import AliasPath, BaseModel, Field
 
 from labelgap.core.errors import ServiceError
-from labelgap.sources.extract.papers import Paper, make_paper, pubmed_url
+from labelgap.core.paper import Citation
+from labelgap.sources.extract.papers import Paper, author_name, make_paper, pubmed_url
 from labelgap.sources.net.http import HttpClient, Params
-from labelgap.sources.search.query import SearchQuery
-from labelgap.sources.search.results import ResultCollector, interleave
+from labelgap.sources.search.query import HARM_WORDS, HINTS_OF_HARM, SearchQuery
+from labelgap.sources.search.results import ALSO_FOUND, FETCH_FAILED, NO_RECORD, ResultCollector
 
 INTERVAL = 0.5
 _PAGE_SIZE = 100
-_HARM = ('TITLE:"induced"', 'ABSTRACT:"adverse"', 'ABSTRACT:"side effects"', 'PUB_TYPE:"case reports"')
+_LIST_SIZE = 1_000
+_CASE = '(PUB_TYPE:"case reports" OR PUB_TYPE:"case-report" OR TITLE:"case")'
+# A query must fit in an address, so the weaker words are looked for only in titles.
+_HARM = (
+    'PUB_TYPE:"case reports"',
+    *(f'ABSTRACT:"{word}"' for word in HARM_WORDS),
+    *(f'TITLE:"{word}"' for word in (*HARM_WORDS, *HINTS_OF_HARM)),
+)
 # Only known tags are removed: the text is not escaped, so a parser would lose what follows "dose<max".
 _HEADING = re.compile(r"<(?:h\d|title)>([^<]{0,200})</(?:h\d|title)>")
 _BLOCK_TAG = re.compile(r"</?(?:h\d|title|p|br|li|ul|ol|sec|div)\s?/?>")
@@ -30,6 +40,21 @@ class _Link(BaseModel):
     type: str = ""
 
 
+class _Author(BaseModel):
+    surname: str | None = Field(None, validation_alias="lastName")
+    initials: str | None = None
+    group: str | None = Field(None, validation_alias="collectiveName")
+
+
+class _Qualifier(BaseModel):
+    name: str = Field("", validation_alias="qualifierName")
+
+
+class _Heading(BaseModel):
+    name: str = Field("", validation_alias="descriptorName")
+    qualifiers: list[_Qualifier] = Field([], validation_alias=AliasPath("meshQualifierList", "meshQualifier"))
+
+
 class _Record(BaseModel):
     id: str
     source: str
@@ -40,6 +65,12 @@ class _Record(BaseModel):
     published: str | None = Field(None, validation_alias="firstPublicationDate")
     types: list[str | None] = Field([], validation_alias=AliasPath("pubTypeList", "pubType"))
     links: list[_Link] = Field([], validation_alias=AliasPath("commentCorrectionList", "commentCorrection"))
+    headings: list[_Heading] = Field([], validation_alias=AliasPath("meshHeadingList", "meshHeading"))
+    authors: list[_Author] = Field([], validation_alias=AliasPath("authorList", "author"))
+    journal: str | None = Field(None, validation_alias=AliasPath("journalInfo", "journal", "title"))
+    volume: str | None = Field(None, validation_alias=AliasPath("journalInfo", "volume"))
+    issue: str | None = Field(None, validation_alias=AliasPath("journalInfo", "issue"))
+    pages: str | None = Field(None, validation_alias="pageInfo")
 
 
 class _Page(BaseModel):
@@ -49,40 +80,95 @@ class _Page(BaseModel):
     error: str | None = Field(None, validation_alias="errMsg")
 
 
+@dataclass(frozen=True, slots=True)
+class _Search:
+    client: HttpClient
+    text: str
+    newest_first: bool
+
+
 async def search(
     client: HttpClient, queries: list[SearchQuery], pages: int, collector: ResultCollector
 ) -> None:
-    """Adds up to `pages` papers to `collector`, shared evenly between the queries."""
-    searches = (_records(client, query, min(pages, _PAGE_SIZE), collector) for query in queries)
-    for record in await interleave(searches, pages, collector, _key):
-        collector.keep_paper(_paper(record))
-
-
-async def _records(
-    client: HttpClient, query: SearchQuery, size: int, collector: ResultCollector
-) -> AsyncIterator[_Record]:
+    """Adds up to `pages` papers to `collector`. PubMed's are left to PubMed, unless its search fails."""
+    query = queries[-1]
     # Words without a field would match the full text, which is not what gets read.
     text = query.to_boolean(lambda phrase: f'(TITLE:"{phrase}" OR ABSTRACT:"{phrase}")', _HARM)
-    collector.queries.append(text)
+    asked = _Search(client, f"({text}) NOT SRC:PAT", query.harm)
+    if collector.known.pubmed is None:
+        await _gather(asked, pages, collector)
+        return
+    await _gather(replace(asked, text=f"{asked.text} NOT SRC:MED"), pages, collector)
+    if (pubmed := await collector.known.pubmed).status != "ok":
+        brought = {*pubmed.stored, *(document.key for document in pubmed.documents), *collector.documents}
+        room = pages - (collector.taken or 0)
+        await _gather(replace(asked, text=f"({text}) AND SRC:MED"), room, collector, brought)
+
+
+async def _gather(
+    asked: _Search, limit: int, collector: ResultCollector, brought: Container[str] = ()
+) -> None:
+    """Lists the hits, case reports first if there are too many, and fetches the records of the new ones."""
+    keys, count = await _listed(asked, limit, collector)
+    parts = [(asked, keys)]
+    if asked.newest_first and count > limit > 0:
+        of_cases = replace(asked, text=f"({asked.text}) AND {_CASE}")
+        cases, _ = await _listed(of_cases, limit, collector)
+        others = list(filterfalse(set(cases).__contains__, keys))
+        parts = [(of_cases, cases), (asked, others[: limit - len(cases)])]
+    collector.expect(sum(len(own) for _, own in parts), count)
+    for part, own in parts:
+        collector.drop(ALSO_FOUND, sum(key in brought for key in own))
+        await _fetch(part, set(collector.skip_known([k for k in own if k not in brought])), limit, collector)
+
+
+async def _listed(asked: _Search, limit: int, collector: ResultCollector) -> tuple[list[str], int]:
+    """The keys of the first hits, and how many there are in all."""
+    collector.queries.append(asked.text)
+    keys: list[str] = []
+    async for page in _pages(asked, "lite", max(1, min(limit, _LIST_SIZE)), limit):
+        keys += map(_key, page.records)
+    return list(dict.fromkeys(keys))[:limit], page.count or 0
+
+
+async def _fetch(asked: _Search, wanted: set[str], limit: int, collector: ResultCollector) -> None:
+    """Goes through the same search with abstracts, until each wanted paper has come. New ones come first."""
+    if not wanted:
+        return
+    try:
+        async for page in _pages(asked, "core", min(limit, _PAGE_SIZE), limit):
+            papers = {key: _paper(record) for record in page.records if (key := _key(record)) in wanted}
+            collector.keep_papers(list(papers.values()))
+            if not (wanted := wanted - papers.keys()):
+                return
+        collector.drop(NO_RECORD, len(wanted))
+    except ServiceError as error:
+        collector.problems.append(str(error))
+        collector.drop(FETCH_FAILED, len(wanted))
+
+
+async def _pages(asked: _Search, detail: str, size: int, limit: int) -> AsyncIterator[_Page]:
+    """Yields at least one page, and stops once `limit` records have come or there are no more."""
     cursor = "*"
     seen: set[str] = set()
     while True:
-        page = await _page(client, text, size, cursor)
-        new = [record for record in page.records if _key(record) not in seen]
+        page = await _page(asked, {"resultType": detail, "pageSize": size, "cursorMark": cursor})
+        new = set(map(_key, page.records)) - seen
         if not seen and not new and page.count:
             raise ServiceError("sent a reply without its list of hits")
-        seen.update(map(_key, new))
-        for record in new:
-            yield record
-        if not new or not page.cursor or page.cursor == cursor:
+        seen |= new
+        yield page
+        if len(seen) >= limit or not new or not page.cursor or page.cursor == cursor:
             return
         cursor = page.cursor
 
 
-async def _page(client: HttpClient, query: str, size: int, cursor: str) -> _Page:
-    url = f"{client.settings.europepmc_url.rstrip('/')}/search"
-    params: Params = {"format": "json", "resultType": "core", "pageSize": size, "cursorMark": cursor}
-    reply = await client.service("europepmc", INTERVAL).get(url, params={"query": query, **params})
+async def _page(asked: _Search, params: Params) -> _Page:
+    client, order = asked.client, {"sort": "P_PDATE_D desc"} if asked.newest_first else {}
+    reply = await client.service("europepmc", INTERVAL).get(
+        f"{client.settings.europepmc_url.rstrip('/')}/search",
+        params={"query": asked.text, "format": "json", **params, **order},
+    )
     page = reply.parse(_Page)
     if page.error or page.count is None:
         raise ServiceError(f"refused the search ({client.safe_to_show(page.error or 'no reason given')})")
@@ -107,6 +193,7 @@ def _key(record: _Record) -> str:
 
 def _paper(record: _Record) -> Paper:
     abstract = _HEADING.sub(r"\n\1: ", _INLINE_TAG.sub("", record.abstract or ""))
+    authors = filter(None, (author_name(one.surname, one.initials, one.group) for one in record.authors))
     return make_paper(
         key=_key(record),
         url=_url(record),
@@ -116,6 +203,8 @@ def _paper(record: _Record) -> Paper:
         date=_date(record.published or ""),
         types=filter(None, record.types),
         links=(link.type for link in record.links),
+        headings={heading.name: [one.name for one in heading.qualifiers] for heading in record.headings},
+        citation=Citation(tuple(authors), record.journal, record.volume, record.issue, record.pages),
     )
 
 

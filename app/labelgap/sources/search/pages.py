@@ -18,7 +18,7 @@ from labelgap.sources.net.addresses import NotPublic
 from labelgap.sources.net.fetcher import DisallowedByRobots, FetchedPage, Fetcher, UnreadablePage
 from labelgap.sources.net.http import HttpClient
 from labelgap.sources.search.pubmed import gather_records
-from labelgap.sources.search.results import ResultCollector
+from labelgap.sources.search.results import FETCH_FAILED, ResultCollector
 
 _DROP_REASONS = {DisallowedByRobots: "robots", NotPublic: "not public", UnreadablePage: "unreadable"}
 
@@ -77,7 +77,7 @@ class LinkReader:
             self._collector.keep(*page)
         else:
             self._lost[url] = page
-            self._collector.drop(_DROP_REASONS.get(type(page), "fetch failed"))
+            self._collector.drop(_DROP_REASONS.get(type(page), FETCH_FAILED))
 
 
 def _documents(page: FetchedPage, splitter: PostSplitter) -> list[Document]:

@@ -1,9 +1,10 @@
 """PubMed, through NCBI's E-utilities: esearch finds the ids and efetch brings the records."""
 
 import re
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from io import BytesIO
+from itertools import chain
 
 from pydantic import BaseModel, Field
 
@@ -11,22 +12,21 @@ from labelgap.core.errors import BadInput, ServiceError
 from labelgap.sources.extract.papers import Paper
 from labelgap.sources.extract.pubmed_xml import read_papers
 from labelgap.sources.net.http import AGENT, HttpClient, Params
-from labelgap.sources.net.replies import Reply, TryAgain, Unreachable
+from labelgap.sources.net.replies import NoConnection, Reply, TryAgain
+from labelgap.sources.search.pubmed_query import most_telling, search_term
 from labelgap.sources.search.query import SearchQuery
-from labelgap.sources.search.results import ResultCollector, interleave
+from labelgap.sources.search.results import FETCH_FAILED, NO_RECORD, ResultCollector
 
 # Exactly a third of a second still trips NCBI's limit of three calls a second.
 INTERVAL = 0.37
 INTERVAL_WITH_KEY = 0.11
 _BATCH = 100
 _LONGEST_GET = 1_000
-_HARM = (
-    '"adverse effects"[sh]',
-    '"chemically induced"[sh]',
-    '"case reports"[pt]',
-    '"side effects"[Title/Abstract]',
-    '"adverse"[Title/Abstract]',
-)
+# A batch that fails is asked for again in parts of this size, in case one record is the cause.
+_SMALL_BATCH = 25
+_FAILURES_IN_A_ROW = 3
+_PASSING_ERROR = re.compile(rb"external viewer error|search backend failed", re.IGNORECASE)
+_START_BYTES = 1_000
 _FIELD_TAG = re.compile(r"\[[^\[\]]*\]")
 
 
@@ -43,6 +43,10 @@ class _Found(BaseModel):
     warninglist: _NotFound = _NotFound()
 
     @property
+    def pmids(self) -> list[str]:
+        return list(dict.fromkeys(filter(str.isdecimal, self.idlist)))
+
+    @property
     def ignored(self) -> list[str]:
         return self.errorlist.phrasesnotfound + self.warninglist.quotedphrasesnotfound
 
@@ -54,62 +58,91 @@ class _Search(BaseModel):
 async def search(
     client: HttpClient, queries: list[SearchQuery], pages: int, collector: ResultCollector
 ) -> None:
-    """Adds up to `pages` papers to `collector`, shared evenly between the queries."""
-    pmids = await interleave((_pmids(client, q, pages, collector) for q in queries), pages, collector)
-    await gather_records(client, pmids, collector)
+    """Adds up to `pages` papers to `collector`, case reports first if there are more.
+
+    The ids are listed in full each time, since an old paper becomes a hit when it is indexed. Only the
+    records of new ones are fetched.
+    """
+    query, found = await _understood(client, queries[-1], pages, collector)
+    pmids, count = found.pmids, found.count or 0
+    if query.harm and count > pages:
+        pmids = list(dict.fromkeys(await _most_telling(client, query, pages, collector) + pmids))
+    collector.expect(len(pmids[:pages]), count)
+    await gather_records(client, pmids[:pages], collector)
 
 
 async def gather_records(client: HttpClient, pmids: Sequence[str], collector: ResultCollector) -> None:
-    """Fetches the papers with these PMIDs and adds them to `collector`, in this order."""
-    for start in range(0, len(pmids), _BATCH):
-        batch = pmids[start : start + _BATCH]
+    """Adds the papers with these PMIDs to `collector`, and fetches those that it does not know."""
+    waiting = _batches(collector.skip_known([f"pmid:{pmid}" for pmid in pmids]), _BATCH)
+    failures = 0
+    while waiting:
+        batch = waiting.pop(0)
         try:
             _keep(batch, await _records(client, batch), collector)
+            failures = 0
         except ServiceError as error:
+            failures += 1
+            if failures == _FAILURES_IN_A_ROW or isinstance(error, NoConnection):
+                batch, waiting = [*batch, *chain(*waiting)], []
+            elif len(batch) > _SMALL_BATCH:
+                waiting += _batches(batch, _SMALL_BATCH)
+                continue
             collector.problems.append(str(error))
-            if isinstance(error, Unreachable):
-                collector.drop("fetch failed", len(pmids) - start)
-                return
-            collector.drop("fetch failed", len(batch))
+            collector.drop(FETCH_FAILED, len(batch))
 
 
-def _keep(pmids: Sequence[str], papers: dict[str, Paper], collector: ResultCollector) -> None:
-    found = [papers[key] for pmid in pmids if (key := f"pmid:{pmid}") in papers]
-    for paper in found:
-        collector.keep_paper(paper)
-    if len(found) < len(pmids):
-        collector.drop("no record", len(pmids) - len(found))
-    if not found:
+def _batches(keys: list[str], size: int) -> list[list[str]]:
+    return [keys[start : start + size] for start in range(0, len(keys), size)]
+
+
+def _keep(keys: Sequence[str], papers: dict[str, Paper], collector: ResultCollector) -> None:
+    found = [papers[key] for key in keys if key in papers]
+    collector.keep_papers(found)
+    collector.drop(NO_RECORD, len(keys) - len(found))
+    # A few ids that PubMed lists have no record, and a later search asks for those alone.
+    if not found and (len(keys) > _SMALL_BATCH or not collector.has_documents):
         collector.problems.append("sent none of the records that were asked for")
 
 
-async def _records(client: HttpClient, pmids: Sequence[str]) -> dict[str, Paper]:
-    reply = await _call(client, "efetch", {"id": ",".join(pmids), "retmode": "xml"})
+async def _records(client: HttpClient, keys: Sequence[str]) -> dict[str, Paper]:
+    pmids = ",".join(key.removeprefix("pmid:") for key in keys)
+    reply = await _call(client, "efetch", {"id": pmids, "retmode": "xml"})
     try:
         return {paper.document.key: paper for paper in read_papers(BytesIO(reply.content))}
     except BadInput:
         raise ServiceError("sent something other than its records") from None
 
 
-async def _pmids(
+async def _understood(
     client: HttpClient, query: SearchQuery, pages: int, collector: ResultCollector
-) -> AsyncIterator[str]:
-    term = query.to_boolean(lambda phrase: f'"{phrase}"[Title/Abstract]', _HARM)
-    collector.queries.append(term)
-    found = await _esearch(client, term, pages)
+) -> tuple[SearchQuery, _Found]:
+    """The query without any words that PubMed does not know, and its hits."""
+    term = search_term(query)
+    found = await _esearch(client, query, term, pages, collector)
     known = _without(query, found.ignored)
     if not known.drug_names or (query.terms and not known.terms):
-        return
-    if any(len(name) > 1 for name in set(query.drug_names) - set(known.drug_names)):
-        # PubMed searched for only some ingredients of a combination, so ask again without it.
-        async for pmid in _pmids(client, known, pages, collector):
-            yield pmid
-        return
+        return known, _Found()
+    lost = set(query.drug_names) - set(known.drug_names)
+    if any(len(name) > 1 or name == query.generic_names[:1] for name in lost):
+        # These names stand beside an AND, whose other half PubMed searched for alone.
+        return await _understood(client, known, pages, collector)
     if found.idlist and (unexplained := [text for text in found.ignored if not _within(text, term)]):
         word = client.safe_to_show(unexplained[0])
         collector.problems.append(f"ignored {word!r}, so its hits may be unrelated")
-    for pmid in filter(str.isdecimal, found.idlist):
-        yield pmid
+    return known, found
+
+
+async def _most_telling(
+    client: HttpClient, query: SearchQuery, pages: int, collector: ResultCollector
+) -> list[str]:
+    pmids: list[str] = []
+    try:
+        for term in most_telling(query):
+            if len(set(pmids)) < pages:
+                pmids += (await _esearch(client, query, term, pages, collector)).pmids
+    except ServiceError as error:
+        collector.problems.append(f"{error}, so case reports may not have come first")
+    return pmids
 
 
 def _without(query: SearchQuery, ignored: list[str]) -> SearchQuery:
@@ -130,9 +163,14 @@ def _words(text: str) -> str:
     return " ".join(re.findall(r"\w+", _FIELD_TAG.sub(" ", text).lower()))
 
 
-async def _esearch(client: HttpClient, term: str, pages: int) -> _Found:
-    # One call is enough: it can list 9,999 ids, far more than a run may ask for.
-    params: Params = {"term": term, "retmode": "json", "sort": "relevance", "retstart": 0, "retmax": pages}
+async def _esearch(
+    client: HttpClient, query: SearchQuery, term: str, pages: int, collector: ResultCollector
+) -> _Found:
+    collector.queries.append(term)
+    # Newest first, so that a search that is cut still sees each new paper.
+    order = "pub_date" if query.harm else "relevance"
+    # One call is enough: it can list as many ids as a run may ask for.
+    params: Params = {"term": term, "retmode": "json", "sort": order, "retstart": 0, "retmax": pages}
     found = (await _call(client, "esearch", params)).parse(_Search).esearchresult
     if found.error:
         raise ServiceError(f"refused the search ({client.safe_to_show(found.error)})")
@@ -155,10 +193,15 @@ async def _call(client: HttpClient, utility: str, params: Params) -> Reply:
 
 def _check(reply: Reply) -> None:
     # These bodies name the caller's key or address, so they are never quoted.
-    start = reply.content[:100].lstrip().lower()
+    start = reply.content[:_START_BYTES].lstrip().lower()
     if b"api key invalid" in start:
         raise ServiceError("refused the key; check LABELGAP_PUBMED_KEY")
     if reply.status == 200 and start.startswith(b"{") and b"api rate limit exceeded" in start:
         raise TryAgain("refused further requests for now")
     if reply.status == 200 and start.startswith((b"<!doctype html", b"<html")):
         raise TryAgain("sent a web page in place of its data", attempts=2)
+    # PubMed sends these with HTTP 200 or 400. A paper's own words come after the start of a record.
+    if passing := _PASSING_ERROR.search(start.partition(b"<medlinecitation")[0]):
+        raise TryAgain(f"had a server error ({passing[0].decode()})")
+    if b"<pubmedarticleset>" in start and b"</PubmedArticleSet>" not in reply.content[-_START_BYTES:]:
+        raise TryAgain("broke off its reply")

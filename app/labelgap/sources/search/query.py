@@ -4,11 +4,20 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import islice, product
 
 from labelgap.core.errors import BadInput
+from labelgap.drugs.ingredients import other_names
 
 # Lesser brands add few hits, and some are ordinary words.
 _BRANDS_ASKED = 3
+_SYNONYMS_ASKED = 6
+# Words by which a paper's title or abstract tells of harm, and weaker ones by which it may.
+HARM_WORDS = ("adverse", "side effect", "side effects", "toxicity", "overdose", "poisoning", "case report")
+HINTS_OF_HARM = (
+    *("induced", "associated", "related", "caused", "developed", "following", "secondary", "withdrawal"),
+    *("case", "cases", "safety", "tolerability", "risk", "complication", "reaction", "toxic", "intoxication"),
+)
 _NOT_A_WORD = re.compile(r"[^\w'.-]+")
 
 # Phrases that together name the drug: one name, or all the ingredients of a combination.
@@ -33,6 +42,8 @@ class SearchQuery:
     terms: tuple[str, ...] = ()
     # Asks for reports of harm, in whatever words suit the service.
     harm: bool = False
+    # For a single ingredient, its names, the usual one first. An index may file papers under one of them.
+    generic_names: tuple[str, ...] = ()
 
     def to_boolean(self, quote: Callable[[str], str], harm: Iterable[str], both: str = " AND ") -> str:
         """The search with AND and OR. `quote` writes a phrase; `harm` are the source's words for harm."""
@@ -40,20 +51,30 @@ class SearchQuery:
         topic = list(harm if self.harm else map(quote, self.terms))
         if not topic:
             return " OR ".join(drug)
-        return _group(drug, " OR ") + both + _group(topic, " OR ")
+        return any_of(drug) + both + any_of(topic)
 
 
 def search_queries(query: DrugQuery) -> list[SearchQuery]:
-    """Two searches: `name OR ingredients`, as in Carino et al., and one for harm. With `terms`, only one."""
+    """Two searches: `name OR ingredients`, as in Carino et al., and one for harm by every name.
+
+    With `terms` there is only one. An index of papers makes only the last, and reads all of its hits.
+    """
     named = [(query.name,), query.ingredients]
     if not (drug_names := _drug_names(named)):
         raise BadInput(f"{query.name!r} has no words to search for.")
-    with_brands = _drug_names([*named, *((brand,) for brand in query.brands[:_BRANDS_ASKED])])
+    spellings = product(*([name, *other_names(name)] for name in query.ingredients))
+    synonyms = _drug_names(islice(spellings, 1 + _SYNONYMS_ASKED))
+    every_name = _drug_names([*named, *synonyms, *((brand,) for brand in query.brands[:_BRANDS_ASKED])])
     if not query.terms:
-        return [SearchQuery(drug_names), SearchQuery(with_brands, harm=True)]
+        generic = tuple(name[0] for name in synonyms) if len(query.ingredients) == 1 else ()
+        return [SearchQuery(drug_names), SearchQuery(every_name, harm=True, generic_names=generic)]
     if not (terms := _phrases(query.terms)):
         raise BadInput(f"The terms {query.terms!r} have no words to search for.")
-    return [SearchQuery(with_brands, terms)]
+    return [SearchQuery(every_name, terms)]
+
+
+def any_of(parts: list[str]) -> str:
+    return _group(parts, " OR ")
 
 
 def _drug_names(drug_names: Iterable[DrugPhrases]) -> tuple[DrugPhrases, ...]:

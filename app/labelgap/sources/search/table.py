@@ -11,6 +11,8 @@ from labelgap.core.settings import Settings
 
 # The source name of pages that the user gave with `--url`.
 URL = "url"
+# It comes first in the table, since Europe PMC asks only for what it lacks.
+PUBMED = "pubmed"
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,13 +27,13 @@ class SearchSource:
     probe: str = ""
     # In charts, as CSS.
     colour: str = ""
-    # What `labelgap web` says of it. Having this marks the source as a web search engine.
+    # What the offer of engines says of it. Having this marks the source as a web search engine.
     offer: str = ""
 
 
 # By the name that `--source` takes. A document that several find is credited to the first.
 SOURCES = {
-    "pubmed": SearchSource(
+    PUBMED: SearchSource(
         "PubMed",
         "labelgap.sources.search.pubmed:search",
         probe="{pubmed_url}/einfo.fcgi",

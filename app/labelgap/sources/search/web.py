@@ -46,6 +46,9 @@ async def search_web(
 
     searches = (links(engine, client, query, collector, fetch_ahead) for query in queries)
     urls = await interleave(searches, pages, collector)
+    if len(urls) == pages or not collector.problems:
+        # No engine tells how many results it has.
+        collector.expect(len(urls), None if len(urls) == pages else len(urls))
     lost = await reader.finish(urls)
     # Every web search has some dead links and closed sites; `dropped` counts them.
     if 2 * len(lost) > len(urls):

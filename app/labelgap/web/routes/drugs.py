@@ -55,7 +55,8 @@ class Overview(BaseModel):
     notes: list[str]
     narrowed: list[str]
     incomplete: list[str]
-    limits: list[str] = Field(description="Those two as sentences.")
+    cut: list[str]
+    limits: list[str] = Field(description="Those three as sentences.")
     own_page: bool = Field(description="This is the run that the drug's own address shows.")
     later_run: str | None = Field(description="A later search that is incomplete, and so is not shown here.")
     outdated: bool = Field(description="Documents, labels or models have changed since the run.")
@@ -121,6 +122,7 @@ def _overview(reviewed: Latest, results: Results) -> Overview:
         **dict(report),
         narrowed=report.narrowed,
         incomplete=report.incomplete,
+        cut=report.cut,
         limits=limits_of(report),
         own_page=own_page,
         later_run=later.id if own_page and later and later.id != report.run else None,

@@ -64,7 +64,7 @@ async def _asked(
     name: str,
     offline: bool = False,
     source: Annotated[list[str] | None, Query()] = None,
-    pages: Annotated[int, Query(ge=1, le=limits.PAGES_PER_SOURCE)] = 100,
+    pages: Annotated[int | None, Query(ge=1, le=limits.HITS_PER_SOURCE)] = None,
     route: str | None = None,
     before: datetime.date | None = None,
     reporter: Annotated[list[Reporter] | None, Query()] = None,

@@ -3,14 +3,15 @@
 import datetime
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Request, Response
+from fastapi import APIRouter, Form, HTTPException, Query, Request, Response
 from fastapi.responses import RedirectResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from labelgap.core import limits
 from labelgap.core.errors import BadInput, UnknownDrug
 from labelgap.findings.request import RunRequest, checked_request
-from labelgap.sources.search.table import available_sources
+from labelgap.sources.search.engines import EngineOffer, choose_engine, engine_offers, is_undecided
+from labelgap.sources.search.table import available_sources, web_engines
 from labelgap.store.documents import IMPORTED
 from labelgap.store.runs import Run, RunStatus
 from labelgap.web import problems
@@ -39,14 +40,17 @@ class RecentSearch(BaseModel):
 class SearchPage(BaseModel):
     sources: list[str]
     offline: bool
-    most_pages: int = limits.PAGES_PER_SOURCE
+    most_pages: int = limits.HITS_PER_SOURCE
+    engines: list[EngineOffer] = Field(description="The web search engines that can be set up.")
+    engines_on: list[str]
+    engine_undecided: bool = Field(description="No engine is set up, and nobody has declined one.")
     recent: list[RecentSearch]
 
 
 class SearchForm(BaseModel):
     drug: str = ""
     source: list[str] = []
-    pages: int = RunRequest.model_fields["pages"].default
+    pages: int | None = None
     offline: bool = False
 
 
@@ -63,6 +67,9 @@ def searched_drugs(results: Results) -> SearchPage:
     return SearchPage(
         sources=[] if settings.offline else [*available_sources(settings), IMPORTED],
         offline=settings.offline,
+        engines=[] if settings.offline else engine_offers(),
+        engines_on=web_engines(settings),
+        engine_undecided=is_undecided(settings),
         recent=[_recent_search(run) for run in results.workspace.store.runs.recent(RECENT_DRUGS)],
     )
 
@@ -72,6 +79,28 @@ def open_stored(drug: str, results: Results, _user: Viewer) -> Response:
     """Redirects to a drug's page. It is the search box of users who may not start runs."""
     found = results.workspace.resources().catalog.resolve(drug)
     return RedirectResponse(named_path(found.name, found.key), 303)
+
+
+@router.post("/web-search", include_in_schema=False)
+def set_engine(
+    request: Request,
+    results: Results,
+    user: Reviewer,
+    engine: Annotated[str, Form()] = "",
+    answer: Annotated[str, Form()] = "",
+) -> Response:
+    """With accounts it is left to the operator, since the server would call any address that it is given."""
+    if not user.local:
+        raise HTTPException(403, "Only whoever runs this server can set up web search.")
+    workspace = results.workspace
+    try:
+        workspace.reload_settings(choose_engine(workspace.settings, engine, answer))
+    except BadInput as error:
+        refused = {"engine_error": str(error), "engine_choice": engine}
+        return render(
+            request, "search.html", dict(searched_drugs(results)) | refused, problems.status_of(error)
+        )
+    return RedirectResponse("/", 303)
 
 
 @router.post("/runs", include_in_schema=False)
