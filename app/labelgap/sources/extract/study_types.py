@@ -17,7 +17,7 @@ _FEW = r"(?:an?|one|two|three|four|five|six|seven|eight|nine|ten|\d)"
 _OBSERVED = (
     r"observational|case-control|case-crossover|cross-sectional|population-based|retrospective(?:ly)?"
     r"|cohort (?:study|analysis)|disproportionality|pharmacovigilance (?:study|analysis|database)"
-    r"|post-?marketing surveillance|chart review|faers|vigibase"
+    r"|prospective cohort|post-?marketing surveillance|chart review|faers|vigibase"
 )
 
 # In each table the first match wins: "a case report and review of the literature" is a case report.
