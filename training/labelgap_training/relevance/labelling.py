@@ -68,7 +68,10 @@ def label_stored(workspace: Workspace, topics: Sequence[Topics], rule: Rule) -> 
 def _queries(topic: Topics, workspace: Workspace) -> Iterator[DrugQuery]:
     concepts, drug = workspace.resources().vocabulary.concepts, topic.drug
     for effects in (topic.illnesses, topic.effects):
-        terms = tuple(concepts[effect].name for effect in effects[:TERMS_ASKED])
+        asked = [concepts[effect] for effect in effects[:TERMS_ASKED]]
+        # An effect's name is often the lay one, and papers use the next: "hypertension".
+        others = (next((w for w in concept.wordings if w != concept.name), concept.name) for concept in asked)
+        terms = (*(concept.name for concept in asked), *others)
         yield DrugQuery(drug.name, drug.ingredients, drug.brands, terms)
 
 
