@@ -144,4 +144,4 @@ def test_find_sets_animals_aside_and_says_so(tmp_path):
     import_rows(tmp_path, texts, drug="")
     report = find("--offline", "--label", label_file(tmp_path))
     assert report["findings"] == report["lone_serious"] == []
-    assert [(entry["effect"], entry["reason"]) for entry in report["set_aside"]] == [("cataract", "in animals")]
+    assert [(entry["effect"], entry["reason"]) for entry in report["set_aside"]] == [("cataract", "animal study")]

@@ -36,6 +36,8 @@ class RunDocument:
     assessment: Assessment
     # Copies of one report share a group.
     group: int
+    # Those of its effects that NLM's indexers also blamed on the drug.
+    indexed: frozenset[Effect] = frozenset()
 
     @property
     def judgement(self) -> Judgement:
@@ -95,6 +97,7 @@ class Claim:
             copies=copies,
             verified=mention.answer is Answer.HARM,
             doubtful=self.doubtful,
+            indexed=self.effect in self.doc.indexed,
             withdrawal=mention.withdrawal,
             dose=mention.dose,
             onset=mention.onset,

@@ -8,9 +8,15 @@ from labelgap.core.document import Reporter
 from labelgap.core.label import Status
 from labelgap.findings import thresholds
 from labelgap.findings.disproportion import Disproportion
-from labelgap.findings.report import Counts, Evidence, Finding
+from labelgap.findings.report import Counts, Evidence, Finding, Strength
 
 OTHER_DRUGS_SHOWN = 5
+_STRENGTHS = list(Strength)
+_STUDIES = {
+    Strength.TRIAL: "trials or meta-analyses",
+    Strength.OBSERVATIONAL: "observational studies",
+    Strength.CASE_REPORT: "case reports",
+}
 
 Key = TypeVar("Key", str, int)
 
@@ -31,6 +37,11 @@ def weight_if_sure(evidence: Evidence) -> float:
     return voice * (1 + detail) / (1 + len(evidence.also_blamed))
 
 
+def by_strength(evidence: Evidence) -> tuple[int, float]:
+    """The order of a finding's passages."""
+    return _STRENGTHS.index(evidence.strength), -weight(evidence)
+
+
 def count(reports: Sequence[Evidence]) -> Counts:
     """A finding's reports, counted by source, kind, year and so on."""
     return Counts(
@@ -42,6 +53,7 @@ def count(reports: Sequence[Evidence]) -> Counts:
         by_reporter=_commonest(report.reporter.value for report in reports),
         by_product=_commonest(report.product for report in reports),
         by_study_type=_commonest(report.study_type for report in reports),
+        by_strength=dict(Counter(sorted((report.strength for report in reports), key=_STRENGTHS.index))),
         by_year=dict(sorted(Counter(report.date.year for report in reports if report.date).items())),
         with_onset=sum(bool(report.onset) for report in reports),
         with_dechallenge=sum(report.dechallenge for report in reports),
@@ -89,6 +101,7 @@ def _why(finding: Finding, documents: int, against: Disproportion | None) -> str
     first_hand = sum(counts.by_reporter.get(voice, 0) for voice in (Reporter.PATIENT, Reporter.CAREGIVER))
     parts = [
         (True, f"Reported in {finding.reports} of {documents:,} documents"),
+        *((n, f"{n} {kind if n == 1 else _STUDIES[kind]}") for kind, n in counts.by_strength.items() if kind in _STUDIES),
         (first_hand, f"{first_hand} first-hand"),
         (len(counts.by_kind) > 1, "in " + " and ".join(f"{kind}s" for kind in counts.by_kind)),
         (counts.with_onset, f"{counts.with_onset} with a time to onset"),

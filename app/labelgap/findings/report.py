@@ -1,5 +1,7 @@
 """The result of a run: what `find --json` prints and the HTTP API returns."""
 
+from enum import StrEnum
+from labelgap.core.paper import StudyType
 import datetime
 from collections.abc import Iterator
 from typing import Literal
@@ -31,6 +33,25 @@ class Excerpt(BaseModel):
     removed: bool = Field(default=False, description="The document was erased, so there is no passage.")
 
 
+class Strength(StrEnum):
+    """Kinds of evidence, the strongest first."""
+
+    TRIAL = "meta-analysis or trial"
+    OBSERVATIONAL = "observational study"
+    CASE_REPORT = "case report"
+    OTHER_PAPER = "other paper"
+    PATIENTS = "patients"
+    HEARSAY = "hearsay"
+
+
+_BY_STUDY_TYPE: dict[str | None, Strength] = {
+    StudyType.META_ANALYSIS: Strength.TRIAL,
+    StudyType.TRIAL: Strength.TRIAL,
+    StudyType.OBSERVATIONAL: Strength.OBSERVATIONAL,
+    StudyType.CASE_REPORT: Strength.CASE_REPORT,
+}
+
+
 class Evidence(Excerpt):
     start: int = Field(description="Where the effect starts in `passage`.")
     end: int
@@ -40,6 +61,10 @@ class Evidence(Excerpt):
     copies: int = Field(default=0, description="Further documents that only repeat this report.")
     verified: bool = Field(default=False, description="The second reader found it to be a harm in a person.")
     doubtful: bool = Field(default=False, description="It could be a slip of the models.")
+    indexed: bool = Field(
+        default=False,
+        description="NLM indexed the drug with adverse effects, and this effect as chemically induced.",
+    )
     withdrawal: bool = False
     dose: str | None = None
     onset: str | None = None
@@ -48,6 +73,13 @@ class Evidence(Excerpt):
     also_blamed: list[str] = []
     other_drugs: list[str] = Field(default=[], description="Other drugs that the document names.")
     read_as: str | None = Field(default=None, description="The run's effect id, if a reviewer touched this.")
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def strength(self) -> Strength:
+        if self.kind is Kind.PAPER:
+            return _BY_STUDY_TYPE.get(self.study_type, Strength.OTHER_PAPER)
+        return Strength.PATIENTS if self.reporter in (Reporter.PATIENT, Reporter.CAREGIVER) else Strength.HEARSAY
 
 
 class RankedPassage(Excerpt):
@@ -70,6 +102,7 @@ class Counts(BaseModel):
     by_reporter: dict[str, int]
     by_product: dict[str, int]
     by_study_type: dict[str, int]
+    by_strength: dict[Strength, int] = Field(default={}, description="The strongest kind of evidence first.")
     by_year: dict[int, int]
     with_onset: int
     with_dechallenge: int
@@ -173,9 +206,25 @@ class SourceSummary(BaseModel):
     status: Literal["ok", "partial", "failed"] = "ok"
     reason: str | None = None
     queries: list[str] = []
+    read: int | None = Field(
+        default=None, description="Hits that were read, in this search or an earlier one."
+    )
+    available: int | None = Field(
+        default=None, description="Hits that the service had; null if it doesn't tell."
+    )
+    cut: bool = Field(default=False, description="The limit on hits was reached before the end.")
     documents: int = 0
     relevant: int = 0
     dropped: dict[str, int] = {}
+
+    @property
+    def extent(self) -> str:
+        """Such as "read 2,000 of 5,120 hits". Empty for a source that failed or was not searched."""
+        if self.read is None or self.status == "failed":
+            return ""
+        if self.available is None:
+            return f"read {'the first ' * self.cut}{self.read:,} hit{'s' * (self.read != 1)}"
+        return f"read {self.read:,} of {self.available:,} hit{'s' * (self.available != 1)}"
 
 
 class DocumentCounts(BaseModel):
@@ -214,7 +263,12 @@ class Report(BaseModel):
     @computed_field(description="How this search asked for less than a plain one.")  # type: ignore[prop-decorator]
     @property
     def narrowed(self) -> list[str]:
-        return self.request.narrowing()
+        return self.request.narrowing(any(source.cut and source.available for source in self.sources))
+
+    @computed_field(description="The sources that had more hits than were taken.")  # type: ignore[prop-decorator]
+    @property
+    def cut(self) -> list[str]:
+        return [f"{source.name}: {source.extent}" for source in self.sources if source.cut and source.extent]
 
     @computed_field(description="What this search asked for and did not get.")  # type: ignore[prop-decorator]
     @property
@@ -240,7 +294,8 @@ class Report(BaseModel):
     def _repr_html_(self) -> str:
         narrowed = [f"Narrowed: {phrase}." for phrase in self.narrowed]
         incomplete = [f"Incomplete: {missed}" for missed in self.incomplete]
-        return html_table(self.rows(), [*narrowed, *incomplete, *self.notes])
+        cut = [f"Cut: {phrase}." for phrase in self.cut]
+        return html_table(self.rows(), [*narrowed, *incomplete, *cut, *self.notes])
 
     def excerpts(self) -> Iterator[Excerpt]:
         """Every passage in the report."""

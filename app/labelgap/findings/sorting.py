@@ -1,5 +1,6 @@
 """Sort the counted effects into findings, serious ones with too few reports, and those set aside."""
 
+from labelgap.findings.request import USUAL_FLOOR
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -7,7 +8,7 @@ from labelgap.core.label import Status, Verdict
 from labelgap.core.mention import Effect
 from labelgap.findings import ranking, thresholds
 from labelgap.findings.claims import Claim
-from labelgap.findings.report import Evidence, Finding, SetAside
+from labelgap.findings.report import Evidence, Finding, SetAside, Strength
 from labelgap.findings.tally import IndependentReport, Reason, Tally
 
 PASSAGES_SET_ASIDE = 3
@@ -22,9 +23,17 @@ class Floor:
     documents: int
 
     def ranks(self, finding: Finding) -> bool:
+        if self.reports <= USUAL_FLOOR and any(_is_published_case(e, finding) for e in finding.evidence):
+            return True
         needed = min(self.documents // thresholds.DOCUMENTS_PER_CHANCE, thresholds.BEYOND_CHANCE)
         chance = 1 < finding.reports < needed and all(report.doubtful for report in finding.evidence)
         return finding.reports >= self.reports and not chance
+
+
+def _is_published_case(evidence: Evidence, finding: Finding) -> bool:
+    """One that the second reader confirmed, of an effect that is more than some everyday words."""
+    named = finding.system is not None or not evidence.doubtful
+    return evidence.strength is Strength.CASE_REPORT and evidence.verified and named
 
 
 def is_alarming(finding: Finding) -> bool:
@@ -101,7 +110,7 @@ def _is_the_illness(blamed: int, treated: int, verdict: Verdict) -> bool:
 
 
 def _finding(effect: Effect, reports: Sequence[IndependentReport], verdict: Verdict, drug: str) -> Finding:
-    evidence = sorted((_most_telling(report, drug) for report in reports), key=ranking.weight, reverse=True)
+    evidence = sorted((_most_telling(report, drug) for report in reports), key=ranking.by_strength)
     return finding_of(effect, verdict, evidence)
 
 

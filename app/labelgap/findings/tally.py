@@ -1,8 +1,9 @@
 """Sort every mention into the reports on an effect, or set it aside with a reason."""
 
+from labelgap.core.paper import StudyType
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
 
@@ -26,7 +27,7 @@ class Reason(StrEnum):
     NEGATED = "negated"
     HYPOTHETICAL = "hypothetical"
     UNRELATED = "unrelated"
-    ANIMAL = "in animals"
+    ANIMAL = "animal study"
     COMPARATOR = "no more than the comparator"
     WANTED = "wanted effect"
     PASSED_ON = "passed on"
@@ -99,7 +100,7 @@ def tally(
             aside[effect, Reason.OTHER_REPORTER].append(claim)
         else:
             blamed[effect].append(claim)
-    reports = {effect: _independent(claims) for effect, claims in blamed.items()}
+    reports = {effect: _reviews_as_copies(_independent(claims)) for effect, claims in blamed.items()}
     return Tally(reports, dict(aside), _treated(docs, aside, drug, vocabulary))
 
 
@@ -143,7 +144,10 @@ def _reason(
 ) -> Reason | None:
     doc, effect = claim.doc, claim.effect
     facts = {"relevant": doc.judgement.relevant, "vague": effect in vague}
-    if reason := why_not_counted(doc.annotated, claim.mention, effect, drug, **facts):
+    reason = why_not_counted(doc.annotated, claim.mention, effect, drug, **facts)
+    if reason in (None, Reason.REJECTED) and doc.document.paper and doc.document.paper.animals_only:
+        return Reason.ANIMAL
+    if reason:
         return reason
     copied = doc.document.kind is Kind.PAGE and any(phrase in label_phrases for phrase in _phrases(claim))
     return Reason.LABEL_COPY if copied else None
@@ -166,6 +170,18 @@ def _independent(claims: Sequence[Claim]) -> list[IndependentReport]:
     for origin in repeated.values():
         documents[origin] += 1
     return [IndependentReport(said, documents[group] - 1) for group, said in own.items()]
+
+
+def _reviews_as_copies(reports: list[IndependentReport]) -> list[IndependentReport]:
+    """A review article only repeats others' cases. It joins the oldest study, or else the oldest review."""
+    papers = [report for report in reports if report.claims[0].doc.document.kind is Kind.PAPER]
+    reviews = [report for report in papers if report.claims[0].doc.document.study_type == StudyType.REVIEW]
+    if not reviews:
+        return reports
+    repeats = set(map(id, reviews))
+    original = next((report for report in papers if id(report) not in repeats), reviews[0])
+    joined = replace(original, copies=original.copies + sum(1 + r.copies for r in reviews if r is not original))
+    return [joined if r is original else r for r in reports if r is original or id(r) not in repeats]
 
 
 def _phrases(claim: Claim) -> set[str]:

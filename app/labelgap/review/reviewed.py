@@ -44,7 +44,7 @@ class Reviewed:
         """A finding's evidence, with what was struck from it. Judging a passage doesn't change the order."""
         both = (*reversed(self.corrections.struck.get(finding.effect_id, [])), *finding.evidence)
         each = {evidence.document: evidence for evidence in both}.values()
-        return sorted(each, key=lambda evidence: (-ranking.weight(evidence), evidence.document))
+        return sorted(each, key=lambda evidence: (ranking.by_strength(evidence), evidence.document))
 
 
 def apply_decisions(original: RunEvidence, history: Sequence[Decision], describe: DescribeEffect) -> Reviewed:
@@ -89,7 +89,7 @@ def _recount(
 ) -> Finding:
     merged = [original.findings[part] for part in parts if part in original.findings]
     counted = {
-        "evidence": sorted(evidence, key=ranking.weight, reverse=True),
+        "evidence": sorted(evidence, key=ranking.by_strength),
         "reports": len(evidence),
         "counts": ranking.count(evidence),
         "serious": any(each.serious for each in (finding, *merged)),
