@@ -15,7 +15,7 @@ from labelgap.sources.search import europepmc, pubmed
 from labelgap.store.store import Store
 from tests.earlier_home import go_back_to
 from tests.label_servers import OpenFda
-from tests.product import LABEL, by_effect, find, labelgap, serving
+from tests.product import LABEL, by_effect, find, import_rows, labelgap, serving
 from tests.pubmed_index import IndexedPubMed
 from tests.servers import Answer, EuropePmc, Record
 
@@ -125,6 +125,27 @@ def test_a_stored_paper_that_is_later_indexed_as_on_animals_or_retracted_stops_c
     assert "hair loss" not in by_effect(report)
     aside = [(one["reason"], one["documents"]) for one in report["set_aside"] if one["effect"] == "hair loss"]
     assert aside == [("animal study", 1)]
+
+
+def test_one_case_report_is_a_finding_and_a_review_of_it_is_no_second_case(world):
+    review = "Statins are widely used. Atorvastatin can cause alopecia, as earlier authors have described."
+    world.pubmed.add(replace(HAIR[0], types=("Case Reports",)), Record("7", "Statins and skin", review, types=("Review",)))
+    finding = by_effect(find())["hair loss"]
+    assert (finding["reports"], finding["counts"]["merged"]) == (1, 1)
+    assert [(e["document"], e["verified"]) for e in finding["evidence"]] == [("pmid:5", True)]
+    assert "hair loss" not in by_effect(find("--min-reports", "3"))
+
+
+def test_evidence_comes_strongest_first(world, tmp_path):
+    trial = "In 400 patients, alopecia was significantly more frequent with atorvastatin than with placebo."
+    world.pubmed.add(
+        replace(HAIR[0], types=("Case Reports",)),
+        Record("7", "A trial of atorvastatin", trial, types=("Randomized Controlled Trial",)),
+    )
+    import_rows(tmp_path, ["It gave me hair loss within a month. I stopped and it went away."])
+    finding, order = by_effect(find())["hair loss"], ["meta-analysis or trial", "case report", "patients"]
+    assert [e["strength"] for e in finding["evidence"]] == list(finding["counts"]["by_strength"]) == order
+    assert "1 meta-analysis or trial, 1 case report, 1 first-hand" in finding["why"]
 
 
 def test_an_earlier_home_gains_the_details_and_the_new_default_but_keeps_its_text(world, database):

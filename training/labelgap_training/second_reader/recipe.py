@@ -2,6 +2,7 @@
 
 from labelgap.core.mention import Answer
 from collections.abc import Iterable
+from copy import deepcopy
 from itertools import islice
 from pathlib import Path
 from random import Random
@@ -75,7 +76,10 @@ def train(data: Path, out: Path, resources: Resources) -> None:
     torch.manual_seed(0)
     curriculum, model = Curriculum(data, resources), network.untrained()
     network.learn(model, [lesson for _ in range(PASSES) for lesson in curriculum.one_pass()], RATE)
+    before = deepcopy(model.state_dict())
     network.learn(model, curriculum.last_stage(), LAST_RATE)
+    # Halfway back keeps what the last stage taught, without its leaning towards harm.
+    model.load_state_dict({name: (value + before[name]) / 2 for name, value in model.state_dict().items()})
     network.save(model, out)
     calibrate(data, out, resources)
 
