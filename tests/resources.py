@@ -15,7 +15,7 @@ def _shareable(settings):
         return []
     own = {folder.name for folder in settings.home.glob("*") if folder.is_dir()}
     reads_here = settings.workers == 1 and not settings.dask_address
-    parts = [] if "effects" in own else ["vocabulary", "normaliser", "judge"]
+    parts = [] if "effects" in own else ["vocabulary", "normaliser", "judge", "coded_terms"]
     parts += [] if "drugs" in own else ["catalog"]
     return parts + (["readers"] if reads_here and own.isdisjoint({"drugs", "models"}) else [])
 

@@ -3,6 +3,8 @@
 import csv
 
 from labelgap.ingest import documents as importing
+from tests.faers.cases import quarter, some_cases
+from tests.product import find, label_file, labelgap
 from tests.review.staged import TEXTS, Stage
 
 HAIR_LOSS = "/drugs/Lipitor/findings/hair-loss"
@@ -147,6 +149,22 @@ def test_axe_finds_no_serious_violation_and_a_tablet_never_scrolls_sideways(page
             found += serious_violations(page)
     page.keyboard.press("m")
     assert found + serious_violations(page) == []
+
+
+def test_a_faers_signal_is_decided_on_its_own_tab(page, tmp_path):
+    assert labelgap("import", "faers", quarter(tmp_path / "q.zip", some_cases())).code == 0
+    find("--label", label_file(tmp_path))
+    page.set_viewport_size({"width": 768, "height": 1024})
+    page.goto("/drugs/Lipitor")
+    page.get_by_role("link", name="See 2 FAERS signals").click()
+    page.get_by_role("button", name="Decide on hiccups").click()
+    page.get_by_role("combobox", name="Decision").select_option("monitor")
+    page.get_by_label("Why").fill("<b>Ask the ward")
+    page.keyboard.press("Enter")
+    told(page, "FAERS signal hiccups: monitor")
+    assert "<b>Ask the ward" in page.get_by_role("row", name="Hiccups").inner_text()
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert serious_violations(page) == []
 
 
 def test_a_typed_note_lasts_while_a_stored_copy_is_read(page, tmp_path):

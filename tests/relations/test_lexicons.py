@@ -5,7 +5,7 @@ import pytest
 
 from labelgap.core.settings import load_settings
 from labelgap.run.resources import Resources
-from labelgap.sources.reference.faers_terms import load_faers, terms_file
+from labelgap.sources.faers.kernel_terms import load_faers, terms_file
 from tests.product import labelgap
 
 
@@ -85,7 +85,7 @@ def test_a_quarter_gives_terms_and_usual_indications(tmp_path):
 def test_a_flat_table_gives_terms(tmp_path):
     (tmp_path / "flat.csv").write_text("CASEID,DRUG,AE\n1,Lipitor,Nausea\n")
     done = labelgap("import", "faers", tmp_path / "flat.csv", "--json")
-    assert done.json == {"drugs": 1, "effects": 1, "indications": 0}
+    assert done.json.items() >= {"drugs": 1, "effects": 1, "indications": 0}.items()
 
 
 @pytest.mark.parametrize("content", [None, b"", b"PK\x03\x04 cut short", b"a,b\n1,2\n"])

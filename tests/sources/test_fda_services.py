@@ -6,7 +6,6 @@ import pytest
 from labelgap.core.drug import Drug
 from labelgap.core.errors import ServiceError
 from labelgap.sources.reference import medlineplus
-from labelgap.sources.reference.faers import FaersCounts, faers_counts
 from labelgap.sources.reference.fda_downloads import download_drug_files
 from labelgap.sources.reference.openfda import openfda, phrase
 from tests.servers import Answer, Server, redirect, replay
@@ -79,33 +78,6 @@ def test_openfda_failures(server, answer, reason, tries):
     with pytest.raises(ServiceError, match=reason):
         events()
     assert len(server.requests) == tries
-
-
-def faers(server, counted, drug=ZORVA):
-    total = {"meta": {"results": {"total": 70}}, "results": [{}]}
-    server.route(EVENTS, lambda request: counted if "count" in request.params else total)
-    return run(lambda network: faers_counts(network, drug))
-
-
-def test_faers_reads_punctuated_terms_from_the_list_and_asks_by_reported_name_too(server):
-    counts = faers(server, {"results": [{"term": "BELL^S PALSY", "count": 4}]})
-    assert counts == FaersCounts({"BELL'S PALSY": 4}, 70, cut=False)
-    [search] = {request.params["search"] for request in server.requests}
-    assert 'medicinalproduct:"zorvatin"' in search and 'medicinalproduct:"Zorva"' in search
-    assert "drugcharacterization" not in search and "PALSY" not in search
-
-
-def test_a_full_faers_list_is_marked_as_cut(server):
-    assert faers(server, {"results": [{"term": f"T{n}", "count": 1} for n in range(999)]}, DUO).cut
-    assert server.requests[1].params["limit"] == "999"
-    assert '"alphapine") AND (' in server.requests[1].params["search"]
-
-
-def test_faers_keeps_none_apart_from_failed(server):
-    server.script(EVENTS, error(404, "NOT_FOUND"))
-    assert faers(server, None) == FaersCounts({}, 0, cut=False)
-    with pytest.raises(ServiceError, match="shape"):
-        faers(server, {"results": [{"term": "RASH"}]})
 
 
 def zipped(name):
@@ -186,7 +158,6 @@ def test_recorded_openfda_errors(server, data, name, reason):
 
 
 def test_recorded_replies(server, data, tmp_path):
-    assert len(faers(server, replay(data / "services/openfda/event_count_amlodipine.json")).counts) == 10
     server.route(EVENTS, replay(data / "services/openfda/error_404_no_match.json", 404))
     assert events() is None
     server.route("/connect", replay(data / "services/medlineplus/connect_metformin.json"))

@@ -17,8 +17,11 @@ def export(
         Path | None, typer.Option("--output", "-o", dir_okay=False, help="Standard output when left out.")
     ] = None,
     suffix: Annotated[
-        Literal["csv", "xlsx", "ris", "html"] | None,
-        typer.Option("--format", help="The output's suffix, or else csv. html is the printable dossier."),
+        Literal["csv", "xlsx", "ris", "html", "faers.csv"] | None,
+        typer.Option(
+            "--format",
+            help="The output's suffix, or else csv. html is the dossier, and faers.csv the FAERS signals.",
+        ),
     ] = None,
     listed: Annotated[bool, typer.Option("--all", help="Add the effects that the label lists.")] = False,
     run: Annotated[
@@ -31,7 +34,8 @@ def export(
     from labelgap.review.wording import limits_of
     from labelgap.run.runner import Runner
 
-    kind = suffix or (output.suffix[1:].lower() if output else "csv")
+    name = output.name.lower() if output else ".csv"
+    kind = suffix or max((each for each in FORMATS if name.endswith(f".{each}")), key=len, default="")
     if kind not in FORMATS:
         raise BadInput(
             f"The format of {output} is not clear. End it in .{', .'.join(FORMATS)}, or use --format."
@@ -45,7 +49,8 @@ def export(
         raise BadInput(f'No search for {drug} is stored. Run `labelgap find "{drug}"` first.')
     content = export_content(reviewed, workspace.store.documents, local_user().name, listed=listed)
     _write(FORMATS[kind].write(content), output)
-    held = f"Papers: {len(content.papers):,}" if kind == "ris" else f"Findings: {len(content.rows):,}"
+    others = {"ris": f"Papers: {len(content.papers):,}", "faers.csv": f"Signals: {len(content.signals):,}"}
+    held = others.get(kind, f"Findings: {len(content.rows):,}")
     warn(f"{held}, from the search of {content.report.created:%Y-%m-%d}{f', in {output}' if output else ''}.")
     for limit in limits_of(content.report):
         warn(limit)

@@ -129,28 +129,21 @@ def vocabulary(
 
 
 @cli.command()
-def faers(
-    paths: Annotated[list[Path], typer.Argument(help="Quarterly ASCII zips, or their folders.")],
-    as_json: Json = False,
-) -> None:
-    """Load FAERS's terms and indications, for the filters of LABELGAP_RELATION=kernel."""
-    from labelgap.sources.reference.faers_terms import import_faers
+def faers(paths: Paths, as_json: Json = False) -> None:
+    """Load FAERS cases: the FDA's quarterly files, the dashboard's export, or a case-drug-event table."""
+    from labelgap.ingest.faers import import_faers
 
-    workspace = open_workspace()
-    resources = workspace.resources()
-    terms = import_faers(
-        paths, workspace.settings.home, resources.catalog, resources.vocabulary, resources.normaliser
-    )
-    counts = {
-        "drugs": len(terms.drugs),
-        "effects": len(terms.effects),
-        "indications": sum(map(len, terms.indications.values())),
-    }
+    with progress_display() as progress:
+        result = import_faers(open_workspace(), paths, progress)
+    for note in result.notes:
+        warn(note)
     if as_json:
-        print_json(counts)
+        print_json(asdict(result))
     else:
-        loaded = ", ".join(f"{count:,} {what}" for what, count in counts.items())
-        say(f"Loaded {loaded}. They are used when LABELGAP_RELATION=kernel.")
+        say(
+            f"FAERS cases now stored: {result.cases:,} for ratios, and {result.selected_cases:,} for counts "
+            f"only. Rows passed over: {result.bad_rows:,}."
+        )
 
 
 def update(as_json: Json = False) -> None:

@@ -13,6 +13,7 @@ from rich.text import Text
 from labelgap.cli.terminal import console, plain, say
 from labelgap.core.label import Quote, Status
 from labelgap.findings.report import Evidence, Finding, LabelSummary, Report, SetAside, Signed, SourceSummary
+from labelgap.review.faers_wording import faers_basis, faers_sentence, outcomes, why_no_signals
 from labelgap.review.reviewed import Reviewed
 from labelgap.review.wording import counted, label_name, limits_of, why_empty
 
@@ -26,6 +27,7 @@ CAUTION = (
     "These are hypotheses for a pharmacist to judge. A report does not show that the drug was the cause."
 )
 NAMES_PER_LINE = 12
+SIGNALS_SHOWN = 10
 
 
 def print_report(report: Report, top: int, set_aside: bool) -> None:
@@ -35,6 +37,7 @@ def print_report(report: Report, top: int, set_aside: bool) -> None:
         *_heading(report),
         *_ranked(report, findings),
         *_details(findings),
+        *_signals(report, min(top, SIGNALS_SHOWN)),
         *_remainder(report, set_aside),
     ):
         out.print(part)
@@ -120,10 +123,8 @@ def _explanation(finding: Finding) -> Iterator[Text]:
         yield _text(f"Listed for others of its class: {', '.join(finding.listed_in_class)}.")
     if finding.meddra:
         yield _text(f"MedDRA: {finding.meddra.term} ({finding.meddra.code}).")
-    if finding.faers:
-        yield _text(
-            "FAERS reports: " + ", ".join(f"{term} {count:,}" for term, count in finding.faers.items()) + "."
-        )
+    if finding.faers_evidence:
+        yield _text(f"FAERS: {faers_sentence(finding.faers_evidence)}")
     yield from map(_passage, finding.evidence)
 
 
@@ -132,6 +133,30 @@ def _passage(evidence: Evidence) -> Text:
     passage.stylize("bold underline", evidence.start, evidence.end)
     origin = (evidence.kind, evidence.product, evidence.study_type, evidence.date, evidence.url)
     return Text.assemble("> ", passage, _text(f" [{', '.join(map(str, filter(None, origin)))}]", "dim"))
+
+
+def _signals(report: Report, top: int) -> Iterator[RenderableType]:
+    if not (faers := report.faers):
+        return
+    signals = report.faers_signals
+    yield _text("\nFAERS signals", "bold")
+    yield _text(" ".join(filter(None, [faers_basis(report), *faers.notes])))
+    if not signals:
+        yield _text(". ".join(why_no_signals(report)))
+        return
+    table = Table("Effect", "Verdict", "Reports", "ROR (95%)", "", box=box.SIMPLE_HEAD, pad_edge=False)
+    for signal in signals[:top]:
+        ror = signal.disproportion and signal.disproportion.ror
+        table.add_row(
+            _text(signal.effect + (" (serious)" if signal.serious else "")),
+            Text(signal.status + (", graver" if signal.graver else ""), STYLES[signal.status]),
+            f"{signal.reports:,}",
+            f"{ror.value:.1f} ({ror.low:.1f}-{ror.high:.1f})" if ror else "-",
+            "; ".join(filter(None, [outcomes(signal), signal.decision and signal.decision.choice])),
+        )
+    yield table
+    if len(signals) > top:
+        yield _text(f"The first {top} of {len(signals)}. --json and `labelgap export` give them all.", "dim")
 
 
 def _remainder(report: Report, set_aside: bool) -> Iterator[RenderableType]:

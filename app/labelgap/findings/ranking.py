@@ -8,7 +8,7 @@ from labelgap.core.document import Reporter
 from labelgap.core.label import Status
 from labelgap.findings import thresholds
 from labelgap.findings.disproportion import Disproportion
-from labelgap.findings.report import Counts, Evidence, Finding
+from labelgap.findings.report import Counts, Evidence, FaersEvidence, FaersSignal, Finding
 
 OTHER_DRUGS_SHOWN = 5
 
@@ -62,13 +62,23 @@ def scored(finding: Finding, documents: int, against: Disproportion | None) -> F
         score *= 2 ** (
             max(-thresholds.IC_REACH, min(thresholds.IC_REACH, against.ic.value)) / thresholds.IC_REACH
         )
+    score *= 1 + thresholds.FAERS_BONUS * min(
+        1, faers_strength(finding.faers_evidence) / thresholds.FAERS_IC_REACH
+    )
     if finding.serious:
         score *= thresholds.SERIOUS_FACTOR
     why = _why(finding, documents, against)
     return finding.model_copy(update={"score": round(score, 2), "why": why, "disproportion": against})
 
 
-def tier(finding: Finding) -> int:
+def faers_strength(evidence: FaersEvidence | None) -> float:
+    """The lower end of the IC if the FAERS reports are a signal, and otherwise 0."""
+    if not (evidence and evidence.disproportion and evidence.reports >= thresholds.SIGNAL_REPORTS):
+        return 0
+    return max(0, evidence.disproportion.ic.low)
+
+
+def tier(finding: Finding | FaersSignal) -> int:
     """Unlisted findings and graver forms come first, then related ones, then listed ones."""
     if finding.status is Status.LISTED:
         return 2
@@ -98,9 +108,17 @@ def _why(finding: Finding, documents: int, against: Disproportion | None) -> str
             against,
             f"said {2**against.ic.value if against else 0:.1f} times as often as expected from other drugs",
         ),
+        (faers_strength(finding.faers_evidence), _raised_by(finding.faers_evidence)),
         (finding.serious, "and serious"),
     ]
     return ", ".join(words for applies, words in parts if applies) + "."
+
+
+def _raised_by(faers: FaersEvidence | None) -> str:
+    if not (faers and faers.disproportion):
+        return ""
+    times = 2**faers.disproportion.ic.value
+    return f"ranked higher for {faers.reports:,} FAERS reports ({times:.1f} times as many as expected from {faers.background})"
 
 
 def _commonest(values: Iterable[Key | None], limit: int | None = None) -> dict[Key, int]:

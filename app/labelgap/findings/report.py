@@ -110,6 +110,52 @@ class MeddraTerm(BaseModel):
     term: str
 
 
+class FaersEvidence(BaseModel):
+    """The FAERS reports of one effect with the drug. A count is null if the source does not record it."""
+
+    reports: int
+    disproportion: Disproportion | None = Field(default=None, description="Null if it cannot be had.")
+    background: str | None = Field(default=None, description="What the ratios compare the drug with.")
+    term: str | None = Field(default=None, description="From openFDA: the one coded term that was counted.")
+    serious_outcomes: int | None = None
+    deaths: int | None = None
+    dechallenges: int | None = Field(default=None, description="Better after stopping the drug.")
+    rechallenges: int | None = Field(default=None, description="Back on restarting it.")
+
+
+class FaersSignal(FaersEvidence):
+    """A reaction that FAERS has disproportionately often with the drug."""
+
+    effect: str
+    effect_id: str
+    system: str | None
+    serious: bool
+    terms: dict[str, int] = Field(description="Reports by coded term.")
+    status: Status
+    reason: str
+    graver: bool
+    label_match: Quote | None
+    label_nearest: Quote | None
+    decision: Decided | None = None
+    overruled: Overruled | None = Field(default=None, description="From the finding of the same effect.")
+
+
+class FaersSummary(BaseModel):
+    """Where a report's FAERS counts come from, and what limits them."""
+
+    source: Literal["openfda", "imported"]
+    reports: int | None = Field(default=None, description="The drug's reports; null when unknown.")
+    background: str | None = Field(default=None, description="Null if there is none, and so no signals.")
+    background_reports: int | None = None
+    files: list[str] = Field(default=[], description="The imported quarters and tables.")
+    updated: str | None = Field(default=None, description="The day of openFDA's data.")
+    failure: str | None = Field(default=None, description="What openFDA failed to give.")
+    cut: bool = Field(default=False, description="openFDA gave only the commonest terms.")
+    not_compared: list[str] = Field(default=[], description="Reactions for which openFDA gave no ratio.")
+    indications: list[str] = Field(default=[], description="Left out as what the drug is taken for.")
+    notes: list[str] = Field(default=[], description="Show them beside the signals.")
+
+
 class Finding(BaseModel):
     effect: str
     effect_id: str
@@ -131,6 +177,7 @@ class Finding(BaseModel):
     faers: dict[str, int] | None = Field(
         default=None, description="FAERS reports by term; null when unknown."
     )
+    faers_evidence: FaersEvidence | None = Field(default=None, description="Null when unknown.")
     meddra: MeddraTerm | None = Field(default=None, description="The preferred term, for licence holders.")
     decision: Decided | None = None
     overruled: Overruled | None = None
@@ -205,6 +252,10 @@ class Report(BaseModel):
     findings: list[Finding]
     lone_serious: list[Finding] = Field(description="Serious effects below the floor that are not listed.")
     refuted: list[Finding] = Field(default=[], description="Out of the ranking until their evidence grows.")
+    faers: FaersSummary | None = Field(default=None, description="Null if FAERS was not consulted.")
+    faers_signals: list[FaersSignal] = Field(
+        default=[], description="Apart from the findings, in rank order."
+    )
     groups: list[SetAside] = Field(description="Lack of effect, worsening of the illness and the like.")
     set_aside: list[SetAside]
     passages: list[RankedPassage] = Field(description="The best passages of relevant documents.")
@@ -219,7 +270,7 @@ class Report(BaseModel):
     @property
     def incomplete(self) -> list[str]:
         missed = (f"{source.name}: {source.reason}" for source in self.sources if source.status != "ok")
-        return list(filter(None, [*missed, self.label_failure]))
+        return list(filter(None, [*missed, self.label_failure, self.faers and self.faers.failure]))
 
     def rows(self) -> list[FlatRow]:
         """One flat row for each finding, in rank order: `pandas.DataFrame(report.rows())`."""

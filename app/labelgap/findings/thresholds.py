@@ -30,3 +30,16 @@ BONUS_PER_FURTHER_KIND = 0.25
 SERIOUS_FACTOR = 1.5
 # Disproportion can at most double a score or halve it, so that the count of reports stays in charge.
 IC_REACH = 2.0
+# A FAERS signal adds up to this share to a score, in full when the lower end of its IC is FAERS_IC_REACH.
+# Its absence takes nothing away, since most effects are never reported to the FDA.
+FAERS_BONUS = 0.5
+FAERS_IC_REACH = 2.0
+
+# FAERS signals (faers.py)
+
+# A signal has at least this many reports, and an IC whose 95% interval lies above zero.
+SIGNAL_REPORTS = 3
+# openFDA mixes the indications of all the drugs in a report, so only one in this share of reports counts.
+OPENFDA_INDICATION_SHARE = 0.05
+# Ratios against fewer imported cases come with a warning. A quarter has about 400,000.
+SMALL_BACKGROUND = 10_000

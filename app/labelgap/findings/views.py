@@ -46,6 +46,9 @@ def viewed(report: Report, view: View, documents: Documents) -> Report:
             "findings": _trimmed(findings, view.evidence),
             "lone_serious": _trimmed(report.lone_serious, view.evidence),
             "refuted": _trimmed(report.refuted, view.evidence),
+            "faers_signals": [
+                s for s in report.faers_signals if view.listed or s.status is not Status.LISTED
+            ],
             "groups": _trimmed(report.groups, view.evidence),
             "set_aside": _trimmed(report.set_aside, view.evidence if view.set_aside else 0),
             "passages": _copied(report.passages),

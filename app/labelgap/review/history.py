@@ -63,6 +63,8 @@ def summary(decision: Decision) -> str:
     match decision.subject:
         case Subject.FINDING:
             words = f"{effect}: {choice}"
+        case Subject.SIGNAL:
+            words = f"FAERS signal {effect}: {choice}"
         case Subject.VERDICT:
             words = f"{effect}: verdict set to {choice}"
         case Subject.MERGE:
@@ -79,6 +81,8 @@ def summary(decision: Decision) -> str:
 
 
 def _effects(decision: Decision, corrections: Corrections) -> list[str]:
+    if decision.subject is Subject.SIGNAL:
+        return []
     return [
         id_ for id_ in (decision.effect_id, decision.target_id, corrections.applied.get(decision.id)) if id_
     ]

@@ -29,6 +29,13 @@ class DecisionRecorder:
     def decide(self, effect_id: str, choice: FindingChoice) -> Decision:
         return self._on_finding(self._finding(effect_id), Subject.FINDING, choice)
 
+    def decide_signal(self, effect_id: str, choice: FindingChoice) -> Decision:
+        signal = next((s for s in self._reviewed.report.faers_signals if s.effect_id == effect_id), None)
+        if signal is None:
+            raise BadInput(f"There is no FAERS signal {effect_id!r} here. Reload the page.")
+        seen = replace(self._seen(), status=signal.status.value, reports=signal.reports)
+        return self._add(Subject.SIGNAL, choice, seen, effect_id=effect_id, effect=signal.effect)
+
     def overrule(self, effect_id: str, status: Status) -> Decision:
         return self._on_finding(self._finding(effect_id), Subject.VERDICT, status)
 

@@ -7,7 +7,8 @@ from labelgap.core.label import Status, Verdict
 from labelgap.core.mention import Effect
 from labelgap.findings import ranking
 from labelgap.findings.disproportion import Disproportion, disproportion
-from labelgap.findings.report import Decided, Evidence, Finding, Overruled, RankedPassage, Report
+from labelgap.findings.faers import by_strength
+from labelgap.findings.report import Decided, Evidence, FaersSignal, Finding, Overruled, RankedPassage, Report
 from labelgap.findings.sorting import Floor, aside_as, finding_of, is_alarming
 from labelgap.findings.tally import Reason
 from labelgap.review.corrections import Corrections, apply_corrections
@@ -48,7 +49,7 @@ class Reviewed:
 
 
 def apply_decisions(original: RunEvidence, history: Sequence[Decision], describe: DescribeEffect) -> Reviewed:
-    decisions = in_force(history)
+    decisions = [decision for decision in in_force(history) if decision.subject is not Subject.SIGNAL]
     corrections = apply_corrections(original, decisions)
     findings = _recounted(original, corrections, describe)
     on_findings = [d for d in decisions if d.subject in (Subject.FINDING, Subject.VERDICT)]
@@ -64,6 +65,7 @@ def apply_decisions(original: RunEvidence, history: Sequence[Decision], describe
             findings[effect_id] = finding_of(*described, [])
         findings[effect_id] = _with_decision(findings[effect_id], decision, history)
     report = _rebuilt_report(original, findings, corrections)
+    report.faers_signals = _decided_signals(report.faers_signals, findings, history)
     return Reviewed(report, findings, corrections, original, history, describe)
 
 
@@ -117,17 +119,39 @@ def _carries_over(finding: Finding, decision: Decision) -> bool:
 
 
 def _with_decision(finding: Finding, decision: Decision, history: Sequence[Decision]) -> Finding:
-    signed = {"id": decision.id, "user": decision.user, "when": decision.created, "note": decision.note}
     if decision.subject is Subject.VERDICT:
         was = finding.overruled.was if finding.overruled else finding.status
-        overruled = Overruled.model_validate(signed | {"was": was})
+        overruled = Overruled.model_validate(_signed(decision) | {"was": was})
         return finding.model_copy(
             update={"status": Status(decision.choice), "graver": False, "overruled": overruled}
         )
+    return finding.model_copy(update={"decision": _decided(decision, finding.reports, history)})
+
+
+def _decided_signals(
+    signals: Sequence[FaersSignal], findings: dict[str, Finding], history: Sequence[Decision]
+) -> list[FaersSignal]:
+    """Copies of the signals with their decisions, the refuted ones last."""
+    decisions = {d.effect_id: d for d in in_force(history) if d.subject is Subject.SIGNAL}
+    copies = [signal.model_copy() for signal in signals]
+    for signal in copies:
+        if decision := decisions.get(signal.effect_id):
+            signal.decision = _decided(decision, signal.reports, history)
+        # Whether the label names an effect is one question, wherever the reports come from.
+        if (finding := findings.get(signal.effect_id)) and finding.overruled:
+            signal.status, signal.graver, signal.overruled = finding.status, False, finding.overruled
+    return sorted(copies, key=lambda signal: (_is_refuted(signal.decision), by_strength(signal)))
+
+
+def _decided(decision: Decision, reports: int, history: Sequence[Decision]) -> Decided:
     seen = decision.seen.reports or 0
-    state = {"choice": decision.choice, "reports": seen, "grown": has_grown(seen, finding.reports)}
+    state = {"choice": decision.choice, "reports": seen, "grown": has_grown(seen, reports)}
     earlier = {"earlier_notes": _earlier_notes(decision, history)}
-    return finding.model_copy(update={"decision": Decided.model_validate(signed | state | earlier)})
+    return Decided.model_validate(_signed(decision) | state | earlier)
+
+
+def _signed(decision: Decision) -> dict[str, object]:
+    return {"id": decision.id, "user": decision.user, "when": decision.created, "note": decision.note}
 
 
 def _earlier_notes(decision: Decision, history: Sequence[Decision]) -> list[str]:
@@ -159,9 +183,12 @@ def _rebuilt_report(original: RunEvidence, findings: dict[str, Finding], correct
     return report.model_copy(update={**lists, **rest})
 
 
+def _is_refuted(decision: Decided | None) -> bool:
+    return decision is not None and decision.choice == FindingChoice.REFUTED and not decision.grown
+
+
 def _list_of(finding: Finding, floor: Floor) -> str:
-    decision = finding.decision
-    if decision and decision.choice == FindingChoice.REFUTED and not decision.grown:
+    if _is_refuted(finding.decision):
         return "refuted"
     if floor.ranks(finding):
         return "findings"

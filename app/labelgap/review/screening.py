@@ -12,11 +12,13 @@ from labelgap.core.label import Status
 from labelgap.core.progress import Progress, silent
 from labelgap.findings import ranking
 from labelgap.findings.background import Comparison, ranked
+from labelgap.findings.faers import add_to_findings
 from labelgap.findings.report import Finding, Report, SourceSummary
 from labelgap.findings.request import RunRequest
 from labelgap.findings.views import fill
 from labelgap.review.results import ResultRepository
 from labelgap.run.analysis import Analysis
+from labelgap.run.faers_counts import from_imported
 from labelgap.run.runner import Runner, background_basis
 from labelgap.run.selection import stored_about
 from labelgap.run.stored_reading import stored_readings, texts_of
@@ -65,6 +67,8 @@ def screen(
     for key, found in about.items():
         report, counts[key] = Analysis(store, resources, drugs[key], request).report(found, sources, silent)
         reports[key] = _slimmed(results.over_unstored(report).report)
+        if faers := from_imported(drugs[key], before, workspace.settings.home, store, resources):
+            add_to_findings(reports[key].findings, faers)
         progress("drugs", len(reports), len(about))
     background = store.backgrounds.extend(background_basis(resources, request), counts)
     findings = _across(reports, Comparison(background))[:top]

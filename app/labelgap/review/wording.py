@@ -1,6 +1,6 @@
 """Phrases that the pages, the commands and the exports share."""
 
-from labelgap.core.label import Label
+from labelgap.core.label import Label, Status
 from labelgap.findings.report import LabelSummary, Report
 
 
@@ -38,7 +38,8 @@ def why_empty(report: Report) -> tuple[str, str]:
     if not report.labels:
         return "There is no label to compare with", f"Add the label. So far, no effect has {enough}."
     left, other = (" is left", "other ") if report.refuted else ("", "")
+    in_texts = " in the texts" * any(signal.status is not Status.LISTED for signal in report.faers_signals)
     return (
-        f"Nothing beyond the label{left}",
+        f"Nothing beyond the label{left}{in_texts}",
         f"No {other}effect that the label lacks has {enough}. That doesn’t rule one out.",
     )

@@ -1,6 +1,7 @@
 """The online half of a run: search, fetch, refresh the label, and store what came."""
 
 import asyncio
+import datetime
 from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -11,17 +12,19 @@ from labelgap.core.document import Document, Kind
 from labelgap.core.drug import Drug
 from labelgap.core.errors import ServiceError
 from labelgap.core.progress import FAILED, Progress
-from labelgap.findings.report import SourceSummary
+from labelgap.findings.faers import DrugFaers
+from labelgap.findings.report import FaersSummary, SourceSummary
 from labelgap.findings.request import RunRequest
 from labelgap.labels.repository import LabelRepository
+from labelgap.run.faers_counts import from_openfda, terms_to_compare
 from labelgap.run.reading_ahead import ReadingAhead
 from labelgap.run.resources import Resources
 from labelgap.run.selection import admitted, names_drug, with_thread_drug
 from labelgap.run.workers.executors import run_to_end
 from labelgap.run.workspace import Workspace
+from labelgap.sources.faers.online import OpenFdaCounter
 from labelgap.sources.net.http import HttpClient
 from labelgap.sources.reference import medlineplus
-from labelgap.sources.reference.faers import FaersCounts, faers_counts
 from labelgap.sources.search.searching import DrugQuery, SourceResult, fetch_urls, search
 
 Answer = TypeVar("Answer")
@@ -36,7 +39,7 @@ class Gathered:
     documents: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     label_failure: str | None = None
-    faers: FaersCounts | None = None
+    faers: DrugFaers | None = None
     medlineplus: list[str] = field(default_factory=list)
     # Licensed text. It is compared and then forgotten.
     medlineplus_text: str = ""
@@ -76,7 +79,8 @@ class Gatherer:
                 searches.append(self._fetch(network, request.urls))
             # These services know only drugs, and not the subjects of another domain.
             label = partial(self._label, route=request.route)
-            services = () if self._resources.domain else (label, self._faers, self._medlineplus)
+            faers = partial(self._faers, before=request.before)
+            services = () if self._resources.domain else (label, faers, self._medlineplus)
             results, _ = await asyncio.gather(
                 asyncio.gather(*searches), asyncio.gather(*(ask(network) for ask in services))
             )
@@ -113,10 +117,15 @@ class Gatherer:
             self._gathered.notes.append(self._gathered.label_failure)
         self._ahead.offer_labels(partial(repository.consult, self._drug, route))
 
-    async def _faers(self, network: HttpClient) -> None:
-        self._gathered.faers = await self._or_note(
-            "No FAERS counts: openFDA", faers_counts(network, self._drug)
-        )
+    async def _faers(self, network: HttpClient, before: datetime.date | None) -> None:
+        counter = OpenFdaCounter(network, self._workspace.store.cache("faers online", int), before)
+        coded = self._resources.coded_terms
+        try:
+            counts = await counter.counts(self._drug, partial(terms_to_compare, coded=coded))
+            self._gathered.faers = from_openfda(counts, coded)
+        except ServiceError as error:
+            failure = f"No FAERS counts: openFDA {str(error).rstrip('.')}."
+            self._gathered.faers = DrugFaers(FaersSummary(source="openfda", failure=failure))
 
     async def _medlineplus(self, network: HttpClient) -> None:
         failed = "MedlinePlus"

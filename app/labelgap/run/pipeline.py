@@ -1,23 +1,25 @@
 """The steps of one run in order: gather, analyse, add FAERS and MedlinePlus, and rank."""
 
-from collections import defaultdict
+from functools import partial
 
 from labelgap.core.errors import SourcesFailed
 from labelgap.core.label import Status
 from labelgap.core.progress import Progress
 from labelgap.findings.background import Comparison, ranked
+from labelgap.findings.faers import DrugFaers, add_to_findings, by_strength, find_signals
 from labelgap.findings.meddra import add_codes
-from labelgap.findings.report import Finding, Report, SourceSummary
+from labelgap.findings.report import FaersSignal, Finding, Report, SourceSummary
+from labelgap.labels.repository import LabelRepository
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.reading.text.phrases import Tokens
 from labelgap.run.analysis import Analysis
+from labelgap.run.faers_counts import from_imported
 from labelgap.run.gathering import Gathered, Gatherer
 from labelgap.run.plan import Plan
 from labelgap.run.resources import Resources
 from labelgap.run.runner import background_basis, inputs_digest
 from labelgap.run.selection import stored_about
 from labelgap.run.workspace import Workspace
-from labelgap.sources.reference.faers import FaersCounts
 
 STARTER_ONLY = "The FDA's drug lists could not be downloaded, so names come from the starter table."
 
@@ -33,12 +35,16 @@ def run(workspace: Workspace, plan: Plan, progress: Progress) -> tuple[Report, s
     # What earlier searches brought is read too, so a source that fails today takes no finding away.
     origins = list(filter(plan.reads, store.documents.origins()))
     found = stored_about([plan.drug], origins, store, resources).get(plan.drug.key, {}) | gathered.documents
-    if not found and any(source.status == "failed" for source in gathered.sources):
+    faers = _faers(workspace, plan, gathered.faers)
+    has_reports = found or (faers and faers.summary.reports)
+    if not has_reports and any(source.status == "failed" for source in gathered.sources):
         raise SourcesFailed(_nothing_reached(plan, gathered.sources))
     sources = [*gathered.sources, *(SourceSummary(name=o) for o in origins if o not in _names(gathered))]
     report, _ = Analysis(store, resources, plan.drug, request).report(found, sources, progress)
     if not request.offline and resources.lacks_drug_files:
         report.notes.append(STARTER_ONLY)
+    if faers:
+        _add_faers(report, faers, workspace, plan)
     corroborate(report, gathered, resources)
     add_codes([*report.findings, *report.lone_serious], workspace.settings.home, resources.vocabulary)
     background = store.backgrounds.newest(background_basis(resources, request))
@@ -60,32 +66,42 @@ def _nothing_reached(plan: Plan, sources: list[SourceSummary]) -> str:
 
 
 def corroborate(report: Report, gathered: Gathered, resources: Resources) -> None:
-    findings = [*report.findings, *report.lone_serious]
     report.notes += gathered.notes
     report.label_failure = gathered.label_failure
     report.drug.medlineplus = gathered.medlineplus
-    if gathered.faers:
-        report.drug.faers_reports = gathered.faers.reports
-        _add_faers(findings, gathered.faers, resources.vocabulary)
     if gathered.medlineplus_text:
-        _compare_with_medlineplus(findings, gathered.medlineplus_text, resources.vocabulary)
+        _compare_with_medlineplus(report, gathered.medlineplus_text, resources.vocabulary)
 
 
-def _add_faers(findings: list[Finding], faers: FaersCounts, vocabulary: Vocabulary) -> None:
-    """Terms stay apart because one FAERS report can hold several of them."""
-    by_effect: dict[str, dict[str, int]] = defaultdict(dict)
-    for term, count in faers.counts.items():
-        if concept := vocabulary.matcher.get(term):
-            by_effect[vocabulary.base(vocabulary.effect(concept.id)).id][term.lower()] = count
-    for finding in findings:
-        knowable = finding.system is not None and not faers.cut
-        finding.faers = by_effect.get(finding.effect_id, {} if knowable else None)
+def _faers(workspace: Workspace, plan: Plan, online: DrugFaers | None) -> DrugFaers | None:
+    """openFDA's counts. Offline, or if openFDA gave nothing to compare with, those of the imported cases."""
+    if online and (online.summary.background or not online.summary.failure):
+        return online
+    home, store = workspace.settings.home, workspace.store
+    imported = from_imported(plan.drug, plan.request.before, home, store, plan.resources)
+    if online and imported and imported.summary.reports:
+        imported.summary.failure = f"{online.summary.failure} The imported cases are used instead."
+        return imported
+    return online or imported
 
 
-def _compare_with_medlineplus(findings: list[Finding], text: str, vocabulary: Vocabulary) -> None:
+def _add_faers(report: Report, faers: DrugFaers, workspace: Workspace, plan: Plan) -> None:
+    consulted = LabelRepository(workspace.store.labels, plan.resources.catalog).consult(
+        plan.drug, plan.request.route
+    )
+    judge = partial(plan.resources.judge(workspace.store).verdicts, consulted)
+    report.faers, report.drug.faers_reports = faers.summary, faers.summary.reports
+    report.faers_signals, report.faers.indications = find_signals(faers, judge)
+    report.notes += filter(None, [faers.summary.failure])
+    add_to_findings([*report.findings, *report.lone_serious], faers)
+
+
+def _compare_with_medlineplus(report: Report, text: str, vocabulary: Vocabulary) -> None:
     phrases = vocabulary.matcher.find(Tokens.of(text))
     named = {vocabulary.base(vocabulary.effect(phrase.value.id)).id for phrase in phrases}
+    findings: list[Finding | FaersSignal] = [*report.findings, *report.lone_serious, *report.faers_signals]
     for finding in findings:
         if finding.status is Status.UNLISTED and finding.effect_id in named:
             finding.status = Status.RELATED
             finding.reason = "The label doesn't name it, but MedlinePlus gives it as a side effect."
+    report.faers_signals.sort(key=by_strength)

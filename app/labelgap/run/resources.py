@@ -21,6 +21,7 @@ from labelgap.models.normaliser import encoder_version, load_normaliser
 from labelgap.models.versions import ModelKind, ModelRepository, ServingModels
 from labelgap.reading.annotated import Annotated, wordings
 from labelgap.reading.cue_reader import CueReader
+from labelgap.reading.effects.coded_terms import CodedTerms
 from labelgap.reading.effects.normaliser import Normaliser
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.reading.relations import AsRead, RelationMethod
@@ -87,6 +88,10 @@ class Resources:
     @cached_property
     def normaliser(self) -> Normaliser:
         return load_normaliser(self.vocabulary)
+
+    @cached_property
+    def coded_terms(self) -> CodedTerms:
+        return CodedTerms(self.vocabulary)
 
     @cached_property
     def relation(self) -> RelationMethod:
@@ -159,7 +164,7 @@ def load_relation(settings: Settings, vocabulary: Vocabulary) -> RelationMethod:
         return AsRead() if settings.relation == "reader" else Cooccurrence()
     from labelgap.models.kernel import load_classifier, load_path_finder
     from labelgap.reading.relations.liu_chen import LiuChen, SemanticFilter
-    from labelgap.sources.reference.faers_terms import load_faers
+    from labelgap.sources.faers.kernel_terms import load_faers
 
     semantic_filter = SemanticFilter(load_faers(settings.home), vocabulary)
     return LiuChen(load_path_finder(), load_classifier(), semantic_filter)
@@ -169,7 +174,7 @@ def relation_version(settings: Settings) -> str:
     if settings.relation != "kernel":
         return settings.relation
     from labelgap.models.kernel import kernel_version
-    from labelgap.sources.reference.faers_terms import terms_file
+    from labelgap.sources.faers.kernel_terms import terms_file
 
     file = terms_file(settings.home)
     return f"kernel-{digest(kernel_version(), file.exists() and file.read_bytes())}"

@@ -18,6 +18,7 @@ from labelgap.run.plan import Plan, plan_run
 from labelgap.run.resources import Resources
 from labelgap.run.workspace import Workspace
 from labelgap.store.documents import IMPORTED
+from labelgap.store.faers import cases_stamp
 from labelgap.store.runs import Coverage, Run, RunStatus
 
 HEARTBEAT_SECONDS = 1.0
@@ -165,6 +166,7 @@ def inputs_digest(workspace: Workspace, plan: Plan) -> str:
         store.backgrounds.newest_version(background_basis(plan.resources, plan.request)),
         workspace.settings.medlineplus_compare,
         meddra_stamp(workspace.settings.home),
+        cases_stamp(workspace.settings.home),
     )
 
 

@@ -63,6 +63,8 @@ class Subject(StrEnum):
     MERGE = "merge"
     PASSAGE = "passage"
     PAGE = "page"
+    # A FAERS signal. It is decided apart from a finding of the same effect.
+    SIGNAL = "signal"
 
 
 @dataclass(frozen=True, slots=True)
@@ -188,5 +190,5 @@ def not_undone(history: Sequence[Decision]) -> list[Decision]:
 
 def _content(new: NewDecision) -> tuple[object, ...]:
     """What makes two decisions the same. Refuting a finding again after more reports is a new decision."""
-    reports = new.seen.reports if new.subject is Subject.FINDING else None
+    reports = new.seen.reports if new.subject in (Subject.FINDING, Subject.SIGNAL) else None
     return new.about, new.user, new.choice, new.target_id, new.note, new.undoes, reports

@@ -13,6 +13,7 @@ from fastapi.responses import HTMLResponse
 from labelgap.core.drug import drug_key
 from labelgap.findings.report import DrugSummary
 from labelgap.review.decisions import FindingChoice, PageChoice, PassageChoice
+from labelgap.review.faers_wording import outcomes
 from labelgap.review.wording import counted
 from labelgap.sources.search.table import SOURCES, URL
 from labelgap.web import plots
@@ -90,7 +91,7 @@ def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("labelgap.web"), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
-    filters = (number, counted, sentence, day, moment, source_name, web_link, drug_path)
+    filters = (number, counted, sentence, day, moment, source_name, web_link, drug_path, outcomes)
     names = (finding_path, document_path, in_run, with_query, FindingChoice, PassageChoice, PageChoice)
     environment.filters.update({each.__name__: each for each in filters})
     environment.globals.update({each.__name__: each for each in names}, plots=plots)

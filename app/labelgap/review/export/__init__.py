@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from labelgap.review.export.content import ExportContent, export_content
 from labelgap.review.export.dossier import dossier
 from labelgap.review.export.references import ris
-from labelgap.review.export.spreadsheets import csv_file, workbook
+from labelgap.review.export.spreadsheets import csv_file, signals_csv_file, workbook
 
 __all__ = ["FORMATS", "ExportContent", "export_content", "file_name"]
 
@@ -24,6 +24,7 @@ FORMATS = {
     "xlsx": Format("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", workbook),
     "ris": Format("application/x-research-info-systems; charset=utf-8", ris),
     "html": Format("text/html; charset=utf-8", dossier),
+    "faers.csv": Format("text/csv; charset=utf-8", signals_csv_file),
 }
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from labelgap.core.document import Document, Kind
 from labelgap.core.label import Status
-from labelgap.findings.report import Excerpt, Finding, Report
+from labelgap.findings.report import Excerpt, FaersSignal, Finding, Report
 from labelgap.findings.views import fill
 from labelgap.review.decisions import PageChoice
 from labelgap.review.reviewed import Reviewed
@@ -31,6 +31,7 @@ class ExportRow:
 class ExportContent:
     report: Report
     rows: list[ExportRow]
+    signals: list[FaersSignal]
     # The papers that report an exported finding, then the other papers among the report's best passages.
     papers: list[Document]
     history: Sequence[Decision]
@@ -50,7 +51,10 @@ def export_content(
     stored = documents.get(keys)
     papers = [stored[key] for key in keys if key in stored]
     now = datetime.datetime.now(datetime.UTC).replace(microsecond=0)
-    return ExportContent(reviewed.report, rows, papers, reviewed.history, now, user)
+    signals = [
+        s for s in reviewed.report.faers_signals if listed or s.status is not Status.LISTED or _judged(s)
+    ]
+    return ExportContent(reviewed.report, rows, signals, papers, reviewed.history, now, user)
 
 
 def without_controls(text: str) -> str:
@@ -70,7 +74,7 @@ def _rows(reviewed: Reviewed, listed: bool) -> Iterator[ExportRow]:
     yield from (ExportRow(_copy(finding), None, "refuted") for finding in report.refuted)
 
 
-def _judged(finding: Finding) -> bool:
+def _judged(finding: Finding | FaersSignal) -> bool:
     return bool(finding.decision or finding.overruled)
 
 

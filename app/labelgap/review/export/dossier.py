@@ -6,7 +6,7 @@ from functools import cache
 import jinja2
 
 from labelgap.findings.report import Finding
-from labelgap.review import wording
+from labelgap.review import faers_wording, wording
 from labelgap.review.export.content import ExportContent, ExportRow, without_controls
 from labelgap.review.export.tables import search_log
 
@@ -52,5 +52,6 @@ def _template() -> jinja2.Template:
         undefined=jinja2.StrictUndefined,
     )
     phrases = (wording.counted, wording.label_name, wording.limits_of, wording.why_empty)
-    environment.filters.update({phrase.__name__: phrase for phrase in phrases})
+    on_faers = (faers_wording.faers_basis, faers_wording.faers_sentence, faers_wording.why_no_signals)
+    environment.filters.update({phrase.__name__: phrase for phrase in (*phrases, *on_faers)})
     return environment.get_template("dossier.html")

@@ -16,6 +16,7 @@ from labelgap.review.export.tables import (
     history_table,
     log_table,
     passages_table,
+    signals_table,
 )
 
 # Excel also starts a cell after a semicolon, tab or line break where its list separator is not the comma.
@@ -25,8 +26,16 @@ _FIRST_EXCEL_YEAR = 1901
 
 
 def csv_file(content: ExportContent) -> bytes:
-    """Returns the findings as CSV, with the byte-order mark that makes Excel read it as UTF-8."""
-    table, text = findings_table(content), io.StringIO()
+    return _csv(findings_table(content))
+
+
+def signals_csv_file(content: ExportContent) -> bytes:
+    return _csv(signals_table(content))
+
+
+def _csv(table: Sheet) -> bytes:
+    """Has the byte-order mark that makes Excel read it as UTF-8."""
+    text = io.StringIO()
     csv.writer(text).writerows([list(table.widths), *(map(_csv_cell, row) for row in table.rows)])
     return text.getvalue().encode("utf-8-sig")
 
@@ -35,7 +44,7 @@ def workbook(content: ExportContent) -> bytes:
     file = io.BytesIO()
     with Workbook(file, {"in_memory": True, "remove_timezone": True}) as book:
         book.set_properties({"title": f"labelgap: {without_controls(content.report.drug.name)}"})
-        for table in (findings_table, passages_table, history_table, log_table):
+        for table in (findings_table, passages_table, signals_table, history_table, log_table):
             _add_sheet(book, table(content))
     return file.getvalue()
 

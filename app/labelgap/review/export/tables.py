@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from labelgap.core.drug import drug_key
 from labelgap.core.masking import private_url
-from labelgap.findings.report import Evidence, Finding, SourceSummary
+from labelgap.findings.report import Evidence, FaersEvidence, FaersSignal, Finding, SourceSummary
 from labelgap.review.export.content import ExportContent, ExportRow
+from labelgap.review.faers_wording import faers_basis, why_no_signals
 from labelgap.review.wording import counted, label_name, limits_of
 from labelgap.store.decisions import Decision
 
@@ -76,6 +77,32 @@ def passages_table(content: ExportContent) -> Sheet:
     )
 
 
+def signals_table(content: ExportContent) -> Sheet:
+    """Without signals it has one row that says why, since an empty sheet would read as "none"."""
+    report = content.report
+    limits = " ".join(_about_faers(content))
+    columns: list[Column[FaersSignal]] = [
+        ("Drug", 14, lambda _: report.drug.name),
+        ("Effect", 26, lambda s: s.effect),
+        ("Verdict", 10, lambda s: s.status),
+        ("Serious", 9, lambda s: _yes(s.serious)),
+        ("Reports", 9, lambda s: s.reports),
+        ("Decision", 14, lambda s: s.decision and s.decision.choice),
+        ("Note", 40, lambda s: s.decision and s.decision.notes),
+        ("Decided by", 12, lambda s: s.decision and s.decision.user),
+        ("Decided (UTC)", 17, lambda s: s.decision and s.decision.when),
+        *_faers_columns(),
+        ("Coded terms", 30, lambda s: _list(f"{term} {count}" for term, count in s.terms.items())),
+        ("Reason for the verdict", 55, lambda s: s.reason),
+        ("The label says", 55, lambda s: s.label_match and s.label_match.text),
+        ("Searched (UTC)", 17, lambda _: report.created),
+        ("Basis and limits", 90, lambda _: limits),
+    ]
+    table = replace(_table("FAERS signals", columns, content.signals), frozen=2, wrapped=False)
+    why = f"{'. '.join(why_no_signals(report))} {limits}"
+    return replace(table, rows=table.rows or [[report.drug.name, *[None] * (len(columns) - 2), why]])
+
+
 def history_table(content: ExportContent) -> Sheet:
     columns: list[Column[Decision]] = [
         ("Number", 9, lambda d: d.id),
@@ -124,6 +151,7 @@ def search_log(content: ExportContent) -> Iterator[tuple[str, str]]:
     if against := report.background:
         others = counted(against.other_drugs, "other drug")
         yield "Compared with", f"{others}, background version {against.version} of {against.date}"
+    yield from (("FAERS", sentence) for sentence in _about_faers(content))
     yield from ((_MODEL_NAMES.get(part, part.capitalize()), name) for part, name in report.models.items())
     yield from (("Note", note) for note in (*limits_of(report), *report.notes))
     yield "Exported", f"{content.exported:%Y-%m-%d %H:%M} UTC, by {content.exported_by}"
@@ -145,6 +173,7 @@ def _finding_columns() -> list[Column[Finding]]:
         ("PRR 95% low", 9, lambda f: f.disproportion and round(f.disproportion.prr.low, 2)),
         ("PRR 95% high", 9, lambda f: f.disproportion and round(f.disproportion.prr.high, 2)),
         ("FAERS reports", 18, lambda f: _list(f"{term} {count}" for term, count in (f.faers or {}).items())),
+        *map(_of_faers_evidence, _faers_columns()),
         ("Reports by source", 18, lambda f: _list(f"{name} {n}" for name, n in f.counts.by_source.items())),
         ("Body system", 16, lambda f: f.system),
         ("Includes", 18, lambda f: _list(f.includes)),
@@ -158,6 +187,34 @@ def _finding_columns() -> list[Column[Finding]]:
         ("Most telling passage", 90, lambda f: next((e.passage for e in f.evidence if not e.removed), None)),
         ("Its address", 35, lambda f: next((e.url for e in f.evidence if not e.removed), None)),
     ]
+
+
+def _faers_columns() -> list[Column[FaersEvidence]]:
+    def ratio(name: str, part: str) -> Callable[[FaersEvidence], Cell]:
+        return lambda e: e.disproportion and round(getattr(getattr(e.disproportion, name), part), 2)
+
+    parts = {"value": "", "low": " 95% low", "high": " 95% high"}
+    return [
+        *((f"{name.upper()}{parts[p]}", 9, ratio(name, p)) for name in ("ror", "prr", "ic") for p in parts),
+        ("Compared with", 26, lambda e: e.background),
+        ("Serious outcomes", 10, lambda e: e.serious_outcomes),
+        ("Deaths", 9, lambda e: e.deaths),
+        ("Better after stopping", 11, lambda e: e.dechallenges),
+        ("Back on restarting", 11, lambda e: e.rechallenges),
+    ]
+
+
+def _of_faers_evidence(column: Column[FaersEvidence]) -> Column[Finding]:
+    heading, width, cell = column
+    return f"FAERS: {heading}", width, lambda finding: finding.faers_evidence and cell(finding.faers_evidence)
+
+
+def _about_faers(content: ExportContent) -> list[str]:
+    if not (faers := content.report.faers):
+        return []
+    treated = faers.indications and f"Left out as what the drug is taken for: {', '.join(faers.indications)}."
+    sentences = (faers_basis(content.report), faers.failure, *faers.notes, treated)
+    return [sentence for sentence in sentences if isinstance(sentence, str)]
 
 
 def _of_row(column: Column[Finding]) -> Column[ExportRow]:

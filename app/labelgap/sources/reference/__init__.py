@@ -1,1 +1,1 @@
-"""Reference data from the FDA and the NLM: drug lists, FAERS, MedlinePlus and vocabularies."""
+"""Reference data from the FDA and the NLM: drug lists, MedlinePlus and vocabularies."""

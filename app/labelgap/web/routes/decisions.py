@@ -41,6 +41,15 @@ class OnFinding(_DecisionRequest):
         return recorder.decide(self.effect_id, self.choice)
 
 
+class OnSignal(_DecisionRequest):
+    subject: Literal["signal"]
+    effect_id: Name
+    choice: FindingChoice
+
+    def record(self, recorder: DecisionRecorder) -> Decision:
+        return recorder.decide_signal(self.effect_id, self.choice)
+
+
 class OnVerdict(_DecisionRequest):
     subject: Literal["verdict"]
     effect_id: Name
@@ -79,7 +88,9 @@ class OnPage(_DecisionRequest):
         return recorder.judge_page(self.document, self.choice)
 
 
-DecisionRequest = Annotated[OnFinding | OnVerdict | Merge | OnPassage | OnPage, Body(discriminator="subject")]
+DecisionRequest = Annotated[
+    OnFinding | OnSignal | OnVerdict | Merge | OnPassage | OnPage, Body(discriminator="subject")
+]
 
 
 @router.post("/api/drugs/{name}/decisions", status_code=201)

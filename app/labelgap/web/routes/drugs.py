@@ -109,6 +109,7 @@ def _overview(reviewed: Latest, results: Results) -> Overview:
     current = drug and inputs_digest(results.workspace, Plan(report.request, drug, resources))
     tabs = {
         "findings": sum(finding.status is not Status.LISTED for finding in report.findings),
+        "faers": sum(signal.status is not Status.LISTED for signal in report.faers_signals),
         "passages": len(report.passages),
         "rejected": len(report.rejected),
         "history": len(reviewed.history),

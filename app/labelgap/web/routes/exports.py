@@ -30,8 +30,8 @@ Exported = Annotated[ExportContent, Depends(_content)]
     response_class=Response,
     responses={200: {"content": {each.media_type.partition(";")[0]: {} for each in FORMATS.values()}}},
 )
-def export(suffix: Literal["csv", "xlsx", "ris", "html"], content: Exported) -> Response:
-    """The findings with their decisions, the papers for a reference manager, or the dossier."""
+def export(suffix: Literal["csv", "xlsx", "ris", "html", "faers.csv"], content: Exported) -> Response:
+    """The findings with their decisions, the papers for a reference manager, the dossier or the signals."""
     return _file(content, suffix, "attachment")
 
 

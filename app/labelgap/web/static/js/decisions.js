@@ -44,8 +44,9 @@ async function undo({ undo: id, page = here() }) {
   tell(entry.summary);
 }
 
-function askForEffect(asked) {
-  const dialog = document.getElementById("correct");
+function askForMore(dialogId, asked, title) {
+  const dialog = document.getElementById(dialogId);
+  if (title) dialog.querySelector("h2").textContent = title;
   const form = dialog.querySelector("form");
   form.reset();
   form.dataset.decide = JSON.stringify(asked);
@@ -58,7 +59,8 @@ document.addEventListener("click", ({ target, detail: clicks }) => {
   if (!button || clicks > 1) return;
   if (button.dataset.undo) return inTurn(() => undo(button.dataset));
   const asked = JSON.parse(button.dataset.decide);
-  if (asked.choice === "wrong effect") return askForEffect(asked);
+  if (asked.choice === "wrong effect") return askForMore("correct", asked);
+  if (asked.subject === "signal") return askForMore("signal", asked, button.getAttribute("aria-label"));
   if (asked.subject === "finding") asked.note = note.value;
   // Safari does not focus a button that is clicked, and the keys go on from the focus.
   button.focus({ preventScroll: true });

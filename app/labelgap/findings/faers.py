@@ -1,0 +1,84 @@
+"""Add one drug's FAERS counts to its report: to each finding, and as signals of their own."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from labelgap.core.label import Verdict
+from labelgap.core.mention import Effect
+from labelgap.findings import ranking, thresholds
+from labelgap.findings.disproportion import Disproportion, disproportion
+from labelgap.findings.report import FaersEvidence, FaersSignal, FaersSummary, Finding
+
+
+@dataclass(frozen=True, slots=True)
+class FaersEvent:
+    """What FAERS has on one drug and one effect."""
+
+    effect: Effect
+    # The reports with each coded term that counts as this effect, commonest first.
+    terms: dict[str, int]
+    evidence: FaersEvidence
+    is_reaction: bool
+
+
+@dataclass(frozen=True, slots=True)
+class DrugFaers:
+    """What FAERS has on one drug, whether from openFDA or from imported files."""
+
+    summary: FaersSummary
+    # By effect id.
+    events: dict[str, FaersEvent] = field(default_factory=dict)
+    # The ids of the effects that its reports say it was taken for.
+    indications: frozenset[str] = frozenset()
+
+
+def two_by_two(both: int, with_drug: int, with_event: int, everything: int) -> Disproportion | None:
+    """The table for these numbers of reports. None if they don't add up, or there is no other drug."""
+    cells = both, with_drug - both, with_event - both, everything - with_drug - with_event + both
+    return disproportion(*cells) if min(cells) >= 0 and everything > with_drug else None
+
+
+def add_to_findings(findings: Iterable[Finding], faers: DrugFaers) -> None:
+    for finding in findings:
+        if event := faers.events.get(finding.effect_id):
+            finding.faers, finding.faers_evidence = event.terms, event.evidence
+        # FAERS may have other words for an effect that no dictionary knows.
+        elif finding.system and faers.summary.reports is not None and not faers.summary.cut:
+            finding.faers, finding.faers_evidence = {}, FaersEvidence(reports=0)
+
+
+def find_signals(
+    faers: DrugFaers, judge: Callable[[Sequence[Effect]], list[Verdict]]
+) -> tuple[list[FaersSignal], list[str]]:
+    """The disproportionate reactions in rank order, and the names of those left out as indications."""
+    events = [e for e in faers.events.values() if e.is_reaction and ranking.faers_strength(e.evidence)]
+    signals, treated = [], []
+    for event, verdict in zip(events, judge([event.effect for event in events]), strict=True):
+        if verdict.indication or event.effect.id in faers.indications:
+            treated.append(event.effect.name)
+        else:
+            signals.append(_signal(event, verdict))
+    return sorted(signals, key=by_strength), sorted(treated)
+
+
+def by_strength(signal: FaersSignal) -> tuple[int, float, str]:
+    """By verdict as findings are, and then by the lower end of the IC, with a bonus for a serious effect."""
+    bonus = math.log2(thresholds.SERIOUS_FACTOR) * signal.serious
+    return ranking.tier(signal), -ranking.faers_strength(signal) - bonus, signal.effect
+
+
+def _signal(event: FaersEvent, verdict: Verdict) -> FaersSignal:
+    return FaersSignal(
+        **dict(event.evidence),
+        effect=event.effect.name,
+        effect_id=event.effect.id,
+        system=event.effect.system,
+        serious=event.effect.serious,
+        terms=event.terms,
+        status=verdict.status,
+        reason=verdict.reason,
+        graver=verdict.graver,
+        label_match=verdict.match,
+        label_nearest=verdict.nearest,
+    )
