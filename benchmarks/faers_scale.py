@@ -26,10 +26,10 @@ WITH picks AS (
         floor({TERMS} * pow(hash(-id * 8 - n) % 1000003 / 1000003, 4))::INT AS event
     FROM range($first, $last) cases(id), range(5) slots(n) WHERE n <= id % 5
 )
-SELECT id::VARCHAR AS case_id, 1 AS version, DATE '2004-01-01' + (id // 3000)::INT AS received, true AS suspect,
+SELECT id::VARCHAR AS case_id, 1 AS version, DATE '2004-01-01' + (id // 3000)::INT AS received,
     CASE WHEN n > id % 2 THEN NULL WHEN drug = 0 THEN 'atorvastatin calcium' ELSE 'drug ' || drug END AS drug,
     coalesce(known.name, 'term ' || event) AS event, id % 2 = 0 AS serious, id % 10 = 0 AS died,
-    id % 7 = 0 AS dechallenge
+    id % 7 = 0 AS dechallenge, true AS suspect
 FROM picks LEFT JOIN known ON number = if(drug = 0 AND id % 4 = 0, event % 100 + 500, event)
 """
 

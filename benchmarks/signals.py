@@ -44,7 +44,7 @@ OUTCOMES = {
 class Pair(NamedTuple):
     # None if the drug tables lack it.
     drug: Drug | None
-    # The outcome, as the set's own MedDRA terms and as the effects that stand for it with their narrower forms.
+    # The outcome, as the set's own MedDRA terms, and as our effects with their narrower forms.
     terms: frozenset[str]
     effects: frozenset[str]
     known: bool

@@ -122,6 +122,17 @@ def test_signals_need_no_document_and_leave_out_what_is_no_news(tmp_path):
     assert find("--offline", "--before", "2022-08-01")["faers_signals"] == []
 
 
+def test_duplicates_and_what_may_be_the_illness_come_last(tmp_path):
+    copies = [Case(n, OURS[:1], ("Tinnitus", "Cough", "Rash")) for n in range(30)]
+    illness = [Case(n, OURS[:1], ("Hyperuricaemia",)) for n in range(30, 60)]
+    imported(quarter(tmp_path / "q.zip", [*CASES, *copies, *illness]))
+    signals = find("--offline", "--label", label_file(tmp_path))["faers_signals"]
+    assert {signal["effect"] for signal in signals[:2]} == {"hiccups", "hair loss"}
+    by_term = {term: signal for signal in signals for term in signal["terms"]}
+    assert (by_term["tinnitus"]["reports"], by_term["tinnitus"]["likely_duplicates"]) == (30, 29)
+    assert by_term["hyperuricaemia"]["near_indication"] == "gout"
+
+
 def test_an_import_beside_a_server_raises_a_finding_and_brings_signals_to_decide_and_export(tmp_path):
     stock(tmp_path)
     with serving() as client:

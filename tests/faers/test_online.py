@@ -54,7 +54,9 @@ def test_signals_come_without_any_document_and_the_background_is_kept_until_it_c
 
 
 def test_rare_terms_are_asked_in_batches_and_again_when_crowded_out(openfda):
-    ours = [Case(n, OURS[:1], (f"Rare {n}",)) for n in range(150)] + [Case(0, OURS[:1], ("Bell's palsy",))]
+    ours = [Case(n, OURS[:1], (f"Rare {n}",)) for n in range(150)] + [
+        Case(0, OURS[:1], ("Bell's palsy",))
+    ] * 3
     noise = tuple(f"Common {n}" for n in range(980))
     others = [Case(0, OTHERS[:1], ("Rare 0", *noise))] * 2 + [
         Case(0, OTHERS[:1], tuple(map(str, range(50))))

@@ -12,7 +12,16 @@ from rich.text import Text
 
 from labelgap.cli.terminal import console, plain, say
 from labelgap.core.label import Quote, Status
-from labelgap.findings.report import Evidence, Finding, LabelSummary, Report, SetAside, Signed, SourceSummary
+from labelgap.findings.report import (
+    Evidence,
+    FaersSignal,
+    Finding,
+    LabelSummary,
+    Report,
+    SetAside,
+    Signed,
+    SourceSummary,
+)
 from labelgap.review.faers_wording import faers_basis, faers_sentence, outcomes, why_no_signals
 from labelgap.review.reviewed import Reviewed
 from labelgap.review.wording import counted, label_name, limits_of, why_empty
@@ -152,11 +161,18 @@ def _signals(report: Report, top: int) -> Iterator[RenderableType]:
             Text(signal.status + (", graver" if signal.graver else ""), STYLES[signal.status]),
             f"{signal.reports:,}",
             f"{ror.value:.1f} ({ror.low:.1f}-{ror.high:.1f})" if ror else "-",
-            "; ".join(filter(None, [outcomes(signal), signal.decision and signal.decision.choice])),
+            _text("; ".join(filter(None, _remarks(signal)))),
         )
     yield table
     if len(signals) > top:
         yield _text(f"The first {top} of {len(signals)}. --json and `labelgap export` give them all.", "dim")
+
+
+def _remarks(signal: FaersSignal) -> Iterator[str | None]:
+    yield None if list(signal.terms) == [signal.effect] else f"as {', '.join(signal.terms)}"
+    yield outcomes(signal)
+    yield signal.near_indication and f"may be part of {signal.near_indication}"
+    yield signal.decision.choice if signal.decision else None
 
 
 def _remainder(report: Report, set_aside: bool) -> Iterator[RenderableType]:

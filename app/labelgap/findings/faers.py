@@ -9,6 +9,7 @@ from labelgap.core.mention import Effect
 from labelgap.findings import ranking, thresholds
 from labelgap.findings.disproportion import Disproportion, disproportion
 from labelgap.findings.report import FaersEvidence, FaersSignal, FaersSummary, Finding
+from labelgap.labels.verdict.closeness import EffectGraph
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,41 +41,53 @@ def two_by_two(both: int, with_drug: int, with_event: int, everything: int) -> D
 
 
 def add_to_findings(findings: Iterable[Finding], faers: DrugFaers) -> None:
+    summary = faers.summary
+    # Without a background, as in a selection by event, an effect that is absent may just have been left out.
+    is_whole = not summary.cut and (summary.background or summary.reports == 0)
     for finding in findings:
         if event := faers.events.get(finding.effect_id):
             finding.faers, finding.faers_evidence = event.terms, event.evidence
         # FAERS may have other words for an effect that no dictionary knows.
-        elif finding.system and faers.summary.reports is not None and not faers.summary.cut:
-            finding.faers, finding.faers_evidence = {}, FaersEvidence(reports=0)
+        elif finding.system and is_whole:
+            finding.faers, finding.faers_evidence = (
+                {},
+                FaersEvidence(reports=0, background=summary.background),
+            )
 
 
 def find_signals(
-    faers: DrugFaers, judge: Callable[[Sequence[Effect]], list[Verdict]]
+    faers: DrugFaers, judge: Callable[[Sequence[Effect]], list[Verdict]], graph: EffectGraph
 ) -> tuple[list[FaersSignal], list[str]]:
     """The disproportionate reactions in rank order, and the names of those left out as indications."""
-    events = [e for e in faers.events.values() if e.is_reaction and ranking.faers_strength(e.evidence)]
-    signals, treated = [], []
-    for event, verdict in zip(events, judge([event.effect for event in events]), strict=True):
-        if verdict.indication or event.effect.id in faers.indications:
-            treated.append(event.effect.name)
-        else:
-            signals.append(_signal(event, verdict))
-    return sorted(signals, key=by_strength), sorted(treated)
+    reactions = (event for event in faers.events.values() if event.is_reaction)
+    events = [event for event in reactions if ranking.signal_strength(event.evidence.disproportion)]
+    judged = list(zip(events, judge([event.effect for event in events]), strict=True))
+    treated = {
+        e.effect: graph.near(e.effect.id) if e.effect.known else {}
+        for e, v in judged
+        if v.indication or e.effect.id in faers.indications
+    }
+    near = {id_: illness.name for illness, ids in treated.items() for id_ in ids}
+    signals = [_signal(e, verdict, near.get(e.effect.id)) for e, verdict in judged if e.effect not in treated]
+    return sorted(signals, key=by_strength), sorted(effect.name for effect in treated)
 
 
-def by_strength(signal: FaersSignal) -> tuple[int, float, str]:
-    """By verdict as findings are, and then by the lower end of the IC, with a bonus for a serious effect."""
+def by_strength(signal: FaersSignal) -> tuple[int, bool, float, str]:
+    """By verdict as findings are, then the doubtful last, then by the lower end of the IC and seriousness."""
+    strength = ranking.faers_strength(signal)
+    doubtful = bool(signal.near_indication) or not strength
     bonus = math.log2(thresholds.SERIOUS_FACTOR) * signal.serious
-    return ranking.tier(signal), -ranking.faers_strength(signal) - bonus, signal.effect
+    return ranking.tier(signal), doubtful, -strength - bonus, signal.effect
 
 
-def _signal(event: FaersEvent, verdict: Verdict) -> FaersSignal:
+def _signal(event: FaersEvent, verdict: Verdict, near_indication: str | None) -> FaersSignal:
     return FaersSignal(
         **dict(event.evidence),
         effect=event.effect.name,
         effect_id=event.effect.id,
         system=event.effect.system,
         serious=event.effect.serious,
+        near_indication=near_indication,
         terms=event.terms,
         status=verdict.status,
         reason=verdict.reason,

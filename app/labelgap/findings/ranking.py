@@ -7,7 +7,7 @@ from typing import TypeVar
 from labelgap.core.document import Reporter
 from labelgap.core.label import Status
 from labelgap.findings import thresholds
-from labelgap.findings.disproportion import Disproportion
+from labelgap.findings.disproportion import Disproportion, disproportion
 from labelgap.findings.report import Counts, Evidence, FaersEvidence, FaersSignal, Finding
 
 OTHER_DRUGS_SHOWN = 5
@@ -72,10 +72,16 @@ def scored(finding: Finding, documents: int, against: Disproportion | None) -> F
 
 
 def faers_strength(evidence: FaersEvidence | None) -> float:
-    """The lower end of the IC if the FAERS reports are a signal, and otherwise 0."""
-    if not (evidence and evidence.disproportion and evidence.reports >= thresholds.SIGNAL_REPORTS):
+    """The lower end of the IC if the FAERS reports, less likely duplicates, are a signal. Otherwise 0."""
+    if not (evidence and (table := evidence.disproportion)):
         return 0
-    return max(0, evidence.disproportion.ic.low)
+    return signal_strength(
+        disproportion(table.a - (evidence.likely_duplicates or 0), table.b, table.c, table.d)
+    )
+
+
+def signal_strength(table: Disproportion | None) -> float:
+    return max(0, table.ic.low) if table and table.a >= thresholds.SIGNAL_REPORTS else 0
 
 
 def tier(finding: Finding | FaersSignal) -> int:
@@ -117,8 +123,8 @@ def _why(finding: Finding, documents: int, against: Disproportion | None) -> str
 def _raised_by(faers: FaersEvidence | None) -> str:
     if not (faers and faers.disproportion):
         return ""
-    times = 2**faers.disproportion.ic.value
-    return f"ranked higher for {faers.reports:,} FAERS reports ({times:.1f} times as many as expected from {faers.background})"
+    times = f"{2**faers.disproportion.ic.value:.1f} times as many as expected from {faers.background}"
+    return f"ranked higher for {faers.reports:,} FAERS reports ({times})"
 
 
 def _commonest(values: Iterable[Key | None], limit: int | None = None) -> dict[Key, int]:

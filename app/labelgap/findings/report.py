@@ -121,6 +121,7 @@ class FaersEvidence(BaseModel):
     deaths: int | None = None
     dechallenges: int | None = Field(default=None, description="Better after stopping the drug.")
     rechallenges: int | None = Field(default=None, description="Back on restarting it.")
+    likely_duplicates: int | None = Field(default=None, description="They add nothing to a rank.")
 
 
 class FaersSignal(FaersEvidence):
@@ -130,6 +131,7 @@ class FaersSignal(FaersEvidence):
     effect_id: str
     system: str | None
     serious: bool
+    near_indication: str | None = Field(default=None, description="A close illness that the drug treats.")
     terms: dict[str, int] = Field(description="Reports by coded term.")
     status: Status
     reason: str
@@ -151,7 +153,7 @@ class FaersSummary(BaseModel):
     updated: str | None = Field(default=None, description="The day of openFDA's data.")
     failure: str | None = Field(default=None, description="What openFDA failed to give.")
     cut: bool = Field(default=False, description="openFDA gave only the commonest terms.")
-    not_compared: list[str] = Field(default=[], description="Reactions for which openFDA gave no ratio.")
+    not_compared: list[str] = Field(default=[], description="Possible signals that have no ratio.")
     indications: list[str] = Field(default=[], description="Left out as what the drug is taken for.")
     notes: list[str] = Field(default=[], description="Show them beside the signals.")
 

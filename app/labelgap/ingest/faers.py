@@ -73,10 +73,12 @@ def _add(batch: Batch, draft: CasesDraft, catalog: Catalog, seen: NamesSeen, res
     # The kernel method drops the drugs that FAERS lacks, so one drug's export must not stand for FAERS.
     if not from_dashboard:
         seen.add_staged(draft)
-    selected = from_dashboard or (batch.layout is Layout.TABLE and _is_selection(draft, catalog))
     if not numbered:
         result.notes.append(f"{batch.name} has no `case` column, so it gives no counts or ratios.")
-    elif selected:
+        draft.connection.execute("TRUNCATE staged")
+        return
+    selected = from_dashboard or (batch.layout is Layout.TABLE and _is_selection(draft, catalog))
+    if selected:
         result.notes.append(
             f"{batch.name} holds cases that were selected by drug or event, so it gives counts but no "
             "ratios. For those, import the FDA's quarterly files."

@@ -12,7 +12,8 @@ def faers_basis(report: Report) -> str | None:
     if faers.source == "imported":
         files = faers.files if len(faers.files) < 5 else [f"{faers.files[0]} to {faers.files[-1]}"]
         against = f", compared with {faers.background}" if faers.background else ""
-        return f"{report.drug.name} is a suspect in {counted(faers.reports, 'case')}{against} ({', '.join(files)})."
+        cases = counted(faers.reports, "case")
+        return f"{report.drug.name} is a suspect in {cases}{against} ({', '.join(files)})."
     against = f", compared with all {faers.background_reports:,} in FAERS" if faers.background else ""
     day = f" (data of {faers.updated})" if faers.updated else ""
     return f"openFDA has {counted(faers.reports, 'report')} naming {report.drug.name}{against}{day}."
@@ -41,6 +42,7 @@ def outcomes(evidence: FaersEvidence) -> str:
         evidence.deaths and f"{evidence.deaths:,} fatal",
         evidence.dechallenges and f"{evidence.dechallenges:,} better after stopping",
         evidence.rechallenges and f"{evidence.rechallenges:,} back on restarting",
+        evidence.likely_duplicates and counted(evidence.likely_duplicates, "likely duplicate"),
     )
     return ", ".join(part for part in parts if isinstance(part, str))
 
@@ -51,7 +53,7 @@ def faers_sentence(evidence: FaersEvidence) -> str:
     details = f" ({outcomes(evidence)})" if outcomes(evidence) else ""
     words = f"{counted(evidence.reports, 'report')}{term}{details}"
     if not (table := evidence.disproportion):
-        return f"{words}."
+        return f"{words} in {evidence.background}." if evidence.background else f"{words}."
     named = (("ROR", table.ror), ("PRR", table.prr), ("IC", table.ic))
     ratios = ", ".join(f"{name} {r.value:.1f} ({r.low:.1f} to {r.high:.1f})" for name, r in named)
     return f"{words}; {ratios} against {evidence.background}."

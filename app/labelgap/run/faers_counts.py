@@ -85,6 +85,7 @@ def from_imported(
             deaths=counts.died,
             dechallenges=counts.dechallenge,
             rechallenges=counts.rechallenge,
+            likely_duplicates=counts.repeats,
         )
         if compared:
             table = two_by_two(counts.cases, own.cases, background.counts[number], background.cases)
@@ -111,7 +112,7 @@ def terms_to_compare(counts: Mapping[str, int], coded: CodedTerms) -> list[str]:
 
 
 def from_openfda(online: "OnlineCounts", coded: CodedTerms) -> DrugFaers:
-    """One report can hold several terms of an effect, and counts cannot be joined, so the commonest stands."""
+    """A report can hold several terms of one effect, so counts cannot be added. The commonest stands."""
     everywhere = {_spelt(term): count for term, count in online.all_counts.items()}
     against = "all of FAERS" if online.all_reports else None
     events = {}
@@ -122,7 +123,10 @@ def from_openfda(online: "OnlineCounts", coded: CodedTerms) -> DrugFaers:
             evidence.disproportion = two_by_two(reports, online.reports, everywhere[term], online.all_reports)
             evidence.background = evidence.disproportion and against
         events[effect.id] = FaersEvent(effect, terms, evidence, coded.is_reaction(term))
-    unknown = [e.effect.name for e in events.values() if e.is_reaction and not e.evidence.disproportion]
+    possible = (
+        e for e in events.values() if e.is_reaction and e.evidence.reports >= thresholds.SIGNAL_REPORTS
+    )
+    unknown = [event.effect.name for event in possible if not event.evidence.disproportion]
     summary = FaersSummary(
         source="openfda",
         reports=online.reports,

@@ -10,6 +10,7 @@ from labelgap.findings.faers import DrugFaers, add_to_findings, by_strength, fin
 from labelgap.findings.meddra import add_codes
 from labelgap.findings.report import FaersSignal, Finding, Report, SourceSummary
 from labelgap.labels.repository import LabelRepository
+from labelgap.labels.verdict.closeness import EffectGraph
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.reading.text.phrases import Tokens
 from labelgap.run.analysis import Analysis
@@ -91,7 +92,9 @@ def _add_faers(report: Report, faers: DrugFaers, workspace: Workspace, plan: Pla
     )
     judge = partial(plan.resources.judge(workspace.store).verdicts, consulted)
     report.faers, report.drug.faers_reports = faers.summary, faers.summary.reports
-    report.faers_signals, report.faers.indications = find_signals(faers, judge)
+    report.faers_signals, report.faers.indications = find_signals(
+        faers, judge, EffectGraph(plan.resources.vocabulary)
+    )
     report.notes += filter(None, [faers.summary.failure])
     add_to_findings([*report.findings, *report.lone_serious], faers)
 

@@ -40,6 +40,8 @@ STAGED = {
 }
 # DuckDB builds lists in memory, so a large file is merged in parts of about this many rows.
 _ROWS_AT_ONCE = 5_000_000
+# Strangers do have the same one or two terms.
+_DISTINCTIVE_TERMS = 3
 _IMPORT_MEMORY = "3GB"
 
 # `selected` marks a case that came only in a file about one drug or event, and so is no part of a background.
@@ -105,6 +107,8 @@ class GroupCounts(NamedTuple):
     died: int | None
     dechallenge: int | None
     rechallenge: int | None
+    # Cases with just the same several terms as another, as when each maker reports one published case.
+    repeats: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,8 +152,8 @@ class FaersCases:
         return [term for (term,) in self._rows("SELECT term FROM terms ORDER BY id")]
 
     def names_like(self, pattern: str) -> list[str]:
-        """The suspect drugs' names in which a regular expression is found."""
-        query = "SELECT name FROM names WHERE regexp_matches(strip_accents(name), $pattern)"
+        """The suspect drugs' names in which, without accents and apostrophes, a pattern is found."""
+        query = "FROM names WHERE regexp_matches(strip_accents(replace(name, chr(39), '')), $pattern)"
         return [name for (name,) in self._rows(query, pattern=pattern)]
 
     def count(self, *, selected: bool, before: datetime.date | None = None) -> int:
@@ -178,8 +182,12 @@ class FaersCases:
             FROM named WHERE selected = $selected GROUP BY case_id""",
             selected=selected,
         )
+        mark = f"if(len(terms) >= {_DISTINCTIVE_TERMS}, hash(list_sort(terms)), NULL)"
         by_group = f"""SELECT number, count(*), sum(serious::INT), sum(died::INT), sum(dechallenge::INT),
-            sum(rechallenge::INT) FROM (SELECT *, {_GROUPS} AS number FROM own) GROUP BY number"""
+            sum(rechallenge::INT), count(mark) - count(DISTINCT mark) FROM (
+                SELECT * EXCLUDE (terms), {_GROUPS} AS number
+                FROM (SELECT *, {mark} AS mark FROM own)
+            ) GROUP BY number"""
         by_term = """SELECT term, count(*) FROM (SELECT unnest(terms) AS id FROM own) JOIN terms USING (id)
             GROUP BY term ORDER BY 2 DESC, term"""
         indications = """SELECT term, count(DISTINCT case_id)
@@ -276,7 +284,7 @@ def _attached(
             connection.execute("SET enable_progress_bar = false")
             connection.execute(f"ATTACH {_quoted(str(file))} AS faers {options}; USE faers")
             yield connection
-        except (duckdb.OperationalError, duckdb.FatalException) as error:
+        except duckdb.Error as error:
             raise StoreError(f"{problem}: {str(error).splitlines()[0]}") from None
 
 

@@ -9,6 +9,8 @@ from labelgap.reading.effects.wordings import Grammar, words_of
 from labelgap_dictionaries.folding import phrase_key
 from labelgap_dictionaries.tables import shipped, values_by_kind
 
+_ORGAN_DISORDER = re.compile(r"\w+ disorder")
+
 
 class CodedTerms:
     """Uses the dictionary alone. A coded term is exact, so one that it lacks is an effect of its own."""
@@ -31,11 +33,11 @@ class CodedTerms:
         return Effect(f"words:{phrase_key(term)}", term)
 
     def is_reaction(self, term: str) -> bool:
-        """False for errors, faults of the product, lack of effect, procedures, and terms that say too little."""
+        """False for errors, faults of the product, lack of effect, procedures, and vague terms."""
         key = phrase_key(term)
         if self._non_reaction.search(key) and not self._harm.search(key):
             return False
         if (found := self._lookup.find(words_of(term))) is None:
-            return True
+            return not _ORGAN_DISORDER.fullmatch(term)
         concept = self._vocabulary.concepts.get(found)
         return concept is not None and concept.system != "circumstances" and "vague" not in concept.flags

@@ -92,6 +92,7 @@ def signals_table(content: ExportContent) -> Sheet:
         ("Decided by", 12, lambda s: s.decision and s.decision.user),
         ("Decided (UTC)", 17, lambda s: s.decision and s.decision.when),
         *_faers_columns(),
+        ("May be part of", 18, lambda s: s.near_indication),
         ("Coded terms", 30, lambda s: _list(f"{term} {count}" for term, count in s.terms.items())),
         ("Reason for the verdict", 55, lambda s: s.reason),
         ("The label says", 55, lambda s: s.label_match and s.label_match.text),
@@ -201,6 +202,7 @@ def _faers_columns() -> list[Column[FaersEvidence]]:
         ("Deaths", 9, lambda e: e.deaths),
         ("Better after stopping", 11, lambda e: e.dechallenges),
         ("Back on restarting", 11, lambda e: e.rechallenges),
+        ("Likely duplicates", 11, lambda e: e.likely_duplicates),
     ]
 
 

@@ -13,7 +13,7 @@ from labelgap.sources.net.http import HttpClient
 from labelgap.sources.reference.openfda import MAX_LIMIT, openfda, phrase
 from labelgap.store.caches import Cache
 
-# Without a key, openFDA allows 1,000 calls a day. A batch of terms makes an address of about 5,000 characters.
+# Without a key, openFDA allows 1,000 calls a day. A batch makes an address of about 5,000 characters.
 BATCHES, TERMS_A_BATCH = 6, 60
 _REACTION = "patient.reaction.reactionmeddrapt.exact"
 _INDICATION = "patient.drug.drugindication.exact"
@@ -65,7 +65,7 @@ class _Total(BaseModel):
 
 
 class OpenFdaCounter:
-    """`cache` keeps the counts in all of FAERS until openFDA's next update. `before` leaves out later reports."""
+    """`cache` keeps the counts in all of FAERS until openFDA's next update. `before` drops later reports."""
 
     def __init__(self, client: HttpClient, cache: Cache[int], before: datetime.date | None = None) -> None:
         self._client, self._cache, self._before = client, cache, before

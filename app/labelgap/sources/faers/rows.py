@@ -1,4 +1,4 @@
-"""Stage the FAERS files that are read row by row: the dashboard's export, a plain table, and the FDA's XML."""
+"""Stage the FAERS files that are read row by row: the dashboard's export, a plain table and the FDA's XML."""
 
 import csv
 import datetime
