@@ -57,12 +57,11 @@ def test_rare_terms_are_asked_in_batches_and_again_when_crowded_out(openfda):
     ours = [Case(n, OURS[:1], (f"Rare {n}",)) for n in range(150)] + [
         Case(0, OURS[:1], ("Bell's palsy",))
     ] * 3
-    noise = tuple(f"Common {n}" for n in range(980))
-    others = [Case(0, OTHERS[:1], ("Rare 0", *noise))] * 2 + [
-        Case(0, OTHERS[:1], tuple(map(str, range(50))))
-    ] * 2
+    noise = tuple(f"Common {n}" for n in range(1000))
+    others = [Case(0, OTHERS[:1], ("Rare 0", *noise)), Case(0, OTHERS[:1], noise)] * 2
     openfda.cases = ours + others
     found = counts()
+    assert found.failure is None
     assert [found.all_counts[f"RARE {n}"] for n in range(150)] == [3] + [1] * 149
     assert len(openfda.asked(EVENTS)) <= 10
     assert not any("PALSY" in request.params.get("search", "") for request in openfda.requests)

@@ -272,7 +272,7 @@ class Report(BaseModel):
     @property
     def incomplete(self) -> list[str]:
         missed = (f"{source.name}: {source.reason}" for source in self.sources if source.status != "ok")
-        return list(filter(None, [*missed, self.label_failure, self.faers and self.faers.failure]))
+        return list(filter(None, [*missed, self.label_failure, self.faers.failure if self.faers else None]))
 
     def rows(self) -> list[FlatRow]:
         """One flat row for each finding, in rank order: `pandas.DataFrame(report.rows())`."""

@@ -3,18 +3,23 @@
 import datetime
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any, TypeVar
+from urllib.parse import quote_plus
 
 from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from labelgap.core.drug import Drug
 from labelgap.core.errors import ServiceError
+from labelgap.core.limits import URL_CHARACTERS
 from labelgap.sources.net.http import HttpClient
 from labelgap.sources.reference.openfda import MAX_LIMIT, openfda, phrase
 from labelgap.store.caches import Cache
 
-# Without a key, openFDA allows 1,000 calls a day. A batch makes an address of about 5,000 characters.
-BATCHES, TERMS_A_BATCH = 6, 60
+# Without a key, openFDA allows 1,000 calls a day.
+BATCHES = 6
+# This leaves room in an address for the host, the other parameters and a key. It is about 50 terms.
+_BATCH_CHARACTERS = URL_CHARACTERS - 350
 _REACTION = "patient.reaction.reactionmeddrapt.exact"
 _INDICATION = "patient.drug.drugindication.exact"
 # The mapped `openfda` names are missing from many reports, so the reporter's own words count too.
@@ -103,11 +108,13 @@ class OpenFdaCounter:
         # A search cannot hold some characters, such as the "^" that stands for an apostrophe.
         waiting = [term for term in terms if term not in known and phrase(term) == f'"{term}"']
         for _ in range(BATCHES):
-            batch, waiting = waiting[:TERMS_A_BATCH], waiting[TERMS_A_BATCH:]
+            lengths = accumulate(len(quote_plus(f'"{term}" OR ')) for term in waiting)
+            size = sum(length <= _BATCH_CHARACTERS for length in lengths)
+            batch, waiting = waiting[:size], waiting[size:]
             if not batch:
                 break
             # The reply also counts the other terms of these reports, but only in part.
-            counted = await self._count(" OR ".join(f'{_REACTION}:"{term}"' for term in batch), _REACTION)
+            counted = await self._count(f"{_REACTION}:({' OR '.join(map(phrase, batch))})", _REACTION)
             answered = {term: counted[term] for term in batch if term in counted}
             self._cache.put(answered, version)
             known |= answered

@@ -110,7 +110,7 @@ def _stage(rows: Iterable[Staged], draft: CasesDraft) -> None:
 def _plain_rows(row: Row) -> Iterator[Staged]:
     cells = {field: _words(row.text(field)) for field in row.values if field not in ("case", "report")}
     serious, died = _outcome(row)
-    for event in _listed(row, "events") or [cells.get("event")]:
+    for event in _listed(row, "events") or [cells.get("event") or ""]:
         yield Staged(
             case_id=_case_id(row),
             version=_version(cells.get("version")),
