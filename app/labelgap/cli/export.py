@@ -35,7 +35,8 @@ def export(
     from labelgap.run.runner import Runner
 
     name = output.name.lower() if output else ".csv"
-    kind = suffix or max((each for each in FORMATS if name.endswith(f".{each}")), key=len, default="")
+    by_ending: str = max((each for each in FORMATS if name.endswith(f".{each}")), key=len, default="")
+    kind = suffix or by_ending
     if kind not in FORMATS:
         raise BadInput(
             f"The format of {output} is not clear. End it in .{', .'.join(FORMATS)}, or use --format."

@@ -121,7 +121,7 @@ def from_openfda(online: "OnlineCounts", coded: CodedTerms) -> DrugFaers:
         evidence = FaersEvidence(reports=reports, term=term)
         if online.all_reports and term in everywhere:
             evidence.disproportion = two_by_two(reports, online.reports, everywhere[term], online.all_reports)
-            evidence.background = evidence.disproportion and against
+            evidence.background = against if evidence.disproportion else None
         events[effect.id] = FaersEvent(effect, terms, evidence, coded.is_reaction(term))
     possible = (
         e for e in events.values() if e.is_reaction and e.evidence.reports >= thresholds.SIGNAL_REPORTS

@@ -87,15 +87,15 @@ def signals_table(content: ExportContent) -> Sheet:
         ("Verdict", 10, lambda s: s.status),
         ("Serious", 9, lambda s: _yes(s.serious)),
         ("Reports", 9, lambda s: s.reports),
-        ("Decision", 14, lambda s: s.decision and s.decision.choice),
-        ("Note", 40, lambda s: s.decision and s.decision.notes),
-        ("Decided by", 12, lambda s: s.decision and s.decision.user),
-        ("Decided (UTC)", 17, lambda s: s.decision and s.decision.when),
+        ("Decision", 14, lambda s: s.decision.choice if s.decision else None),
+        ("Note", 40, lambda s: s.decision.notes if s.decision else None),
+        ("Decided by", 12, lambda s: s.decision.user if s.decision else None),
+        ("Decided (UTC)", 17, lambda s: s.decision.when if s.decision else None),
         *_faers_columns(),
         ("May be part of", 18, lambda s: s.near_indication),
         ("Coded terms", 30, lambda s: _list(f"{term} {count}" for term, count in s.terms.items())),
         ("Reason for the verdict", 55, lambda s: s.reason),
-        ("The label says", 55, lambda s: s.label_match and s.label_match.text),
+        ("The label says", 55, lambda s: s.label_match.text if s.label_match else None),
         ("Searched (UTC)", 17, lambda _: report.created),
         ("Basis and limits", 90, lambda _: limits),
     ]
@@ -192,7 +192,7 @@ def _finding_columns() -> list[Column[Finding]]:
 
 def _faers_columns() -> list[Column[FaersEvidence]]:
     def ratio(name: str, part: str) -> Callable[[FaersEvidence], Cell]:
-        return lambda e: e.disproportion and round(getattr(getattr(e.disproportion, name), part), 2)
+        return lambda e: round(getattr(getattr(e.disproportion, name), part), 2) if e.disproportion else None
 
     parts = {"value": "", "low": " 95% low", "high": " 95% high"}
     return [
@@ -208,7 +208,7 @@ def _faers_columns() -> list[Column[FaersEvidence]]:
 
 def _of_faers_evidence(column: Column[FaersEvidence]) -> Column[Finding]:
     heading, width, cell = column
-    return f"FAERS: {heading}", width, lambda finding: finding.faers_evidence and cell(finding.faers_evidence)
+    return f"FAERS: {heading}", width, lambda f: cell(f.faers_evidence) if f.faers_evidence else None
 
 
 def _about_faers(content: ExportContent) -> list[str]:
