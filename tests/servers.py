@@ -29,6 +29,7 @@ class Request:
     time: float
     # The same in order, with repeated names kept.
     pairs: list
+    body: str
 
 
 @dataclass
@@ -121,7 +122,7 @@ class _Handler(BaseHTTPRequestHandler):
         url = urlsplit(self.path)
         form = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
         pairs = parse_qsl(url.query) + parse_qsl(form)
-        request = Request(self.command, url.path, dict(pairs), self.headers, time.monotonic(), pairs)
+        request = Request(self.command, url.path, dict(pairs), self.headers, time.monotonic(), pairs, form)
         with contextlib.suppress(ConnectionError):
             self._send(self.server.owner.answer(request))
 

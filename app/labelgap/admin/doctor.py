@@ -19,6 +19,7 @@ from labelgap.core.settings import Settings
 from labelgap.labels.choice import ranked
 from labelgap.models import normaliser, tagger
 from labelgap.models.network import load_network, shipped_network
+from labelgap.models.second_reader import HEAD, load_second_reader, shipped_second_reader
 from labelgap.models.versions import ModelKind
 from labelgap.reading.drugs.finder import DrugFinder
 from labelgap.review.wording import counted
@@ -60,6 +61,7 @@ def check_everything(settings: Settings) -> list[Check]:
         "FDA files": partial(_drug_files, resources),
         "dictionary": partial(_dictionary, resources),
         "reader": partial(_reader, resources),
+        "second reader": partial(_second_reader, resources),
         "encoder": _encoder,
         "network": partial(_network, resources),
         "web search": partial(_web_search, settings),
@@ -148,6 +150,20 @@ def _reader(resources: Resources) -> Iterator[Check]:
     folder = resources.models.tagger or tagger.shipped_tagger()
     tagger.load_reader(DrugFinder({}), folder)
     yield _model("reader", resources.models.version(ModelKind.TAGGER), folder / tagger.GRAPH)
+
+
+def _second_reader(resources: Resources) -> Iterator[Check]:
+    folder = resources.models.second_reader
+    load_second_reader(folder)
+    version = resources.models.version(ModelKind.SECOND_READER)
+    yield _model("second reader", version, (folder or shipped_second_reader()) / HEAD)
+    if resources.endpoint:
+        yield Check(
+            "endpoint", Health.OK, f"{resources.endpoint.model} passed its test, and is the second reader"
+        )
+    elif resources.endpoint_note:
+        fix = "`labelgap-train models try-endpoint` tests it."
+        yield Check("endpoint", Health.WARNING, f"{resources.endpoint_note} {fix}")
 
 
 def _encoder() -> Iterator[Check]:

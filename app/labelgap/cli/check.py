@@ -49,8 +49,10 @@ def read(
     """Mark the drugs and effects in documents. Nothing is stored."""
     from labelgap.run.annotating import rows_of_file
 
-    unread = 0
-    for result in open_client().read(rows_of_file(file), fast=fast):
+    client, unread = open_client(), 0
+    if not fast and (note := client.workspace.resources().endpoint_note):
+        warn(f"Note: {note}")
+    for result in client.read(rows_of_file(file), fast=fast):
         if as_json:
             print_json(result.model_dump(mode="json", exclude_unset=True))
         else:

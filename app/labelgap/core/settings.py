@@ -30,6 +30,12 @@ class Settings(BaseSettings):
     # A folder of dictionaries, or the name of a shipped one, for subjects other than drugs.
     domain: str | None = None
 
+    # An OpenAI-compatible endpoint to be the second reader, once it has passed the gate.
+    second_reader_url: str | None = None
+    second_reader_model: str | None = None
+    second_reader_key: SecretStr | None = None
+    second_reader_seconds: float = Field(default=300, gt=0)
+
     fresh_hours: float = Field(default=24, ge=0)
     wait_seconds: float = Field(default=60, ge=0)
     label_days: float = Field(default=30, ge=0)

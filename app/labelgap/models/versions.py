@@ -26,6 +26,15 @@ class ModelKind(StrEnum):
     TAGGER = "tagger"
     SECOND_READER = "second_reader"
 
+    @property
+    def words(self) -> str:
+        return self.replace("_", " ")
+
+    @property
+    def slug(self) -> str:
+        """As commands and the names of versions spell it."""
+        return self.replace("_", "-")
+
     def shipped_version(self) -> str:
         return self.version_in(None)
 
@@ -41,6 +50,11 @@ class ScoreComparison(BaseModel):
     examples: int
     serving: float
     candidate: float
+    least: float | None = Field(default=None, description="What the candidate needed, if not `serving`.")
+
+    @property
+    def passed(self) -> bool:
+        return self.candidate >= (self.serving if self.least is None else self.least)
 
 
 class ModelCard(BaseModel):
@@ -55,7 +69,7 @@ class ModelCard(BaseModel):
 
     @property
     def worse_on(self) -> list[str]:
-        return [name for name, trial in self.trials.items() if trial.candidate < trial.serving]
+        return [name for name, trial in self.trials.items() if not trial.passed]
 
     @property
     def current(self) -> bool:

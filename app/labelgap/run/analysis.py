@@ -38,7 +38,7 @@ class Analysis:
 
     def __init__(self, store: Store, resources: Resources, drug: Drug, request: RunRequest) -> None:
         self._store = store
-        self._resources = resources
+        self._resources = resources.for_run(offline=request.offline)
         self._drug = drug
         self._request = request
         self._repository = LabelRepository(store.labels, resources.catalog)
@@ -75,6 +75,7 @@ class Analysis:
                 *about_documents(self._drug, docs),
                 *about_labels(self._drug, self._consulted.labels, docs, self._resources),
                 *self._consulted.notes,
+                *filter(None, [self._resources.endpoint_note]),
             ],
             findings=result.findings,
             lone_serious=result.lone_serious,

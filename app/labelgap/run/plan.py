@@ -47,7 +47,7 @@ def plan_run(workspace: Workspace, request: RunRequest) -> Plan:
     }
     online = () if offline else available_sources(workspace.settings)
     searched = tuple(source for source in online if not sources or source in sources)
-    return Plan(request.model_copy(update=settled), drug, resources, searched)
+    return Plan(request.model_copy(update=settled), drug, resources.for_run(offline=offline), searched)
 
 
 def _sources(asked: tuple[str, ...], offline: bool, settings: Settings) -> tuple[str, ...]:

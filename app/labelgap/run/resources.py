@@ -16,6 +16,7 @@ from labelgap.drugs.catalog import Catalog, load_catalog
 from labelgap.drugs.drug_cells import DrugCells
 from labelgap.drugs.subjects import Subjects
 from labelgap.labels.verdict.judge import Judge
+from labelgap.models.endpoint import Endpoint, named_endpoint
 from labelgap.models.network import load_network
 from labelgap.models.normaliser import encoder_version, load_normaliser
 from labelgap.models.second_reader import load_second_reader
@@ -26,6 +27,7 @@ from labelgap.reading.effects.normaliser import Normaliser
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.reading.relations import AsRead, RelationMethod
 from labelgap.reading.relations.cooccurrence import Cooccurrence
+from labelgap.reading.second import SecondReader
 from labelgap.reading.second.naming import NameChecker
 from labelgap.relevance.judgement import Relevance
 from labelgap.run.domain import open_domain
@@ -97,9 +99,31 @@ class Resources:
         return not self.domain and self._settings.relation == "reader"
 
     @cached_property
+    def endpoint(self) -> Endpoint | None:
+        """The one that serves as second reader, if any."""
+        return named_endpoint(self._settings) if self.reads_twice and not self.endpoint_note else None
+
+    @cached_property
+    def endpoint_note(self) -> str | None:
+        """What to tell the user if the settings name an endpoint that may not serve."""
+        named = named_endpoint(self._settings) if self.reads_twice else None
+        if named and (obstacle := named.obstacle(self._settings)):
+            return f"The language model {named.model} {obstacle}, so labelgap's own second reader is used."
+        return None
+
+    def for_run(self, *, offline: bool) -> "Resources":
+        """An offline run gets resources that send nothing off this machine."""
+        return self._offline if offline and self.endpoint and not self.endpoint.is_local else self
+
+    @cached_property
+    def _offline(self) -> "Resources":
+        return Resources(self._settings.model_copy(update={"offline": True}), self.models)
+
+    @cached_property
     def second_pass(self) -> SecondPass:
-        reader = load_second_reader(self.models.second_reader)
-        check = NameChecker(self.vocabulary, reader.name_chances)
+        network = load_second_reader(self.models.second_reader)
+        check = NameChecker(self.vocabulary, network.name_chances)
+        reader = _endpoint_reader(self.endpoint, self._settings) if self.endpoint else network
         return SecondPass(reader, check, self.vocabulary, self.normaliser, self._settings.workers)
 
     @cached_property
@@ -124,12 +148,13 @@ class Resources:
         texts = sorted(
             f.read_bytes() for folder in folders for f in folder.iterdir() if f.name.endswith(".txt")
         )
+        second = self.endpoint.version if self.endpoint else self.models.version(ModelKind.SECOND_READER)
         return {
             "labelgap": f"{version('labelgap')}+{code_version()}",
             "drugs": self.catalog.version,
             # Another domain is read by its dictionaries, so they are its reader.
             "reader": f"cues {digest(*texts)}" if self.domain else self.models.version(ModelKind.TAGGER),
-            "second_reader": self.models.version(ModelKind.SECOND_READER) if self.reads_twice else "none",
+            "second_reader": second if self.reads_twice else "none",
             "relation": relation_version(self._settings),
             "dictionary": digest(*texts),
             "encoder": encoder_version(),
@@ -173,6 +198,13 @@ class Resources:
     def own_effects(self) -> list[Traversable]:
         folder = self._settings.home / "effects"
         return [*(self.domain.effect_folders if self.domain else ()), *([folder] if folder.is_dir() else ())]
+
+
+def _endpoint_reader(endpoint: Endpoint, settings: Settings) -> SecondReader:
+    # Imported here because the HTTP client is slow to import.
+    from labelgap.run.endpoint_reader import EndpointReader
+
+    return EndpointReader(endpoint, settings)
 
 
 def load_relation(settings: Settings, vocabulary: Vocabulary) -> RelationMethod:

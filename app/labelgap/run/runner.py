@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 
 from labelgap.core.digest import digest
-from labelgap.core.errors import BadInput, LabelgapError, SourcesFailed, StoreError
+from labelgap.core.errors import BadInput, LabelgapError, ServiceError, SourcesFailed, StoreError
 from labelgap.core.log import LOG
 from labelgap.core.progress import Progress, silent
 from labelgap.findings.meddra import meddra_stamp
@@ -24,7 +24,7 @@ HEARTBEAT_SECONDS = 1.0
 POLL_SECONDS = 0.05
 CONCURRENT_RUNS = 2
 
-_ERRORS = {error.__name__: error for error in (SourcesFailed, BadInput, StoreError)}
+_ERRORS = {error.__name__: error for error in (SourcesFailed, ServiceError, BadInput, StoreError)}
 
 # A run that missed a source or its label serves only those who were waiting for it.
 INCOMPLETE_RUN_SECONDS = 60
@@ -159,6 +159,7 @@ def inputs_digest(workspace: Workspace, plan: Plan) -> str:
     store = workspace.store
     return digest(
         plan.resources.versions,
+        plan.resources.endpoint_note,
         store.documents.newest_id(None if plan.request.offline else IMPORTED),
         store.blocks.version(),
         LabelRepository(store.labels, plan.resources.catalog).version(plan.drug),

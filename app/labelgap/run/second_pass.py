@@ -7,16 +7,19 @@ from itertools import compress
 from typing import NamedTuple
 
 from labelgap.core.digest import digest
+from labelgap.core.errors import ServiceError
 from labelgap.core.mention import Effect, Reading, Role
 from labelgap.reading.annotated import Annotated, wording
 from labelgap.reading.effects.normaliser import CheckName, Normaliser
 from labelgap.reading.effects.vocabulary import Vocabulary
-from labelgap.reading.second import Case, Lead, SecondReader
+from labelgap.reading.second import Case, Lead, Opinion, SecondReader
 from labelgap.reading.second.cases import case_of
 from labelgap.reading.second.revision import revised
 from labelgap.store.database.connection import chunks
 
 _WORDINGS_A_TASK = 64
+# So few dropped answers say nothing of the reader, however few were asked for.
+_SLIPS = 2
 
 
 class Revision(NamedTuple):
@@ -69,11 +72,13 @@ class SecondPass:
         cases = [(annotated, case_of(annotated, drug, self._vocabulary)) for annotated, drug in asked]
         skipped = settled.among(cases) if settled else [False] * len(cases)
 
-        def reading(pair: tuple[Annotated, Case], skip: bool) -> Reading | None:
-            return revised(*pair, self._reader.opinions(pair[1])) if pair[1].candidates and not skip else None
+        def ask(pair: tuple[Annotated, Case], skip: bool) -> Sequence[Opinion | None]:
+            return self._reader.opinions(pair[1]) if pair[1].candidates and not skip else ()
 
         with ThreadPoolExecutor(self._threads) as threads:
-            readings = list(threads.map(reading, cases, skipped))
+            said = list(threads.map(ask, cases, skipped))
+            _require_answers([opinion for own in said for opinion in own])
+            readings = [revised(*pair, own) if own else None for pair, own in zip(cases, said, strict=True)]
             blamed = [_blamed(text, read) for (text, _), read in zip(asked, readings, strict=True)]
             wordings = sorted(set().union(*blamed))
             parts = threads.map(self._named, chunks(wordings, _WORDINGS_A_TASK))
@@ -85,6 +90,14 @@ class SecondPass:
 
     def _named(self, wordings: Sequence[str]) -> list[tuple[Effect, ...]]:
         return self._normaliser.effects(wordings, check=self._check)
+
+
+def _require_answers(opinions: list[Opinion | None]) -> None:
+    """Otherwise the first reader's word would go out under the second reader's name."""
+    if (dropped := opinions.count(None)) > max(_SLIPS, len(opinions) / 2):
+        raise ServiceError(
+            f"The second reader did not quote the text in {dropped} of {len(opinions)} answers."
+        )
 
 
 def _at_stake(annotated: Annotated, case: Case) -> Iterator[Effect | None]:

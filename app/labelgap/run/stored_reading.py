@@ -20,7 +20,7 @@ from labelgap.run.second_pass import Revision, SettledReviews
 from labelgap.store.database.connection import chunks
 from labelgap.store.store import Store
 
-_TEXTS_A_BATCH = 200
+_TEXTS_A_BATCH, _TEXTS_AN_ENDPOINT_BATCH = 200, 24
 
 
 def annotate_stored(
@@ -80,13 +80,17 @@ def check_stored(
     seen = [annotated.about(drug) for annotated in texts]
     if not resources.reads_twice:
         return seen
-    cache = store.cache("revision", list[Revision])
+    # An endpoint's answers are slow and may cost money: they are stored sooner, and kept apart.
+    kind, size = (
+        ("endpoint", _TEXTS_AN_ENDPOINT_BATCH) if resources.endpoint else ("revision", _TEXTS_A_BATCH)
+    )
+    cache = store.cache(kind, list[Revision])
     version = digest(resources.versions | {"network": None})
     keys = [digest(drug, *astuple(a.text), settled and settled.key(a)) for a in seen]
     known = cache.get(keys, version)
     unchecked = {key: annotated for key, annotated in zip(keys, seen, strict=True) if key not in known}
-    for number, batch in enumerate(chunks(list(unchecked), _TEXTS_A_BATCH)):
-        progress("checking", number * _TEXTS_A_BATCH, len(unchecked))
+    for number, batch in enumerate(chunks(list(unchecked), size)):
+        progress("checking", number * size, len(unchecked))
         revisions = resources.second_pass.revisions([(unchecked[key], drug) for key in batch], settled)
         fresh = {key: [new] if new else [] for key, new in zip(batch, revisions, strict=True)}
         cache.put(fresh, version)

@@ -5,13 +5,14 @@ from functools import cached_property
 from labelgap.core.errors import StoreError
 from labelgap.core.settings import Settings
 from labelgap.labels.repository import LabelRepository
+from labelgap.models.endpoint import TRIAL_FILES
 from labelgap.models.versions import FOLDER, SERVING
 from labelgap.run.domain import store_known
 from labelgap.run.resources import Resources
 from labelgap.sources.cleaning.authors import KEY_FILE, author_secret, has_secret
 from labelgap.store.store import Store
 
-_WATCHED = ("drugs/[!.]*", "effects/[!.]*", "faers/[!.]*", f"{FOLDER}/{SERVING}")
+_WATCHED = ("drugs/[!.]*", "effects/[!.]*", "faers/[!.]*", f"{FOLDER}/{SERVING}", TRIAL_FILES)
 
 
 class Workspace:

@@ -11,10 +11,11 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from labelgap.admin.accounts import user_for
 from labelgap.core import limits
 from labelgap.core.errors import BadInput, StoreError
+from labelgap.core.hosts import is_loopback
 from labelgap.core.user import User, local_user
 from labelgap.run.workspace import Workspace
 from labelgap.store.accounts import Accounts, CredentialKind
-from labelgap.web.guard import READING_METHODS, CrossSiteMiddleware, allowed_hosts, is_loopback
+from labelgap.web.guard import READING_METHODS, CrossSiteMiddleware, allowed_hosts
 
 COOKIE = "labelgap_session"
 SIGN_IN, SIGN_OUT = "/sign-in", "/sign-out"

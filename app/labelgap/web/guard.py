@@ -1,7 +1,6 @@
 """Protect against other web sites: check each request's host and origin, and set security headers."""
 
 from collections.abc import Collection
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -9,6 +8,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from labelgap.core.errors import BadInput
+from labelgap.core.hosts import is_loopback
 from labelgap.core.settings import Settings
 
 READING_METHODS = ("GET", "HEAD")
@@ -76,13 +76,6 @@ def allowed_hosts(settings: Settings) -> frozenset[str]:
                 "List whole names or addresses, as in labelgap.example.org,192.0.2.7,[2001:db8::7]"
             )
     return frozenset(map(_host_name, entries))
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 def is_cross_site(headers: Headers) -> bool:

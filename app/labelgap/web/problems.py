@@ -8,11 +8,26 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from labelgap.core.errors import BadInput, Busy, LabelgapError, SourcesFailed, StoreError, UnknownDrug
+from labelgap.core.errors import (
+    BadInput,
+    Busy,
+    LabelgapError,
+    ServiceError,
+    SourcesFailed,
+    StoreError,
+    UnknownDrug,
+)
 from labelgap.web.rendering import render
 
 # The first that fits wins.
-_STATUSES = ((UnknownDrug, 404), (BadInput, 422), (Busy, 429), (SourcesFailed, 502), (StoreError, 503))
+_STATUSES = (
+    (UnknownDrug, 404),
+    (BadInput, 422),
+    (Busy, 429),
+    (SourcesFailed, 502),
+    (ServiceError, 502),
+    (StoreError, 503),
+)
 
 
 class Problem(BaseModel):

@@ -45,5 +45,5 @@ class Opinion(NamedTuple):
 
 
 class SecondReader(Protocol):
-    def opinions(self, case: Case) -> list[Opinion]:
-        """One for each candidate. Several threads call this at once."""
+    def opinions(self, case: Case) -> Sequence[Opinion | None]:
+        """One for each candidate, or None to leave it to the first reader. Threads call this at once."""

@@ -21,11 +21,13 @@ _ROLES = {
 }
 
 
-def revised(annotated: Annotated, case: Case, opinions: Sequence[Opinion]) -> Reading:
+def revised(annotated: Annotated, case: Case, opinions: Sequence[Opinion | None]) -> Reading:
     """The reading with the answers for the case's drug. What is blamed on other drugs stays as it was."""
     reading = annotated.reading
     by_start = _by_start(reading.mentions)
     for candidate, opinion in zip(case.candidates, opinions, strict=True):
+        if opinion is None:
+            continue
         first = by_start[candidate.start]
         own = [mention for mention in first if annotated.drug_of(mention) == case.drug]
         others = [mention for mention in first if mention not in own]

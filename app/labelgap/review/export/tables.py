@@ -17,7 +17,7 @@ Value = TypeVar("Value")
 # A heading, a width in characters, and how to get the cell.
 Column = tuple[str, int, Callable[[Value], Cell]]
 
-_MODEL_NAMES = {"labelgap": "Program", "drugs": "Drug tables"}
+_MODEL_NAMES = {"labelgap": "Program", "drugs": "Drug tables", "second_reader": "Second reader"}
 
 
 @dataclass(frozen=True, slots=True)

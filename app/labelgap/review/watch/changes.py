@@ -12,7 +12,7 @@ from labelgap.review.decisions import FindingChoice, has_grown
 from labelgap.review.wording import counted, label_name
 
 # A change to one of these can change a finding. The drug tables change weekly and hardly matter.
-_MODELS = ("reader", "dictionary", "encoder", "network")
+_MODELS = ("reader", "second_reader", "dictionary", "encoder", "network")
 
 
 class ChangeKind(StrEnum):

@@ -98,10 +98,10 @@ class HttpClient:
             raise ServiceError("was not asked, because labelgap is set to work offline")
 
     def open(
-        self, request: httpx.Request, *, seconds: float | None = None
+        self, request: httpx.Request, *, seconds: float | None = None, direct: bool = False
     ) -> AbstractAsyncContextManager[httpx.Response]:
-        """Sends one request to a service, which has `seconds` in all."""
-        return self._exchange(request, proxy_for(request.url), seconds, reuse=True)
+        """Sends one request to a service, which has `seconds` in all. A `direct` one takes no proxy."""
+        return self._exchange(request, None if direct else proxy_for(request.url), seconds, reuse=True)
 
     def open_page(
         self, request: httpx.Request, proxy: httpx.URL | None
@@ -152,6 +152,8 @@ class RequestOptions(TypedDict, total=False):
     max_bytes: int
     # For one attempt, from connecting to the last byte.
     seconds: float
+    # Leave out any proxy.
+    direct: bool
     # Error statuses to return as replies.
     accept: Container[int]
     # Sees each reply first. It raises ServiceError for one not worth retrying, or TryAgain for one that is.
@@ -167,18 +169,22 @@ class ServiceClient:
     min_interval: float
 
     async def get(self, url: str, **options: Unpack[RequestOptions]) -> Reply:
-        return await self._call(url, None, options)
+        return await self._call("GET", url, options)
 
     async def post(self, url: str, data: Params, **options: Unpack[RequestOptions]) -> Reply:
         """Posts `data` as a form."""
-        return await self._call(url, data, options)
+        return await self._call("POST", url, options, data=data)
 
-    async def _call(self, url: str, data: Params | None, options: RequestOptions) -> Reply:
+    async def post_json(self, url: str, body: object, **options: Unpack[RequestOptions]) -> Reply:
+        return await self._call("POST", url, options, json=body)
+
+    async def _call(
+        self, method: str, url: str, options: RequestOptions, data: Params | None = None, json: object = None
+    ) -> Reply:
         self.client.require_online()
         with as_service_errors():
-            method = "GET" if data is None else "POST"
-            headers = options.get("headers")
-            request = httpx.Request(method, url, params=options.get("params"), headers=headers, data=data)
+            params, headers = options.get("params"), options.get("headers")
+            request = httpx.Request(method, url, params=params, headers=headers, data=data, json=json)
         return await retrying(self.client.settings)(self._attempt, request, options)
 
     async def _attempt(self, request: httpx.Request, options: RequestOptions) -> Reply:
@@ -191,8 +197,9 @@ class ServiceClient:
         return reply
 
     async def _follow(self, request: httpx.Request, options: RequestOptions) -> Reply:
+        seconds, direct = options.get("seconds"), options.get("direct", False)
         for _ in range(MAX_REDIRECTS + 1):
-            async with self.client.open(request, seconds=options.get("seconds")) as response:
+            async with self.client.open(request, seconds=seconds, direct=direct) as response:
                 if response.next_request is None or request.method != "GET":
                     return await read_reply(response, options.get("max_bytes", LABEL_BYTES))
                 url = response.next_request.url

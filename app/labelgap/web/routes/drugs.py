@@ -106,6 +106,7 @@ def _overview(reviewed: Latest, results: Results) -> Overview:
     report, store, resources = reviewed.report, results.workspace.store, results.workspace.resources()
     key = drug_key(report.drug.ingredients)
     run, drug = store.runs.get(report.run), resources.catalog.lookup(report.drug.name)
+    resources = resources.for_run(offline=report.request.offline)
     current = drug and inputs_digest(results.workspace, Plan(report.request, drug, resources))
     tabs = {
         "findings": sum(finding.status is not Status.LISTED for finding in report.findings),

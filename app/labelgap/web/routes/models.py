@@ -26,6 +26,8 @@ class DocumentToJudge(BaseModel):
 
 class ModelsPage(BaseModel):
     serving: dict[ModelKind, str]
+    endpoint: str | None = Field(description="The language model that serves as second reader, if any.")
+    endpoint_note: str | None = Field(description="Why the one that the settings name does not.")
     jobs: list[JobReport] = Field(description="The last report of the nightly job, and of `tune-tagger`.")
     versions: list[ModelVersion] = Field(description="The newest ones, oldest first.")
     features: dict[str, float] = Field(description="The serving network's most significant.")
@@ -38,6 +40,8 @@ def models(results: Results) -> ModelsPage:
     home, resources = results.workspace.settings.home, results.workspace.resources()
     return ModelsPage(
         serving={part: resources.models.name(part) for part in ModelKind},
+        endpoint=resources.endpoint.model if resources.endpoint else None,
+        endpoint_note=resources.endpoint_note,
         jobs=[night for part in ModelKind if (night := last_job(home, part))],
         versions=ModelRepository(home).listed()[-VERSIONS:],
         features=dict(list(resources.relevance.significance.items())[:FEATURES]),

@@ -90,7 +90,7 @@ Viewed = Annotated[View, Depends(_view)]
     response_model=Report,
     responses={202: {"model": RunState, "description": "Still running. Ask `status_url`."}}
     | _RUN_PROBLEMS
-    | documented(_502="No source could be reached."),
+    | documented(_502="No source could be reached, or the second reader's endpoint failed."),
 )
 async def unrecognized(
     request: Request,
