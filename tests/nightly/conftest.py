@@ -19,7 +19,9 @@ def _plain_texts():
     """The frozen reviews that the shipped models are surest of, and right about."""
     resources = Resources(load_settings())
     reviews = [one for one in written_texts(resources) if one.text.drug]
-    read = resources.annotate([one.text for one in reviews])
+    read = resources.checked(
+        [(text, text.text.drug) for text in resources.annotate([o.text for o in reviews])]
+    )
     judged = zip(reviews, resources.relevance.judge([(text, text.text.drug) for text in read]), strict=True)
     ranked = [
         one for one, said in sorted(judged, key=lambda p: -p[1].margin) if said.relevant == bool(one.effects)
@@ -31,4 +33,5 @@ def _plain_texts():
 def easy_gate(isolated, monkeypatch):
     """For tests of what follows a promotion, which must not hang on a borderline text. It is quicker, too."""
     texts = _plain_texts()
-    monkeypatch.setattr("labelgap_training.nightly.gate.written_texts", lambda _: texts)
+    for module in ("gate", "endpoint"):
+        monkeypatch.setattr(f"labelgap_training.nightly.{module}.written_texts", lambda _: texts)

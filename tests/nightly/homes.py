@@ -76,5 +76,5 @@ class Home:
         for text in (*HARMS[:each], *BENEFITS[:each]):
             self.judge(text, (text in HARMS) != flipped, drug)
 
-    def serving(self):
-        return self.workspace.resources().models.name("network")
+    def serving(self, part="network"):
+        return self.workspace.resources().models.name(part)

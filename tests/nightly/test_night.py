@@ -12,7 +12,7 @@ from labelgap_training.nightly.gate import figure
 from labelgap_training.nightly.judgements import judged_documents, trainable
 from labelgap_training.nightly.split import is_frozen, is_frozen_drug
 from labelgap_training.nightly.written import written_texts
-from labelgap_training.relevance.examples import annotate_each
+from labelgap_training.relevance.examples import read_twice
 from tests.nightly.homes import BENEFITS, FROZEN, HARMS, OPEN, night, train
 from tests.product import labelgap
 from tests.servers import PubMed, Record
@@ -110,7 +110,7 @@ def test_a_struck_passage_speaks_for_its_document_only_if_nothing_else_is_blamed
     home.judge_passage("It gave me headaches.", "headaches", "wrong effect")
     home.judge_passage("It gave me hives.", "hives", "duplicate")
     judged, resources = judged_documents(home.store), home.workspace.resources()
-    read = annotate_each([one.document for one in judged], home.store, resources, silent)
+    read = read_twice([(one.document, one.drug) for one in judged], home.store, resources, silent)
     answers = [one.answer(text, resources.vocabulary) for one, text in zip(judged, read, strict=True)]
     assert answers == ["none", None, "mild", None]
 

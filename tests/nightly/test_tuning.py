@@ -38,11 +38,9 @@ def test_corrections_are_learnt_for_a_drug_that_was_held_out(home, easy_gate):
     [report] = train("tune-tagger", "--json").lines
     card = report["candidate"]
     assert card["data"] == {"upheld passages": 8, "corrected passages": 8}
-    assert len(card["trials"]) == 5
-    assert (
-        card["trials"]["reviewers' passages"]["candidate"]
-        > card["trials"]["reviewers' passages"]["serving"] + 30
-    )
+    assert len(card["trials"]) == 6
+    alone = card["trials"]["reviewers' passages, by the tagger alone"]
+    assert alone["candidate"] > alone["serving"] + 30
     assert train("models", "promote", "tagger-1", "--force").code == 0
     resources = home.workspace.resources()
     [read] = resources.annotate([Text(SHORTHAND.format("nausea"), OPEN)])
@@ -59,6 +57,7 @@ def test_upheld_passages_alone_teach_nothing(home):
 
 def test_a_night_needs_no_extra(home):
     home.review()
+    home.judge_passage(SHORTHAND.format("nausea"), "nausea", "indication")
     script = (
         "import sys; sys.modules.update(dict.fromkeys(['torch', 'onnx', 'sklearn', 'scipy']));"
         "from labelgap_training.cli import main; main()"
@@ -68,4 +67,5 @@ def test_a_night_needs_no_extra(home):
         for words in (["nightly", "--offline"], ["tune-tagger"])
     )
     assert (night.returncode, "learnt from 15" in night.stdout) == (0, True)
+    assert "0 upheld passages, 1 corrected passages" in night.stdout
     assert (tuning.returncode, "labelgap[train" in tuning.stderr) == (1, True)

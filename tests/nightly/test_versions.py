@@ -62,7 +62,9 @@ def test_after_an_upgrade_the_new_shipped_model_serves_and_is_retrained(home, mo
     home.review()
     night()
     monkeypatch.setattr(ModelKind, "shipped_version", lambda _: "upgraded")
-    assert train("models", "list").out.endswith("Serving: network shipped, tagger shipped.\n")
+    assert train("models", "list").out.endswith(
+        "Serving: network shipped, tagger shipped, second reader shipped.\n"
+    )
     assert states() == {"network-1": "outdated"}
     assert night()["candidate"]["rival"] == "shipped"
 

@@ -37,6 +37,9 @@ class JobReport(BaseModel):
     done: list[str] = Field(default=[], description="What each stage did.")
     problems: list[str] = Field(default=[], description="What went wrong without stopping the job.")
     candidate: ModelCard | None = None
+    second_reader: "JobReport | None" = Field(
+        default=None, description="The job that a night does for the second reader, before the network's."
+    )
 
     @property
     def troubled(self) -> bool:

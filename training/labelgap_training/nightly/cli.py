@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from labelgap.cli.terminal import Json, Offline, print_json, progress_display, say
+from labelgap.cli.terminal import Json, Offline, open_workspace, print_json, progress_display, say
 from labelgap.cli.watch import nightly_workspace
 from labelgap.core.progress import silent
 
 if TYPE_CHECKING:
     from labelgap.models.jobs import JobReport
-    from labelgap.models.versions import ModelCard, ModelRepository
+    from labelgap.models.versions import ModelCard, ModelRepository, ScoreComparison
     from labelgap.run.workspace import Workspace
     from labelgap_training.nightly.job import Job
 
 models = typer.Typer(help="List and switch retrained models.", no_args_is_help=True, rich_markup_mode=None)
 
 Quiet = Annotated[bool, typer.Option("--quiet", help="Print nothing unless something went wrong.")]
-PartName = Literal["network", "tagger"]
+PartName = Literal["network", "tagger", "second-reader"]
 
 
 def nightly(
@@ -53,7 +53,9 @@ def tune_tagger(quiet: Quiet = False, as_json: Json = False) -> None:
 @models.command("list")
 def list_models(as_json: Json = False) -> None:
     """Show each version with its state, its data and its figures."""
+    from labelgap.core.settings import load_settings
     from labelgap.models.versions import ModelKind
+    from labelgap.run.resources import Resources
 
     versions = _versions()
     listed = versions.listed()
@@ -62,7 +64,13 @@ def list_models(as_json: Json = False) -> None:
     for version in listed:
         say(f"{version.name}  {version.created.astimezone():%Y-%m-%d %H:%M}  {version.state}")
         say("\n".join(_card_lines(version)))
-    return say("Serving: " + ", ".join(f"{part} {versions.served().name(part)}" for part in ModelKind) + ".")
+    resources = Resources(load_settings())
+    names = {part: resources.models.name(part) for part in ModelKind}
+    if resources.endpoint:
+        names[ModelKind.SECOND_READER] = f"{resources.endpoint.model}, at an endpoint"
+    if resources.endpoint_note:
+        say(resources.endpoint_note)
+    return say("Serving: " + ", ".join(f"{part.words} {name}" for part, name in names.items()) + ".")
 
 
 @models.command()
@@ -90,10 +98,30 @@ def rollback(
     from labelgap.models.versions import ModelKind
     from labelgap_training.nightly import switching
 
-    versions = _versions()
+    versions, kind = _versions(), next(kind for kind in ModelKind if kind.slug == part)
     with training_lock(versions.folder.parent):
-        name = switching.roll_back(versions, ModelKind(part), all_the_way=shipped)
-    say(f"Serving: {part} {name}.")
+        name = switching.roll_back(versions, kind, all_the_way=shipped)
+    say(f"Serving: {kind.words} {name}.")
+
+
+@models.command()
+def try_endpoint(as_json: Json = False) -> None:
+    """Test the endpoint that the settings name as second reader. Exits with 1 if it may not serve."""
+    from labelgap_training.nightly import endpoint
+
+    with progress_display() as progress:
+        trial = endpoint.try_endpoint(open_workspace(), progress)
+    if as_json:
+        print_json(trial.model_dump(mode="json"))
+    else:
+        say(
+            f"Passed. {trial.model} is the second reader."
+            if trial.passed
+            else f"Refused. {trial.model} may not serve."
+        )
+        say(_trial_line("shipped passages", trial.score, "shipped"))
+        say(f"  {trial.dropped:,} of its answers were missing or did not quote the text")
+    raise typer.Exit(int(not trial.passed))
 
 
 def _run(
@@ -119,16 +147,23 @@ def _run(
 def _report_lines(report: "JobReport") -> list[str]:
     lines = [f"{report.outcome.capitalize()}. {report.summary}"]
     lines += _card_lines(report.candidate) if report.candidate else []
-    return [*lines, *report.done, *(f"Problem: {problem}" for problem in report.problems)]
+    lines += report.done
+    if report.second_reader:
+        first, *rest = _report_lines(report.second_reader)
+        lines += [f"Second reader: {first}", *rest]
+    return [*lines, *(f"Problem: {problem}" for problem in report.problems)]
 
 
 def _card_lines(card: "ModelCard") -> list[str]:
     learnt = ", ".join(f"{count:,} {sort}" for sort, count in card.data.items())
-    trials = (
-        f"  {name} ({trial.examples:,}): {trial.candidate:.2f}, against {trial.serving:.2f} for {card.rival}"
-        for name, trial in card.trials.items()
-    )
+    trials = (_trial_line(name, trial, card.rival) for name, trial in card.trials.items())
     return [f"  learnt from {learnt}", *trials]
+
+
+def _trial_line(name: str, trial: "ScoreComparison", rival: str) -> str:
+    least = "" if trial.least is None else f"; it needed {trial.least:.2f}"
+    scores = f"{trial.candidate:.2f}, against {trial.serving:.2f} for {rival}"
+    return f"  {name} ({trial.examples:,}): {scores}{least}"
 
 
 def _versions() -> "ModelRepository":

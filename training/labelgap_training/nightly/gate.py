@@ -5,22 +5,39 @@ from statistics import mean
 from typing import NamedTuple
 
 from labelgap.core.progress import silent
+from labelgap.models.second_reader import load_head
 from labelgap.models.versions import ModelKind, ScoreComparison
 from labelgap.reading.annotated import Annotated
+from labelgap.reading.second.network import LEAST_CHANCE, Head
 from labelgap.relevance.judgement import NONE, Judgement
 from labelgap.run.resources import Resources
 from labelgap.store.store import Store
 from labelgap_training.nightly.judgements import UPHELD, Judged, blamed, covers
+from labelgap_training.nightly.questions import Questions, harms, judged_questions, rows_of, written_questions
 from labelgap_training.nightly.written import written_texts
-from labelgap_training.relevance.examples import annotate_each
+from labelgap_training.relevance.examples import annotate_each, read_twice
 
 # What a model said, as yes, no or the chance of yes, and what is true.
 Answers = Sequence[tuple[float, bool]]
+Trial = tuple[str, ScoreComparison]
+# Any refit of the last layer stirs the chances on other texts by a few hundredths. Wrong lessons cost more.
+ALLOWANCE = 0.1
 
 
 class Read(NamedTuple):
+    """The frozen texts as `find` sees them, after both readers."""
+
     written: list[Annotated]
     judged: list[Annotated]
+
+
+def trials(
+    part: ModelKind, serving: Resources, candidate: Resources, judged: Sequence[Judged], store: Store
+) -> dict[str, ScoreComparison]:
+    gate = Gate(store, serving, judged)
+    return dict(
+        gate.last_layers(candidate) if part is ModelKind.SECOND_READER else gate.readings(candidate, part)
+    )
 
 
 class Gate:
@@ -29,38 +46,60 @@ class Gate:
         self._serving = serving
         self._written = written_texts(serving)
         self._judged = [one for one in judged if one.frozen]
-        self._serving_read = self._read(serving)
-        # Settled once, so that both models are held to the same truth.
-        read = zip(self._judged, self._serving_read.judged, strict=True)
-        self._truth = [one.answer(annotated, serving.vocabulary) for one, annotated in read]
 
-    def trials(self, candidate: Resources, part: ModelKind) -> dict[str, ScoreComparison]:
-        read = self._read(candidate) if part is ModelKind.TAGGER else self._serving_read
-        before = dict(self._answers(self._serving, self._serving_read, part))
-        return {
-            name: ScoreComparison(
-                examples=len(answers), serving=figure(before[name]), candidate=figure(answers)
+    def last_layers(self, candidate: Resources) -> Iterator[Trial]:
+        """Two second readers differ only in their last layers, so the network below runs once for both."""
+        heads = [load_head(resources.models.second_reader) for resources in (self._serving, candidate)]
+        if written := list(written_questions(self._written, self._serving)):
+            shipped, before, after = map(figure, self._chances([load_head(), *heads], written))
+            # Counted from the shipped layer too, so that the allowances of many nights don't add up.
+            least = round(max(shipped, before) - ALLOWANCE, 2)
+            scores = ScoreComparison(
+                examples=len(harms(written)), serving=before, candidate=after, least=least
             )
-            for name, answers in self._answers(candidate, read, part)
-            if answers
-        }
+            yield "shipped passages' chances", scores
+        if judged := list(judged_questions(self._judged, self._store, self._serving, silent)):
+            said = ([(c >= LEAST_CHANCE, harm) for c, harm in own] for own in self._chances(heads, judged))
+            yield "reviewers' passages", _compared(*said)
 
-    def _answers(self, resources: Resources, read: Read, part: ModelKind) -> Iterator[tuple[str, Answers]]:
+    def _chances(self, heads: Sequence[Head], questions: Sequence[Questions]) -> Iterator[Answers]:
+        rows = rows_of(questions, self._store)
+        for head in heads:
+            yield list(zip(head.chances(rows.states, rows.leads).tolist(), harms(questions), strict=True))
+
+    def readings(self, candidate: Resources, part: ModelKind) -> Iterator[Trial]:
+        """For a network or a tagger. Only a tagger makes it necessary to read the texts again."""
+        read = self._read(self._serving)
+        # Settled once, so that both models are held to the same truth.
+        pairs = zip(self._judged, read.judged, strict=True)
+        truth = [one.answer(annotated, self._serving.vocabulary) for one, annotated in pairs]
+        before = dict(self._answers(self._serving, read, truth, part))
+        read = self._read(candidate) if part is ModelKind.TAGGER else read
+        for name, after in self._answers(candidate, read, truth, part):
+            if after:
+                yield name, _compared(before[name], after)
+
+    def _answers(
+        self, resources: Resources, read: Read, truth: list[str | None], part: ModelKind
+    ) -> Iterator[tuple[str, Answers]]:
         """A tagger changes what the network sees, so it is tried on the documents too."""
         written, judged = read
         said = _judge(resources, written, [one.drug for one in self._written])
         shipped = [(judgement, bool(one.effects)) for judgement, one in zip(said, self._written, strict=True)]
-        yield "shipped documents", [(judgement.relevant, truth) for judgement, truth in shipped]
+        yield "shipped documents", [(judgement.relevant, harm) for judgement, harm in shipped]
         # These texts are clear, so a network can be much worse before one of its answers turns.
-        yield "shipped documents' chances", [(judgement.chance, truth) for judgement, truth in shipped]
+        yield "shipped documents' chances", [(judgement.chance, harm) for judgement, harm in shipped]
         said = _judge(resources, judged, [one.drug for one in self._judged])
         yield (
             "reviewers' documents",
-            [(judgement.relevant, t != NONE) for judgement, t in zip(said, self._truth, strict=True) if t],
+            [(judgement.relevant, t != NONE) for judgement, t in zip(said, truth, strict=True) if t],
         )
         if part is ModelKind.TAGGER:
             yield "shipped passages", list(self._written_passages(written))
             yield "reviewers' passages", list(self._judged_passages(judged))
+            # It has the last word in `read --fast`, and on reviews that name only what the label lists.
+            first = annotate_each([one.document for one in self._judged], self._store, resources, silent)
+            yield "reviewers' passages, by the tagger alone", list(self._judged_passages(first))
 
     def _written_passages(self, read: Sequence[Annotated]) -> Iterator[tuple[bool, bool]]:
         """Whether each marked effect is blamed on the drug, and whether anything else in each text is."""
@@ -77,10 +116,16 @@ class Gate:
                 yield said, decision.choice in UPHELD
 
     def _read(self, resources: Resources) -> Read:
-        written = resources.annotate([one.text for one in self._written])
-        return Read(
-            written, annotate_each([one.document for one in self._judged], self._store, resources, silent)
+        first = resources.annotate([one.text for one in self._written])
+        written = resources.checked(
+            [(text, one.drug) for text, one in zip(first, self._written, strict=True)]
         )
+        judged = [(one.document, one.drug) for one in self._judged]
+        return Read(written, read_twice(judged, self._store, resources, silent))
+
+
+def _compared(before: Answers, after: Answers) -> ScoreComparison:
+    return ScoreComparison(examples=len(after), serving=figure(before), candidate=figure(after))
 
 
 def figure(answers: Answers) -> float:

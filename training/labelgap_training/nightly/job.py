@@ -10,18 +10,32 @@ from labelgap.core.digest import digest
 from labelgap.core.errors import LabelgapError
 from labelgap.core.files import write_whole
 from labelgap.core.progress import Progress
+from labelgap.models.endpoint import named_endpoint
 from labelgap.models.jobs import JobReport, JobStatus, report_file, training_lock
 from labelgap.models.versions import ModelCard, ModelKind, ModelRepository, read_record
 from labelgap.run.resources import Resources
 from labelgap.run.workspace import Workspace
 from labelgap_training.nightly import switching
-from labelgap_training.nightly.gate import Gate
+from labelgap_training.nightly.gate import trials
 from labelgap_training.nightly.judgements import Judged
+
+# The serving models that have no part in a candidate: its own kind, and for the second reader the network,
+# which is refitted after it. Otherwise each would be news to the other every night.
+_NO_INPUTS = {
+    ModelKind.NETWORK: ["network"],
+    ModelKind.TAGGER: ["reader"],
+    ModelKind.SECOND_READER: ["second_reader", "network"],
+}
 
 
 class Job:
     def __init__(self, workspace: Workspace, part: ModelKind, progress: Progress) -> None:
-        self.workspace = workspace
+        self.as_served = workspace
+        # Training reads thousands of documents that nobody asked about, so it sends none to an endpoint.
+        own_reader = workspace.settings.model_copy(
+            update={"second_reader_url": None, "second_reader_model": None}
+        )
+        self.workspace = Workspace(own_reader) if named_endpoint(workspace.settings) else workspace
         self.progress = progress
         self.night = JobReport(part=part, started=_now())
         self._versions = ModelRepository(workspace.settings.home)
@@ -45,6 +59,15 @@ class Job:
                 self._close()
         return self.night
 
+    def side_job(self, part: ModelKind, stages: Callable[["Job"], None]) -> JobReport:
+        """Do another model's job as one stage of this one, which fails if that does."""
+        job = _SideJob(self.workspace, part, self.progress)
+        stages(job)
+        return job.night.model_copy(update={"seconds": job.seconds()})
+
+    def seconds(self) -> float:
+        return round(time.monotonic() - self._began, 1)
+
     def stage(self, name: str) -> None:
         """The report names each stage before it begins, since a killed job can add nothing."""
         self.night.stage = name
@@ -55,8 +78,9 @@ class Job:
 
     def inputs(self, *examples: object) -> str:
         """A digest of these and of all else that shapes a candidate or its trials."""
-        part, own = self.night.part, "network" if self.night.part is ModelKind.NETWORK else "reader"
-        return digest(self.workspace.resources().versions | {own: part.shipped_version()}, examples)
+        part = self.night.part
+        shipped = dict.fromkeys(_NO_INPUTS[part], part.shipped_version())
+        return digest(self.workspace.resources().versions | shipped, examples)
 
     def tried_before(self, inputs: str) -> bool:
         """Ends the job if so. A candidate whose job died just before the switch doesn't count."""
@@ -68,7 +92,7 @@ class Job:
     def offer(
         self, save: Callable[[Path], None], inputs: str, data: dict[str, int], judged: list[Judged]
     ) -> None:
-        """Keep a candidate as a version, and put it into service if it is no worse on any frozen set."""
+        """Keep a candidate as a version, and put it into service if it passes on every frozen set."""
         part, serving = self.night.part, self.workspace.resources()
         self.stage("comparing the models")
         save(folder := switching.new_folder(self._versions, part))
@@ -82,7 +106,7 @@ class Job:
             inputs=inputs,
             data=data,
             rival=serving.models.name(part),
-            trials=Gate(self.workspace.store, serving, judged).trials(candidate, part),
+            trials=trials(part, serving, candidate, judged, self.workspace.store),
         )
         switching.keep(self._versions, card)
         if card.worse_on:
@@ -90,7 +114,15 @@ class Job:
         self.stage("switching")
         switching.promote(self._versions, card)
         self.night.done.append(f"Put {card.name} into service, in place of {card.rival}.")
-        return self.end(JobStatus.PROMOTED, f"{card.name} did no worse than {card.rival} on any frozen set.")
+        level = all(trial.candidate >= trial.serving for trial in card.trials.values())
+        how = f"did no worse than {card.rival} on any" if level else f"kept close to {card.rival} on every"
+        return self.end(JobStatus.PROMOTED, f"{card.name} {how} frozen set.")
+
+    def withdraw(self, why: str) -> None:
+        """Put the shipped model back into service. `why` is a phrase to follow the other's name."""
+        name = self.workspace.resources().models.name(self.night.part)
+        switching.roll_back(self._versions, self.night.part, all_the_way=True)
+        self.night.done.append(f"Withdrew {name}, which {why}.")
 
     def _take_over(self) -> None:
         switching.sweep(self._versions)
@@ -106,7 +138,7 @@ class Job:
         self.end(JobStatus.FAILED, f"The job failed while {self.night.stage}: {cause}")
 
     def _close(self) -> None:
-        self.night.seconds = round(time.monotonic() - self._began, 1)
+        self.night.seconds = self.seconds()
         try:
             switching.sweep(self._versions)
             self._write(self.night)
@@ -115,6 +147,11 @@ class Job:
 
     def _write(self, night: JobReport) -> None:
         write_whole(self._file, night.model_dump_json(indent=2))
+
+
+class _SideJob(Job):
+    def _write(self, night: JobReport) -> None:
+        """Its report is kept as a part of the main job's."""
 
 
 def _now() -> datetime.datetime:

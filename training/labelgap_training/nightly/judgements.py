@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from labelgap.core.document import Document
-from labelgap.core.mention import Effect, Mention, Role
+from labelgap.core.mention import Answer, Effect, Mention, Role
 from labelgap.reading.annotated import Annotated
 from labelgap.reading.effects.vocabulary import Vocabulary
+from labelgap.reading.second import Candidate
 from labelgap.relevance.judgement import MILD, NONE, SEVERE
 from labelgap.review.decisions import PageChoice, PassageChoice, training_decisions
 from labelgap.review.evidence import page_of
@@ -38,7 +39,7 @@ class Judged:
         return [d for d in self.decisions if d.subject is Subject.PASSAGE and d.choice in UPHELD + STRUCK]
 
     def answer(self, annotated: Annotated, vocabulary: Vocabulary) -> str | None:
-        """Reviewers don't grade severity, so the effects that the reader found do."""
+        """Reviewers don't grade severity, so the effects that the readers found do."""
         claims = list(blamed(annotated, self.drug))
         relevant = self._relevant(claims, vocabulary)
         if not relevant:
@@ -85,10 +86,12 @@ def trainable(judged: Sequence[Judged]) -> list[Judged]:
 
 
 def blamed(annotated: Annotated, drug: str) -> Iterator[tuple[Mention, Effect]]:
+    """Not what the second reader says was seen in animals, or only passed on."""
     for mention, effect in annotated.effects():
-        if mention.role is Role.ADVERSE and annotated.drug_of(mention) == drug:
+        harm = mention.role is Role.ADVERSE and mention.answer in (None, Answer.HARM)
+        if harm and annotated.drug_of(mention) == drug:
             yield mention, effect
 
 
-def covers(decision: Decision, mention: Mention) -> bool:
-    return (decision.start or 0) < mention.end and mention.start < (decision.end or 0)
+def covers(decision: Decision, words: Mention | Candidate) -> bool:
+    return (decision.start or 0) < words.end and words.start < (decision.end or 0)

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from labelgap.findings.request import RunRequest
+from labelgap.models.versions import ModelKind
 from labelgap.review.screening import screen
 from labelgap.review.wording import counted
 from labelgap.run.runner import background_basis
 from labelgap_training.nightly import refreshing
+from labelgap_training.nightly.adapting import adapt
 from labelgap_training.nightly.job import Job
 from labelgap_training.nightly.refitting import refit
 from labelgap_training.nightly.unsure import write_doubts
@@ -25,6 +27,9 @@ def night(job: Job, sources: Sequence[str]) -> None:
     topics = stored_topics(workspace)
     if online and topics:
         refreshing.search_for_examples(job, topics, sources)
+    # The network reads the second reader's answers, so it is fitted to those that will serve.
+    job.stage("adapting the second reader")
+    job.night.second_reader = job.side_job(ModelKind.SECOND_READER, adapt)
     refit(job, topics)
     job.stage("choosing documents to judge")
     if doubts := write_doubts(workspace, job.progress):

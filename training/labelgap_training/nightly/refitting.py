@@ -17,7 +17,7 @@ from labelgap_training.nightly.job import Job
 from labelgap_training.nightly.judgements import Judged, judged_documents, trainable
 from labelgap_training.nightly.split import is_frozen
 from labelgap_training.nightly.written import written_texts
-from labelgap_training.relevance.examples import Example, annotate_each, marks_of
+from labelgap_training.relevance.examples import Example, marks_of, read_twice
 from labelgap_training.relevance.fitting import save_network
 from labelgap_training.relevance.gathering import AUTOMATIC_WEIGHT
 from labelgap_training.relevance.labelling import label_stored
@@ -80,7 +80,9 @@ def _automatic(workspace: Workspace, topics: Sequence[Topics], judged: Sequence[
 
 def _reviewers(job: Job, judged: Sequence[Judged]) -> list[Example]:
     resources, open_ = job.workspace.resources(), trainable(judged)
-    read = annotate_each([one.document for one in open_], job.workspace.store, resources, job.progress)
+    read = read_twice(
+        [(one.document, one.drug) for one in open_], job.workspace.store, resources, job.progress
+    )
     answers = (
         one.answer(annotated, resources.vocabulary) for one, annotated in zip(open_, read, strict=True)
     )

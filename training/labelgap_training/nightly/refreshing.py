@@ -33,7 +33,7 @@ def refresh_watchlist(job: Job) -> None:
     if not (watches := job.workspace.store.watches.all()):
         return
     job.stage("checking the watchlist")
-    outcomes = list(check_all(ResultRepository(Runner(job.workspace)), watches, job.progress))
+    outcomes = list(check_all(ResultRepository(Runner(job.as_served)), watches, job.progress))
     job.night.problems += [f"{outcome.name}: {outcome.problem}" for outcome in outcomes if outcome.problem]
     changes = sum(len(outcome.changes) for outcome in outcomes)
     job.night.done.append(f"Checked {counted(len(watches), 'watched drug')}: {changes} for the inbox.")

@@ -6,6 +6,7 @@ from pathlib import Path
 from labelgap.core.errors import BadInput
 from labelgap.core.files import write_whole
 from labelgap.models.network import load_network
+from labelgap.models.second_reader import load_head
 from labelgap.models.tagger import load_reader
 from labelgap.models.versions import (
     CARD,
@@ -23,7 +24,7 @@ from labelgap.reading.drugs.finder import DrugFinder
 def new_folder(versions: ModelRepository, part: ModelKind) -> Path:
     """Where the next version's files go. It becomes a version when `keep` adds its card."""
     numbers = (int(card.name.rpartition("-")[2]) for card in versions.cards() if card.part is part)
-    return versions.folder / f"{part}-{max(numbers, default=0) + 1}"
+    return versions.folder / f"{part.slug}-{max(numbers, default=0) + 1}"
 
 
 def keep(versions: ModelRepository, card: ModelCard) -> None:
@@ -32,7 +33,7 @@ def keep(versions: ModelRepository, card: ModelCard) -> None:
 
 def sweep(versions: ModelRepository) -> None:
     """Remove what a stopped job had half written."""
-    for pattern in (".*/", *(f"{part}-*/" for part in ModelKind)):
+    for pattern in (".*/", *(f"{part.slug}-*/" for part in ModelKind)):
         for folder in versions.folder.glob(pattern):
             if not (folder / CARD).exists():
                 shutil.rmtree(folder)
@@ -55,7 +56,7 @@ def roll_back(versions: ModelRepository, part: ModelKind, *, all_the_way: bool =
     history = versions.history()
     names = history.served.get(part)
     if not names:
-        raise BadInput(f"The {SHIPPED} {part} is serving, and none came before it.")
+        raise BadInput(f"The {SHIPPED} {part.words} is serving, and none came before it.")
     kept = 0 if all_the_way else len(names) - 1
     history.served[part], history.withdrawn = names[:kept], history.withdrawn + names[kept:]
     _switch(versions, history)
@@ -65,6 +66,8 @@ def roll_back(versions: ModelRepository, part: ModelKind, *, all_the_way: bool =
 def _check_loads(part: ModelKind, folder: Path) -> None:
     if part is ModelKind.NETWORK:
         load_network(folder / NETWORK)
+    elif part is ModelKind.SECOND_READER:
+        load_head(folder)
     else:
         load_reader(DrugFinder({}), folder)
 

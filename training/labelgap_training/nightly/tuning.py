@@ -47,6 +47,7 @@ def tune(job: Job) -> None:
     if missing := [sort for sort, count in data.items() if not count]:
         job.end(JobStatus.SKIPPED, f"There are no {' or '.join(missing)} to learn from.")
         return
+    # Where no reviewer spoke, the tagger is taught its own reading and not the second reader's.
     read = annotate_each([one.document for one in open_], store, resources, job.progress)
     examples = [example for pair in zip(open_, read, strict=True) for example in taught_passages(*pair)]
     job.stage("tuning the tagger")
