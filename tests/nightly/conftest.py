@@ -35,3 +35,5 @@ def easy_gate(isolated, monkeypatch):
     texts = _plain_texts()
     for module in ("gate", "endpoint"):
         monkeypatch.setattr(f"labelgap_training.nightly.{module}.written_texts", lambda _: texts)
+    # On so few passages, one that stirs outweighs the real allowance.
+    monkeypatch.setattr("labelgap_training.nightly.gate.ALLOWANCE", 5)

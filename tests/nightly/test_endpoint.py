@@ -44,7 +44,11 @@ class LanguageModel(Server):
     def _entry(self, asked, candidate):
         words = candidate["words"]
         harm = any(words in marked or marked in words for marked in self.marked.get(asked["text"], [words]))
-        entry = {"number": candidate["number"], "quote": words, "answer": "harm" if harm else "illness"}
+        entry = {
+            "number": candidate["number"],
+            "quote": asked["text"],
+            "answer": "harm" if harm else "illness",
+        }
         changes = next((fields for part, fields in self.changes.items() if part in words), {})
         return entry | {"sure": True} | changes
 
