@@ -1,4 +1,4 @@
-"""The other side of benchmarks/reading.py: PYTHON_WITH_MEDSPACY reading_medspacy.py WORDINGS.json TEXTS.jsonl"""
+"""The other side of benchmarks/reading.py: it takes a JSON list of wordings, and texts as JSON Lines."""
 
 import json
 import sys
@@ -13,7 +13,9 @@ def main() -> None:
     rule = import_module("medspacy.ner").TargetRule
     # Its sentence splitter logs every token, which would be counted against it.
     import_module("loguru").logger.remove()
-    pipeline.get_pipe("medspacy_target_matcher").add([rule(words, "EFFECT") for words in json.loads(wordings)])
+    pipeline.get_pipe("medspacy_target_matcher").add(
+        [rule(words, "EFFECT") for words in json.loads(wordings)]
+    )
     for text in pipeline.pipe(json.loads(row)["text"] for row in rows.splitlines()):
         print(json.dumps([[found.start_char, found.end_char, found._.is_negated] for found in text.ents]))
 

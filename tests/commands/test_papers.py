@@ -129,7 +129,9 @@ def test_a_stored_paper_that_is_later_indexed_as_on_animals_or_retracted_stops_c
 
 def test_one_case_report_is_a_finding_and_a_review_of_it_is_no_second_case(world):
     review = "Statins are widely used. Atorvastatin can cause alopecia, as earlier authors have described."
-    world.pubmed.add(replace(HAIR[0], types=("Case Reports",)), Record("7", "Statins and skin", review, types=("Review",)))
+    world.pubmed.add(
+        replace(HAIR[0], types=("Case Reports",)), Record("7", "Statins and skin", review, types=("Review",))
+    )
     finding = by_effect(find())["hair loss"]
     assert (finding["reports"], finding["counts"]["merged"]) == (1, 1)
     assert [(e["document"], e["verified"]) for e in finding["evidence"]] == [("pmid:5", True)]

@@ -12,8 +12,8 @@ from labelgap_training.nightly.gate import figure
 from labelgap_training.nightly.judgements import judged_documents, trainable
 from labelgap_training.nightly.split import is_frozen, is_frozen_drug
 from labelgap_training.nightly.written import written_texts
-from tests.label_servers import FdaLists, OpenFda, Sample
 from labelgap_training.relevance.examples import read_twice
+from tests.label_servers import FdaLists, OpenFda, Sample
 from tests.nightly.homes import BENEFITS, FROZEN, HARMS, OPEN, night, train
 from tests.product import labelgap
 from tests.pubmed_index import IndexedPubMed

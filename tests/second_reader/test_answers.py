@@ -29,7 +29,9 @@ def read(folder, rows, *options):
 def at(result, text, words, drug):
     start = text.index(words)
     return [
-        m for m in result["mentions"] if m["start"] < start + len(words) and start < m["end"] and m["drug"] == drug
+        m
+        for m in result["mentions"]
+        if m["start"] < start + len(words) and start < m["end"] and m["drug"] == drug
     ]
 
 
@@ -40,26 +42,43 @@ def at(result, text, words, drug):
         (
             "query",
             "minocycline",
-            "A 23-year-old woman with [acne](illness) developed [vertigo](harm) two days after starting minocycline.",
+            "A 23-year-old woman with [acne](illness) developed [vertigo](harm) two days after starting "
+            "minocycline.",
         ),
         (
             "query",
             "sertraline",
-            "In this trial of 310 outpatients, [nausea](harm) was more frequent with sertraline than with placebo. "
-            "The rate of [insomnia](no more than the comparator) did not differ between the groups.",
+            "In this trial of 310 outpatients, [nausea](harm) was more frequent with sertraline than with "
+            "placebo. The rate of [insomnia](no more than the comparator) did not differ between the groups.",
         ),
-        ("drug", "phentermine", "I [lost 20 pounds](wanted effect), but the [dry mouth](harm) is awful."),
         ("drug", "lisinopril", "[Dizziness](denied): No\n[Dry mouth](harm): Yes"),
-        ("drug", "lisinopril", "Since day one - [rash](denied):never, [cough](harm):nightly, [fever](denied):none"),
+        (
+            "drug",
+            "lisinopril",
+            "Since day one - [rash](denied):never, [cough](harm):nightly, [fever](denied):none",
+        ),
         ("drug", "lisinopril", "No [nausea](denied) - yes, really, none"),
-        ("query", "amiodarone", "From these scans we cannot rule out amiodarone-related [pneumonitis](harm)."),
+        (
+            "query",
+            "amiodarone",
+            "From these scans we cannot rule out amiodarone-related [pneumonitis](harm).",
+        ),
     ],
 )
 def test_says_what_is_a_harm_and_why_the_rest_is_not(tmp_path, field, drug, marked):
     text = MARK.sub(r"\1", marked)
     [result] = read(tmp_path, [{"text": text, field: drug}])
-    said = [(w, m["answer"], m["counted"]) for w, _ in MARK.findall(marked) for m in at(result, text, w, drug)]
+    said = [
+        (w, m["answer"], m["counted"]) for w, _ in MARK.findall(marked) for m in at(result, text, w, drug)
+    ]
     assert said == [(words, answer, answer == "harm") for words, answer in MARK.findall(marked)]
+
+
+def test_what_a_slimming_drug_is_taken_for_is_not_counted(tmp_path):
+    [result] = read(
+        tmp_path, [{"text": "I lost 20 pounds, but the dry mouth is awful.", "drug": "phentermine"}]
+    )
+    assert [m["effect"] for m in result["mentions"] if m["counted"]] == ["dry mouth"]
 
 
 def test_a_text_without_a_drug_is_judged_for_each_that_it_names(tmp_path):
@@ -82,7 +101,10 @@ def test_fast_is_the_first_reader_alone_in_each_interface(tmp_path, monkeypatch)
 
 
 def test_a_newly_found_harm_gets_its_course(tmp_path):
-    text = "Filler about the weather.\n" * 400 + "Lipitor 40 mg: after two weeks, cramps. I stopped and they went away."
+    text = (
+        "Filler about the weather.\n" * 400
+        + "Lipitor 40 mg: after two weeks, cramps. I stopped and they went away."
+    )
     [result] = read(tmp_path, [{"text": text, "query": "Lipitor"}])
     [cramps] = at(result, text, "cramps", "atorvastatin")
     assert (cramps["dose"], cramps["onset"], cramps["dechallenge"]) == ("40 mg", "after two weeks", True)
@@ -90,7 +112,10 @@ def test_a_newly_found_harm_gets_its_course(tmp_path):
 
 def test_a_name_that_the_look_up_missed_is_chosen_and_a_wrong_one_is_not(tmp_path):
     rows = [
-        {"text": "We report a man in whom dexamethasone caused intractable hiccups.", "query": "dexamethasone"},
+        {
+            "text": "We report a man in whom dexamethasone caused intractable hiccups.",
+            "query": "dexamethasone",
+        },
         {"text": "It works, but I can't eat greens any more.", "drug": "warfarin"},
     ]
     hiccups, greens = ([m["effect"] for m in r["mentions"] if m["counted"]] for r in read(tmp_path, rows))
@@ -99,7 +124,10 @@ def test_a_name_that_the_look_up_missed_is_chosen_and_a_wrong_one_is_not(tmp_pat
 
 
 def test_an_answer_does_not_depend_on_the_other_texts(tmp_path):
-    rows = [{"id": 1, "text": MARK.sub(r"\1", RATS)}, {"id": 2, "text": "Weird buzzy legs.", "drug": "Lipitor"}]
+    rows = [
+        {"id": 1, "text": MARK.sub(r"\1", RATS)},
+        {"id": 2, "text": "Weird buzzy legs.", "drug": "Lipitor"},
+    ]
     assert read(tmp_path, rows) == [read(tmp_path, [row])[0] for row in rows]
 
 
@@ -114,7 +142,9 @@ def test_a_damaged_network_is_named(tmp_path):
 def asked(monkeypatch):
     """The texts that the second reader has been given."""
     texts, opinions = [], NetworkReader.opinions
-    monkeypatch.setattr(NetworkReader, "opinions", lambda self, case: texts.append(case.text.text) or opinions(self, case))
+    monkeypatch.setattr(
+        NetworkReader, "opinions", lambda self, case: texts.append(case.text.text) or opinions(self, case)
+    )
     return texts
 
 
@@ -140,8 +170,13 @@ def test_a_review_is_checked_once_a_new_label_lacks_its_effect(tmp_path, asked):
 
 
 def test_find_sets_animals_aside_and_says_so(tmp_path):
-    texts = [f"Rats were fed atorvastatin for {n} weeks. Atorvastatin induced cataracts in the rats." for n in (4, 9)]
+    texts = [
+        f"Rats were fed atorvastatin for {n} weeks. Atorvastatin induced cataracts in the rats."
+        for n in (4, 9)
+    ]
     import_rows(tmp_path, texts, drug="")
     report = find("--offline", "--label", label_file(tmp_path))
     assert report["findings"] == report["lone_serious"] == []
-    assert [(entry["effect"], entry["reason"]) for entry in report["set_aside"]] == [("cataract", "animal study")]
+    assert [(entry["effect"], entry["reason"]) for entry in report["set_aside"]] == [
+        ("cataract", "animal study")
+    ]

@@ -34,7 +34,9 @@ def test_every_label_still_fits_its_text(texts):
 
 def test_nothing_that_is_scored_or_blind_is_learnt_from(texts, data):
     every, scored = [text for found in texts.values() for text in found], Scored(data / "cases")
-    assert {t.source.id for t in every if t.split != "blind" and scored.holds(t.source.id, t.source.text)} == set()
+    assert {
+        t.source.id for t in every if t.split != "blind" and scored.holds(t.source.id, t.source.text)
+    } == set()
     assert {text.split for text in texts["ozempic"]} == {"blind"}
     drugs = {split: {t.drug for t in texts["abstracts"] if t.split == split} for split in ("train", "blind")}
     assert len(drugs["blind"] - drugs["train"]) > 50
@@ -72,4 +74,6 @@ def test_a_network_learns_its_lessons_and_serves_from_its_files(tmp_path):
     for one in examples:
         candidates = [Candidate(c.start, c.end, Lead.HINT) for c in one.candidates]
         opinions = reader.opinions(Case(Text(one.text, one.about), one.drug, one.names, candidates))
-        assert [o.answer is Answer.HARM for o in opinions] == [Answer.HARM in c.answers for c in one.candidates]
+        assert [o.answer is Answer.HARM for o in opinions] == [
+            Answer.HARM in c.answers for c in one.candidates
+        ]

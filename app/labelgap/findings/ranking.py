@@ -117,7 +117,11 @@ def _why(finding: Finding, documents: int, against: Disproportion | None) -> str
     first_hand = sum(counts.by_reporter.get(voice, 0) for voice in (Reporter.PATIENT, Reporter.CAREGIVER))
     parts = [
         (True, f"Reported in {finding.reports} of {documents:,} documents"),
-        *((n, f"{n} {kind if n == 1 else _STUDIES[kind]}") for kind, n in counts.by_strength.items() if kind in _STUDIES),
+        *(
+            (n, f"{n} {kind if n == 1 else _STUDIES[kind]}")
+            for kind, n in counts.by_strength.items()
+            if kind in _STUDIES
+        ),
         (first_hand, f"{first_hand} first-hand"),
         (len(counts.by_kind) > 1, "in " + " and ".join(f"{kind}s" for kind in counts.by_kind)),
         (counts.with_onset, f"{counts.with_onset} with a time to onset"),

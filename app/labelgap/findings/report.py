@@ -1,15 +1,15 @@
 """The result of a run: what `find --json` prints and the HTTP API returns."""
 
-from enum import StrEnum
-from labelgap.core.paper import StudyType
 import datetime
 from collections.abc import Iterator
+from enum import StrEnum
 from typing import Literal
 
 from pydantic import BaseModel, Field, computed_field
 
 from labelgap.core.document import Kind, Reporter
 from labelgap.core.label import Quote, Status
+from labelgap.core.paper import StudyType
 from labelgap.findings.disproportion import Disproportion
 from labelgap.findings.request import RunRequest
 from labelgap.findings.tables import FlatRow, html_table
@@ -79,7 +79,9 @@ class Evidence(Excerpt):
     def strength(self) -> Strength:
         if self.kind is Kind.PAPER:
             return _BY_STUDY_TYPE.get(self.study_type, Strength.OTHER_PAPER)
-        return Strength.PATIENTS if self.reporter in (Reporter.PATIENT, Reporter.CAREGIVER) else Strength.HEARSAY
+        return (
+            Strength.PATIENTS if self.reporter in (Reporter.PATIENT, Reporter.CAREGIVER) else Strength.HEARSAY
+        )
 
 
 class RankedPassage(Excerpt):

@@ -1,6 +1,5 @@
 """Sort the counted effects into findings, serious ones with too few reports, and those set aside."""
 
-from labelgap.findings.request import USUAL_FLOOR
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -9,6 +8,7 @@ from labelgap.core.mention import Effect
 from labelgap.findings import ranking, thresholds
 from labelgap.findings.claims import Claim
 from labelgap.findings.report import Evidence, Finding, SetAside, Strength
+from labelgap.findings.request import USUAL_FLOOR
 from labelgap.findings.tally import IndependentReport, Reason, Tally
 
 PASSAGES_SET_ASIDE = 3

@@ -1,6 +1,5 @@
 """Sort every mention into the reports on an effect, or set it aside with a reason."""
 
-from labelgap.core.paper import StudyType
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +8,7 @@ from functools import cache
 
 from labelgap.core.document import Kind, Reporter
 from labelgap.core.mention import Answer, Effect, Mention, Role
+from labelgap.core.paper import StudyType
 from labelgap.findings.claims import Claim, RunDocument
 from labelgap.findings.copies import phrases_around
 from labelgap.reading.annotated import Annotated, wording
@@ -180,7 +180,9 @@ def _reviews_as_copies(reports: list[IndependentReport]) -> list[IndependentRepo
         return reports
     repeats = set(map(id, reviews))
     original = next((report for report in papers if id(report) not in repeats), reviews[0])
-    joined = replace(original, copies=original.copies + sum(1 + r.copies for r in reviews if r is not original))
+    joined = replace(
+        original, copies=original.copies + sum(1 + r.copies for r in reviews if r is not original)
+    )
     return [joined if r is original else r for r in reports if r is original or id(r) not in repeats]
 
 

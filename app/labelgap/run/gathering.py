@@ -12,12 +12,12 @@ from labelgap.core.document import Document, Kind
 from labelgap.core.drug import Drug
 from labelgap.core.errors import ServiceError
 from labelgap.core.progress import FAILED, Progress
-from labelgap.findings.request import USUAL_PAGES, USUAL_PAPERS, RunRequest
-from labelgap.labels.repository import LabelRepository
-from labelgap.run.met_papers import MetPapers
 from labelgap.findings.faers import DrugFaers
 from labelgap.findings.report import FaersSummary, SourceSummary
+from labelgap.findings.request import USUAL_PAGES, USUAL_PAPERS, RunRequest
+from labelgap.labels.repository import LabelRepository
 from labelgap.run.faers_counts import from_openfda, terms_to_compare
+from labelgap.run.met_papers import MetPapers
 from labelgap.run.reading_ahead import ReadingAhead
 from labelgap.run.resources import Resources
 from labelgap.run.selection import admitted, names_drug, stored_about, with_thread_drug

@@ -1,6 +1,5 @@
 """How often the automatic labels agree with people's, and with a model's."""
 
-from labelgap_training.labelled import Split
 import csv
 import gzip
 from collections import defaultdict
@@ -11,6 +10,7 @@ from labelgap.relevance.judgement import NONE
 from labelgap.run.resources import Resources
 from labelgap.run.workspace import Workspace
 from labelgap_training.data import required
+from labelgap_training.labelled import Split
 from labelgap_training.relevance import people
 from labelgap_training.relevance.gathering import from_claims, imported_topics
 from labelgap_training.relevance.rules import RULES, scan

@@ -1,7 +1,5 @@
 """The examples for the shipped network, gathered from the public data into a scratch home."""
 
-from labelgap_training.labelled import HARMS, UNSCORED, Split, labelled_texts
-from labelgap.relevance.judgement import MILD, NONE, SEVERE
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,10 +8,12 @@ from pathlib import Path
 
 from labelgap.core.document import Document, Kind
 from labelgap.labels.repository import LabelRepository
+from labelgap.relevance.judgement import MILD, NONE, SEVERE
 from labelgap.run.resources import Resources
 from labelgap.run.workspace import Workspace
 from labelgap.store.documents import IMPORTED
 from labelgap_dictionaries.tables import rows, values
+from labelgap_training.labelled import HARMS, UNSCORED, Split, labelled_texts
 from labelgap_training.relevance.examples import Example
 from labelgap_training.relevance.labelling import label_stored, stored_topics
 from labelgap_training.relevance.rules import Rule

@@ -97,7 +97,9 @@ def _only_benefit(found: Scan) -> bool:
     if "own-text" in marks:
         return "benefit-word" in marks and not others and _REVIEW_HINTS.isdisjoint(marks)
     helps = found.near(marks["drug"], "benefit-word", DRUG_REACH)
-    return bool(helps) and _OTHER_HINTS.isdisjoint(marks) and not found.near(others, "cause-word", CAUSE_REACH)
+    return (
+        bool(helps) and _OTHER_HINTS.isdisjoint(marks) and not found.near(others, "cause-word", CAUSE_REACH)
+    )
 
 
 def _of_drug(found: Scan, places: list[int]) -> list[int]:

@@ -14,6 +14,7 @@ from labelgap_training.tagger.written import parse
 _BETWEEN = (", ", "; ", "\n", "\n", ",", ". ", "\n- ", " / ")
 _BEFORE_ANSWER = (": ", ": ", ":", " - ", "-", "? ", " = ")
 _AFTER_HEADING = (":\n", " - ", "\n", ": ")
+_FORMS_A_ROUND = 3
 _OWNERS = {"e": "d", "f": "o", "b": "do", "c": "do"}
 
 
@@ -29,7 +30,11 @@ class Forms:
     def __iter__(self) -> Iterator[Example]:
         random = self._random
         while True:
-            yield from self._examples(self._form(), review=random.random() < 0.6)
+            for _ in range(_FORMS_A_ROUND):
+                yield from self._examples(self._form(), review=random.random() < 0.6)
+            species, tag = random.choice((("animal", "M"), ("animal", "M"), ("person", "A")))
+            study = self._part("animal").replace("<s>", self._part(f"species of {species}"))
+            yield from self._examples(study.replace("<e>", f"<e{tag}>"))
             kind, tag = random.choice((("possible", "A"), ("excluded", "N"), ("denial", "N")))
             yield from self._examples(self._part(kind).replace("<e>", f"<e{tag}>"))
             yield from self._examples(f"{self._part('trial')} {self._part('arms')}")
@@ -60,4 +65,4 @@ class Forms:
             return " and ".join(filter(None, [", ".join(first), last]))
 
         own = drugs[self._random.choice(named or ["d"])] if review or not named else ""
-        return of_tagged(parse(["patient", own, "", re.sub("<([a-z])([AN]?)>", filled, frame)], str.lower))
+        return of_tagged(parse(["patient", own, "", re.sub("<([a-z])([AMN]?)>", filled, frame)], str.lower))

@@ -1,6 +1,5 @@
 """The steps and sizes that make the shipped second reader."""
 
-from labelgap.core.mention import Answer
 from collections.abc import Iterable
 from copy import deepcopy
 from itertools import islice
@@ -9,6 +8,7 @@ from random import Random
 
 import torch
 
+from labelgap.core.mention import Answer
 from labelgap.models.second_reader import load_second_reader
 from labelgap.reading.second.inputs import Inputs
 from labelgap.run.resources import Resources
@@ -24,8 +24,10 @@ SHARES = {"": 0.4, "psytar": 0.7, "phee": 0.6, "bc5cdr": 0.3, "posts (written)":
 SHARES |= dict.fromkeys(COLLECTIONS, 1)
 PLAIN_SHARE, SHORTENED_SHARE = 0.35, 0.6
 PASSES, RATE, DICTIONARY_WORDINGS = 2, 2.5e-4, 5_000
-# A last, gentler stage sees this share of a pass, the forms, and each real text with a harm among several drugs.
-LAST_SHARE, LAST_RATE, FORMS = 0.15, 1.3e-4, 4_000
+# Two gentler stages follow. Each sees a share of a pass and some forms. The first also sees each real text
+# that has a harm among several drugs.
+HARD_STAGE, LAST_STAGE = (0.15, 4_000), (0.12, 6_000)
+GENTLE_RATE = 1.3e-4
 
 
 class Curriculum:
@@ -52,17 +54,22 @@ class Curriculum:
         random.shuffle(made)
         return made
 
-    def last_stage(self) -> list[network.Lesson]:
+    def stage(self, share: float, forms: int, *, hard: bool = False) -> list[network.Lesson]:
         whole = self.one_pass()
-        hard = (lessons.varied(e, self._random) for e in self._examples if e.source in COLLECTIONS and _is_hard(e))
-        made = whole[: int(LAST_SHARE * len(whole))] + self._of_texts([*hard, *islice(self._forms, FORMS)])
+        chosen = (e for e in self._examples if hard and e.source in COLLECTIONS and _is_hard(e))
+        texts = [*(lessons.varied(example, self._random) for example in chosen), *islice(self._forms, forms)]
+        made = whole[: int(share * len(whole))] + self._of_texts(texts)
         self._random.shuffle(made)
         return made
 
     def _of_texts(self, examples: Iterable[Example]) -> list[network.Lesson]:
         def shown(example: Example) -> Example:
             is_paper = example.source in ("abstracts", "bc5cdr")
-            return lessons.shortened(example) if is_paper and self._random.random() < SHORTENED_SHARE else example
+            return (
+                lessons.shortened(example)
+                if is_paper and self._random.random() < SHORTENED_SHARE
+                else example
+            )
 
         return [network.text_lesson(shown(example), self._inputs) for example in examples]
 
@@ -77,9 +84,10 @@ def train(data: Path, out: Path, resources: Resources) -> None:
     curriculum, model = Curriculum(data, resources), network.untrained()
     network.learn(model, [lesson for _ in range(PASSES) for lesson in curriculum.one_pass()], RATE)
     before = deepcopy(model.state_dict())
-    network.learn(model, curriculum.last_stage(), LAST_RATE)
-    # Halfway back keeps what the last stage taught, without its leaning towards harm.
+    network.learn(model, curriculum.stage(*HARD_STAGE, hard=True), GENTLE_RATE)
+    # Halfway back keeps what that stage taught, without its leaning towards harm.
     model.load_state_dict({name: (value + before[name]) / 2 for name, value in model.state_dict().items()})
+    network.learn(model, curriculum.stage(*LAST_STAGE), GENTLE_RATE)
     network.save(model, out)
     calibrate(data, out, resources)
 

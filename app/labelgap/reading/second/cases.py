@@ -23,7 +23,9 @@ def case_of(annotated: Annotated, drug: str, vocabulary: Vocabulary) -> Case:
     mentions = (
         _candidate(mention, annotated.drug_of(mention) == drug) for mention in annotated.reading.mentions
     )
-    hints = (Candidate(*span, Lead.HINT) for span in annotated.reading.hints)
+    # A hint of one word is mostly a scrap, and the dictionary finds those that are not.
+    text = annotated.text.text
+    hints = (Candidate(a, b, Lead.HINT) for a, b in annotated.reading.hints if " " in text[a:b])
     taken: list[Span] = []
     candidates = _apart([*sorted(mentions, key=lambda one: one.lead.value), *hints], taken)
     taken = sorted([*taken, *((name.start, name.end) for name in names)])

@@ -79,6 +79,9 @@ def signs(scores: Matrix, leads: Matrix) -> Matrix:
 
 
 def _opinion(scores: Matrix, chance: float) -> Opinion:
+    # The first reader cannot tell species apart, so its view may not outweigh the network's.
+    if ANSWERS[int(scores[ANSWER].argmax())] is Answer.ANIMAL:
+        chance = min(chance, LEAST_CHANCE / 2)
     if chance >= LEAST_CHANCE:
         return Opinion(Answer.HARM, chance, blamed=True)
     answer = ANSWERS[1 + int(scores[ANSWER][1:].argmax())]

@@ -92,15 +92,12 @@ class Course:
         return doses[0][0] if only and all(name.drug == mention.drug for name in self._names) else None
 
     def _onset(self, mention: Mention) -> str | None:
-        times = _ONSET.finditer(self._text, *self._sentences[self._sentence(mention.start)])
+        first, last = self._sentences[self._sentence(mention.start)]
         # In "it went away after two days" the time is that of the ending.
-        starts = [
-            time
-            for time in times
-            if not any(
-                cue.start - _BESIDE < time.end() and time.start() < cue.end + _BESIDE for cue in self._cues
-            )
-        ]
+        times = list(_ONSET.finditer(self._text, first, last))
+        cues = self._cues if times else []
+        near = [(cue.start - _BESIDE, cue.end + _BESIDE) for cue in cues if first <= cue.start < last]
+        starts = [time for time in times if not any(a < time.end() and time.start() < b for a, b in near)]
         return min(starts, key=lambda time: abs(time.start() - mention.start))[0] if starts else None
 
     @cached_property
