@@ -14,7 +14,7 @@ TEXT = "I didn’t get a rash from Zestril.\nIt gave me hiccups, though."
 
 def case(text, words):
     names = [DrugName(*match.span(), "lisinopril") for match in re.finditer("Zestril", text)]
-    candidates = [Candidate(*match.span(), Lead.HINT) for match in re.finditer(words, text)]
+    candidates = [Candidate(*match.span(), Lead.DICTIONARY) for match in re.finditer(words, text)]
     return Case(Text(text), "lisinopril", names, candidates)
 
 

@@ -72,7 +72,7 @@ def test_a_network_learns_its_lessons_and_serves_from_its_files(tmp_path):
     network.save(model, tmp_path)
     reader = load_second_reader(tmp_path)
     for one in examples:
-        candidates = [Candidate(c.start, c.end, Lead.HINT) for c in one.candidates]
+        candidates = [Candidate(c.start, c.end, Lead.DICTIONARY) for c in one.candidates]
         opinions = reader.opinions(Case(Text(one.text, one.about), one.drug, one.names, candidates))
         assert [o.answer is Answer.HARM for o in opinions] == [
             Answer.HARM in c.answers for c in one.candidates

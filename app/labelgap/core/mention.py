@@ -82,8 +82,6 @@ class Reading:
     reporter: Reporter
     drugs: tuple[DrugName, ...]
     mentions: tuple[Mention, ...]
-    # Spans that are less likely to be effects. They become mentions only if the second reader says so.
-    hints: tuple[tuple[int, int], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from labelgap.core.mention import Effect, Reading, Role
 from labelgap.reading.annotated import Annotated, wording
 from labelgap.reading.effects.normaliser import CheckName, Normaliser
 from labelgap.reading.effects.vocabulary import Vocabulary
-from labelgap.reading.second import Case, Lead, Opinion, SecondReader
+from labelgap.reading.second import Case, Opinion, SecondReader
 from labelgap.reading.second.cases import case_of
 from labelgap.reading.second.revision import revised
 from labelgap.store.database.connection import chunks
@@ -44,10 +44,10 @@ class SettledReviews:
         return self._labels if annotated.text.drug == self._drug else None
 
     def among(self, cases: Sequence[tuple[Annotated, Case]]) -> list[bool]:
-        at_stake = [set(_at_stake(*pair)) if self.key(pair[0]) else {None} for pair in cases]
-        effects = [effect for effect in set[Effect | None]().union(*at_stake) if effect and effect.known]
+        at_stake = {n: set(_at_stake(*pair)) for n, pair in enumerate(cases) if self.key(pair[0])}
+        effects = [effect for effect in set[Effect]().union(*at_stake.values()) if effect.known]
         listed = set(compress(effects, self._listed(effects)))
-        return [own <= listed for own in at_stake]
+        return [n in at_stake and at_stake[n] <= listed for n in range(len(cases))]
 
 
 class SecondPass:
@@ -100,17 +100,11 @@ def _require_answers(opinions: list[Opinion | None]) -> None:
         )
 
 
-def _at_stake(annotated: Annotated, case: Case) -> Iterator[Effect | None]:
-    """The effects that a review could report. None stands for words that have no meaning yet."""
+def _at_stake(annotated: Annotated, case: Case) -> Iterator[Effect]:
+    """The effects that a review could report."""
     for one in case.candidates:
-        if one.effect:
-            effects: Sequence[Effect | None] = [one.effect]
-        else:
-            effects = (
-                [None]
-                if one.lead is Lead.HINT
-                else annotated.meanings[case.text.text[one.start : one.end].lower()]
-            )
+        words = case.text.text[one.start : one.end].lower()
+        effects = [one.effect] if one.effect else annotated.meanings[words]
         yield from (effect for effect in effects if effect not in annotated.treated())
 
 

@@ -117,7 +117,7 @@ def _rehearsed(resources: Resources) -> list[Case]:
             Text(one.text, one.drug, one.condition),
             one.drug or one.names[0].drug,
             one.names,
-            [Candidate(effect.start, effect.end, Lead.HINT) for effect in one.effects],
+            [Candidate(effect.start, effect.end, Lead.DICTIONARY) for effect in one.effects],
         )
         for one in texts[:: len(texts) // REHEARSED]
     ]

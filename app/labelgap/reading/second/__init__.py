@@ -13,7 +13,6 @@ class Lead(Enum):
     BLAMED_ON_IT = auto()
     BLAMED_ELSEWHERE = auto()
     OTHER_ROLE = auto()
-    HINT = auto()
     DICTIONARY = auto()
 
 

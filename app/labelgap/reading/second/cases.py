@@ -15,7 +15,7 @@ REACH = 2_500
 
 
 def case_of(annotated: Annotated, drug: str, vocabulary: Vocabulary) -> Case:
-    """The candidates are the first reader's mentions and hints, and any other wording of the dictionary."""
+    """The candidates are the first reader's mentions, and any other wording of the dictionary."""
     names = _names(annotated, drug)
     own = [name.start for name in names if name.drug == drug]
     if not own and annotated.text.drug != drug:
@@ -23,11 +23,8 @@ def case_of(annotated: Annotated, drug: str, vocabulary: Vocabulary) -> Case:
     mentions = (
         _candidate(mention, annotated.drug_of(mention) == drug) for mention in annotated.reading.mentions
     )
-    # A hint of one word is mostly a scrap, and the dictionary finds those that are not.
-    text = annotated.text.text
-    hints = (Candidate(a, b, Lead.HINT) for a, b in annotated.reading.hints if " " in text[a:b])
     taken: list[Span] = []
-    candidates = _apart([*sorted(mentions, key=lambda one: one.lead.value), *hints], taken)
+    candidates = _apart(sorted(mentions, key=lambda one: one.lead.value), taken)
     taken = sorted([*taken, *((name.start, name.end) for name in names)])
     candidates += _apart(_in_dictionary(annotated, vocabulary), taken)
     if annotated.subject != drug:

@@ -35,7 +35,6 @@ class Thresholds:
     """The least probability for each claim, chosen on model-labelled reviews that training never saw."""
 
     effect: float = 0.6
-    hint: float = 0.25
     adverse: float = 0.75
     name: float = 0.7
     link: float = 0.55
@@ -61,7 +60,6 @@ class _Found:
 
     names: list[DrugName]
     mentions: list[Mention]
-    hints: list[Span]
     voices: Scores
 
 
@@ -100,14 +98,7 @@ class TaggerReader:
         names = all_names(text, part.listed, tagged, layout, self._finder)
         mentions = list(self._mentions(part, pieces, words, names))
         course = Course(text, part.sentences, names, mentions)
-        hints, voices = self._hints(part, words, mentions), words[:, tags.REPORTER].sum(axis=0)
-        return _Found(names, list(map(course.detailed, mentions)), hints, voices)
-
-    def _hints(self, part: _Part, words: Scores, mentions: list[Mention]) -> list[Span]:
-        tagged = tags.spans(words[:, tags.EFFECT], part.layout.sentence, self._least.hint)
-        spans = (part.layout.characters(span) for span in tagged)
-        new = [(a, b) for a, b in spans if not any(m.start < b and a < m.end for m in mentions)]
-        return self._edges.mended(part.text.text, new)
+        return _Found(names, list(map(course.detailed, mentions)), words[:, tags.REPORTER].sum(axis=0))
 
     def _mentions(
         self, part: _Part, pieces: Scores, words: Scores, names: list[DrugName]
@@ -205,7 +196,6 @@ def _placed(found: _Found, part: _Part) -> _Found:
     return _Found(
         [n for n in names if n.start >= body_start],
         [m for m in mentions if m.start >= body_start],
-        [(start + offset, end + offset) for start, end in found.hints if start + offset >= body_start],
         found.voices,
     )
 
@@ -215,8 +205,7 @@ def _reading(parts: list[_Found]) -> Reading:
         return Reading(Reporter.HEARSAY, (), ())
     reporter = tags.REPORTERS[int(np.add.reduce([part.voices for part in parts]).argmax())]
     mentions = (_said_by(reporter, mention) for part in parts for mention in part.mentions)
-    names = tuple(name for part in parts for name in part.names)
-    return Reading(reporter, names, tuple(mentions), tuple(hint for part in parts for hint in part.hints))
+    return Reading(reporter, tuple(name for part in parts for name in part.names), tuple(mentions))
 
 
 def _said_by(reporter: Reporter, mention: Mention) -> Mention:
