@@ -86,6 +86,8 @@ def test_a_text_without_a_drug_is_judged_for_each_that_it_names(tmp_path):
     [result] = read(tmp_path, [{"text": text}])
     counted = [(m["text"], m["drug"]) for m in result["mentions"] if m["counted"]]
     assert counted == [("diarrhea", "sertraline"), ("drowsy", "mirtazapine")]
+    [result] = read(tmp_path, [{"text": text, "query": "Zoloft"}])
+    assert [(m["text"], m["counted"]) for m in result["mentions"]] == [("diarrhea", True), ("drowsy", None)]
 
 
 def test_fast_is_the_first_reader_alone_in_each_interface(tmp_path, monkeypatch):

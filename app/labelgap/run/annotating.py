@@ -46,7 +46,9 @@ class ReadMention(BaseModel):
     drug: str | None
     role: Role
     answer: Answer | None = Field(description="The second reader's, if it was asked.")
-    counted: bool = Field(description="`find` would count it as a report on `drug`.")
+    counted: bool | None = Field(
+        description="`find` would count it as a report on `drug`. Null if blamed on one that was not asked about."
+    )
     reporter: Reporter
     confidence: float
     withdrawal: bool
@@ -128,11 +130,13 @@ def annotate_rows(
 
 
 def _drugs(annotated: Annotated, query: str | None, fast: bool) -> list[str]:
-    """Those to judge a text for: the one asked about or else all that it names, and any that is blamed."""
-    whole = annotated.about(None)
-    asked = [query] if query else [] if fast else [name.drug for name in whole.reading.drugs]
-    blamed = (whole.drug_of(mention) for mention in whole.reading.mentions if mention.role is Role.ADVERSE)
-    return list(dict.fromkeys(filter(None, [*asked, *whole.text.listed, *blamed])))
+    """Those to judge a text for: the ones that it is asked or known to be about, or else all that it names."""
+    if annotated.text.listed or query:
+        own = annotated.text.listed or [annotated.text.drug]
+        return list(dict.fromkeys(filter(None, [query, *own])))
+    mentions = annotated.reading.mentions
+    blamed = (annotated.drug_of(mention) for mention in mentions if mention.role is Role.ADVERSE)
+    return list(dict.fromkeys(filter(None, blamed if fast else (name.drug for name in annotated.reading.drugs))))
 
 
 def _input(row: Row | BadRow, resources: Resources, defaults: Mapping[str, str | None]) -> _Input:
@@ -194,4 +198,6 @@ def _shown(
             relevant=judgement.relevant,
             vague=resources.normaliser.is_vague(effect),
         )
-        yield ReadMention(**as_read | in_words, effect=effect.name, effect_id=effect.id, counted=counted)
+        unjudged = drug and drug not in views and mention.role is Role.ADVERSE
+        named = {"effect": effect.name, "effect_id": effect.id, "counted": None if unjudged else counted}
+        yield ReadMention(**as_read | in_words | named)
