@@ -37,6 +37,9 @@ def earlier_release():
         patch("labelgap.run.selection.without_details", lambda document, _secret: document),
         patch("labelgap.store.documents.masked", lambda document: document),
         patch("labelgap.store.blocks.document_digests", _without_row(blocks.document_digests)),
+        # That release had one reader, and a network that kept what it blamed on the drug.
+        patch("labelgap.run.resources.Resources.reads_twice", False),
+        patch("labelgap.relevance.judgement.LEAST_CHANCE", 0),
         patch.object(importing, "update_known_rows", lambda incoming, _documents: (incoming, 0)),
     ):
         yield

@@ -130,7 +130,8 @@ def test_a_stored_paper_that_is_later_indexed_as_on_animals_or_retracted_stops_c
 def test_one_case_report_is_a_finding_and_a_review_of_it_is_no_second_case(world):
     review = "Statins are widely used. Atorvastatin can cause alopecia, as earlier authors have described."
     world.pubmed.add(
-        replace(HAIR[0], types=("Case Reports",)), Record("7", "Statins and skin", review, types=("Review",))
+        replace(HAIR[0], types=("Case Reports",)),
+        Record("7", "Statins and skin", review, types=("Review",), mesh=CODED),
     )
     finding = by_effect(find())["hair loss"]
     assert (finding["reports"], finding["counts"]["merged"]) == (1, 1)
@@ -142,7 +143,7 @@ def test_evidence_comes_strongest_first(world, tmp_path):
     trial = "In 400 patients, alopecia was significantly more frequent with atorvastatin than with placebo."
     world.pubmed.add(
         replace(HAIR[0], types=("Case Reports",)),
-        Record("7", "A trial of atorvastatin", trial, types=("Randomized Controlled Trial",)),
+        Record("7", "A trial of atorvastatin", trial, types=("Randomized Controlled Trial",), mesh=CODED),
     )
     import_rows(tmp_path, ["It gave me hair loss within a month. I stopped and it went away."])
     finding, order = by_effect(find())["hair loss"], ["meta-analysis or trial", "case report", "patients"]

@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
+from labelgap.core.mention import Answer
 from labelgap.models.network import load_network
 from labelgap.relevance.features import MEASURES, Features
 from labelgap.relevance.marks import find_marks
@@ -25,10 +28,14 @@ def value(feature, marks):
     return Features([feature]).rows([marks])[0, 0]
 
 
-def test_every_declared_feature_uses_marks_that_can_occur(marks, resources):
+def test_every_declared_feature_uses_marks_that_can_occur(marks, marked, resources):
     possible = {mark for _, own in load_terms() for mark in own} | {join.mark for join in load_joins()}
     possible |= {concept.system for concept in resources.vocabulary.concepts.values()}
     possible |= marks(EVERY_ROLE, drug="zorva", condition="migraine").keys()
+    first = marked(EVERY_ROLE, drug="zorva")
+    answered = [replace(first.reading.mentions[0], answer=answer) for answer in Answer]
+    checked = first.revised(replace(first.reading, mentions=tuple(answered)), {})
+    possible |= find_marks(checked, "zorva", resources.vocabulary).keys()
     possible |= {"by-caregiver", "by-hearsay", "by-literature", "blamed-nobody", "doubtful"}
     declared = [name.split() for section in load_sections() for name in section.features + section.context]
     joined = {

@@ -96,7 +96,8 @@ def test_a_search_during_an_outage_uses_the_stored_papers_and_says_that_it_is_in
         assert "A later search is incomplete" in client.get(DRUG).text
     report = find("--refresh")
     assert by_effect(report)["tinnitus"]["reports"] == 2
-    assert [missed.split(":")[0] for missed in report["incomplete"]] == ["pubmed", "europepmc"]
+    missed = [line.split(":")[0] for line in report["incomplete"]]
+    assert missed == ["pubmed", "europepmc", "No FAERS counts"]
 
 
 @pytest.mark.parametrize(

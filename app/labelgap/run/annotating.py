@@ -47,7 +47,7 @@ class ReadMention(BaseModel):
     role: Role
     answer: Answer | None = Field(description="The second reader's, if it was asked.")
     counted: bool | None = Field(
-        description="`find` would count it as a report on `drug`. Null if blamed on one that was not asked about."
+        description="`find` would count it as a report on `drug`. Null if that drug was not asked about."
     )
     reporter: Reporter
     confidence: float
@@ -130,13 +130,15 @@ def annotate_rows(
 
 
 def _drugs(annotated: Annotated, query: str | None, fast: bool) -> list[str]:
-    """Those to judge a text for: the ones that it is asked or known to be about, or else all that it names."""
+    """Those to judge a text for: the ones it is asked or known to be about, or else all that it names."""
     if annotated.text.listed or query:
         own = annotated.text.listed or [annotated.text.drug]
         return list(dict.fromkeys(filter(None, [query, *own])))
     mentions = annotated.reading.mentions
     blamed = (annotated.drug_of(mention) for mention in mentions if mention.role is Role.ADVERSE)
-    return list(dict.fromkeys(filter(None, blamed if fast else (name.drug for name in annotated.reading.drugs))))
+    return list(
+        dict.fromkeys(filter(None, blamed if fast else (name.drug for name in annotated.reading.drugs)))
+    )
 
 
 def _input(row: Row | BadRow, resources: Resources, defaults: Mapping[str, str | None]) -> _Input:
@@ -164,7 +166,9 @@ def _within_limit(body: str) -> str:
 def _result(entry: _Input, first: Annotated, views: Mapping[str, _View], resources: Resources) -> ReadText:
     text, reading = first.text.text, first.reading
     judgement = views[entry.query].judgement if entry.query else None
-    mentions = merged(reading, {drug: view.annotated.reading for drug, view in views.items()})
+    # A list of drugs is judged for relevance as a whole, but each of them has its own mentions.
+    each = (drug for drug in views if not (first.text.listed and drug == first.text.drug))
+    mentions = merged(reading, {drug: views[drug].annotated.reading for drug in each})
     only_some = {"text": text if entry.from_html else None, "error": entry.error}
     return ReadText(
         id=entry.id,

@@ -83,8 +83,7 @@ def _load(file: File, table: str, fields: Mapping[str, Sequence[str]], draft: Ca
         while part := text.read(MB):
             plain.write(_CONTROLS.sub(" ", part.lower()))
     places = [next((header.index(n) + 1 for n in names if n in header), 0) for names in fields.values()]
-    needed = 3 if table == "DRUG" else 2
-    if not all(places[:needed]):
+    if not all(places[:2]):
         column = list(fields.values())[places.index(0)][0]
         raise BadInput(f"{file.name} in {file.path} has no {column!r} column in its first line. {ADVICE}")
     # The FDA quotes nothing, and its rows may be longer or shorter than its header, so lines are split here.
@@ -95,7 +94,11 @@ def _load(file: File, table: str, fields: Mapping[str, Sequence[str]], draft: Ca
         [str(copy)],
     )
     report = f"try_cast(cells[{places[0]}] AS BIGINT)"
-    cells = ", ".join(f"nullif(left(trim(cells[{place}]), {NAME_CHARACTERS}), '')" for place in places[1:])
+    values = [f"nullif(left(trim(cells[{place}]), {NAME_CHARACTERS}), '')" for place in places]
+    if table == "DRUG" and not places[2]:
+        # As in a plain table, a drug that is given no role is a suspect.
+        values[2] = "'ss'"
+    cells, needed = ", ".join(values[1:]), 3 if table == "DRUG" else 2
     whole = f"{report} IS NOT NULL AND len(cells) >= {max(places[:needed])}"
     draft.connection.execute(f"INSERT INTO {table} SELECT {report}, {cells} FROM lines WHERE {whole}")
     return int(draft.connection.execute(f"SELECT count(*) FROM lines WHERE NOT ({whole})").fetchall()[0][0])
