@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labelgap.core.mention import Answer
-from labelgap.reading.second import Case, Lead, Opinion
+from labelgap.reading.second import Candidate, Case, Lead, Opinion
 from labelgap.reading.second.inputs import Input, Inputs
 
 Matrix = NDArray[np.float32]
@@ -45,7 +45,7 @@ class NetworkReader:
     def opinions(self, case: Case) -> list[Opinion]:
         states = self.states(case)
         scores, chances = self.head.scores(states), self.head.chances(states, leads(case))
-        return [_opinion(row, chance) for row, chance in zip(scores, chances.tolist(), strict=True)]
+        return list(map(_opinion, case.candidates, scores, chances.tolist()))
 
     def states(self, case: Case) -> Matrix:
         """What the last layer is given: a row for each candidate."""
@@ -78,11 +78,12 @@ def signs(scores: Matrix, leads: Matrix) -> Matrix:
     return np.column_stack([odds, leads])
 
 
-def _opinion(scores: Matrix, chance: float) -> Opinion:
+def _opinion(candidate: Candidate, scores: Matrix, chance: float) -> Opinion:
     # The first reader cannot tell species apart, so its view may not outweigh the network's.
     if ANSWERS[int(scores[ANSWER].argmax())] is Answer.ANIMAL:
         chance = min(chance, LEAST_CHANCE / 2)
     if chance >= LEAST_CHANCE:
         return Opinion(Answer.HARM, chance, blamed=True)
     answer = ANSWERS[1 + int(scores[ANSWER][1:].argmax())]
-    return Opinion(answer, chance, answer in (Answer.ANIMAL, Answer.PASSED_ON) and bool(scores[BLAMED] > 0))
+    both_blame = candidate.lead is Lead.BLAMED_ON_IT and bool(scores[BLAMED] > 0)
+    return Opinion(answer, chance, both_blame and answer in (Answer.ANIMAL, Answer.PASSED_ON))
