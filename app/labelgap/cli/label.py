@@ -57,7 +57,7 @@ def show(
         leading = [item for item, consulted in repository.listing(drug.key, drug) if consulted]
         if not leading:
             raise BadInput(f"No label is stored for {drug.name}. Load one with `labelgap import labels`.")
-        item = leading[0]
+        item = repository.get(leading[0].id)
     if as_json:
         print_json(_summary(item) | {"sections": [asdict(section) for section in item.label.sections]})
         return

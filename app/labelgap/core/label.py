@@ -63,6 +63,8 @@ class Label:
     cut: bool = False
     # The file does not name its drug, so the ingredients are those that the user gave.
     assumed: bool = False
+    # Its id in the store. None for a file that is read without being stored.
+    id: int | None = None
 
 
 class Status(StrEnum):
@@ -85,6 +87,8 @@ class Quote:
     maker: str | None = None
     date: datetime.date | None = None
     url: str | None = None
+    # The id of the stored label, if it is a stored one.
+    label_id: int | None = None
 
     @property
     def credit(self) -> str:

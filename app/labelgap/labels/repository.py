@@ -3,11 +3,11 @@
 import asyncio
 import datetime
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from labelgap.core.digest import digest
 from labelgap.core.drug import Drug, drug_key
@@ -24,7 +24,7 @@ from labelgap.labels.choice import CUT_SHORT, GIVEN, IMPORTED, ConsultedLabels, 
 from labelgap.labels.formats.outline import UNTITLED, in_highlights
 from labelgap.labels.formats.truncation import is_cut
 from labelgap.labels.references import referenced_drugs
-from labelgap.store.labels import Labels, StoredLabel
+from labelgap.store.labels import Answer, Labels, StoredLabel
 
 if TYPE_CHECKING:
     from labelgap.sources.net.http import HttpClient
@@ -44,6 +44,19 @@ class LabelImport:
     notes: list[str] = field(default_factory=list)
     # The products on these labels that the drug tables lack.
     new_products: list[Product] = field(default_factory=list)
+
+
+class _Ranking(NamedTuple):
+    """A drug's labels without their sections, so that hundreds of them take little memory."""
+
+    stored: list[StoredLabel]
+    # The newest version of each, best first.
+    current: list[StoredLabel]
+
+    @classmethod
+    def of(cls, stored: list[StoredLabel], current: list[StoredLabel]) -> "_Ranking":
+        bare = {item.id: replace(item, label=replace(item.label, sections=())) for item in stored}
+        return cls(list(bare.values()), [bare[item.id] for item in current])
 
 
 class LabelRepository:
@@ -81,9 +94,8 @@ class LabelRepository:
     def consult(self, drug: Drug, route: str | None = None) -> ConsultedLabels:
         """The stored labels to draw this drug's verdicts from, with notes on what they may lack."""
         routes = (normal_route(route) or route,) if route else drug.routes
-        stored = self._stored(drug.key)
-        current = ranked(own_labels(stored, drug), routes)
-        labels = choice.covering_labels([item.label for item in current])
+        stored, current = self._ranking(drug.key, drug, routes)
+        labels = self._load(self._covering(drug.key, drug, routes))
         notes = [*cautions(current, routes, datetime.date.today()), *product_notes(drug, stored, labels)]
         borrowed = []
         for other in self._other_drugs(drug, labels):
@@ -94,13 +106,11 @@ class LabelRepository:
         return ConsultedLabels(tuple(labels), tuple(borrowed), tuple(notes))
 
     def listing(self, key: str, drug: Drug | None = None) -> list[tuple[StoredLabel, bool]]:
-        """Every label stored under a drug key, with whether it is consulted. Those that are come first."""
+        """Every label under a drug key, without sections, and whether it is consulted. Those come first."""
         drug = drug or self._catalog.lookup(key) or Drug(key, tuple(key.split(" + ")))
-        stored = self._stored(key)
-        current = ranked(own_labels(stored, drug), drug.routes)
-        labels = choice.covering_labels([item.label for item in current])
-        read = [item for item in current if any(item.label is label for label in labels)]
-        return [(item, True) for item in read] + [(item, False) for item in stored if item not in read]
+        stored = {item.id: item for item in self._ranking(key, drug, drug.routes).stored}
+        read = [stored.pop(id_) for id_ in self._covering(key, drug, drug.routes) if id_ in stored]
+        return [(item, True) for item in read] + [(item, False) for item in stored.values()]
 
     def get(self, label_id: int) -> StoredLabel:
         """Raises BadInput if no label has this id."""
@@ -115,27 +125,27 @@ class LabelRepository:
 
     def version(self, drug: Drug) -> str:
         """Changes when `consult` or `class_mates` may give something else."""
-        current = ranked(own_labels(self._stored(drug.key), drug))
-        others = [other.key for other in self._other_drugs(drug, [item.label for item in current])]
+        (stored, current), others = self._sources(drug)
         return digest(
-            self._labels.stamp([drug.key, *others, *self._class_keys(drug)]),
-            # Giving a stored label again adds no row, but makes it lead.
-            [item.label for item in current[:1]],
+            # In order, because giving a stored label again adds no row, but makes it lead.
+            [item.id for item in current],
+            bool(stored),
+            self._labels.stamp([*(other.key for other in others), *self._class_keys(drug)]),
             list(cautions(current, (), datetime.date.today())),
         )
 
     async def refresh(self, network: "HttpClient", drug: Drug) -> None:
         """Fetches the labels that `consult` reads, unless they are fresh. Raises ServiceError."""
-        labels = await self._refreshed(network, drug)
-        for other in await asyncio.to_thread(self._other_drugs, drug, labels):
+        await self._refresh(network, drug)
+        for other in (await asyncio.to_thread(self._sources, drug))[1]:
             try:
-                await self._refreshed(network, other)
+                await self._refresh(network, other)
             except ServiceError as error:
                 raise ServiceError(f"For {other.key}, whose label is also consulted, {error}") from error
 
-    async def _refreshed(self, network: "HttpClient", drug: Drug) -> list[Label]:
-        """One drug's labels, fetched again first unless that was done recently."""
-        stored = own_labels(await asyncio.to_thread(self._stored, drug.key), drug)
+    async def _refresh(self, network: "HttpClient", drug: Drug) -> None:
+        """Fetches one drug's labels again, unless that was done recently."""
+        stored = own_labels((await asyncio.to_thread(self._sources, drug))[0].stored, drug)
         fresh_since = time.time() - network.settings.label_days * _DAY_SECONDS
         if not any(choice.is_fetched(item) and item.checked > fresh_since for item in stored):
             from labelgap.labels.providers.online import fetch_labels
@@ -147,8 +157,6 @@ class LabelRepository:
                 await asyncio.to_thread(self._labels.add, drug.key, label, service, checked)
             if failure:
                 raise ServiceError(failure)
-            stored = own_labels(await asyncio.to_thread(self._stored, drug.key), drug)
-        return [item.label for item in ranked(stored)]
 
     def _add_file(self, file: Path, drug: Drug | None, result: LabelImport) -> list[str]:
         """Counts the file's labels in `result`, and gives the reasons for those that it refused."""
@@ -180,8 +188,38 @@ class LabelRepository:
         if product := new_product(label, self._catalog):
             result.new_products.append(product)
 
-    def _stored(self, key: str) -> list[StoredLabel]:
-        return list(map(_with_cut_mark, self._labels.of(key)))
+    def _ranking(self, key: str, drug: Drug | None, routes: tuple[str, ...]) -> _Ranking:
+        def rank(stored: list[StoredLabel]) -> _Ranking:
+            return _Ranking.of(stored, ranked(own_labels(stored, drug) if drug else stored, routes))
+
+        return self._remembered(key, ("ranking", drug, routes), rank)
+
+    def _covering(self, key: str, drug: Drug, routes: tuple[str, ...]) -> list[int]:
+        """The ids of the drug's own labels that are consulted."""
+
+        def cover(stored: list[StoredLabel]) -> list[int]:
+            labels = [item.label for item in ranked(own_labels(stored, drug), routes)]
+            return [label.id for label in choice.covering_labels(labels) if label.id]
+
+        return self._remembered(key, ("covering", drug, routes), cover)
+
+    def _sources(self, drug: Drug) -> tuple[_Ranking, list[Drug]]:
+        """The drug's labels, and every drug whose label may be read beside them."""
+
+        def find(stored: list[StoredLabel]) -> tuple[_Ranking, list[Drug]]:
+            current = ranked(own_labels(stored, drug))
+            return _Ranking.of(stored, current), self._other_drugs(drug, [item.label for item in current])
+
+        return self._remembered(drug.key, ("sources", drug, self._catalog.version), find)
+
+    def _remembered(
+        self, key: str, question: Hashable, work: Callable[[list[StoredLabel]], Answer]
+    ) -> Answer:
+        return self._labels.remembered(key, question, lambda stored: work(list(map(_with_cut_mark, stored))))
+
+    def _load(self, ids: Iterable[int]) -> list[Label]:
+        """Leaves out any that has just been removed."""
+        return [_with_cut_mark(item).label for item in map(self._labels.get, ids) if item]
 
     def _other_drugs(self, drug: Drug, labels: Sequence[Label]) -> list[Drug]:
         """The drugs whose labels are read beside these: a combination's parts, and those referred to."""
@@ -192,8 +230,8 @@ class LabelRepository:
         # The best label of "hepatitis b vaccine" is some other product's.
         return [other for other in others if not biologic_family(other.key)]
 
-    def _best(self, key: str, routes: Sequence[str]) -> Label | None:
-        return next((item.label for item in ranked(self._stored(key), routes)), None)
+    def _best(self, key: str, routes: tuple[str, ...]) -> Label | None:
+        return next(iter(self._load(item.id for item in self._ranking(key, None, routes).current[:1])), None)
 
     def _class_keys(self, drug: Drug) -> list[str]:
         """The single-ingredient drugs of the same class. A combination has other classes' effects too."""

@@ -1,8 +1,9 @@
 """Stored labels, by drug key. Every version is kept."""
 
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar, cast
 
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, select
@@ -11,6 +12,8 @@ from sqlmodel import Field, SQLModel, UniqueConstraint
 from labelgap.core.digest import digest
 from labelgap.core.label import Label
 from labelgap.store.database.connection import Database
+
+Answer = TypeVar("Answer")
 
 
 class LabelRow(SQLModel, table=True):
@@ -47,12 +50,13 @@ class Labels:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._json = TypeAdapter(Label)
+        self._answers: dict[tuple[str, Hashable], tuple[list[tuple[Any, ...]], object]] = {}
 
     def add(self, drug: str, label: Label, origin: str, checked: float | None = None) -> bool:
         """Stores a label and returns whether it is new. A known one only gets the new time and origin."""
         # These two flags are left out when false, so that labels stored without them keep their digests.
         unset = {mark for mark in ("cut", "assumed") if not getattr(label, mark)}
-        data, now = self._json.dump_json(label, exclude=unset).decode(), checked or time.time()
+        data, now = self._json.dump_json(label, exclude=unset | {"id"}).decode(), checked or time.time()
         row = {"drug": drug, "digest": digest(data), "origin": origin, "checked": now, "data": data}
         known = (_TABLE.c.drug == drug) & (_TABLE.c.digest == row["digest"])
         with self._database.writing() as connection:
@@ -65,6 +69,20 @@ class Labels:
         """Every stored version of every label of a drug, in the order they were stored."""
         return self._where(_TABLE.c.drug == drug)
 
+    def remembered(
+        self, drug: str, question: Hashable, work: Callable[[list[StoredLabel]], Answer]
+    ) -> Answer:
+        """What `work` makes of a drug's labels. It is called again for this question only once they change.
+
+        A drug can have hundreds of labels, which take long to load. Answers stay in memory: keep them small.
+        """
+        query = select(_TABLE.c.id, _TABLE.c.origin, _TABLE.c.checked).where(_TABLE.c.drug == drug)
+        state = [tuple(row) for row in self._database.rows(query.order_by(_TABLE.c.id))]
+        known = self._answers.get((drug, question))
+        if known is None or known[0] != state:
+            known = self._answers[drug, question] = state, work(self.of(drug))
+        return cast(Answer, known[1])
+
     def get(self, label_id: int) -> StoredLabel | None:
         return next(iter(self._where(_TABLE.c.id == label_id)), None)
 
@@ -74,14 +92,15 @@ class Labels:
     def drugs(self) -> list[str]:
         return sorted(row.drug for row in self._database.rows(select(_TABLE.c.drug).distinct()))
 
-    def stamp(self, drugs: Sequence[str]) -> list[tuple[str, str]]:
+    def stamp(self, drugs: Sequence[str]) -> list[tuple[str, int]]:
         """A value for cache keys, which changes whenever one of these drugs gains or loses a label."""
-        query = select(_TABLE.c.drug, _TABLE.c.digest).where(_TABLE.c.drug.in_(drugs)).order_by(_TABLE.c.id)
-        return [(row.drug, row.digest) for row in self._database.rows(query)]
+        query = select(_TABLE.c.drug, _TABLE.c.id).where(_TABLE.c.drug.in_(drugs)).order_by(_TABLE.c.id)
+        return [(row.drug, row.id) for row in self._database.rows(query)]
 
     def _where(self, condition: ColumnElement[bool]) -> list[StoredLabel]:
         rows = self._database.rows(select(_TABLE).where(condition).order_by(_TABLE.c.id))
+        labels = (replace(self._json.validate_json(row.data), id=row.id) for row in rows)
         return [
-            StoredLabel(self._json.validate_json(row.data), row.origin, row.checked, row.id, row.drug)
-            for row in rows
+            StoredLabel(label, row.origin, row.checked, row.id, row.drug)
+            for label, row in zip(labels, rows, strict=True)
         ]

@@ -75,6 +75,14 @@ class LabelStatements:
         found = ((sentence, span) for sentence in candidates for span in _find_wording(sentence, wording))
         return self._strongest(each for each in found if not _is_inside_longer(*each))
 
+    @property
+    def sentences(self) -> list[LabelSentence]:
+        return self._sentences
+
+    def at(self, sentence: LabelSentence, effect: EffectSpan) -> Statement:
+        """The statement at one occurrence, whether or not it is the strongest."""
+        return self._statement(self._named_as(sentence, effect), sentence, effect)
+
     @cached_property
     def treated(self) -> set[str]:
         """The ids of the illnesses that the label says that the drug is for."""
@@ -106,7 +114,7 @@ class LabelStatements:
 
     def _statement(self, named_as: NamedAs, sentence: LabelSentence, effect: EffectSpan) -> Statement:
         label, text = self.label, _excerpt(sentence.text, effect.start, effect.end)
-        source = label.title, label.version, label.maker, label.date, label.url
+        source = label.title, label.version, label.maker, label.date, label.url, label.id
         words = " ".join(sentence.text[effect.start : effect.end].split())
         quote = Quote(text, sentence.section_title, *source)
         return Statement(named_as, words, quote, sentence.is_list_item(effect))
