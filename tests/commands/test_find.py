@@ -101,11 +101,14 @@ def test_copies_and_quotations_are_one_report(tmp_path):
     assert finding["evidence"][0]["date"] == "2024-01-01"
 
 
-def test_a_lone_report_is_below_the_floor_unless_it_is_serious(stocked, tmp_path):
+def test_single_reports_are_shown_apart_with_the_serious_first(stocked, tmp_path):
     import_rows(tmp_path, ["This drug gave me hiccups.", "Lipitor caused my pancreatitis."])
     report = find("--offline")
     assert [finding["effect"] for finding in report["lone_serious"]] == ["pancreatitis"]
-    assert ("hiccups", "below the floor") in {(e["effect"], e["reason"]) for e in report["set_aside"]}
+    assert report["single_reports"][0] == report["lone_serious"][0]
+    assert all(f["reports"] == 1 and f["status"] != "listed" for f in report["single_reports"])
+    assert "hiccups" in [finding["effect"] for finding in report["single_reports"]]
+    assert "hiccups" not in [entry["effect"] for entry in report["findings"] + report["set_aside"]]
 
 
 def test_a_guessed_effect_needs_more_reports_among_many_documents(tmp_path):

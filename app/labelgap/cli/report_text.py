@@ -35,6 +35,7 @@ STYLES = {
 CAUTION = (
     "These are hypotheses for a pharmacist to judge. A report does not show that the drug was the cause."
 )
+SINGLES_NAMED = 20
 NAMES_PER_LINE = 12
 SIGNALS_SHOWN = 10
 
@@ -179,6 +180,10 @@ def _remainder(report: Report, set_aside: bool) -> Iterator[RenderableType]:
     if report.lone_serious:
         yield _text("\nSerious, with too few reports to rank", "bold")
         yield _text(", ".join(f"{finding.effect} ({finding.status})" for finding in report.lone_serious))
+    if others := [finding.effect for finding in report.single_reports if not finding.serious]:
+        more = f", and {len(others) - SINGLES_NAMED} more" if len(others) > SINGLES_NAMED else ""
+        yield _text("\nOther single reports", "bold")
+        yield _text(", ".join(others[:SINGLES_NAMED]) + more)
     if report.groups:
         yield _text("\nOutside the ranking", "bold")
         yield from _by_reason(report.groups, NAMES_PER_LINE)

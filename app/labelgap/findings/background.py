@@ -57,6 +57,7 @@ def ranked(report: Report, drug: str, comparison: Comparison | None) -> Report:
     return report.model_copy(
         update={
             "findings": rank(report.findings),
+            "single_reports": rank(report.single_reports),
             "lone_serious": rank(report.lone_serious),
             "background": summary,
             "notes": report.notes if summary or not report.findings else [*report.notes, NO_BACKGROUND],

@@ -304,6 +304,9 @@ class Report(BaseModel):
     background: BackgroundSummary | None = None
     notes: list[str] = Field(description="What limits this result. Show them beside the findings.")
     findings: list[Finding]
+    single_reports: list[Finding] = Field(
+        default=[], description="Effects beyond the label with one verified report that is not a paper's."
+    )
     lone_serious: list[Finding] = Field(description="Serious effects below the floor that are not listed.")
     refuted: list[Finding] = Field(default=[], description="Out of the ranking until their evidence grows.")
     faers: FaersSummary | None = Field(default=None, description="Null if FAERS was not consulted.")
@@ -331,6 +334,15 @@ class Report(BaseModel):
         missed = (f"{source.name}: {source.reason}" for source in self.sources if source.status != "ok")
         return list(filter(None, [*missed, self.label_failure, self.faers.failure if self.faers else None]))
 
+    def below_floor(self) -> list[Finding]:
+        """The serious effects that have too few reports to rank, and then the other single reports."""
+        serious = {finding.effect_id for finding in self.lone_serious}
+        return [*self.lone_serious, *(f for f in self.single_reports if f.effect_id not in serious)]
+
+    def every_finding(self) -> list[Finding]:
+        """A serious single report comes twice, since two lists hold it."""
+        return [*self.findings, *self.single_reports, *self.lone_serious, *self.refuted]
+
     def rows(self) -> list[FlatRow]:
         """One flat row for each finding, in rank order: `pandas.DataFrame(report.rows())`."""
         return [
@@ -354,13 +366,7 @@ class Report(BaseModel):
 
     def excerpts(self) -> Iterator[Excerpt]:
         """Every passage in the report."""
-        holders: list[Finding | SetAside] = [
-            *self.findings,
-            *self.lone_serious,
-            *self.refuted,
-            *self.groups,
-            *self.set_aside,
-        ]
+        holders: list[Finding | SetAside] = [*self.every_finding(), *self.groups, *self.set_aside]
         for holder in holders:
             yield from holder.evidence
         yield from self.passages

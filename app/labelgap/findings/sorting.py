@@ -1,8 +1,9 @@
-"""Sort the counted effects into findings, serious ones with too few reports, and those set aside."""
+"""Sort the counted effects into findings, single reports, and those set aside."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from labelgap.core.document import Kind
 from labelgap.core.label import Status, Verdict
 from labelgap.core.mention import Effect
 from labelgap.findings import ranking, thresholds
@@ -29,21 +30,30 @@ class Floor:
         chance = 1 < finding.reports < needed and all(report.doubtful for report in finding.evidence)
         return finding.reports >= self.reports and not chance
 
+    def lists_of(self, finding: Finding) -> list[str]:
+        """The names of the report's lists that show it. With none, it is set aside."""
+        if self.ranks(finding):
+            return ["findings"]
+        if finding.status is Status.LISTED or not finding.reports:
+            return []
+        single = finding.reports == 1 and _is_sound(only := finding.evidence[0], finding)
+        shown = {"single_reports": single and only.kind is not Kind.PAPER, "lone_serious": finding.serious}
+        return [name for name, applies in shown.items() if applies]
+
 
 def _is_published_case(evidence: Evidence, finding: Finding) -> bool:
-    """One that the second reader confirmed, of an effect that is more than some everyday words."""
-    named = finding.system is not None or not evidence.doubtful
-    return evidence.strength is Strength.CASE_REPORT and evidence.verified and named
+    return evidence.strength is Strength.CASE_REPORT and _is_sound(evidence, finding)
 
 
-def is_alarming(finding: Finding) -> bool:
-    """Whether it is serious and not listed, and so is shown even with too few reports to rank."""
-    return finding.reports > 0 and finding.serious and finding.status is not Status.LISTED
+def _is_sound(evidence: Evidence, finding: Finding) -> bool:
+    """The second reader confirmed it, and its effect is more than some everyday words."""
+    return evidence.verified and (finding.system is not None or not evidence.doubtful)
 
 
 @dataclass
 class Sorted:
     findings: list[Finding] = field(default_factory=list)
+    single_reports: list[Finding] = field(default_factory=list)
     lone_serious: list[Finding] = field(default_factory=list)
     groups: list[SetAside] = field(default_factory=list)
     set_aside: list[SetAside] = field(default_factory=list)
@@ -58,10 +68,9 @@ def sort_out(tally: Tally, verdicts: dict[Effect, Verdict], drug: str, floor: Fl
         if _is_the_illness(len(reports), tally.treated.get(effect, 0), verdict):
             claims = [claim for report in reports for claim in report.claims]
             aside.setdefault((effect, Reason.ILLNESS), []).extend(claims)
-        elif floor.ranks(finding := _finding(effect, reports, verdict, drug)):
-            result.findings.append(finding)
-        elif is_alarming(finding):
-            result.lone_serious.append(finding)
+        elif names := floor.lists_of(finding := _finding(effect, reports, verdict, drug)):
+            for name in names:
+                getattr(result, name).append(finding)
         else:
             result.set_aside.append(aside_as(finding, Reason.BELOW_FLOOR, finding.evidence))
     for (effect, reason), claims in aside.items():

@@ -44,6 +44,7 @@ def viewed(report: Report, view: View, documents: Documents) -> Report:
     shown = report.model_copy(
         update={
             "findings": _trimmed(findings, view.evidence),
+            "single_reports": _trimmed(report.single_reports, view.evidence),
             "lone_serious": _trimmed(report.lone_serious, view.evidence),
             "refuted": _trimmed(report.refuted, view.evidence),
             "faers_signals": [

@@ -106,6 +106,7 @@ def _report_without(keys: set[str], drugs: Collection[str], stored: str, run_id:
         return None
     report.run = run_id
     report.findings = _findings_without(report.findings, keys, report)
+    report.single_reports = _findings_without(report.single_reports, keys, report)
     report.lone_serious = _findings_without(report.lone_serious, keys, report)
     report.groups = _groups_without(report.groups, keys)
     report.set_aside = _groups_without(report.set_aside, keys)

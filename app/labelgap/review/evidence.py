@@ -26,7 +26,7 @@ class RunEvidence:
 
     def __init__(self, report: Report) -> None:
         self.report = report
-        self.findings = {f.effect_id: f for f in (*report.findings, *report.lone_serious)}
+        self.findings = {f.effect_id: f for f in report.every_finding()}
         self.names = {entry.effect_id: entry.effect for entry in report.set_aside}
         self.names |= {id_: finding.effect for id_, finding in self.findings.items()}
         self.evidence = self._set_aside(Reason.BELOW_FLOOR)

@@ -9,7 +9,7 @@ from labelgap.findings import ranking
 from labelgap.findings.disproportion import Disproportion, disproportion
 from labelgap.findings.faers import by_strength
 from labelgap.findings.report import Decided, Evidence, FaersSignal, Finding, Overruled, RankedPassage, Report
-from labelgap.findings.sorting import Floor, aside_as, finding_of, is_alarming
+from labelgap.findings.sorting import Floor, aside_as, finding_of
 from labelgap.findings.tally import Reason
 from labelgap.review.corrections import Corrections, apply_corrections
 from labelgap.review.decisions import FindingChoice, has_grown
@@ -165,10 +165,12 @@ def _earlier_notes(decision: Decision, history: Sequence[Decision]) -> list[str]
 
 def _rebuilt_report(original: RunEvidence, findings: dict[str, Finding], corrections: Corrections) -> Report:
     report = original.report
-    lists: dict[str, list[Finding]] = {"findings": [], "lone_serious": [], "refuted": [], "few": []}
+    names = "findings", "single_reports", "lone_serious", "refuted", "few"
+    lists: dict[str, list[Finding]] = {name: [] for name in names}
     floor = Floor(report.request.min_reports, report.documents.found)
     for finding in sorted(findings.values(), key=ranking.by_score):
-        lists[_list_of(finding, floor)].append(finding)
+        for name in ["refuted"] if _is_refuted(finding.decision) else floor.lists_of(finding) or ["few"]:
+            lists[name].append(finding)
     recounted_ids = findings.keys() | corrections.merged_into.keys()
     kept = [e for e in report.set_aside if e.reason != Reason.BELOW_FLOOR or e.effect_id not in recounted_ids]
     few = [aside_as(finding, Reason.BELOW_FLOOR, finding.evidence) for finding in lists.pop("few")]
@@ -185,14 +187,6 @@ def _rebuilt_report(original: RunEvidence, findings: dict[str, Finding], correct
 
 def _is_refuted(decision: Decided | None) -> bool:
     return decision is not None and decision.choice == FindingChoice.REFUTED and not decision.grown
-
-
-def _list_of(finding: Finding, floor: Floor) -> str:
-    if _is_refuted(finding.decision):
-        return "refuted"
-    if floor.ranks(finding):
-        return "findings"
-    return "lone_serious" if is_alarming(finding) else "few"
 
 
 def _with_page_judgements(passages: Sequence[RankedPassage], corrections: Corrections) -> list[RankedPassage]:

@@ -103,7 +103,16 @@ def _slimmed(report: Report) -> Report:
     for finding in findings:
         del finding.evidence[PASSAGES_PER_FINDING:]
     emptied: dict[str, list[object]] = {
-        name: [] for name in ("lone_serious", "refuted", "groups", "set_aside", "passages", "rejected")
+        name: []
+        for name in (
+            "single_reports",
+            "lone_serious",
+            "refuted",
+            "groups",
+            "set_aside",
+            "passages",
+            "rejected",
+        )
     }
     return report.model_copy(update={"findings": findings, **emptied})
 

@@ -79,6 +79,7 @@ class Analysis:
                 *filter(None, [self._resources.endpoint_note]),
             ],
             findings=result.findings,
+            single_reports=result.single_reports,
             lone_serious=result.lone_serious,
             groups=sorted(result.groups, key=lambda group: (-group.documents, group.effect)),
             set_aside=result.set_aside,
@@ -143,7 +144,7 @@ class Analysis:
         for effect, claims in circumstances(docs, self._drug.key, self._resources.vocabulary).items():
             group = sorting.set_aside(effect, effect.name, claims, self._drug.key, sorting.PASSAGES_PER_GROUP)
             result.groups.append(group)
-        self._note_class([*result.findings, *result.lone_serious], tallied)
+        self._note_class([*result.findings, *result.single_reports, *result.lone_serious], tallied)
         return result
 
     def _note_class(self, found: Sequence[Finding], tallied: Tally) -> None:
@@ -153,7 +154,7 @@ class Analysis:
         for mate, consulted in self._repository.class_mates(self._drug).items() if effects else ():
             listed = self._resources.judge(self._store).listed(consulted, effects)
             for finding, is_listed in zip(open_findings, listed, strict=True):
-                if is_listed:
+                if is_listed and mate not in finding.listed_in_class:
                     finding.listed_in_class.append(mate)
 
     def _drug_summary(self, docs: Sequence[RunDocument]) -> DrugSummary:

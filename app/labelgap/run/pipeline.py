@@ -46,7 +46,7 @@ def run(workspace: Workspace, plan: Plan, progress: Progress) -> tuple[Report, s
     if faers:
         _add_faers(report, faers, workspace, plan)
     corroborate(report, gathered, resources)
-    add_codes([*report.findings, *report.lone_serious], workspace.settings.home, resources.vocabulary)
+    add_codes(report.every_finding(), workspace.settings.home, resources.vocabulary)
     background = store.backgrounds.newest(background_basis(resources, request))
     return ranked(report, plan.drug.key, Comparison(background) if background else None), inputs
 
@@ -95,13 +95,13 @@ def _add_faers(report: Report, faers: DrugFaers, workspace: Workspace, plan: Pla
         faers, judge, EffectGraph(plan.resources.vocabulary)
     )
     report.notes += filter(None, [faers.summary.failure])
-    add_to_findings([*report.findings, *report.lone_serious], faers)
+    add_to_findings(report.every_finding(), faers)
 
 
 def _compare_with_medlineplus(report: Report, text: str, vocabulary: Vocabulary) -> None:
     phrases = vocabulary.matcher.find(Tokens.of(text))
     named = {vocabulary.base(vocabulary.effect(phrase.value.id)).id for phrase in phrases}
-    findings: list[Finding | FaersSignal] = [*report.findings, *report.lone_serious, *report.faers_signals]
+    findings: list[Finding | FaersSignal] = [*report.every_finding(), *report.faers_signals]
     for finding in findings:
         if finding.status is Status.UNLISTED and finding.effect_id in named:
             finding.status = Status.RELATED

@@ -63,11 +63,13 @@ def without_controls(text: str) -> str:
 
 def _rows(reviewed: Reviewed, listed: bool) -> Iterator[ExportRow]:
     report = reviewed.report
-    placed = {f.effect_id for f in (*report.findings, *report.lone_serious, *report.refuted)}
+    placed = {f.effect_id for f in report.every_finding()}
     unplaced = [f for f in reviewed.findings.values() if f.effect_id not in placed and _judged(f)]
     ranked = [f for f in report.findings if listed or f.status is not Status.LISTED or _judged(f)]
     yield from (ExportRow(_copy(finding), rank, "ranked") for rank, finding in enumerate(ranked, start=1))
-    yield from (ExportRow(_copy(f), None, "serious, too few reports to rank") for f in report.lone_serious)
+    for finding in report.below_floor():
+        standing = "serious, " * finding.serious + "too few reports to rank"
+        yield ExportRow(_copy(finding), None, standing)
     for finding in sorted(unplaced, key=lambda finding: not finding.reports):
         standing = "too few reports to rank" if finding.reports else "no report here"
         yield ExportRow(_copy(finding), None, standing)

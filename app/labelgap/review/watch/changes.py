@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from labelgap.core.digest import digest
 from labelgap.core.label import Label, Status
 from labelgap.findings.report import Finding, Report
+from labelgap.findings.sorting import Floor
 from labelgap.review.decisions import FindingChoice, has_grown
 from labelgap.review.wording import counted, label_name
 
@@ -115,7 +116,10 @@ def _news(
 
 
 def _is_enough(reports: int, finding: Finding, report: Report) -> bool:
-    return reports >= (1 if finding.serious else report.request.min_reports)
+    """One report is news if its effect is serious, or if it is a published case and so a finding."""
+    floor = Floor(report.request.min_reports, report.documents.found)
+    alone = finding.serious or (finding.reports == 1 and floor.ranks(finding))
+    return reports >= (1 if alone else floor.reports)
 
 
 def _stays_refuted(finding: Finding) -> bool:
@@ -158,7 +162,7 @@ def _difference(old: KnownLabel, new: KnownLabel) -> str:
 
 
 def _all_findings(report: Report) -> list[Finding]:
-    return [*report.findings, *report.lone_serious, *report.refuted]
+    return [*report.findings, *report.below_floor(), *report.refuted]
 
 
 def _label_status(finding: Finding) -> Status:
