@@ -13,15 +13,20 @@ class FeatureSection:
     name: str
     from_reader: bool
     map_size: int
-    # What to tell the pharmacist when the section found something, and when it didn't.
-    found: str
-    not_found: str
+    # What to tell the pharmacist. A section with `why_kept` looks for signs of a report, any other for
+    # signs against one.
+    why_kept: str
+    why_rejected: str
     features: tuple[str, ...]
     # Other sections' features, repeated here because sections only add up: they cannot qualify one another.
     context: tuple[str, ...]
 
-    def reason(self, found: bool) -> str:
-        return self.found if found else self.not_found
+    def reason(self, found: bool, kept: bool) -> str:
+        """Empty unless what the section saw speaks for the judgement, so that no reason belies it."""
+        speaks_for_keeping = found == bool(self.why_kept)
+        if speaks_for_keeping != kept:
+            return ""
+        return self.why_kept if kept else self.why_rejected
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,9 +41,9 @@ class Join:
 def load_sections() -> list[FeatureSection]:
     return [
         FeatureSection(
-            name, source == "reader", int(size), found, not_found, values(features), values(context)
+            name, source == "reader", int(size), why_kept, why_rejected, values(features), values(context)
         )
-        for name, source, size, found, not_found, features, context in rows(
+        for name, source, size, why_kept, why_rejected, features, context in rows(
             shipped("features", "sections.txt"), 7
         )
     ]

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from labelgap.core.errors import ModelError
@@ -61,6 +63,23 @@ def test_reasons_say_what_decided(resources, marked):
     kept, rejected = resources.relevance.judge([(text, "zorva") for text in texts])
     assert "blames an effect on the drug" in kept.reasons
     assert "blames no effect on the drug" in rejected.reasons
+
+
+def test_no_reason_speaks_against_its_own_judgement(resources):
+    texts = [
+        "No side effects at all, and my cholesterol is down.",
+        "Crestor gave me awful cramps and a rash, so I was switched to this.",
+        "I read that it causes hair loss, nausea and headaches. Has anyone had that?",
+        "It works well for my pain, but it gave me a dry mouth.",
+        "Dizziness, nausea and a cough since I started it.",
+        "Far too expensive.",
+    ]
+    judgements = [judge(resources, text, "lisinopril") for text in texts]
+    assert {judgement.relevant for judgement in judgements} == {True, False}
+    for judgement in judgements:
+        said = "; ".join(judgement.reasons)
+        belying = r"\bno\b|denies|works|another drug" if judgement.relevant else "blames an|reports a|lists"
+        assert said and not re.search(belying, said), said
 
 
 def test_a_judgement_does_not_depend_on_the_batch(resources, marked):

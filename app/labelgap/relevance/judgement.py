@@ -20,7 +20,9 @@ SEVERE, MILD, NONE = CLASSES = ("severe", "mild", "none")
 # A text is kept from this chance up. Chosen by cross-validation; docs/evaluation.md has the figures.
 LEAST_CHANCE = 0.4
 REASONS = 3
-VERIFIED = "reports a harm that the second reader confirmed"
+VERIFIED = "reports a harm that held up on a second reading"
+# When no one thing decided it.
+LIKE_REPORTS, UNLIKE_REPORTS = "is worded like reports of side effects", "is worded unlike most reports"
 TEXTS_AT_ONCE = 2_000
 
 
@@ -94,10 +96,15 @@ class Relevance:
         if severe + mild < LEAST_CHANCE and "verified-likely" in marks:
             return Judgement(True, SEVERE if severe > mild else MILD, LEAST_CHANCE, (VERIFIED,))
         if severe + mild < LEAST_CHANCE:
-            return Judgement(False, NONE, none, self._reasons(-leanings, found))
-        return Judgement(True, SEVERE if severe > mild else MILD, 1 - none, self._reasons(leanings, found))
+            return Judgement(False, NONE, none, self._reasons(-leanings, found, kept=False))
+        reasons = self._reasons(leanings, found, kept=True)
+        return Judgement(True, SEVERE if severe > mild else MILD, 1 - none, reasons)
 
-    def _reasons(self, support: NDArray[np.float64], found: NDArray[np.bool_]) -> tuple[str, ...]:
+    def _reasons(
+        self, support: NDArray[np.float64], found: NDArray[np.bool_], *, kept: bool
+    ) -> tuple[str, ...]:
         deciding = np.argsort(-support, kind="stable")[: int((support > 0).sum())].tolist()
-        said = (self._sections[i].reason(found[i]) for i in deciding)
-        return tuple(dict.fromkeys(filter(None, said)))[:REASONS]
+        said = (self._sections[i].reason(bool(found[i]), kept) for i in deciding)
+        return tuple(dict.fromkeys(filter(None, said)))[:REASONS] or (
+            LIKE_REPORTS if kept else UNLIKE_REPORTS,
+        )
