@@ -68,7 +68,9 @@ def _print_answer(answer: "CheckedTerm", lead: str) -> None:
     say(f"{lead}{answer.term}: {answer.status or 'not checked'}. {answer.reason}")
     for name, quote in (("Label", answer.label_match), ("Nearest on the label", answer.label_nearest)):
         if quote:
-            say(f'    {name}: "{quote.text}" ({quote.section}; {quote.credit})')
+            say(f'    {name}: "{quote.with_headers}" ({quote.section}; {quote.credit})')
+        if quote and quote.incidence:
+            say(f"    Incidence: {quote.incidence.text}.")
 
 
 def _print_reading(result: "ReadText") -> None:

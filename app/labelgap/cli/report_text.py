@@ -75,7 +75,8 @@ def findings_table(findings: Sequence[Finding], drugs: Sequence[str] = ()) -> Ta
 
 
 def _quoted(quote: Quote) -> str:
-    return f'"{quote.text}" ({quote.section}; {quote.credit})'
+    rate = f" Incidence: {quote.incidence.text}." if quote.incidence else ""
+    return f'"{quote.with_headers}" ({quote.section}; {quote.credit}){rate}'
 
 
 def _heading(report: Report) -> Iterator[RenderableType]:

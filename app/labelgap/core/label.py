@@ -77,6 +77,27 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class TableCell:
+    """One figure of a table's row, with the header of its column."""
+
+    header: str
+    value: str
+
+
+@dataclass(frozen=True, slots=True)
+class Incidence:
+    """How many of those in the label's trials had a reaction."""
+
+    # In words: "6.9% on the drug; 6.5% on placebo".
+    text: str
+    # The highest, if the label gives one for each dose and none for all. "<1%" is 1.
+    drug_percent: float
+    # "placebo", or the header of the comparator's column.
+    comparator: str | None = None
+    comparator_percent: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Quote:
     """Words quoted from a label, with the section and the label that they come from."""
 
@@ -89,6 +110,17 @@ class Quote:
     url: str | None = None
     # The id of the stored label, if it is a stored one.
     label_id: int | None = None
+    # For a table's row: the table's title, the row's name, and its figures under their headers.
+    table: str | None = None
+    row: str | None = None
+    cells: tuple[TableCell, ...] = ()
+    incidence: Incidence | None = None
+
+    @property
+    def with_headers(self) -> str:
+        """The text in one line. In a table's row, each figure follows the header of its column."""
+        figures = "; ".join(f"{cell.header}: {cell.value}" for cell in self.cells)
+        return f"{self.row} | {figures}" if figures else self.text
 
     @property
     def credit(self) -> str:

@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from labelgap.core.errors import BadInput
 from labelgap.labels.formats.headings import HIGHLIGHTS
 from labelgap.labels.formats.raw import RawLabel, RawSection
+from labelgap.labels.formats.tables import simplify_tables
 from labelgap.labels.formats.text import is_drug_facts, parse_text
 from labelgap.sources.cleaning.dates import parse_date
 from labelgap.sources.extract.html_lines import Block, block_text, lay_out
@@ -67,6 +68,7 @@ def _details(tree: LexborHTMLParser, title: str) -> RawLabel:
 
 def _parts(root: LexborNode) -> Iterator[RawSection]:
     _prepare(root)
+    simplify_tables(root)
     layout = lay_out(root)
     lines = [line.text for line in layout.lines]
     headings = [block for block in layout.blocks if block.tag in _DEPTHS]

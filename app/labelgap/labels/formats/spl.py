@@ -9,6 +9,7 @@ from lxml.etree import _Element as Element
 from labelgap.core.errors import BadInput
 from labelgap.labels.formats.headings import HIGHLIGHTS
 from labelgap.labels.formats.raw import RawLabel, RawSection, compact_date
+from labelgap.labels.formats.tables import simplify_tables
 from labelgap.sources.extract.html_lines import block_text
 from labelgap.sources.extract.html_tree import parse_html
 
@@ -16,9 +17,11 @@ _SPL = {"s": "urn:hl7-org:v3"}
 _OVER_THE_COUNTER = "34390-5"
 _PRODUCT = ".//s:subject/s:manufacturedProduct"
 _ACTIVE = ".//s:ingredient[starts-with(@classCode, 'ACTI')]/s:ingredientSubstance/s:name"
+_SPANS = ("colspan", "rowspan")
 _HTML_TAGS = {
     **{tag: tag for tag in ("table", "thead", "tbody", "tfoot", "tr", "td", "th")},
-    **dict.fromkeys(("paragraph", "list", "item", "footnote", "renderMultiMedia"), "div"),
+    **dict.fromkeys(("paragraph", "list", "item", "renderMultiMedia"), "div"),
+    "footnote": "aside",
 }
 
 
@@ -70,7 +73,10 @@ def parse_xml(data: bytes) -> Element:
 def spl_text(element: Element | None) -> str:
     """The text of SPL's paragraphs, lists and tables, laid out as that of a page."""
     body = None if element is None else parse_html(_html(element)).body
-    return block_text(body) if body else ""
+    if body is None:
+        return ""
+    simplify_tables(body)
+    return block_text(body)
 
 
 def _html(element: Element) -> str:
@@ -87,7 +93,8 @@ def _html(element: Element) -> str:
         # A footnote's letter must not join the word before it.
         return f" {inner}" if inner[:1].isalnum() else inner
     if tag := _HTML_TAGS.get(name):
-        return f"<{tag}>{inner}</{tag}>"
+        spans = "".join(f' {key}="{escape(element.get(key, ""))}"' for key in _SPANS if element.get(key))
+        return f"<{tag}{spans}>{inner}</{tag}>"
     return f"{inner} " if _lost_its_space(element) else inner
 
 

@@ -8,7 +8,9 @@ from functools import cache, cached_property
 from labelgap.core.label import Label, Quote, SectionKind
 from labelgap.labels.statements.context import label_cues
 from labelgap.labels.statements.effects import EffectFinder, EffectSpan, find_words
+from labelgap.labels.statements.incidence import gives_rates
 from labelgap.labels.statements.named_as import RANK, SECTION_DEFAULTS, NamedAs
+from labelgap.labels.statements.quotes import quote_of
 from labelgap.labels.statements.sentences import LabelSentence, read_section
 from labelgap.labels.statements.words import Chunk, WordSet, label_grammar
 from labelgap.reading.effects.normaliser import Normaliser
@@ -21,8 +23,6 @@ _SECTION_RANK = {kind: rank for rank, kind in enumerate(SECTION_DEFAULTS)}
 _LONGEST_ITEM_WORDS = 6
 # The normaliser is slow on words that the dictionary lacks, so one label may send it only so many.
 _MOST_GUESSED = 400
-# Characters quoted on each side of an effect, when its sentence is longer than that.
-_QUOTED = 110
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,10 +113,8 @@ class LabelStatements:
         return best and self._statement(*best)
 
     def _statement(self, named_as: NamedAs, sentence: LabelSentence, effect: EffectSpan) -> Statement:
-        label, text = self.label, _excerpt(sentence.text, effect.start, effect.end)
-        source = label.title, label.version, label.maker, label.date, label.url, label.id
         words = " ".join(sentence.text[effect.start : effect.end].split())
-        quote = Quote(text, sentence.section_title, *source)
+        quote = quote_of(self.label, sentence, effect, with_rate=named_as is NamedAs.REACTION)
         return Statement(named_as, words, quote, sentence.is_list_item(effect))
 
     def _named_as(self, sentence: LabelSentence, effect: EffectSpan) -> NamedAs:
@@ -175,22 +173,12 @@ def _find_wording(sentence: LabelSentence, wording: str) -> Iterator[EffectSpan]
     yield from find_words(label_grammar().word_set(wording), sentence.chunks, sentence.effects)
 
 
-def _quoting_order(occurrence: Occurrence) -> tuple[int, bool, bool]:
+def _quoting_order(occurrence: Occurrence) -> tuple[int, bool, bool, bool]:
+    """The main sections first, and in them a table of rates, then a list, then running text."""
     sentence, effect = occurrence
-    return _SECTION_RANK[sentence.section], effect.end - effect.start > 40, not sentence.stands_alone(effect)
+    is_item, has_rates = sentence.stands_alone(effect), sentence.table and gives_rates(sentence.table.lead)
+    return _SECTION_RANK[sentence.section], effect.end - effect.start > 40, not is_item, not has_rates
 
 
 def _is_inside_longer(sentence: LabelSentence, span: EffectSpan) -> bool:
     return any(e.start <= span.start and span.end <= e.end and e[:2] != span[:2] for e in sentence.effects)
-
-
-def _excerpt(sentence: str, start: int, end: int) -> str:
-    """The words around a span, cut at punctuation or between words, with single spaces."""
-    first, last = 0, len(sentence)
-    if start > _QUOTED:
-        cuts = (sentence.find(pause, start - _QUOTED, start) for pause in ("; ", ": ", ", ", " "))
-        first = next((cut + 1 for cut in cuts if cut >= 0), start)
-    if last - end > _QUOTED:
-        cuts = (sentence.rfind(pause, end, end + _QUOTED) for pause in ("; ", ", ", " "))
-        last = next((cut for cut in cuts if cut >= 0), end)
-    return " ".join(sentence[first:last].lstrip("•* ").split())

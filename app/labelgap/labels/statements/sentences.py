@@ -9,6 +9,7 @@ from labelgap.core.label import Section, SectionKind
 from labelgap.labels.statements.context import Cue, SentenceContext, find_topics, label_cues
 from labelgap.labels.statements.effects import EffectFinder, EffectSpan
 from labelgap.labels.statements.named_as import SECTION_DEFAULTS, NamedAs
+from labelgap.labels.statements.tables import TableHead, split_row, table_heads
 from labelgap.labels.statements.words import Chunk, label_grammar
 from labelgap.reading.text.phrases import PhraseMatcher, Tokens
 from labelgap.reading.text.sentences import sentences
@@ -37,6 +38,8 @@ class LabelSentence:
     list_of: NamedAs | None
     # Effects in words that the dictionary lacks, as the normaliser understands them.
     guessed: list[EffectSpan] = field(default_factory=list)
+    # Set for a row of figures, if the headers of its columns are known.
+    table: TableHead | None = None
 
     # Made on first use: most sentences are never asked about, and their words take much memory.
     @cached_property
@@ -79,7 +82,9 @@ class LabelSentence:
     def stands_alone(self, effect: EffectSpan) -> bool:
         """Whether the effect fills its chunk, as it does not in running text."""
         chunk = next((c for c in self.chunks if c.span[0] < effect.end and effect.start < c.span[1]), None)
-        return chunk is not None and all(effect.start <= word.start < effect.end for word in chunk.core)
+        # A lone letter is the mark of a footnote.
+        words = (word for word in chunk.core if word.end - word.start > 1) if chunk else ()
+        return chunk is not None and all(effect.start <= word.start < effect.end for word in words)
 
     def is_list_item(self, effect: EffectSpan) -> bool:
         return self.is_list and self.stands_alone(effect)
@@ -104,7 +109,8 @@ def read_section(section: Section, finder: EffectFinder) -> Iterator[LabelSenten
     first_item = ""
     lines = [line.strip() for line in section.text.split("\n") if line.strip()]
     yield from _read_line(section, section.title.rpartition(" > ")[2], finder, topic, None)
-    for previous, line in zip(["", *lines], lines, strict=False):
+    heads = table_heads(lines)
+    for at, (previous, line) in enumerate(zip(["", *lines], lines, strict=False)):
         if section.kind is SectionKind.PATIENT_TEXT and _is_leaflet_heading(line):
             topic, list_of = _heading_topic(label_cues().question, line) or section_topic, None
         if previous.endswith(":"):
@@ -112,7 +118,7 @@ def read_section(section: Section, finder: EffectFinder) -> Iterator[LabelSenten
         if not _continues_list(first_item, line):
             list_of = None
         read = list(_read_line(section, line, finder, topic, list_of))
-        yield from read
+        yield from (replace(row, table=heads[at]) for row in read) if at in heads else read
         if line.endswith(":"):
             list_of = _list_opened_by(read[-1])
 
@@ -180,7 +186,10 @@ def _continues_list(first_item: str, line: str) -> bool:
 
 
 def _split_sentences(line: str) -> Iterator[str]:
-    """Like `sentences`, but a long list that it cuts at a comma is joined again."""
+    """Like `sentences`, but a long list that it cuts at a comma is joined again, and a row stays whole."""
+    if len(line) <= _LONGEST and split_row(line)[1]:
+        yield line
+        return
     start = None
     for first, last in sentences(line):
         start = first if start is None else start

@@ -96,7 +96,7 @@ def signals_table(content: ExportContent) -> Sheet:
         ("May be part of", 18, lambda s: s.near_indication),
         ("Coded terms", 30, lambda s: _list(f"{term} {count}" for term, count in s.terms.items())),
         ("Reason for the verdict", 55, lambda s: s.reason),
-        ("The label says", 55, lambda s: s.label_match.text if s.label_match else None),
+        ("The label says", 55, lambda s: s.label_match.with_headers if s.label_match else None),
         ("Searched (UTC)", 17, lambda _: report.created),
         ("Basis and limits", 90, lambda _: limits),
     ]
@@ -184,7 +184,7 @@ def _finding_columns() -> list[Column[Finding]]:
         ("Includes", 18, lambda f: _list(f.includes)),
         ("Graver than listed", 9, lambda f: _yes(f.graver)),
         ("Reason for the verdict", 55, lambda f: f.reason),
-        ("The label says", 55, lambda f: f.label_match and f.label_match.text),
+        ("The label says", 55, lambda f: f.label_match and f.label_match.with_headers),
         ("Label section", 35, lambda f: f.label_match and f.label_match.section),
         ("Verdict before overruling", 11, lambda f: f.overruled and f.overruled.was),
         ("Overruled by", 12, lambda f: f.overruled and f.overruled.user),
