@@ -6,6 +6,7 @@ from unittest.mock import patch
 
 from labelgap.core.settings import load_settings
 from labelgap.ingest import documents as importing
+from labelgap.ingest.known_rows import KnownRows
 from labelgap.store import blocks
 from labelgap.store.store import Store
 
@@ -20,6 +21,9 @@ def go_back_to(revision):
     """Takes the columns of later migrations away, so that the next command runs those."""
     database = Store(load_settings()).database
     with database.writing() as connection:
+        if revision < "0009":
+            for table in ("upload_label", "upload_document", "upload", "watch_turn"):
+                connection.exec_driver_sql(f"DROP TABLE {table}")
         if revision < "0006":
             connection.exec_driver_sql("DROP TABLE renamed")
             connection.exec_driver_sql("DROP TABLE derived")
@@ -40,7 +44,7 @@ def earlier_release():
         # That release had one reader, and a network that kept what it blamed on the drug.
         patch("labelgap.run.resources.Resources.reads_twice", False),
         patch("labelgap.relevance.judgement.LEAST_CHANCE", 0),
-        patch.object(importing, "update_known_rows", lambda incoming, _documents: (incoming, 0)),
+        patch.object(importing, "update_known_rows", lambda incoming, _documents: KnownRows(incoming)),
     ):
         yield
     go_back_to("0005")

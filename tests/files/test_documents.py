@@ -152,8 +152,9 @@ def test_day_and_month_are_never_guessed(save, others):
 
 def test_bad_rows_are_numbered_and_the_rest_load(save):
     found = imported(save("date,text\nsoon,a\n2024-02-30,b\nMay 5,c\n2024-01-31,\nn/a,d\n"))
-    assert [each.number for each in found[:4]] == [2, 3, 4, 5]
-    assert (found[4].text, found[4].date) == ("d", None)
+    assert [(each.text, each.date) for each in (*found[:3], found[4])] == [(text, None) for text in "abcd"]
+    assert [each.date_problem.number for each in found[:3]] == [2, 3, 4]
+    assert (found[3].number, found[4].date_problem) == (5, None)
 
 
 def test_a_folder_loads_past_its_bad_files(save, tmp_path):

@@ -226,11 +226,11 @@ def test_a_preview_stores_nothing_and_an_upload_stores_each_row_once(stage, clie
     options = {"column": ["text=Said", "date=When"], "drug": "Lipitor"}
     newest = stage.store.documents.newest_id()
     shown = upload(client, "preview", table, **options).json()
-    assert [(d["text"], d["date"]) for d in shown["documents"]] == [("It gave me a rash.", "2024-01-31")]
+    assert [d["date"] for d in shown["documents"]] == ["2024-01-31", None]
     assert shown["problems"][0].startswith("mine.csv, row 3")
     assert stage.store.documents.newest_id() == newest
     counts = [upload(client, "documents", table, **options).json() for _ in range(2)]
-    assert [(each["added"], each["known"], each["passed_over"]) for each in counts] == [(1, 0, 1), (0, 1, 1)]
+    assert [(each["added"], each["known"], each["undated"]) for each in counts] == [(2, 0, 1), (0, 2, 1)]
 
 
 def test_labels_are_uploaded(client):

@@ -62,6 +62,8 @@ def documents(
         print_json(asdict(counts))
     else:
         say(_summary("documents", counts.added, counts.known, counts.bad))
+        if counts.undated:
+            say(f"Kept without a date, which could not be read: {counts.undated:,}.")
         if counts.updated:
             say(f"Stored rows that now have more of their columns: {counts.updated:,}.")
     for line in counts.unknown_notice():

@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from labelgap.core.document import Document
+from labelgap.core.user import local_user
 from labelgap.ingest.earlier_rows import RowLinker
 from labelgap.ingest.known_rows import update_known_rows
+from labelgap.ingest.uploads import upload_name
 from labelgap.run.selection import admitted, with_thread_drug
 from labelgap.run.workspace import Workspace
 from labelgap.sources.files import BadRow, ImportOptions, read_documents
+from labelgap.sources.files.records import ImportedDocument
 from labelgap.sources.forums.profiles import load_profiles
 from labelgap.store.documents import IMPORTED
 
@@ -33,6 +36,8 @@ class ImportCounts:
 class ImportResult(ImportCounts):
     # The known rows whose stored fields changed, such as by gaining a date.
     updated: int = 0
+    # The rows that were kept without their date, which could not be read.
+    undated: int = 0
     # Each value of the drug column that was not recognised, with its number of rows, the commonest first.
     unknown_drugs: dict[str, int] = field(default_factory=dict)
 
@@ -59,7 +64,9 @@ class ImportResult(ImportCounts):
 
 def store_collected(workspace: Workspace, documents: Sequence[Document], counts: ImportCounts) -> None:
     """Stores documents as the user's own, and adds to `counts` how many were new, known or blocked."""
-    _add(workspace, _allowed(workspace, documents, counts), counts)
+    allowed = _allowed(workspace, documents, counts)
+    _add(workspace, allowed, counts)
+    workspace.store.uploads.keep([document.key for document in allowed])
 
 
 def import_documents(
@@ -69,42 +76,61 @@ def import_documents(
     on_bad_row: Callable[[BadRow], None],
     on_batch: Callable[[ImportResult], None] = lambda _: None,
     counts: ImportResult | None = None,
+    user: str | None = None,
 ) -> ImportResult:
     """Stores the documents in these files and folders, a batch at a time, and returns the counts.
 
     A failure leaves the earlier batches stored. Pass in `counts` to know how much that was.
+    `on_bad_row` also hears of rows that are kept without a date. The import is listed as an upload by
+    `user`, or else by whoever runs this process.
     """
     counts = counts or ImportResult()
     linker = RowLinker(workspace.store.documents, options.collection, workspace.author_secret)
     batch: list[Document] = []
     products: Counter[str | None] = Counter()
+    uploads = workspace.store.uploads
+    upload = uploads.start(upload_name(paths), user or local_user().name)
 
     def flush() -> None:
         linker.link(batch)
         allowed = _allowed(workspace, batch, counts)
-        new, updated = update_known_rows(allowed, workspace.store.documents)
-        counts.known += len(allowed) - len(new)
-        counts.updated += updated
-        _add(workspace, new, counts)
+        known = update_known_rows(allowed, workspace.store.documents)
+        counts.known += len(allowed) - len(known.new)
+        counts.updated += known.updated
+        uploads.hold(upload, [*(d.key for d in known.new), *known.keys, *known.former], known.former)
+        _add(workspace, known.new, counts)
         products.update(document.product for document in allowed)
+        uploads.count(upload, counts.added, counts.known, _rows_by_drug(products, workspace))
         batch.clear()
         on_batch(counts)
 
     size = 0
     profiles = load_profiles(workspace.settings.home)
-    for entry in read_documents(paths, options, workspace.author_secret, profiles):
-        if isinstance(entry, BadRow):
-            counts.bad += 1
-            on_bad_row(entry)
-            continue
-        batch.append(entry)
-        size += len(entry.text)
-        if size >= BATCH_CHARACTERS:
-            flush()
-            size = 0
-    flush()
+    try:
+        for entry in read_documents(paths, options, workspace.author_secret, profiles):
+            if isinstance(entry, BadRow):
+                counts.bad += 1
+                on_bad_row(entry)
+                continue
+            if problem := date_problem(entry):
+                counts.undated += 1
+                on_bad_row(problem)
+            batch.append(entry)
+            size += len(entry.text)
+            if size >= BATCH_CHARACTERS:
+                flush()
+                size = 0
+        flush()
+    finally:
+        # One that changed nothing has nothing to remove, and would keep an earlier upload's documents.
+        if not counts.added + counts.updated:
+            uploads.remove(upload)
     counts.unknown_drugs = _unknown_drugs(products, workspace)
     return counts
+
+
+def date_problem(document: Document) -> BadRow | None:
+    return document.date_problem if isinstance(document, ImportedDocument) else None
 
 
 def _allowed(workspace: Workspace, documents: Sequence[Document], counts: ImportCounts) -> list[Document]:
@@ -120,6 +146,14 @@ def _add(workspace: Workspace, documents: Sequence[Document], counts: ImportCoun
     if added < len(documents):
         workspace.store.documents.update_papers(documents)
         workspace.store.documents.adopt([document.key for document in documents])
+
+
+def _rows_by_drug(products: Counter[str | None], workspace: Workspace) -> dict[str, int]:
+    cells = workspace.resources().drug_cells
+    drugs: Counter[str] = Counter()
+    for product, rows in products.items():
+        drugs.update(dict.fromkeys(cells.read(product).keys if product else (), rows))
+    return dict(drugs.most_common())
 
 
 def _unknown_drugs(products: Counter[str | None], workspace: Workspace) -> dict[str, int]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any
 
@@ -14,29 +14,40 @@ _FIELDS = ("date", "author", "url", "doi", "product", "condition", "reporter", "
 _imported_values = attrgetter("text", "kind", *_FIELDS)
 
 
-def update_known_rows(incoming: Sequence[Document], documents: Documents) -> tuple[list[Document], int]:
-    """Copies newly read fields into the stored documents of the same rows, which keep their keys.
+@dataclass
+class KnownRows:
+    # The documents that still need storing.
+    new: list[Document] = field(default_factory=list)
+    # The keys of the stored documents that the others turned out to be, and how many of those changed one.
+    keys: list[str] = field(default_factory=list)
+    updated: int = 0
+    # By key, the earlier values of the fields that were changed.
+    former: dict[str, dict[str, Any]] = field(default_factory=dict)
 
-    Returns the documents that still need storing, and how many of the others changed a stored one.
-    """
+
+def update_known_rows(incoming: Sequence[Document], documents: Documents) -> KnownRows:
+    """Copies newly read fields into the stored documents of the same rows, which keep their keys."""
     by_row = defaultdict(list)
     for stored in documents.of_rows([document.row for document in incoming if document.row]):
         by_row[stored.row].append(stored)
     changes: dict[str, dict[str, Any]] = {}
-    new, updated = [], 0
+    known = KnownRows()
     for document in incoming:
         of_row = by_row.get(document.row, [])
         if len(of_row) == 1 and _imported_values(of_row[0]) == _imported_values(document):
+            known.keys.append(of_row[0].key)
             continue
         same = [stored for stored in map(masked, of_row) if _products_agree(stored, document)]
         changed = {stored.key: change for stored in same if (change := _changes(stored, document))}
         changes |= changed
-        if any(_without_masks(stored.text) == _without_masks(document.text) for stored in same):
-            updated += bool(changed)
+        known.former |= {s.key: {n: getattr(s, n) for n in changed[s.key]} for s in same if s.key in changed}
+        if twins := [s.key for s in same if _without_masks(s.text) == _without_masks(document.text)]:
+            known.keys += twins
+            known.updated += bool(changed)
         else:
-            new.append(replace(document, **_missing_fields(document, same[0])) if same else document)
+            known.new.append(replace(document, **_missing_fields(document, same[0])) if same else document)
     documents.revise(changes)
-    return new, updated
+    return known
 
 
 def _products_agree(one: Document, other: Document) -> bool:

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from labelgap.core.files import write_whole
 from labelgap.core.label import Label
+from labelgap.core.user import local_user
 from labelgap.drugs.forms import product_key
 from labelgap.drugs.name_table import Product, label_names_path, with_products
+from labelgap.ingest.uploads import upload_name
 from labelgap.labels.brands import new_product
 from labelgap.labels.providers.files import read_each
 from labelgap.labels.repository import LabelImport, LabelRepository
@@ -14,15 +16,22 @@ from labelgap.run.workspace import Workspace
 from labelgap.sources.files.documents import files_in
 
 
-def import_labels(workspace: Workspace, paths: Sequence[Path], name: str | None) -> LabelImport:
+def import_labels(
+    workspace: Workspace, paths: Sequence[Path], name: str | None, user: str | None = None
+) -> LabelImport:
     """Stores the labels in files and folders, as those of the drug called `name` if one is given."""
     if name:
         learn_name(workspace, name, paths)
-    catalog = workspace.resources().catalog
-    repository = LabelRepository(workspace.store.labels, catalog)
-    result = repository.add_files(paths, catalog.resolve(name) if name else None)
+    drug = workspace.resources().catalog.resolve(name) if name else None
+    result = labels_from(workspace, paths, user).add_files(paths, drug)
     _save_products(workspace, result.new_products)
     return result
+
+
+def labels_from(workspace: Workspace, paths: Sequence[Path], user: str | None = None) -> LabelRepository:
+    """A repository that lists what is added to it as these files', loaded by `user` or else the local one."""
+    labels = workspace.store.uploads.labels_from(upload_name(paths), user or local_user().name)
+    return LabelRepository(labels, workspace.resources().catalog)
 
 
 def learn_name(workspace: Workspace, name: str, paths: Sequence[Path]) -> None:

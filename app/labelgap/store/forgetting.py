@@ -30,6 +30,8 @@ class Erasure:
     digests: Collection[str]
     # The keys of the drugs that the documents are about.
     drugs: Collection[str]
+    # False for documents that were only loaded by mistake, and may be loaded again.
+    block_documents: bool = True
 
 
 class Eraser(Repository):
@@ -50,16 +52,16 @@ class Eraser(Repository):
 
     def erase(self, erasure: Erasure, rewrite: Rewrite) -> int:
         """Erases and blocks the documents, and returns how many stored runs had to be rewritten."""
-        digests = {
-            *erasure.digests,
-            *(mark for d in erasure.documents for mark in blocks.document_digests(d)),
-        }
+        blocked = erasure.documents if erasure.block_documents else ()
+        digests = {*erasure.digests, *(mark for d in blocked for mark in blocks.document_digests(d))}
+        keys = [document.key for document in erasure.documents]
         with self._database.writing() as connection:
             _require_no_live_run(connection)
             connection.execute(
                 self._database.insert(blocks.TABLE).on_conflict_do_nothing(), [{"mark": m} for m in digests]
             )
-            _delete(connection, "document", "key", [document.key for document in erasure.documents])
+            _delete(connection, "document", "key", keys)
+            _delete(connection, "upload_document", "document", keys)
             _delete_wordings(connection, erasure.documents)
             connection.execute(_TABLES["derived"].delete())
             _delete_crawls(connection, erasure.digests)

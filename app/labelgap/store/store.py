@@ -13,7 +13,9 @@ from labelgap.store.documents import Documents
 from labelgap.store.forgetting import Eraser
 from labelgap.store.labels import Labels
 from labelgap.store.runs import Runs
+from labelgap.store.uploads import Uploads
 from labelgap.store.watch import Watches
+from labelgap.store.watch_turns import WatchTurns
 
 
 class Store:
@@ -31,6 +33,8 @@ class Store:
         self.blocks = BlockList(self.database)
         self.forgetting = Eraser(self.database)
         self.watches = Watches(self.database)
+        self.watch_turns = WatchTurns(self.database)
+        self.uploads = Uploads(self.database)
 
     def cache(self, kind: str, value: type[Value]) -> Cache[Value]:
         """A cache for values of this type. `kind` names it, and keeps its keys apart from others'."""

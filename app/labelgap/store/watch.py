@@ -115,6 +115,24 @@ class Watches(Repository):
         query = query.order_by(_INBOX.c.created.desc(), _INBOX.c.id).limit(limit)
         return [StoredInboxEntry(**row._asdict()) for row in self._database.rows(query)]
 
+    def entry(self, entry_id: int) -> StoredInboxEntry | None:
+        row = self._database.first(select(_INBOX, _WATCH.c.name).join(_WATCH).where(_INBOX.c.id == entry_id))
+        return StoredInboxEntry(**row._asdict()) if row else None
+
+    def count_unseen(self) -> int:
+        return self._database.value(select(func.count()).where(_INBOX.c.seen_by.is_(None))) or 0
+
+    def baselines(self) -> dict[str, str]:
+        """By drug key, also those of stopped watches."""
+        query = select(_WATCH.c.drug, _WATCH.c.baseline).where(_WATCH.c.baseline.is_not(None))
+        return {row.drug: row.baseline for row in self._database.rows(query)}
+
+    def take_back(self, drug: str, baseline: str, entries: Sequence[int]) -> None:
+        """Deletes entries that should never have been filed, and sets the baseline that goes with that."""
+        with self._database.writing() as connection:
+            connection.execute(_WATCH.update().where(_WATCH.c.drug == drug).values(baseline=baseline))
+            connection.execute(_INBOX.delete().where(_INBOX.c.id.in_(entries)))
+
     def mark(self, entries: Sequence[int], seen_by: str | None) -> int:
         """Marks entries as seen by a user, or as unseen with None. Returns how many of them exist."""
         statement = _INBOX.update().values(seen_by=seen_by)

@@ -20,6 +20,7 @@ from labelgap.sources.extract.papers import pubmed_url
 from labelgap.sources.extract.study_types import study_type
 from labelgap.sources.files.cells import cells_for_key, row_for_hash
 from labelgap.sources.files.columns import ImportOptions
+from labelgap.sources.files.rows import BadRow
 
 _SHORT_LINE = 200
 # A number or a hash, with too few digits in a row to be a phone number.
@@ -55,6 +56,8 @@ class RawDocument:
     role: str = ""
     site: str = ""
     date: datetime.date | None = None
+    # What stood in the date's place, if it was no date.
+    unread_date: str = ""
     citation: Citation | None = None
     # Part of a paper, such as one sentence: its PMID would not tell it from the other parts.
     excerpt: bool = False
@@ -72,6 +75,8 @@ class ImportedDocument(Document):
 
     cells: Sequence[object] = field(default=(), compare=False, repr=False)
     unread: Sequence[object] = field(default=(), compare=False, repr=False)
+    # For the user, if the row is kept without a date that could not be read.
+    date_problem: BadRow | None = field(default=None, compare=False, repr=False)
 
 
 def raw_page(file: str, number: int | None, page: PageText) -> RawDocument:
@@ -108,7 +113,15 @@ def to_document(record: RawDocument, options: ImportOptions, secret: bytes) -> D
         row=None if paper_key else keyed_digest(f"{options.collection}\0{row_for_hash(cells)}", secret),
         cells=record.cells,
         unread=record.unread,
+        date_problem=_date_problem(record),
     )
+
+
+def _date_problem(record: RawDocument) -> BadRow | None:
+    if not record.unread_date:
+        return None
+    reason = f"{record.unread_date[:40]!r} is not a date such as 2024-01-31, so the row is kept without one."
+    return BadRow(record.file, record.number, reason)
 
 
 def product_name(cell: str) -> str | None:

@@ -20,10 +20,6 @@ _ADVICE = "Say which one holds the text with --column text=NAME."
 _PLAIN_FIELDS = ("id", "pmid", "doi", "url", "drug", "condition", "author", "role", "site")
 
 
-class _RowError(Exception):
-    """One row cannot be used. The others are still read."""
-
-
 class TableRecords:
     """Iterates over a table, giving a RawDocument or a BadRow for each row."""
 
@@ -39,7 +35,7 @@ class TableRecords:
         for row in self._rows():
             try:
                 yield row if isinstance(row, BadRow) else self._record(row)
-            except (_RowError, LimitExceeded) as fault:
+            except LimitExceeded as fault:
                 yield BadRow(row.file, row.number, str(fault))
 
     def _rows(self) -> Iterator[Row | BadRow]:
@@ -55,13 +51,15 @@ class TableRecords:
         page = main_text(row.text("html")) if "html" in row.values and not text else None
         title = row.text("title")
         plain: dict[str, Any] = {name: row.text(name) for name in _PLAIN_FIELDS if name in row.values}
+        date, unread_date = self._date(row)
         return RawDocument(
             file=row.file,
             number=row.number,
             kind=self._kind(row, page),
             text=page.text if page else text,
             title=title or (page and page.title) or "",
-            date=self._date(row) or (page.date if page else None),
+            date=date or (page.date if page else None),
+            unread_date=unread_date,
             excerpt=not title and "abstract" not in row.values,
             tree=page.tree if page else None,
             cells=row.cells,
@@ -93,22 +91,21 @@ class TableRecords:
             return Kind.POST
         return Kind.PAGE if row.text("url") else Kind.NOTE
 
-    def _date(self, row: Row) -> datetime.date | None:
+    def _date(self, row: Row) -> tuple[datetime.date | None, str]:
+        """The row's date, or else None and whatever stands there that is no date."""
         written = row.text("date") or row.text("year")
         try:
             try:
-                return parse_date(written, self._options.day_first)
+                return parse_date(written, self._options.day_first), ""
             except AmbiguousDate:
-                return parse_date(written, self._day_first)
+                return parse_date(written, self._day_first), ""
         except AmbiguousDate as error:
             raise BadInput(
                 f"{row.file}, row {row.number}: the date {written!r} could be day first or month first, and "
                 "the file's other dates do not settle it. Add --day-first or --month-first."
             ) from error
-        except ValueError as error:
-            raise _RowError(
-                f"{written[:40]!r} is not a date. Write it as 2024-01-31, or leave it out."
-            ) from error
+        except ValueError:
+            return None, written
 
     @cached_property
     def _day_first(self) -> bool | None:

@@ -15,7 +15,7 @@ from labelgap.core.document import Document, Kind
 from labelgap.core.errors import BadInput, LabelgapError
 from labelgap.core.log import LOG
 from labelgap.core.masking import without_details
-from labelgap.ingest.documents import ImportResult, import_documents
+from labelgap.ingest.documents import ImportResult, date_problem, import_documents
 from labelgap.ingest.labels import import_labels
 from labelgap.sources.files import BadRow, ImportOptions, read_documents
 from labelgap.sources.files.columns import USUAL_NAMES
@@ -65,6 +65,7 @@ class UploadResult(BaseModel):
 
 class DocumentUploadResult(UploadResult):
     updated: int = Field(description="Those of the known rows that now have more of their columns.")
+    undated: int = Field(description="Rows kept without their date, which could not be read.")
     blocked: int = Field(description="Rows left out because they were erased on request.")
     unknown_drugs: dict[str, int] = Field(description="The rows with each drug name that was not recognised.")
     notice: list[str] = Field(description="The same in words.")
@@ -124,11 +125,12 @@ def preview(options: Options, file: File, results: Results) -> Preview:
     """A file's first documents as they would be stored. Nothing is stored."""
     secret = results.workspace.author_secret
     found = list(islice(read_documents([file], options, secret), PREVIEW_ROWS))
+    problems = (entry if isinstance(entry, BadRow) else date_problem(entry) for entry in found)
     return Preview(
         documents=[
             _preview_of(without_details(entry, secret)) for entry in found if isinstance(entry, Document)
         ],
-        problems=[_for_the_page(entry, file) for entry in found if isinstance(entry, BadRow)],
+        problems=[_for_the_page(problem, file) for problem in problems if problem],
     )
 
 
