@@ -134,7 +134,7 @@ def test_what_is_missing_gets_a_page_that_says_so(client):
     assert texts(page(client, "/drugs/Liptior", 404), "main button")[0] == "Lipitor"
     assert "not been searched" in page(client, "/drugs/Prilosec", 404).body.text()
     assert "no finding" in page(client, f"{DRUG}/findings/gout", 404).body.text()
-    refused = client.post("/runs", data={"drug": "Liptior", "offline": "true"})
+    refused = client.post("/runs", data={"drug": "Liptior", "offline": "true"}, follow_redirects=True)
     assert refused.status_code == 404 and 'value="Liptior"' in refused.text
 
 

@@ -126,7 +126,9 @@ def test_a_decided_finding_stays_within_reach_when_a_run_has_no_report_of_it(sta
 def test_a_suggestion_repeats_the_search_with_its_options(tmp_path):
     stock(tmp_path)
     with serving() as client:
-        refused = LexborHTMLParser(client.post("/runs", data={"drug": "Lipiter", "offline": "true"}).text)
+        refused = LexborHTMLParser(
+            client.post("/runs", data={"drug": "Lipiter", "offline": "true"}, follow_redirects=True).text
+        )
         form = refused.css_first("form.actions")
         sent = {field.attributes["name"]: field.attributes["value"] for field in form.css("input")}
         progress = client.post("/runs", data=sent | {"drug": "Lipitor"}).headers["location"]

@@ -32,7 +32,7 @@ class DecisionRecorder:
     def decide_signal(self, effect_id: str, choice: FindingChoice) -> Decision:
         signal = next((s for s in self._reviewed.report.faers_signals if s.effect_id == effect_id), None)
         if signal is None:
-            raise BadInput(f"There is no FAERS signal {effect_id!r} here. Reload the page.")
+            raise BadInput("There is no such FAERS signal here. Reload the page.")
         seen = replace(self._seen(), status=signal.status.value, reports=signal.reports)
         return self._add(Subject.SIGNAL, choice, seen, effect_id=effect_id, effect=signal.effect)
 
@@ -49,7 +49,7 @@ class DecisionRecorder:
         finding, corrections = self._finding(effect_id), self._reviewed.corrections
         evidence = next((e for e in self._reviewed.passages(finding) if e.document == document), None)
         if evidence is None:
-            raise BadInput(f"{document!r} is no evidence for {finding.effect}. Reload the page.")
+            raise BadInput(f"That document is no evidence for {finding.effect}. Reload the page.")
         if right_effect and choice is not PassageChoice.WRONG_EFFECT:
             raise BadInput(f"The right effect goes with 'wrong effect', not with '{choice}'.")
         target = self._target(right_effect, finding) if right_effect else {}
@@ -67,15 +67,13 @@ class DecisionRecorder:
 
     def judge_page(self, document: str, choice: PageChoice) -> Decision:
         if not self._workspace.store.documents.get([document]):
-            raise BadInput(f"No document {document!r} is stored.")
+            raise BadInput("That document is not stored. It may have been erased.")
         return self._add(Subject.PAGE, choice, self._seen(), document=document)
 
     def _finding(self, effect_id: str) -> Finding:
         finding = self._reviewed.finding(effect_id)
         if finding is None:
-            raise BadInput(
-                f"There is no finding {effect_id!r} here. It may have been merged: reload the page."
-            )
+            raise BadInput("There is no finding by that name here. It may have been merged: reload the page.")
         return finding
 
     def _target(self, words: str, source: Finding) -> dict[str, Any]:

@@ -49,7 +49,9 @@ class ResultRepository:
         """The reviewed report of the run `run_id`, or of the one on this drug key's page, however old."""
         run = self._store.runs.get(run_id) if run_id else self._store.runs.shown_for(drug, product)
         if run_id and not (run and run.status is RunStatus.DONE and run.drug == drug):
-            raise BadInput(f"{run_id[:80]!r} is no finished run on {drug}.")
+            raise BadInput(
+                f"There is no finished run on {drug} with that id. Open the drug’s page for its newest."
+            )
         return self._reviewed(run.id, self._store.decisions.newest_id(drug)) if run else None
 
     def is_shown(self, report: Report) -> bool:

@@ -106,10 +106,12 @@ class Analysis:
         listed = partial(self._resources.judge(self._store).listed, self._consulted)
         settled = SettledReviews(self._drug.key, self._consulted.all, listed)
         annotated = check_stored(read, self._drug.key, self._store, self._resources, progress, settled)
+        progress("judging relevance", 0, 1)
         assessments = stored_assessments(annotated, self._drug.key, self._store, self._resources)
         common = self._resources.common_names if any(d.author for d in documents) else None
         indexed = indexed_harms(documents, annotated, self._drug, self._store, self._resources)
         groups = copies.group_copies(documents, common)
+        progress("judging relevance", 1, 1)
         parts = zip(documents, annotated, assessments, groups, indexed, strict=True)
         return [
             RunDocument(document, found[document.key], text, assessment, group, harms)

@@ -15,6 +15,7 @@ from labelgap.core.hosts import is_loopback
 from labelgap.core.user import User, local_user
 from labelgap.run.workspace import Workspace
 from labelgap.store.accounts import Accounts, CredentialKind
+from labelgap.web import problems
 from labelgap.web.guard import READING_METHODS, CrossSiteMiddleware, allowed_hosts
 
 COOKIE = "labelgap_session"
@@ -64,13 +65,13 @@ class AccessMiddleware:
         try:
             request.state.user = user = await to_thread(self._authenticator.user, request)
         except StoreError:
-            return JSONResponse({"detail": "The database cannot be used. Run `labelgap doctor`."}, 503)
+            return problems.reply(request, 503, "The database cannot be used. Run `labelgap doctor`.")
         if path in (SIGN_IN, SIGN_OUT):
             return _oversized(request)
         if user is None:
             return _sign_in_first(request)
         allowed = user.can_review or request.method in READING_METHODS
-        return None if allowed else JSONResponse({"detail": ONLY_A_READER}, 403)
+        return None if allowed else problems.reply(request, 403, ONLY_A_READER)
 
 
 def install(app: FastAPI, workspace: Workspace, host: str) -> None:
@@ -109,7 +110,7 @@ def _oversized(request: Request) -> Response | None:
     length = request.headers.get("content-length", "0")
     if "transfer-encoding" in request.headers or int(length) > limits.SIGN_IN_BYTES:
         detail = f"This form must state its length, which is at most {limits.SIGN_IN_BYTES:,} bytes."
-        return JSONResponse({"detail": detail}, 413)
+        return problems.reply(request, 413, detail)
     return None
 
 

@@ -3,13 +3,18 @@
 from collections.abc import Sequence
 from typing import Annotated, TypeVar
 
-from fastapi import Depends, HTTPException, Query, Request
+from fastapi import Depends, Query, Request
 from pydantic import BaseModel
 
 from labelgap.api.client import Client
+from labelgap.core.drug import Drug
+from labelgap.findings.request import RunRequest
 from labelgap.review.results import ResultRepository
 from labelgap.review.reviewed import Reviewed
-from labelgap.web.run_queue import RunQueue
+from labelgap.store.runs import RunStatus
+from labelgap.store.store import Store
+from labelgap.web.problems import NotSearched
+from labelgap.web.run_queue import QUEUED_RUNS, RunQueue
 
 Value = TypeVar("Value")
 
@@ -42,8 +47,17 @@ def _latest(
     drug = results.workspace.resources().catalog.resolve(name)
     reviewed = results.latest(drug.key, run, drug.product)
     if reviewed is None:
-        raise HTTPException(404, f"{drug.name} has not been searched for yet.")
+        raise _not_searched(drug, results.workspace.store)
     return reviewed
+
+
+def _not_searched(drug: Drug, store: Store) -> NotSearched:
+    """A drug that is watched offline is not offered a search that goes online."""
+    watches = (RunRequest.model_validate_json(w.request) for w in store.watches.all() if w.drug == drug.key)
+    running = (
+        r.id for r in store.runs.recent(QUEUED_RUNS) if r.drug == drug.key and r.status is RunStatus.RUNNING
+    )
+    return NotSearched(drug.name, offline=any(w.offline for w in watches), running=next(running, None))
 
 
 Latest = Annotated[Reviewed, Depends(_latest)]

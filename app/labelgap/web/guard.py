@@ -4,12 +4,14 @@ from collections.abc import Collection
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import JSONResponse
+from starlette.requests import Request
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from labelgap.core.errors import BadInput
 from labelgap.core.hosts import is_loopback
 from labelgap.core.settings import Settings
+from labelgap.web import problems
 
 READING_METHODS = ("GET", "HEAD")
 
@@ -36,14 +38,14 @@ class CrossSiteMiddleware:
         refusal = self._refusal(scope) if scope["type"] == "http" else None
         await (refusal or self._app)(scope, receive, send)
 
-    def _refusal(self, scope: Scope) -> JSONResponse | None:
+    def _refusal(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
         host = _host_name(headers.get("host", ""))
         if not (is_loopback(host) or host in self._hosts):
-            detail = "This server answers only to localhost and the names in LABELGAP_ALLOWED_HOSTS."
-            return JSONResponse({"detail": detail}, 400)
+            detail = "This server does not answer to that name. It must be one of LABELGAP_ALLOWED_HOSTS."
+            return problems.reply(Request(scope), 400, detail)
         if scope["method"] not in READING_METHODS and is_cross_site(headers):
-            return JSONResponse({"detail": "Another site may not write here."}, 403)
+            return problems.reply(Request(scope), 403, "Another site may not write here.")
         return None
 
 

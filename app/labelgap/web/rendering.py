@@ -17,6 +17,7 @@ from labelgap.review.faers_wording import outcomes
 from labelgap.review.wording import counted
 from labelgap.sources.search.table import SOURCES, URL
 from labelgap.web import plots
+from labelgap.web.advice import plainly
 
 _OTHER_SOURCES = {"imported": "Your files", URL: "Named pages"}
 
@@ -91,7 +92,7 @@ def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("labelgap.web"), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
-    filters = (number, counted, sentence, day, moment, source_name, web_link, drug_path, outcomes)
+    filters = (number, counted, sentence, day, moment, source_name, web_link, drug_path, outcomes, plainly)
     names = (finding_path, document_path, in_run, with_query, FindingChoice, PassageChoice, PageChoice)
     environment.filters.update({each.__name__: each for each in filters})
     environment.globals.update({each.__name__: each for each in names}, plots=plots)

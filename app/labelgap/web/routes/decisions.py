@@ -112,7 +112,7 @@ def undo_decision(
     decisions = results.workspace.store.decisions
     decision = decisions.get(decision_id)
     if decision is None:
-        raise HTTPException(404, f"There is no decision {decision_id}.")
+        raise HTTPException(404, "There is no such decision.")
     return _entry(undo(decisions, decision, user.name), results)
 
 

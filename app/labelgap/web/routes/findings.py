@@ -73,7 +73,7 @@ def finding(
     report, workspace = reviewed.report, results.workspace
     found = reviewed.finding(reviewed.corrections.final(effect_id))
     if found is None:
-        raise HTTPException(404, f"This search for {report.drug.name} has no finding {effect_id!r}.")
+        raise HTTPException(404, f"This search for {report.drug.name} has no finding by that name.")
     evidence, paging = paged(reviewed.passages(found), page, PASSAGES)
     decided = history.on_finding(reviewed, found)[:ENTRIES]
     runs = (decision.seen.run for decision in decided if decision.seen.reports)

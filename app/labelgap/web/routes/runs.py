@@ -40,6 +40,10 @@ class Step(BaseModel):
     total: int | None
     failed: bool
 
+    @property
+    def ended(self) -> bool:
+        return self.failed or self.done == self.total
+
 
 class RunState(BaseModel):
     id: str

@@ -1,7 +1,9 @@
 """The search page, the names that it suggests, and the page that shows a run's progress."""
 
 import datetime
+from contextlib import suppress
 from typing import Annotated
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Form, HTTPException, Query, Request, Response
 from fastapi.responses import RedirectResponse
@@ -10,6 +12,7 @@ from pydantic import BaseModel, Field
 from labelgap.core import limits
 from labelgap.core.errors import BadInput, UnknownDrug
 from labelgap.findings.request import RunRequest, checked_request
+from labelgap.run.plan import plan_run
 from labelgap.sources.search.engines import EngineOffer, choose_engine, engine_offers, is_undecided
 from labelgap.sources.search.table import available_sources, web_engines
 from labelgap.store.documents import IMPORTED
@@ -52,6 +55,10 @@ class SearchForm(BaseModel):
     source: list[str] = []
     pages: int | None = None
     offline: bool = False
+
+    def request(self) -> RunRequest:
+        sources = () if self.offline else self.source
+        return checked_request(drug=self.drug, sources=sources, pages=self.pages, offline=self.offline)
 
 
 class RunPage(BaseModel):
@@ -104,24 +111,45 @@ def set_engine(
 
 
 @router.post("/runs", include_in_schema=False)
-def search(
-    request: Request, form: Annotated[SearchForm, Form()], results: Results, queue: Queue, _user: Reviewer
-) -> Response:
+def search(form: Annotated[SearchForm, Form()], results: Results, queue: Queue, _user: Reviewer) -> Response:
     try:
-        sources = () if form.offline else form.source
-        plan = results.runner.plan(
-            checked_request(drug=form.drug, sources=sources, pages=form.pages, offline=form.offline)
-        )
-    except BadInput as error:
-        suggestions = error.suggestions if isinstance(error, UnknownDrug) else ()
-        refused = {"form": form, "error": str(error), "suggestions": suggestions}
-        return render(
-            request, "search.html", dict(searched_drugs(results)) | refused, problems.status_of(error)
-        )
+        plan = results.runner.plan(form.request())
+    except BadInput:
+        # Shown under an address of its own, since Back cannot return to the reply to a form.
+        query = urlencode(form.model_dump(exclude_defaults=True), doseq=True)
+        return RedirectResponse(f"/search?{query}", 303)
     if fresh := results.runner.fresh(plan):
         queue.runs.bring_forward(fresh.run)
         return RedirectResponse(_result_url(stored_run(fresh.run, queue), queue), 303)
     return RedirectResponse(f"/runs/{queue.start_or_join(plan)}", 303)
+
+
+@router.get("/search", include_in_schema=False)
+def refused_search(
+    request: Request, form: Annotated[SearchForm, Query()], results: Results, _user: Viewer
+) -> Response:
+    """The search page as it was filled in, with what is wrong with it."""
+    context = dict(searched_drugs(results)) | {"form": form}
+    try:
+        plan_run(results.workspace, form.request())
+    except BadInput as error:
+        suggestions = error.suggestions if isinstance(error, UnknownDrug) else ()
+        context |= {"error": str(error), "suggestions": suggestions}
+        return render(request, "search.html", context, problems.status_of(error))
+    return render(request, "search.html", context)
+
+
+@router.post("/runs/prepare", include_in_schema=False, status_code=204)
+def prepare(form: Annotated[SearchForm, Form()], results: Results, _user: Reviewer) -> None:
+    """Downloads what a search needs before it can start. The page asks first, so that it can offer Cancel."""
+    with suppress(BadInput):
+        results.runner.plan(form.request())
+
+
+@router.post("/runs/{run_id}/again/prepare", include_in_schema=False, status_code=204)
+def prepare_again(run_id: str, queue: Queue, _user: Reviewer) -> None:
+    with suppress(BadInput):
+        queue.runner.plan(_asked(stored_run(run_id, queue)))
 
 
 @router.post("/runs/{run_id}/again", include_in_schema=False)

@@ -1,7 +1,8 @@
 // Sending decisions and undoing them. `data-decide` holds what a button or a form asks for.
 import { post, refresh } from "./server.js";
-import { tell, tellAt } from "./toast.js";
+import { complain, tell, tellAt } from "./toast.js";
 
+const DOUBLE_CLICK_MILLISECONDS = 600;
 const note = document.getElementById("note");
 // A note that is typed and not yet sent lasts while its finding's passages and stored copies are opened.
 const draft = `note ${location.pathname}`;
@@ -10,7 +11,7 @@ let pending = Promise.resolve();
 let leaving = false;
 
 /** One at a time and in order, so that quick keys lose nothing. */
-function inTurn(action, onError = (error) => tell(error.message, { error: true })) {
+function inTurn(action, onError = complain) {
   pending = pending.then(() => leaving || action()).catch(onError);
 }
 
@@ -20,6 +21,15 @@ function leave(url, message, options) {
 }
 
 const here = () => location.pathname + location.search;
+
+/** The decision is saved by now, and the reviewer must hear so even if the page cannot be redrawn. */
+function redraw(entry, options) {
+  const said = [entry.summary, entry.outcome].filter(Boolean).join(". ");
+  return refresh().then(
+    () => tell(said, options),
+    (error) => tell(`Saved: ${entry.summary}. ${error.message}`, { ...options, error: true }),
+  );
+}
 
 /** A page about several drugs says around each control where its decision goes. */
 async function decide(asked, control) {
@@ -33,15 +43,13 @@ async function decide(asked, control) {
   }
   if (asked.subject === "merge") return leave(here(), entry.summary, { undoes });
   document.querySelector("dialog[open]")?.close();
-  await refresh();
-  tell(entry.summary, { undoes });
+  await redraw(entry, { undoes });
 }
 
 async function undo({ undo: id, page = here() }) {
   const entry = await post(`/api/decisions/${id}/undo`);
   if (page !== here() || entry.subject === "merge") return leave(page, entry.summary);
-  await refresh();
-  tell(entry.summary);
+  await redraw(entry);
 }
 
 function askForMore(dialogId, asked, title) {
@@ -53,10 +61,17 @@ function askForMore(dialogId, asked, title) {
   dialog.showModal();
 }
 
+/** The second half of a double click or tap can land on the next finding's page, which counts it as a first. */
+function isSecondHalf(button, clicks) {
+  if (!clicks) return false;
+  const [id, when] = JSON.parse(sessionStorage.getItem("click")) ?? [];
+  sessionStorage.setItem("click", JSON.stringify([button.id, Date.now()]));
+  return clicks > 1 || (Boolean(id) && id === button.id && Date.now() - when < DOUBLE_CLICK_MILLISECONDS);
+}
+
 document.addEventListener("click", ({ target, detail: clicks }) => {
   const button = target.closest("button[data-decide], button[data-undo]");
-  // The second half of a double click could land on the next finding's page.
-  if (!button || clicks > 1) return;
+  if (!button || isSecondHalf(button, clicks)) return;
   if (button.dataset.undo) return inTurn(() => undo(button.dataset));
   const asked = JSON.parse(button.dataset.decide);
   if (asked.choice === "wrong effect") return askForMore("correct", asked);

@@ -1,5 +1,6 @@
 // The drug page's filters apply as they change, and stay in the address.
 import { refresh } from "./server.js";
+import { complain } from "./toast.js";
 
 const form = document.getElementById("filters");
 
@@ -8,7 +9,7 @@ function apply(event) {
   const isDefault = (name, value) => !value || form.elements[name].selectedIndex === 0;
   const query = new URLSearchParams([...new FormData(form)].filter((pair) => !isDefault(...pair)));
   history.replaceState(null, "", query.size ? `?${query}` : location.pathname);
-  refresh();
+  refresh().catch(complain);
 }
 
 form?.addEventListener("input", apply);

@@ -16,6 +16,8 @@ export function tell(message, { undoes, error = false } = {}) {
   if (!error) timer = setTimeout(() => toast.classList.remove("shown"), SECONDS * 1000);
 }
 
+export const complain = (error) => tell(error.message, { error: true });
+
 export function tellAt(url, message, options = {}) {
   sessionStorage.setItem("toast", JSON.stringify([message, options]));
   location.assign(url);
