@@ -13,7 +13,7 @@ from labelgap.labels.repository import LabelRepository
 from labelgap.review.evidence import RunEvidence
 from labelgap.review.reviewed import Reviewed, apply_decisions
 from labelgap.run.plan import Plan
-from labelgap.run.runner import Runner
+from labelgap.run.runner import Runner, inputs_digest
 from labelgap.store.decisions import Decision
 from labelgap.store.runs import RunStatus
 
@@ -59,6 +59,13 @@ class ResultRepository:
         drug = self.workspace.resources().catalog.lookup(report.drug.name)
         shown = self._store.runs.shown_for(drug_key(report.drug.ingredients), drug.product if drug else None)
         return shown is not None and shown.id == report.run
+
+    def is_outdated(self, report: Report) -> bool:
+        """Whether documents, labels or models have changed since the run."""
+        resources = self.workspace.resources().for_run(offline=report.request.offline)
+        run, drug = self._store.runs.get(report.run), resources.catalog.lookup(report.drug.name)
+        current = drug and inputs_digest(self.workspace, Plan(report.request, drug, resources))
+        return run is None or run.inputs_digest != current
 
     def over_unstored(self, report: Report) -> Reviewed:
         """Like `over`, for a report that is not stored. Nothing is cached."""

@@ -1,11 +1,48 @@
 """Phrases that the pages, the commands and the exports share."""
 
+import datetime
+import re
+
 from labelgap.core.label import Label, Status
 from labelgap.findings.report import LabelSummary, Report
+from labelgap.sources.search.table import SOURCES, URL
+
+_OTHER_SOURCES = {"imported": "Your files", URL: "Named pages"}
+COMMAND = re.compile(
+    r"`(?:labelgap|pip )[^`]*`|\bpip install\b[^\n]*"
+    r"|(?<![^\s(])--[a-z][a-z-]+|\bLABELGAP_[A-Z_]+|\bdocs/\S+\.md"
+)
+# It stands in for a command, in which a full stop or a colon would otherwise end a clause.
+_LEFT_OUT = "\0"
+_CLAUSE_END = re.compile(r"(?<=[.?;:] )|(?<=\n)")
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def sentence(words: str) -> str:
+    """Upper-cases the first letter. Unlike `capitalize`, this leaves "QT prolongation" alone."""
+    return words[:1].upper() + words[1:]
+
+
+def day(date: datetime.date) -> str:
+    return f"{date.day} {date:%b %Y}"
+
+
+def source_name(name: str) -> str:
+    return SOURCES[name].title if name in SOURCES else _OTHER_SOURCES.get(name, sentence(name))
+
+
+def without_commands(message: str) -> str:
+    """The message without the clauses that name a command, an option or a setting."""
+    kept: list[str] = []
+    for clause in _CLAUSE_END.split(COMMAND.sub(_LEFT_OUT, message)):
+        if _LEFT_OUT not in clause:
+            kept.append(clause)
+        elif kept:
+            kept[-1] = re.sub(r"[;:] $", ". ", kept[-1])
+    return "".join(kept).strip()
 
 
 def label_name(label: Label | LabelSummary) -> str:

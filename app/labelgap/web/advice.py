@@ -4,16 +4,9 @@ Messages are written once, and name the command, option or setting that helps. A
 and gives a link or plain words in its place. This also covers the notes of runs that are already stored.
 """
 
-import re
 from dataclasses import dataclass
 
-_COMMAND = re.compile(
-    r"`(?:labelgap|pip )[^`]*`|\bpip install\b[^\n]*"
-    r"|(?<![^\s(])--[a-z][a-z-]+|\bLABELGAP_[A-Z_]+|\bdocs/\S+\.md"
-)
-# It stands in for a command, in which a full stop or a colon would otherwise end a clause.
-_LEFT_OUT = "\0"
-_CLAUSE_END = re.compile(r"(?<=[.?;:] )|(?<=\n)")
+from labelgap.review.wording import COMMAND, without_commands
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,15 +38,9 @@ class PlainMessage:
 
 def plainly(message: str) -> PlainMessage:
     """The message without the clauses that name a command, and with what its reader can do instead."""
-    commands = " ".join(_COMMAND.findall(message))
+    commands = " ".join(COMMAND.findall(message))
     if not commands:
         return PlainMessage(message)
-    kept: list[str] = []
-    for clause in _CLAUSE_END.split(_COMMAND.sub(_LEFT_OUT, message)):
-        if _LEFT_OUT not in clause:
-            kept.append(clause)
-        elif kept:
-            kept[-1] = re.sub(r"[;:] $", ". ", kept[-1])
-    words = "".join(kept).strip()
+    words = without_commands(message)
     remedy = next((remedy for part, remedy in _REMEDIES if part in commands), _ASK_THE_OPERATOR)
     return PlainMessage(words, remedy) if remedy.path else PlainMessage(f"{words} {remedy.words}".strip())

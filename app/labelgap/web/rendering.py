@@ -14,12 +14,9 @@ from labelgap.core.drug import drug_key
 from labelgap.findings.report import DrugSummary
 from labelgap.review.decisions import FindingChoice, PageChoice, PassageChoice
 from labelgap.review.faers_wording import outcomes
-from labelgap.review.wording import counted
-from labelgap.sources.search.table import SOURCES, URL
+from labelgap.review.wording import counted, day, sentence, source_name
 from labelgap.web import plots
 from labelgap.web.advice import plainly
-
-_OTHER_SOURCES = {"imported": "Your files", URL: "Named pages"}
 
 
 def render(
@@ -34,21 +31,8 @@ def number(value: float) -> str:
     return f"{value:,.0f}"
 
 
-def sentence(words: str) -> str:
-    """Upper-cases the first letter. Unlike `capitalize`, this leaves "QT prolongation" alone."""
-    return words[:1].upper() + words[1:]
-
-
-def day(date: datetime.date) -> str:
-    return f"{date.day} {date:%b %Y}"
-
-
 def moment(when: datetime.datetime) -> str:
     return f"{day(when)}, {when:%H:%M} UTC"
-
-
-def source_name(name: str) -> str:
-    return SOURCES[name].title if name in SOURCES else _OTHER_SOURCES.get(name, sentence(name))
 
 
 def web_link(url: str | None) -> str | None:

@@ -27,8 +27,6 @@ from labelgap.review.highlights import Segment, segments
 from labelgap.review.queue import Filters, is_open, next_open, queue
 from labelgap.review.reviewed import Reviewed
 from labelgap.review.wording import limits_of, why_empty
-from labelgap.run.plan import Plan
-from labelgap.run.runner import inputs_digest
 from labelgap.run.workspace import Workspace
 from labelgap.store.runs import Coverage
 from labelgap.web import plots
@@ -106,9 +104,7 @@ class HistoryTab(BaseModel):
 def _overview(reviewed: Latest, results: Results) -> Overview:
     report, store, resources = reviewed.report, results.workspace.store, results.workspace.resources()
     key = drug_key(report.drug.ingredients)
-    run, drug = store.runs.get(report.run), resources.catalog.lookup(report.drug.name)
-    resources = resources.for_run(offline=report.request.offline)
-    current = drug and inputs_digest(results.workspace, Plan(report.request, drug, resources))
+    drug = resources.catalog.lookup(report.drug.name)
     tabs = {
         "findings": sum(finding.status is not Status.LISTED for finding in report.findings),
         "faers": sum(signal.status is not Status.LISTED for signal in report.faers_signals),
@@ -116,7 +112,6 @@ def _overview(reviewed: Latest, results: Results) -> Overview:
         "rejected": len(report.rejected),
         "history": len(reviewed.history),
     }
-    outdated = run is None or run.inputs_digest != current
     product = drug.product if drug else None
     shown, later = store.runs.shown_for(key, product), store.runs.latest_on(key, Coverage.INCOMPLETE, product)
     own_page = shown is not None and shown.id == report.run
@@ -128,7 +123,7 @@ def _overview(reviewed: Latest, results: Results) -> Overview:
         limits=limits_of(report),
         own_page=own_page,
         later_run=later.id if own_page and later and later.id != report.run else None,
-        outdated=outdated,
+        outdated=results.is_outdated(report),
         watched=store.watches.has(key),
         tabs=tabs,
     )
