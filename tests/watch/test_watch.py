@@ -105,7 +105,7 @@ def test_a_changed_label_comes_with_the_verdicts_that_it_changed(watching, tmp_p
 
 def test_a_check_asks_for_the_label_again(tmp_path, monkeypatch):
     import_rows(tmp_path, HAIR)
-    monkeypatch.setattr("labelgap.cli.watch.LABEL_DAYS", 0)
+    monkeypatch.setattr("labelgap.review.watch.checks.LABEL_DAYS", 0)
     labelgap("watch", "add", "Lipitor", "--source", "imported")
     for label, expected in ((LABEL, []), (replace(LABEL, version=2, date="20260601"), ["label"])):
         with OpenFda([label.record()]) as openfda, DailyMed([label]) as dailymed:

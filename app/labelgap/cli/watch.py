@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 cli = typer.Typer(help="Watch drugs for new findings and changed labels.", no_args_is_help=True)
 
 Drugs = Annotated[list[str], typer.Argument(help="Brand, generic or combination names.")]
-# A nightly check must ask for the label each time, not once in `label_days`.
-LABEL_DAYS = 0.5
 VERDICTS_SHOWN = 15
 
 
@@ -48,7 +46,7 @@ def add(
         results.runner.plan(request)
     for request in requests:
         watched = watch(results, request, local_user().name)
-        first = "" if watched.checked else " The next `labelgap watch run` takes its baseline."
+        first = "" if watched.checked else " Its first check is the baseline."
         say(f"Watching {watched.name} ({watched.drug}).{first}")
 
 
@@ -152,6 +150,7 @@ def mark_seen(
 
 def nightly_workspace(offline: bool) -> "Workspace":
     from labelgap.core.settings import load_settings
+    from labelgap.review.watch.checks import LABEL_DAYS
 
     settings = load_settings()
     label_days = min(settings.label_days, LABEL_DAYS)

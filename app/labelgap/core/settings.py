@@ -38,6 +38,8 @@ class Settings(BaseSettings):
 
     fresh_hours: float = Field(default=24, ge=0)
     wait_seconds: float = Field(default=60, ge=0)
+    # How often a server checks each watched drug. 0 leaves it to requests and commands.
+    watch_hours: float = Field(default=24, ge=0, le=24 * 366)
     label_days: float = Field(default=30, ge=0)
     medlineplus_compare: bool = False
 

@@ -3,6 +3,7 @@
 import socket
 import threading
 from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
 
 import uvicorn
@@ -10,8 +11,9 @@ from fastapi import FastAPI, Response
 from fastapi.staticfiles import StaticFiles
 
 from labelgap.api.client import Client
-from labelgap.core.errors import BadInput
+from labelgap.core.errors import BadInput, StoreError
 from labelgap.core.log import log_as_json
+from labelgap.review.watch.schedule import WatchChecker
 from labelgap.run.workspace import Workspace
 from labelgap.sources.search.table import SOURCES
 from labelgap.web import access, monitoring, problems
@@ -55,6 +57,8 @@ def create_app(workspace: Workspace, host: str = "127.0.0.1") -> FastAPI:
     app = FastAPI(title="labelgap", version=version("labelgap"), docs_url=None, redoc_url=None)
     client = app.state.client = Client(workspace)
     app.state.queue, app.state.bodies = RunQueue(client.results.runner), Bodies(client)
+    app.state.checker = WatchChecker(client.results.runner)
+    app.state.count_unseen = partial(_count_unseen, workspace)
     # A line above every page, for the demonstration.
     app.state.banner = None
     for router in ROUTERS:
@@ -76,7 +80,16 @@ def run_server(app: FastAPI, host: str, port: int, on_listening: Callable[[str],
         threading.Thread(target=_warm_up, args=(app.state.client.workspace,), daemon=True).start()
         on_listening(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
         log_as_json()
+        app.state.checker.start()
         uvicorn.Server(uvicorn.Config(app, access_log=False, log_config=None)).run([listener])
+
+
+def _count_unseen(workspace: Workspace) -> int:
+    """For the Inbox link of every page, even of the one that says that the database is down."""
+    try:
+        return workspace.store.watches.count_unseen()
+    except StoreError:
+        return 0
 
 
 async def _source_colours() -> Response:

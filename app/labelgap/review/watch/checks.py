@@ -14,10 +14,14 @@ from labelgap.findings.request import RunRequest, checked_request
 from labelgap.labels.repository import LabelRepository
 from labelgap.review.results import ResultRepository
 from labelgap.review.watch.changes import Baseline, Change, compare, first_baseline
+from labelgap.review.watch.reports import BaselineWithReports, to_file, with_reports
 from labelgap.run.plan import Plan
 from labelgap.run.runner import Runner
 from labelgap.run.workspace import Workspace
 from labelgap.store.watch import Watch
+
+# A check must ask for the label each time, not once in `label_days`.
+LABEL_DAYS = 0.5
 
 
 class Watched(BaseModel):
@@ -72,7 +76,7 @@ def named(workspace: Workspace, name: str) -> Watch:
     for watch in workspace.store.watches.all():
         if name.lower() in (watch.name.lower(), watch.drug) or (drug and drug.key == watch.drug):
             return watch
-    raise BadInput(f"{name[:80]!r} is not being watched. `labelgap watch list` shows what is.")
+    raise BadInput(f"{name[:80]!r} is not on the watchlist.")
 
 
 def check_all(
@@ -102,11 +106,12 @@ def _record(results: ResultRepository, watch: Watch, plan: Plan, found: Report) 
     consulted = LabelRepository(store.labels, plan.resources.catalog).consult(plan.drug, plan.request.route)
     labels, problem = (*consulted.labels, *consulted.borrowed), "; ".join(report.incomplete) or None
     if watch.baseline:
-        before = Baseline.model_validate_json(watch.baseline)
+        before = BaselineWithReports.model_validate_json(watch.baseline)
     else:
-        before = first_baseline(report, labels, without=store.documents.imported_after(watch.since))
-    changes, baseline = compare(before, report, labels)
-    filed = [change.model_dump_json() for change in changes]
+        since = store.documents.imported_after(watch.since)
+        before = with_reports(first_baseline(report, labels, without=since), report, without=since)
+    changes, after = compare(before, report, labels)
+    filed, baseline = to_file(changes, before, after, report)
     recorded = store.watches.record(watch, baseline.model_dump_json(), filed, problem)
     return CheckResult(
         name=watch.name,

@@ -3,7 +3,7 @@
 import datetime
 import json
 
-from pydantic import Field
+from pydantic import Field, computed_field
 
 from labelgap.review.watch.changes import Change, ChangeKind
 from labelgap.store.watch import StoredInboxEntry, Watches
@@ -17,6 +17,13 @@ class InboxEntry(Change):
     drug: str
     created: datetime.datetime
     seen_by: str | None
+    # Of its new reports. See `reports.py`.
+    digests: list[str] = Field(default=[], exclude=True)
+
+    @computed_field(description="How many reports came with it. 0 if that is not known.")  # type: ignore[prop-decorator]
+    @property
+    def new_reports(self) -> int:
+        return len(self.digests)
 
 
 def unseen(watches: Watches) -> list[InboxEntry]:
@@ -27,6 +34,11 @@ def unseen(watches: Watches) -> list[InboxEntry]:
 
 def seen(watches: Watches) -> list[InboxEntry]:
     return [_entry(stored) for stored in watches.entries(seen=True, limit=SEEN_SHOWN)]
+
+
+def numbered(watches: Watches, entry_id: int) -> InboxEntry | None:
+    stored = watches.entry(entry_id)
+    return _entry(stored) if stored else None
 
 
 def _entry(stored: StoredInboxEntry) -> InboxEntry:
