@@ -1,16 +1,21 @@
 """Fills the test's home as the last release would have: details kept, and no hash of a row's cells."""
 
+import json
 from contextlib import contextmanager
 from dataclasses import replace
 from unittest.mock import patch
+
+from sqlalchemy import text
 
 from labelgap.core.settings import load_settings
 from labelgap.ingest import documents as importing
 from labelgap.ingest.known_rows import KnownRows
 from labelgap.store import blocks
+from labelgap.store.results import unpacked
 from labelgap.store.store import Store
 
 COLUMNS_SINCE = {
+    "0009": ("run.result", "run.searched", "run.erasures", "run.kept"),
     "0007": ("document.paper",),
     "0005": ("document.collection", "document.row", "document.person"),
     "0003": ("run.coverage", "watch.stopped", "watch.since"),
@@ -21,6 +26,8 @@ def go_back_to(revision):
     """Takes the columns of later migrations away, so that the next command runs those."""
     database = Store(load_settings()).database
     with database.writing() as connection:
+        if revision < "0010":
+            _unshare_results(connection)
         if revision < "0009":
             for table in ("upload_label", "upload_document", "upload", "watch_turn"):
                 connection.exec_driver_sql(f"DROP TABLE {table}")
@@ -32,6 +39,22 @@ def go_back_to(revision):
             connection.exec_driver_sql('ALTER TABLE {} DROP COLUMN "{}"'.format(*name.split(".")))
         connection.exec_driver_sql(f"UPDATE alembic_version SET version_num = '{revision}'")
     database.close()
+
+
+def _unshare_results(connection):
+    connection.exec_driver_sql("ALTER TABLE run ADD COLUMN report VARCHAR")
+    stored = connection.exec_driver_sql("SELECT id, searched, data FROM run JOIN result ON digest = result")
+    for run, searched, data in stored.all():
+        report = json.dumps(unpacked(data) | {"run": run, "created": searched})
+        connection.execute(
+            text("UPDATE run SET report = :report WHERE id = :run"), {"report": report, "run": run}
+        )
+    postgres = connection.dialect.name == "postgresql"
+    for dropped in (
+        "FUNCTION drop_word_block CASCADE" if postgres else "TRIGGER document_unindexed",
+        *("TABLE word_block", "TABLE result", "INDEX ix_run_drug", "INDEX ix_run_result"),
+    ):
+        connection.exec_driver_sql(f"DROP {dropped}")
 
 
 @contextmanager

@@ -1,4 +1,5 @@
 import sqlite3
+import zlib
 from contextlib import closing
 from dataclasses import replace
 
@@ -83,7 +84,8 @@ def test_a_stored_run_is_served_until_its_inputs_change(stocked, tmp_path):
 def test_a_stored_run_holds_no_passages(stocked, tmp_path):
     find("--offline")
     with closing(sqlite3.connect(tmp_path / "home" / "labelgap.db")) as connection:
-        [(stored,)] = connection.execute("SELECT report FROM run")
+        [(data,)] = connection.execute("SELECT data FROM result")
+    stored = zlib.decompress(data).decode()
     assert "hair loss" in stored
     assert "since I started" not in stored
 

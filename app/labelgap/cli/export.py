@@ -48,6 +48,7 @@ def export(
     reviewed = ResultRepository(Runner(workspace)).latest(named.key, run, named.product)
     if reviewed is None:
         raise BadInput(f'No search for {drug} is stored. Run `labelgap find "{drug}"` first.')
+    workspace.store.runs.keep(reviewed.report.run)
     content = export_content(reviewed, workspace.store.documents, local_user().name, listed=listed)
     _write(FORMATS[kind].write(content), output)
     others = {"ris": f"Papers: {len(content.papers):,}", "faers.csv": f"Signals: {len(content.signals):,}"}

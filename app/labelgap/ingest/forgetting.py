@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from labelgap.core.document import Document, Kind, site_of
 from labelgap.core.drug import drug_key
@@ -98,13 +99,12 @@ def _drugs_in(document: Document, resources: Resources) -> set[str]:
     return named | (resources.drug_cells.read(document.product).keys if document.product else set())
 
 
-def _report_without(keys: set[str], drugs: Collection[str], stored: str, run_id: str) -> str | None:
-    """A stored run's JSON without these documents, or None if they don't affect it."""
-    report = Report.model_validate_json(stored)
+def _report_without(keys: set[str], drugs: Collection[str], stored: dict[str, Any]) -> dict[str, Any] | None:
+    """A stored report's fields without these documents, or None if they don't affect it."""
+    report = Report.model_validate(stored)
     cited = any(excerpt.document in keys for excerpt in report.excerpts())
     if not cited and drug_key(report.drug.ingredients) not in drugs:
         return None
-    report.run = run_id
     report.findings = _findings_without(report.findings, keys, report)
     report.single_reports = _findings_without(report.single_reports, keys, report)
     report.lone_serious = _findings_without(report.lone_serious, keys, report)
@@ -113,7 +113,7 @@ def _report_without(keys: set[str], drugs: Collection[str], stored: str, run_id:
     report.passages = [passage for passage in report.passages if passage.document not in keys]
     report.rejected = [passage for passage in report.rejected if passage.document not in keys]
     report.notes = list(dict.fromkeys([*report.notes, OUT_OF_DATE]))
-    return report.model_dump_json(exclude_defaults=True)
+    return report.model_dump(mode="json", exclude_defaults=True)
 
 
 def _findings_without(findings: list[Finding], keys: set[str], report: Report) -> list[Finding]:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 
+from pydantic import ValidationError
+
 from labelgap.core.digest import digest
 from labelgap.core.errors import BadInput, LabelgapError, ServiceError, SourcesFailed, StoreError
 from labelgap.core.log import LOG
@@ -29,6 +31,10 @@ _ERRORS = {error.__name__: error for error in (SourcesFailed, ServiceError, BadI
 
 # A run that missed a source or its label serves only those who were waiting for it.
 INCOMPLETE_RUN_SECONDS = 60
+
+
+class DamagedReport(StoreError):
+    """A finished run's report cannot be read."""
 
 
 class Runner:
@@ -56,7 +62,7 @@ class Runner:
     def last(self, plan: Plan) -> Report | None:
         """The newest stored report for this plan, however old."""
         run = self._runs.latest_done(plan.digest)
-        return self._finished(run.id) if run else None
+        return self._readable(run) if run else None
 
     def fresh(self, plan: Plan) -> Report | None:
         """The stored report for this plan, unless it has expired or its inputs have changed."""
@@ -76,11 +82,20 @@ class Runner:
         run_id, mine = self.claim(plan, refresh=refresh)
         if mine:
             self.work(run_id, plan, progress)
-        while (run := self._runs.get(run_id)) and run.status is RunStatus.RUNNING:
-            progress("waiting for the same run in another process", 0, None)
-            time.sleep(POLL_SECONDS)
-        assert run
-        return self.outcome(run)
+        return self.outcome(self.follow(run_id, plan, progress))
+
+    def follow(self, run_id: str, plan: Plan, progress: Progress = silent) -> Run:
+        """Waits for a run to end. If its process was killed, the rest is done in this thread."""
+        while True:
+            run = self._runs.get(run_id)
+            assert run
+            if run.silent and self._runs.take_over(run_id):
+                self.work(run_id, plan, progress)
+            elif run.silent or run.status is RunStatus.RUNNING:
+                progress("waiting for the same run in another process", 0, None)
+                time.sleep(POLL_SECONDS)
+            else:
+                return run
 
     def work(self, run_id: str, plan: Plan, progress: Progress = silent) -> None:
         """Do a run, and record how it ended."""
@@ -92,11 +107,11 @@ class Runner:
         try:
             with self._leased(run_id, progress) as recorded, self._turns:
                 report, inputs = pipeline.run(self.workspace, plan, recorded)
-            report.run = run_id
             self._runs.finish(
                 run_id, report.model_dump_json(exclude_defaults=True), inputs, _coverage(report)
             )
             outcome = RunStatus.DONE
+            self.workspace.store.pruning.prune(plan.drug.key)
         except LabelgapError as error:
             self._runs.fail(run_id, type(error).__name__, str(error))
         except BaseException as error:
@@ -113,11 +128,21 @@ class Runner:
             raise _ERRORS.get(run.error_kind or "", LabelgapError)(run.error)
         return self._finished(run.id)
 
+    def _readable(self, run: Run) -> Report | None:
+        try:
+            return self._finished(run.id)
+        except DamagedReport:
+            return None
+
     def _is_fresh(self, run: Run, plan: Plan) -> bool:
-        return is_fresh(run, self._finished(run.id), self.workspace, plan)
+        report = self._readable(run)
+        return report is not None and is_fresh(run, report, self.workspace, plan)
 
     def _load(self, run_id: str) -> Report:
-        return Report.model_validate_json(self._runs.report(run_id))
+        try:
+            return Report.model_validate(self._runs.report(run_id))
+        except ValidationError:
+            raise DamagedReport("The stored result of this search is damaged. Search again.") from None
 
     @contextmanager
     def _leased(self, run_id: str, progress: Progress) -> Iterator[Progress]:

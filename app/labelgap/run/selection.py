@@ -39,9 +39,10 @@ def stored_about(
     if (after := min((scanned.newest_id for scanned in known.values()), default=newest)) < newest:
         # A document whose drug was corrected is stored anew, and may no longer be about this one.
         earlier = {key for scanned in known.values() for key in scanned.found}
+        for key in store.documents.stored_after(earlier, after):
+            for scanned in known.values():
+                scanned.found.pop(key, None)
         for key, origin, about in _drugs_of_documents(drugs, after, store, resources):
-            for drug in known.keys() - about if key in earlier else ():
-                known[drug].found.pop(key, None)
             for drug in known.keys() & about:
                 known[drug].found[key] = origin
         stored.put({drug: _Scanned(newest, scanned.found) for drug, scanned in known.items()}, version)
@@ -52,12 +53,15 @@ def stored_about(
 def _drugs_of_documents(
     drugs: Sequence[Drug], after: int, store: Store, resources: Resources
 ) -> Iterator[tuple[str, str, set[str]]]:
-    """Each newer document's key and origin, with at least those of these drugs that it is about."""
+    """The key and origin of at least each newer document about these drugs, and which of them it is about."""
     wanted = {drug.key for drug in drugs}
     of_product = cache(lambda product: resources.drug_cells.read(product).keys if product else set())
     # Most texts hold none of the names, which is far cheaper to see than which drugs they do name.
     sieve = AhoCorasick(sorted({_first_word(n) for d in drugs for n in resources.catalog.search_names(d)}))
-    for key, origin, product, text in store.documents.scan(after):
+    likely = store.documents.scan_for(
+        sieve, lambda product: not wanted.isdisjoint(of_product(product)), after
+    )
+    for key, origin, product, text in likely:
         about = of_product(product)
         if not wanted <= about and sieve.find_matches_as_indexes(text.lower()):
             about = about | {name.drug for name in resources.readers.finder.find(text)}

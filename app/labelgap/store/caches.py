@@ -1,6 +1,9 @@
 """Values that are slow to work out, each stored under the version of the code and models that made it."""
 
+import zlib
+from base64 import b64decode, b64encode
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
@@ -11,6 +14,8 @@ from labelgap.store.database.connection import Database, chunks
 
 # PostgreSQL cannot index a much longer key. Its value is made again each time.
 KEY_BYTES = 2_500
+# A longer value is compressed, and marked by a first character that no JSON has.
+PLAIN_BYTES, _COMPRESSED = 10_000, "z"
 
 Value = TypeVar("Value")
 
@@ -64,19 +69,21 @@ class Cache(Generic[Value]):
     def get(self, keys: Sequence[str], version: str) -> dict[str, Value]:
         columns = self._table.c
         query = select(columns[self._key], columns.data).filter_by(version=version, **self._fixed)
+        found = {}
         with self._database.reading() as connection:
-            return {
-                key: self._json.validate_json(data)
-                for chunk in chunks(keys)
-                for key, data in connection.execute(query.where(columns[self._key].in_(chunk)))
-            }
+            for chunk in chunks(keys):
+                for key, data in connection.execute(query.where(columns[self._key].in_(chunk))):
+                    # A damaged value counts as missing, and so is made again.
+                    with suppress(ValueError, zlib.error):
+                        found[key] = self._json.validate_json(_expanded(data))
+        return found
 
     def put(self, values: Mapping[str, Value], version: str) -> None:
         rows = [
             {
                 self._key: key,
                 "version": version,
-                "data": self._json.dump_json(v, exclude_defaults=True).decode(),
+                "data": _compact(self._json.dump_json(v, exclude_defaults=True)),
             }
             for key, v in values.items()
             if len(key.encode(errors="replace")) <= KEY_BYTES
@@ -84,7 +91,7 @@ class Cache(Generic[Value]):
         insert = self._database.insert(self._table).values(self._fixed)
         newest = {name: insert.excluded[name] for name in ("version", "data")}
         upsert = insert.on_conflict_do_update(index_elements=self._table.primary_key, set_=newest)
-        if rows:
+        if rows and not self._database.read_only:
             self._database.write(upsert, rows)
 
     def get_or_make(
@@ -96,3 +103,13 @@ class Cache(Generic[Value]):
         made = dict(zip(missing, make(missing), strict=True)) if missing else {}
         self.put(made, version)
         return known | made
+
+
+def _compact(json: bytes) -> str:
+    if len(json) <= PLAIN_BYTES:
+        return json.decode()
+    return _COMPRESSED + b64encode(zlib.compress(json, level=1)).decode()
+
+
+def _expanded(data: str) -> str | bytes:
+    return zlib.decompress(b64decode(data[1:])) if data.startswith(_COMPRESSED) else data

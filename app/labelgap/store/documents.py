@@ -1,11 +1,12 @@
 """Add, fetch and count the stored documents."""
 
 import datetime
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
+from ahocorasick_rs import AhoCorasick
 from pydantic import TypeAdapter
 from sqlalchemy import Row, bindparam, func, or_, select
 from sqlmodel import Field, SQLModel
@@ -15,6 +16,7 @@ from labelgap.core.masking import masked
 from labelgap.core.paper import PaperDetails
 from labelgap.store.blocks import unblocked
 from labelgap.store.database.connection import Repository, chunks
+from labelgap.store.word_index import WordIndex
 
 IMPORTED = "imported"
 # Starts the `row` value that migration 0006 gave to two documents that came from one imported row.
@@ -52,6 +54,7 @@ _TABLE = SQLModel.metadata.tables[DocumentRow.__tablename__]
 _FIELDS = [field.name for field in fields(Document)]
 _values = attrgetter(*_FIELDS)
 _PAPER = TypeAdapter(PaperDetails)
+_SCANNED = select(*_TABLE.c["key", "origin", "product", "text"]).execution_options(yield_per=1_000)
 
 
 class Documents(Repository):
@@ -65,7 +68,10 @@ class Documents(Repository):
             ]
             statement = self._database.insert(_TABLE).on_conflict_do_nothing()
             counted = statement.execution_options(preserve_rowcount=True)
-            return connection.execute(counted, rows).rowcount if rows else 0
+            added = connection.execute(counted, rows).rowcount if rows else 0
+        if added:
+            WordIndex(self._database, _TABLE).update()
+        return added
 
     def adopt(self, keys: Sequence[str]) -> None:
         """Marks documents that a search stored first as imported, so that every run reads them."""
@@ -135,17 +141,46 @@ class Documents(Repository):
         query = select(_TABLE.c.id).where(_TABLE.c.author.is_not(None)).limit(1)
         return self._database.value(query) is not None
 
-    def scan(self, after: int = 0) -> Iterator[tuple[str, str, str | None, str]]:
-        """The key, origin, product and text of each document whose id is higher than `after`, streamed."""
-        query = select(_TABLE.c.key, _TABLE.c.origin, _TABLE.c.product, _TABLE.c.text)
+    def scan(self) -> Iterator[tuple[str, str, str | None, str]]:
+        """The key, origin, product and text of each document, streamed."""
         with self._database.reading() as connection:
-            yield from connection.execute(query.where(_TABLE.c.id > after).execution_options(yield_per=1_000))
+            yield from connection.execute(_SCANNED)
+
+    def scan_for(
+        self, sieve: AhoCorasick, is_wanted: Callable[[str], bool], after: int
+    ) -> Iterator[tuple[str, str, str | None, str]]:
+        """Like `scan`, for ids higher than `after`, and without most of the documents that don't matter.
+
+        One matters if its product `is_wanted`, or if the sieve matches within a word of its lowered text.
+        """
+        index = WordIndex(self._database, _TABLE)
+        index.update()
+        with self._database.reading() as connection:
+            for skipped in list(index.skippable(connection, after, sieve, is_wanted)):
+                if after + 1 < skipped.start:
+                    between = _TABLE.c.id.between(after + 1, skipped.start - 1)
+                    yield from connection.execute(_SCANNED.where(between))
+                after = max(after, skipped[-1])
+            yield from connection.execute(_SCANNED.where(_TABLE.c.id > after))
+
+    def stored_after(self, keys: Collection[str], newest_id: int) -> list[str]:
+        """Those of the keys whose documents were stored, or stored anew, since `newest_id` was the newest."""
+        query = select(_TABLE.c.key, _TABLE.c.id)
+        with self._database.reading() as connection:
+            found = (connection.execute(query.where(_TABLE.c.key.in_(some))) for some in chunks(list(keys)))
+            return [key for rows in found for key, id_ in rows if id_ > newest_id]
 
     def count(self) -> int:
         return self._database.value(select(func.count()).select_from(_TABLE)) or 0
 
     def origins(self) -> list[str]:
-        return sorted(row.origin for row in self._database.rows(select(_TABLE.c.origin).distinct()))
+        """Found by stepping from one to the next in their index, since DISTINCT would read all of it."""
+        found: list[str] = []
+        first = select(func.min(_TABLE.c.origin))
+        with self._database.reading() as connection:
+            while origin := connection.scalar(first.where(_TABLE.c.origin > found[-1]) if found else first):
+                found.append(origin)
+        return sorted(found)
 
     def product_counts(self) -> dict[str, int]:
         query = select(_TABLE.c.product, func.count()).where(_TABLE.c.product.is_not(None))

@@ -2,24 +2,24 @@
 
 import json
 import time
-import uuid
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ahocorasick_rs import AhoCorasick
-from sqlalchemy import Connection, or_, select
+from sqlalchemy import Connection, func, or_, select
 from sqlmodel import SQLModel
 
 from labelgap.core.document import Document
 from labelgap.core.errors import Busy
 from labelgap.core.masking import masked, private_url
-from labelgap.store import blocks
-from labelgap.store.database.connection import Repository, chunks
-from labelgap.store.runs import RunStatus
+from labelgap.store import blocks, results
+from labelgap.store.database.connection import Database, Repository, chunks
+from labelgap.store.runs import RunStatus, delete_unused_results
 
 _TABLES = SQLModel.metadata.tables
-# Takes a stored report and the id that it is to have. Gives it without the documents, or None if unchanged.
-Rewrite = Callable[[str, str], str | None]
+# Takes a stored report's fields. Gives them without the documents, or None if those don't affect it.
+Rewrite = Callable[[dict[str, Any]], dict[str, Any] | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +55,9 @@ class Eraser(Repository):
         blocked = erasure.documents if erasure.block_documents else ()
         digests = {*erasure.digests, *(mark for d in blocked for mark in blocks.document_digests(d))}
         keys = [document.key for document in erasure.documents]
+        rewrites, texts = _Rewrites(self._database, rewrite), _lowered(erasure.documents)
+        with self._database.reading() as connection:
+            rewrites.prepare(connection)
         with self._database.writing() as connection:
             _require_no_live_run(connection)
             connection.execute(
@@ -62,11 +65,11 @@ class Eraser(Repository):
             )
             _delete(connection, "document", "key", keys)
             _delete(connection, "upload_document", "document", keys)
-            _delete_wordings(connection, erasure.documents)
+            _delete_wordings(connection, texts)
             connection.execute(_TABLES["derived"].delete())
             _delete_crawls(connection, erasure.digests)
             _delete_background_counts(connection, erasure.drugs)
-            return _rewrite_runs(connection, rewrite)
+            return rewrites.store(connection)
 
 
 def _require_no_live_run(connection: Connection) -> None:
@@ -83,11 +86,15 @@ def _delete(connection: Connection, table_name: str, column: str, values: Sequen
         connection.execute(table.delete().where(table.c[column].in_(chunk)))
 
 
-def _delete_wordings(connection: Connection, documents: Sequence[Document]) -> None:
-    """Deletes the cached wordings that occur in the documents. A run remakes those that it needs."""
+def _lowered(documents: Sequence[Document]) -> set[str]:
+    """All that a wording may have been taken from."""
+    return {f"{d.text}\n{d.condition or ''}".lower() for each in documents for d in (each, masked(each))}
+
+
+def _delete_wordings(connection: Connection, texts: Collection[str]) -> None:
+    """Deletes the cached wordings that occur in the texts. A run remakes those that it needs."""
     wordings = list(filter(None, connection.scalars(select(_TABLES["wording"].c.wording).distinct())))
     search = AhoCorasick(wordings)
-    texts = {f"{d.text}\n{d.condition or ''}".lower() for each in documents for d in (each, masked(each))}
     held = {found for text in texts for found in search.find_matches_as_strings(text, overlapping=True)}
     _delete(connection, "wording", "wording", list(held))
 
@@ -108,12 +115,42 @@ def _delete_background_counts(connection: Connection, drugs: Collection[str]) ->
         connection.execute(table.update().where(table.c.id == row.id).values(data=json.dumps(kept)))
 
 
-def _rewrite_runs(connection: Connection, rewrite: Rewrite) -> int:
-    """Rewrites the stored reports. A changed run gets a new id, because servers cache reports by id."""
-    runs, rewritten = _TABLES["run"], 0
-    for old_id in connection.scalars(select(runs.c.id).where(runs.c.report.is_not(None))).all():
-        new_id, this = uuid.uuid4().hex, runs.c.id == old_id
-        if report := rewrite(connection.execute(select(runs.c.report).where(this)).scalar_one(), new_id):
-            connection.execute(runs.update().where(this).values(id=new_id, report=report))
-            rewritten += 1
-    return rewritten
+class _Rewrites:
+    """The stored results without the erased documents. Working them out is slow, and needs no write lock."""
+
+    def __init__(self, database: Database, rewrite: Rewrite) -> None:
+        self._database, self._rewrite = database, rewrite
+        self._seen: set[str] = set()
+        # By the old digest. None for a damaged result, which may cite anything and so is deleted.
+        self._changed: dict[str, results.Packed | None] = {}
+
+    def prepare(self, connection: Connection) -> None:
+        """Rewrites, in memory, the results that it has not seen yet."""
+        runs, stored = _TABLES["run"], results.TABLE
+        searched = select(func.max(runs.c.searched)).where(runs.c.result == stored.c.digest).scalar_subquery()
+        for digest in set(connection.scalars(select(stored.c.digest))) - self._seen:
+            self._seen.add(digest)
+            query = select(stored.c.data, searched).where(stored.c.digest == digest)
+            data, created = connection.execute(query).one()
+            if (report := results.unpacked(data)) is None:
+                self._changed[digest] = None
+            elif created and (rewritten := self._rewrite(report | {"created": created})):
+                self._changed[digest] = results.packed(rewritten)
+
+    def store(self, connection: Connection) -> int:
+        """Returns how many runs were changed."""
+        self.prepare(connection)
+        runs = _TABLES["run"]
+        # Looked up first, since one result's rewrite may be the very same as another result.
+        ids = {
+            old: connection.scalars(select(runs.c.id).where(runs.c.result == old)).all()
+            for old in self._changed
+        }
+        for old, new in self._changed.items():
+            changed = runs.update().values(result=new and new.digest, erasures=runs.c.erasures + 1)
+            for chunk in chunks(ids[old]):
+                connection.execute(changed.where(runs.c.id.in_(chunk)))
+            if new:
+                results.save(self._database, connection, new)
+        delete_unused_results(connection)
+        return sum(map(len, ids.values()))

@@ -1,7 +1,7 @@
 """Stored runs: their state, their progress and their reports.
 
 The process that works on a run holds a lease on its row and keeps renewing it. Other processes can then wait
-for the same run, and can tell by an expired lease that its process was killed.
+for the same run, and take it over if its process was killed.
 """
 
 import json
@@ -12,12 +12,16 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, func, select, tuple_
+from pydantic_core import from_json
+from sqlalchemy import ColumnElement, Connection, Row, Select, exists, func, select, tuple_
 from sqlmodel import Field, SQLModel
 
+from labelgap.store import results
 from labelgap.store.database.connection import Repository
 
 LEASE_SECONDS = 15
+# A waiting process takes a run over when so little of its lease is left, so that nobody sees it fail.
+TAKEOVER_SECONDS = 5
 CANCELLED = "cancelled"
 
 
@@ -25,7 +29,7 @@ class RunRow(SQLModel, table=True):
     __tablename__ = "run"
 
     id: str = Field(primary_key=True)
-    drug: str
+    drug: str = Field(index=True)
     request: str
     request_digest: str = Field(index=True)
     status: str
@@ -40,12 +44,18 @@ class RunRow(SQLModel, table=True):
     coverage: int | None
     error_kind: str | None
     error: str | None
-    # Refers to documents by key and offset, and holds no passages.
-    report: str | None
+    # The digest of what it found. A damaged result is deleted, and comes back if a later run finds the same.
+    result: str | None = Field(index=True)
+    # Its report's time, in ISO format.
+    searched: str | None
+    # How often documents were erased from its report. See `Run.id`.
+    erasures: int = 0
+    # It is never pruned.
+    kept: bool = False
 
 
 _TABLE = SQLModel.metadata.tables[RunRow.__tablename__]
-_STATE = [column for column in _TABLE.c if column.name != "report"]
+_HAS_RESULT = _TABLE.c.result.in_(select(results.TABLE.c.digest))
 _ABANDONED = "The process that worked on this run stopped. Ask again: what it had read is kept."
 
 
@@ -53,6 +63,9 @@ class RunStatus(StrEnum):
     RUNNING = "running"
     DONE = "done"
     FAILED = "failed"
+
+
+_UNFINISHED = _TABLE.c.status == RunStatus.RUNNING
 
 
 class Coverage(IntEnum):
@@ -65,6 +78,8 @@ class Coverage(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Run:
+    # It gains a new suffix when a document is erased from the report, because servers cache reports by id.
+    # Any earlier id still finds the run.
     id: str
     drug: str
     request: str
@@ -74,6 +89,8 @@ class Run:
     inputs_digest: str | None
     error_kind: str | None
     error: str | None
+    # It has not ended, but its process has stopped renewing the lease.
+    silent: bool = False
 
 
 class Runs(Repository):
@@ -88,11 +105,11 @@ class Runs(Repository):
         with self._database.writing() as connection:
             if live := connection.scalar(select(_TABLE.c.id).where(_live(request_digest))):
                 return live, False
-            done = connection.scalar(_newest(_done(request_digest)).with_only_columns(_TABLE.c.id))
-            if done and done != outdated:
-                return done, False
+            done = connection.execute(_newest(_done(request_digest))).first()
+            if done and _public_id(done) != outdated:
+                return _public_id(done), False
             # A process that was only stalled learns at its next renewal that the run is no longer its own.
-            stalled = (_TABLE.c.request_digest == request_digest) & (_TABLE.c.status == RunStatus.RUNNING)
+            stalled = (_TABLE.c.request_digest == request_digest) & _UNFINISHED
             connection.execute(
                 _TABLE.update().where(stalled).values(status=RunStatus.FAILED, error=_ABANDONED)
             )
@@ -106,6 +123,12 @@ class Runs(Repository):
             connection.execute(_TABLE.insert(), row | state)
         return run_id, True
 
+    def take_over(self, run_id: str) -> bool:
+        """Takes the lease of a silent run. Of several that try, one gets True, and must do the run."""
+        now = time.time()
+        silent = _is(run_id) & _UNFINISHED & (_TABLE.c.lease < now + TAKEOVER_SECONDS)
+        return self._database.write(_TABLE.update().where(silent).values(lease=now + LEASE_SECONDS)) > 0
+
     def renew(self, run_id: str, progress: Mapping[str, Sequence[int | None]]) -> bool:
         """Extends the lease and saves the progress. Returns False if the run is no longer running."""
         return self._update(run_id, lease=time.time() + LEASE_SECONDS, progress=json.dumps(progress))
@@ -113,8 +136,20 @@ class Runs(Repository):
     def finish(
         self, run_id: str, report: str, inputs_digest: str, coverage: Coverage = Coverage.COMPLETE
     ) -> None:
-        result = {"report": report, "inputs_digest": inputs_digest, "coverage": coverage}
-        self._update(run_id, status=RunStatus.DONE, finished=time.time(), **result)
+        """Stores a run's report, given as JSON, unless the run has ended meanwhile."""
+        fields = from_json(report)
+        result = results.packed(fields)
+        done = _TABLE.update().values(
+            status=RunStatus.DONE,
+            finished=time.time(),
+            result=result.digest,
+            searched=fields.get("created"),
+            inputs_digest=inputs_digest,
+            coverage=coverage,
+        )
+        with self._database.writing() as connection:
+            if connection.execute(done.where(_is(run_id), _UNFINISHED)).rowcount:
+                results.save(self._database, connection, result)
 
     def fail(self, run_id: str, kind: str, message: str) -> None:
         self._update(run_id, status=RunStatus.FAILED, finished=time.time(), error_kind=kind, error=message)
@@ -125,16 +160,29 @@ class Runs(Repository):
 
     def bring_forward(self, run_id: str) -> None:
         """Makes a finished run count as its drug's newest, without changing when it finished."""
-        self._database.write(_TABLE.update().where(_TABLE.c.id == run_id).values(created=time.time()))
+        self._database.write(_TABLE.update().where(_is(run_id)).values(created=time.time()))
+
+    def keep(self, run_id: str) -> None:
+        """Saves a run from pruning, for good."""
+        prunable = _is(run_id) & ~_TABLE.c.kept
+        if not self._database.read_only and self._newest(prunable):
+            self._database.write(_TABLE.update().where(prunable).values(kept=True))
 
     def get(self, run_id: str) -> Run | None:
-        return self._newest(_TABLE.c.id == run_id)
+        return self._newest(_is(run_id))
 
-    def report(self, run_id: str) -> str:
-        query = select(_TABLE.c.report).where(_TABLE.c.id == run_id)
-        with self._database.reading() as connection:
-            report: str = connection.execute(query).scalar_one()
-        return report
+    def report(self, run_id: str) -> dict[str, Any] | None:
+        """The fields of a finished run's report.
+
+        None if it is damaged. It is then deleted, so that its drug's page goes back to an earlier run.
+        """
+        query = select(_TABLE, results.TABLE.c.data).where(_TABLE.c.result == results.TABLE.c.digest)
+        row = self._database.first(query.where(_is(run_id)))
+        if row and (found := results.unpacked(row.data)):
+            return found | {"run": _public_id(row), "created": row.searched}
+        if row and not self._database.read_only:
+            self._database.write(results.TABLE.delete().where(results.TABLE.c.digest == row.result))
+        return None
 
     def live(self, request_digest: str) -> Run | None:
         return self._newest(_live(request_digest))
@@ -149,7 +197,7 @@ class Runs(Repository):
 
         With `product`, only a run for that brand counts: vaccines can share ingredients but not labels.
         """
-        wanted = (_TABLE.c.drug == drug) & (_TABLE.c.coverage >= least)
+        wanted = (_TABLE.c.drug == drug) & (_TABLE.c.coverage >= least) & _HAS_RESULT
         if product:
             asked_for = f'"drug":{json.dumps(product, ensure_ascii=False)}'
             wanted &= _TABLE.c.request.contains(asked_for, autoescape=True)
@@ -162,9 +210,9 @@ class Runs(Repository):
 
     def recent(self, limit: int) -> list[Run]:
         """For each of the drugs last asked about, its newest run that is finished or still going."""
-        usable = (_TABLE.c.status == RunStatus.DONE) | _running()
+        usable = _HAS_RESULT | _running()
         newest = select(_TABLE.c.drug, func.max(_TABLE.c.created)).where(usable).group_by(_TABLE.c.drug)
-        query = select(*_STATE).where(tuple_(_TABLE.c.drug, _TABLE.c.created).in_(newest))
+        query = select(_TABLE).where(tuple_(_TABLE.c.drug, _TABLE.c.created).in_(newest))
         return list(map(_run, self._database.rows(query.order_by(_TABLE.c.created.desc()).limit(limit))))
 
     def count_running(self) -> int:
@@ -175,12 +223,24 @@ class Runs(Repository):
         return _run(row) if row else None
 
     def _update(self, run_id: str, **values: object) -> bool:
-        running = (_TABLE.c.id == run_id) & (_TABLE.c.status == RunStatus.RUNNING)
-        return self._database.write(_TABLE.update().where(running).values(values)) > 0
+        return self._database.write(_TABLE.update().where(_is(run_id), _UNFINISHED).values(values)) > 0
+
+
+def delete_unused_results(connection: Connection) -> None:
+    used = exists().where(_TABLE.c.result == results.TABLE.c.digest)
+    connection.execute(results.TABLE.delete().where(~used))
+
+
+def _is(run_id: str) -> ColumnElement[bool]:
+    return _TABLE.c.id == run_id.partition("-")[0]
+
+
+def _public_id(row: Row[Any]) -> str:
+    return f"{row.id}-{row.erasures}" if row.erasures else str(row.id)
 
 
 def _newest(condition: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
-    return select(*_STATE).where(condition).order_by(_TABLE.c.created.desc()).limit(1)
+    return select(_TABLE).where(condition).order_by(_TABLE.c.created.desc()).limit(1)
 
 
 def _done(request_digest: str) -> ColumnElement[bool]:
@@ -192,13 +252,14 @@ def _live(request_digest: str) -> ColumnElement[bool]:
 
 
 def _running() -> ColumnElement[bool]:
-    return (_TABLE.c.status == RunStatus.RUNNING) & (_TABLE.c.lease > time.time())
+    return _UNFINISHED & (_TABLE.c.lease > time.time())
 
 
 def _run(row: Row[Any]) -> Run:
-    abandoned = row.status == RunStatus.RUNNING and row.lease <= time.time()
+    unfinished, lease_left = row.status == RunStatus.RUNNING, row.lease - time.time()
+    abandoned = unfinished and lease_left <= 0
     return Run(
-        id=row.id,
+        id=_public_id(row),
         drug=row.drug,
         request=row.request,
         status=RunStatus.FAILED if abandoned else RunStatus(row.status),
@@ -207,4 +268,5 @@ def _run(row: Row[Any]) -> Run:
         inputs_digest=row.inputs_digest,
         error_kind=row.error_kind,
         error=_ABANDONED if abandoned else row.error,
+        silent=unfinished and lease_left < TAKEOVER_SECONDS,
     )

@@ -32,7 +32,7 @@ def scratch_folder(home: Path, place: Path | None = None) -> Iterator[Path]:
     _clear(place, home)
     folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=place))
     try:
-        if place != home.resolve():
+        if place != home.resolve() and os.access(home, os.W_OK):
             (home / _PLACES).mkdir(exist_ok=True)
             (home / _PLACES / digest(place)).write_bytes(bytes(place))
         with FileLock(folder / _LOCK, thread_local=False):

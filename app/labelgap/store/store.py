@@ -12,6 +12,7 @@ from labelgap.store.decisions import Decisions
 from labelgap.store.documents import Documents
 from labelgap.store.forgetting import Eraser
 from labelgap.store.labels import Labels
+from labelgap.store.pruning import Pruner
 from labelgap.store.runs import Runs
 from labelgap.store.uploads import Uploads
 from labelgap.store.watch import Watches
@@ -26,6 +27,7 @@ class Store:
         self.wordings = Cache(self.database, WordingRow, "wording", tuple[Effect, ...])
         self.labels = Labels(self.database)
         self.runs = Runs(self.database)
+        self.pruning = Pruner(self.database)
         self.backgrounds = Backgrounds(self.database)
         self.decisions = Decisions(self.database)
         self.accounts = Accounts(self.database)

@@ -18,27 +18,31 @@ class RunQueue:
         self.runner = runner
         self.runs = runner.workspace.store.runs
         self._places = threading.Semaphore(QUEUED_RUNS)
-        self._mine: set[str] = set()
+        # Also other processes' runs that were asked for here: they are taken over if those are killed.
+        self._attended: set[str] = set()
 
     def length(self) -> int:
-        return len(self._mine)
+        return len(self._attended)
 
     def start_or_join(self, plan: Plan, *, refresh: bool = True) -> str:
         """Returns the id of a new or running run. Without `refresh`, it may be a fresh finished one."""
-        if live := self.runs.live(plan.digest):
+        live = self.runs.live(plan.digest)
+        if live and live.id in self._attended:
             return live.id
         if not self._places.acquire(blocking=False):
+            if live:
+                return live.id
             raise Busy(f"{QUEUED_RUNS} runs are already waiting. Ask again in a minute.")
-        mine = False
+        started = False
         try:
-            run_id, mine = self.runner.claim(plan, refresh=refresh)
+            run_id, mine = (live.id, False) if live else self.runner.claim(plan, refresh=refresh)
+            if started := mine or run_id not in self._attended:
+                self._attended.add(run_id)
+                # A daemon, so that stopping the server doesn't wait for it. Its lease then runs out.
+                threading.Thread(target=self._work, args=(run_id, plan, mine), daemon=True).start()
         finally:
-            if not mine:
+            if not started:
                 self._places.release()
-        if mine:
-            self._mine.add(run_id)
-            # A daemon, so that stopping the server doesn't wait for it. Its lease then runs out.
-            threading.Thread(target=self._work, args=(run_id, plan), daemon=True).start()
         return run_id
 
     async def wait(self, run_id: str, seconds: float) -> Run:
@@ -53,11 +57,11 @@ class RunQueue:
             # Ever less often, so that a crowd of waiting callers doesn't slow the run.
             await asyncio.sleep(min(POLL_SECONDS + waited / 20, 1, seconds - waited))
 
-    def _work(self, run_id: str, plan: Plan) -> None:
+    def _work(self, run_id: str, plan: Plan, mine: bool) -> None:
         try:
-            self.runner.work(run_id, plan)
+            (self.runner.work if mine else self.runner.follow)(run_id, plan)
         except Exception:
             LOG.exception("run crashed", extra={"run": run_id})
         finally:
-            self._mine.discard(run_id)
+            self._attended.discard(run_id)
             self._places.release()

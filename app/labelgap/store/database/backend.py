@@ -22,6 +22,8 @@ class Backend(Protocol):
     begin_reading: str
     # The SQL that begins a write. Writers take turns, so one may read first, and ids appear in order.
     begin_writing: str
+    # This user may only read it.
+    read_only: bool
 
     def insert(self, table: Table) -> "Insert":
         """Returns an INSERT that supports ON CONFLICT."""

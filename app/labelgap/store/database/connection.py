@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from labelgap.store.database.backend import Insert
 
 # The newest migration. Knowing it here spares each command the import of alembic.
-REVISION = "0009"
+REVISION = "0010"
 
 Value = TypeVar("Value")
 
@@ -39,7 +39,7 @@ def open_database(settings: Settings) -> "Database":
 
 class Database:
     def __init__(self, backend: Backend) -> None:
-        self.backend = backend
+        self.backend, self.read_only = backend, backend.read_only
         # Also as the process ends, since only closing moves SQLite's log into the database file.
         weakref.finalize(self, backend.engine.dispose)
         with self.reading() as connection:
@@ -51,6 +51,10 @@ class Database:
         return self._connection(self.backend.begin_reading)
 
     def writing(self) -> AbstractContextManager[Connection]:
+        if self.read_only:
+            raise StoreError(
+                f"The database {self.backend.name} cannot be written: it or its folder is read-only."
+            )
         return self._connection(self.backend.begin_writing)
 
     def rows(self, query: Executable) -> Sequence[Row[*tuple[Any, ...]]]:
@@ -113,6 +117,11 @@ class Database:
     def _migrate(self) -> None:
         from alembic import command, config, util
 
+        if self.read_only:
+            raise StoreError(
+                f"Another release of labelgap wrote {self.backend.name}. It is read-only, so it cannot be "
+                "upgraded. Copy the home to a folder that you can write in."
+            )
         settings = config.Config()
         settings.set_main_option(
             "script_location", str(files("labelgap.store") / "migrations").replace("%", "%%")

@@ -18,6 +18,7 @@ _WRITE_LOCK = 0x6C6162656C676170
 
 class Postgres:
     begin_reading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+    read_only = False
 
     def __init__(self, address: str) -> None:
         url = _parsed(address)

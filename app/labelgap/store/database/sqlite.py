@@ -1,13 +1,16 @@
 """The SQLite backend, which is the default: one file in the home."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Mapping
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, Table, create_engine, event
+from sqlalchemy import URL, Connection, Engine, NullPool, Table, create_engine, event
 from sqlalchemy.dialects.sqlite import Insert, insert
+from sqlalchemy.pool import ConnectionPoolEntry
 
+from labelgap.core.errors import StoreError
 from labelgap.store.database import backend
 
 FILE = "labelgap.db"
@@ -19,7 +22,12 @@ class Sqlite:
     begin_writing = "BEGIN IMMEDIATE"
 
     def __init__(self, folder: Path) -> None:
-        self.name = str(folder / FILE)
+        file = folder / FILE
+        self.name = str(file)
+        self.read_only = file.exists() and not (os.access(folder, os.W_OK) and os.access(file, os.W_OK))
+        if self.read_only:
+            self.engine = _reader_of(file)
+            return
         self.engine = create_engine(
             URL.create("sqlite", database=self.name),
             connect_args={"timeout": backend.LOCK_WAIT_SECONDS},
@@ -47,6 +55,30 @@ class Sqlite:
         connection.exec_driver_sql("DELETE FROM sqlite_sequence")
         for row in counters.items():
             connection.exec_driver_sql("INSERT INTO sqlite_sequence VALUES (?, ?)", row)
+
+
+def _reader_of(file: Path) -> Engine:
+    """An engine that writes nothing in the file's folder.
+
+    Readers lock through the files of SQLite's log. While no writer has made those, the database is read
+    without a lock, and a transaction fails if the file changed under it.
+    """
+
+    engine = create_engine("sqlite://", poolclass=NullPool)
+
+    @event.listens_for(engine, "do_connect")
+    def connect(_dialect: object, record: ConnectionPoolEntry, *_: object) -> sqlite3.Connection:
+        written, has_log = file.stat().st_mtime_ns, Path(f"{file}-wal").exists()
+        record.info["written"] = None if has_log else written
+        address = f"{file.absolute().as_uri()}?{'mode=ro' if has_log else 'immutable=1'}"
+        return sqlite3.connect(address, timeout=backend.LOCK_WAIT_SECONDS, isolation_level=None, uri=True)
+
+    @event.listens_for(engine, "commit")
+    def require_unchanged(connection: Connection) -> None:
+        if connection.info["written"] not in (None, file.stat().st_mtime_ns):
+            raise StoreError(f"The database {file} changed while it was read. Try again.")
+
+    return engine
 
 
 def _use_log(connection: sqlite3.Connection) -> None:

@@ -19,6 +19,7 @@ def _content(
     results: Results,
     listed: Annotated[bool, Query(alias="all", description="Add the effects that the label lists.")] = False,
 ) -> ExportContent:
+    results.workspace.store.runs.keep(reviewed.report.run)
     return export_content(reviewed, results.workspace.store.documents, user.name, listed=listed)
 
 
