@@ -15,12 +15,20 @@ class LimitExceeded(BadInput):
     """Input past one of the limits in `labelgap.core.limits`."""
 
 
-class UnknownDrug(BadInput):
-    """A name that the drug tables lack, or that stands for several different drugs."""
+class UnknownName(BadInput):
+    """Words that stand for nothing known. `suggestions` has the nearest that do."""
 
     def __init__(self, message: str, suggestions: Sequence[str] = ()) -> None:
         super().__init__(message)
         self.suggestions = tuple(suggestions)
+
+
+class UnknownDrug(UnknownName):
+    """A name that the drug tables lack, or that stands for several different drugs."""
+
+
+class UnknownEffect(UnknownName):
+    """Words that cannot be read as an effect."""
 
 
 class ServiceError(LabelgapError):

@@ -25,5 +25,9 @@ WORKBOOK_BYTES = 500 * MB
 DRUG_FILE_BYTES = 500 * MB
 TEXTS_A_REQUEST = 5_000
 TERM_CHARACTERS = 1_000
+# After each class has been replaced by its members.
+DRUGS_A_QUESTION = 60
+# A medication list or a formulary.
+LIST_ENTRIES = 10_000
 NOTE_CHARACTERS = 10_000
 SIGN_IN_BYTES = 32_000

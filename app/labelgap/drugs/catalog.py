@@ -90,6 +90,16 @@ class Catalog:
         unusable = ordinary["never"] | ordinary["word"]
         return [name for name in names if name_key(name) not in unusable] or list(names)[:1]
 
+    @cached_property
+    def classes(self) -> dict[str, list[str]]:
+        """The ingredients in each class. A combination is in none, as it has other classes' effects too."""
+        members: dict[str, list[str]] = {}
+        listed = {key: names for found in self._tables for key, names in found["classes"].items()}
+        for key, names in (listed | {key: drug.classes for key, drug in self._starter.items()}).items():
+            for name in names if " + " not in key else ():
+                members.setdefault(name, []).append(key)
+        return members
+
     def _drug(self, match: NameMatch) -> Drug:
         starter = self._starter.get(match.key)
         listed = (name for found in self._tables for name in found["classes"].get(match.key, ()))

@@ -1,8 +1,8 @@
 """Turn openFDA's counts, or the imported cases, into one drug's FAERS reports and ratios by effect."""
 
 import datetime
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -103,20 +103,36 @@ def from_imported(
     return DrugFaers(summary, events, _ids(usual_indications(own.indications), coded))
 
 
-def terms_to_compare(counts: Mapping[str, int], coded: CodedTerms) -> list[str]:
+def best_counts(online: DrugFaers | None, imported: Callable[[], DrugFaers | None]) -> DrugFaers | None:
+    """openFDA's counts. Offline, or if openFDA gave nothing to compare with, those of the imported cases."""
+    if online and (online.summary.background or not online.summary.failure):
+        return online
+    cases = imported()
+    if online and cases and cases.summary.reports:
+        failure = f"{online.summary.failure} The imported cases are used instead."
+        return replace(cases, summary=cases.summary.model_copy(update={"failure": failure}))
+    return online or cases
+
+
+def terms_to_compare(
+    counts: Mapping[str, int], coded: CodedTerms, only: Collection[str] | None = None
+) -> list[str]:
     """Of a drug's terms in openFDA, those that need a ratio: the commonest of each effect."""
     leading: dict[str, str] = {}
     for term in sorted(counts, key=lambda term: -counts[term]):
         leading.setdefault(coded.effect(_spelt(term)).id, term)
-    return [term for term in leading.values() if coded.is_reaction(_spelt(term))]
+    wanted = (term for id_, term in leading.items() if only is None or id_ in only)
+    return [term for term in wanted if coded.is_reaction(_spelt(term))]
 
 
-def from_openfda(online: "OnlineCounts", coded: CodedTerms) -> DrugFaers:
+def from_openfda(online: "OnlineCounts", coded: CodedTerms, only: Collection[str] | None = None) -> DrugFaers:
     """A report can hold several terms of one effect, so counts cannot be added. The commonest stands."""
     everywhere = {_spelt(term): count for term, count in online.all_counts.items()}
     against = "all of FAERS" if online.all_reports else None
     events = {}
     for effect, terms in _by_effect({_spelt(term): count for term, count in online.counts.items()}, coded):
+        if only is not None and effect.id not in only:
+            continue
         term, reports = next(iter(terms.items()))
         evidence = FaersEvidence(reports=reports, term=term)
         if online.all_reports and term in everywhere:

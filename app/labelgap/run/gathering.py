@@ -2,13 +2,11 @@
 
 import asyncio
 import datetime
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Collection, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import partial
 from typing import TypeVar
 
-from labelgap.core.digest import digest
-from labelgap.core.document import Document, Kind
 from labelgap.core.drug import Drug
 from labelgap.core.errors import ServiceError
 from labelgap.core.progress import FAILED, Progress
@@ -16,21 +14,22 @@ from labelgap.findings.faers import DrugFaers
 from labelgap.findings.report import FaersSummary, SourceSummary
 from labelgap.findings.request import USUAL_PAGES, USUAL_PAPERS, RunRequest
 from labelgap.labels.repository import LabelRepository
+from labelgap.reading.effects.coded_terms import CodedTerms
 from labelgap.run.faers_counts import from_openfda, terms_to_compare
-from labelgap.run.met_papers import MetPapers
+from labelgap.run.found_documents import FoundDocuments
 from labelgap.run.reading_ahead import ReadingAhead
 from labelgap.run.resources import Resources
-from labelgap.run.selection import admitted, names_drug, stored_about, with_thread_drug
 from labelgap.run.workers.executors import run_to_end
 from labelgap.run.workspace import Workspace
 from labelgap.sources.faers.online import OpenFdaCounter
 from labelgap.sources.net.http import HttpClient
 from labelgap.sources.reference import medlineplus
 from labelgap.sources.search.pubmed import gather_records
-from labelgap.sources.search.results import ALSO_FOUND, Known, ResultCollector
+from labelgap.sources.search.results import Known, ResultCollector
 from labelgap.sources.search.searching import DrugQuery, SourceResult, fetch_urls, search
 from labelgap.sources.search.table import PUBMED, SOURCES, URL
 from labelgap.store.documents import IMPORTED
+from labelgap.store.store import Store
 
 Answer = TypeVar("Answer")
 
@@ -55,25 +54,19 @@ class Gatherer:
 
     def __init__(self, workspace: Workspace, resources: Resources, drug: Drug, progress: Progress) -> None:
         self._workspace = workspace
-        # Asked for first, because reading a page would put a new key in place of a lost one.
-        _ = workspace.author_secret
         self._resources = resources
         self._drug = drug
         self._progress = progress
-        self._gathered = Gathered()
-        self._met = MetPapers(workspace.store)
-        self._names_drug = cache(lambda document: names_drug(document, drug, resources))
-        self._ahead = ReadingAhead(
-            workspace.store, resources, lambda found: self._named(self._allowed(found))
-        )
+        self._found = FoundDocuments(workspace, resources, drug)
+        self._gathered = Gathered(documents=self._found.sources)
+        self._ahead = ReadingAhead(workspace.store, resources, self._found.wanted)
 
     def gather(self, request: RunRequest, sources: Sequence[str]) -> Gathered:
         try:
             results = run_to_end(self._ask_all(request, sources))
         finally:
             self._ahead.stop()
-        for result in results:
-            self._keep(result)
+        self._gathered.sources += map(self._found.keep, results)
         self._ahead.store_readings()
         self._gathered.notes.sort()
         return self._gathered
@@ -81,7 +74,7 @@ class Gatherer:
     async def _ask_all(self, request: RunRequest, sources: Sequence[str]) -> list[SourceResult]:
         async with HttpClient(self._workspace.settings) as network:
             searches: list[Awaitable[SourceResult]] = []
-            known = Known(self._met.settled)
+            known = Known(self._found.met.settled)
             for source in sources:
                 searches.append(asyncio.create_task(self._search(network, source, request, known)))
                 if source == PUBMED:
@@ -113,13 +106,13 @@ class Gatherer:
 
     async def _update_earlier_papers(self, network: HttpClient, result: SourceResult, limit: int) -> None:
         """Fetches the due records of stored papers that are no longer hits, as when indexed as on animals."""
-        stored = await asyncio.to_thread(self._stored_about)
+        stored = await asyncio.to_thread(self._found.stored_about)
         found = [key for key, origin in stored.items() if key.startswith("pmid:") and origin != IMPORTED]
         fetched = [*result.documents, *(paper.document for paper in result.unusable)]
-        due = set(found).difference(self._met.settled(found), (document.key for document in fetched))
+        due = set(found).difference(self._found.met.settled(found), (document.key for document in fetched))
         collector = ResultCollector(PUBMED, lambda *_: None)
         await gather_records(network, [key.removeprefix("pmid:") for key in sorted(due)[:limit]], collector)
-        self._store_papers(collector.result())
+        self._found.store_papers(collector.result())
 
     async def _fetch(self, network: HttpClient, urls: Sequence[str]) -> SourceResult:
         result = await fetch_urls(network, urls, partial(self._progress, URL), self._ahead.offer)
@@ -132,24 +125,14 @@ class Gatherer:
 
     async def _label(self, network: HttpClient, route: str | None) -> None:
         repository = LabelRepository(self._workspace.store.labels, self._resources.catalog)
-        try:
-            await repository.refresh(network, self._drug)
-        except ServiceError as error:
-            self._gathered.label_failure = (
-                f"The current label could not be fetched: {str(error).rstrip('.')}."
-            )
-            self._gathered.notes.append(self._gathered.label_failure)
+        if failure := await refresh_label(network, repository, self._drug):
+            self._gathered.label_failure = failure
+            self._gathered.notes.append(failure)
         self._ahead.offer_labels(partial(repository.consult, self._drug, route))
 
     async def _faers(self, network: HttpClient, before: datetime.date | None) -> None:
-        counter = OpenFdaCounter(network, self._workspace.store.cache("faers online", int), before)
-        coded = self._resources.coded_terms
-        try:
-            counts = await counter.counts(self._drug, partial(terms_to_compare, coded=coded))
-            self._gathered.faers = from_openfda(counts, coded)
-        except ServiceError as error:
-            failure = f"No FAERS counts: openFDA {str(error).rstrip('.')}."
-            self._gathered.faers = DrugFaers(FaersSummary(source="openfda", failure=failure))
+        store, coded = self._workspace.store, self._resources.coded_terms
+        self._gathered.faers = await count_faers(network, self._drug, store, coded, before=before)
 
     async def _medlineplus(self, network: HttpClient) -> None:
         failed = "MedlinePlus"
@@ -167,61 +150,30 @@ class Gatherer:
             self._gathered.notes.append(f"{lead} {str(error).rstrip('.')}.")
             return None
 
-    def _allowed(self, documents: Sequence[Document]) -> list[Document]:
-        return admitted([_versioned(document) for document in documents], self._workspace)
 
-    def _named(self, documents: Sequence[Document]) -> list[Document]:
-        placed = with_thread_drug(documents, self._resources)
-        return [document for document in placed if self._names_drug(document)]
-
-    def _stored_about(self) -> dict[str, str]:
-        store = self._workspace.store
-        found = stored_about([self._drug], store.documents.origins(), store, self._resources)
-        return found.get(self._drug.key, {})
-
-    def _store_papers(self, result: SourceResult) -> list[Document]:
-        """Stores every paper, even one that never names the drug, so that none is fetched twice."""
-        documents = self._workspace.store.documents
-        papers = self._allowed([document for document in result.documents if document.paper])
-        unusable = self._allowed([paper.document for paper in result.unusable])
-        documents.update_papers([*papers, *unusable])
-        documents.add(papers, result.name)
-        reasons = {paper.document.key: paper.unusable or "" for paper in result.unusable}
-        self._met.remember([*papers, *unusable], reasons)
-        return papers
-
-    def _keep(self, result: SourceResult) -> None:
-        others = self._allowed([document for document in result.documents if not document.paper])
-        pages = self._named(others)
-        self._workspace.store.documents.add(pages, result.name)
-        papers = [*(paper.key for paper in self._store_papers(result)), *result.stored]
-        about = self._stored_about() if papers else {}
-        named = [*(page.key for page in pages), *(key for key in papers if key in about)]
-        fresh = [key for key in named if key not in self._gathered.documents]
-        self._gathered.documents.update(dict.fromkeys(fresh, result.name))
-        allowed = len(others) + len(papers)
-        dropped = {
-            **result.dropped,
-            "forgotten": len(result.documents) + len(result.stored) - allowed,
-            "never names the drug": allowed - len(named),
-            ALSO_FOUND: len(named) - len(fresh) + result.dropped.get(ALSO_FOUND, 0),
-        }
-        self._gathered.sources.append(
-            SourceSummary(
-                name=result.name,
-                status=result.status,
-                reason=result.reason,
-                queries=list(result.queries),
-                read=result.read,
-                available=result.available,
-                cut=result.cut,
-                dropped={reason: count for reason, count in dropped.items() if count},
-            )
-        )
+async def refresh_label(network: HttpClient, repository: LabelRepository, drug: Drug) -> str | None:
+    """Fetches the drug's labels unless they are fresh. Returns a sentence if that failed."""
+    try:
+        await repository.refresh(network, drug)
+    except ServiceError as error:
+        return f"The current label could not be fetched: {str(error).rstrip('.')}."
+    return None
 
 
-def _versioned(document: Document) -> Document:
-    """Stored text never changes but pages do, so each state of a page is a document. They count as one."""
-    if document.kind is not Kind.PAGE:
-        return document
-    return replace(document, key=f"{document.key}#{digest(document.text)}")
+async def count_faers(
+    network: HttpClient,
+    drug: Drug,
+    store: Store,
+    coded: CodedTerms,
+    *,
+    before: datetime.date | None = None,
+    only: Collection[str] | None = None,
+) -> DrugFaers:
+    """openFDA's counts for every effect, or `only` for those with these ids. A failure is in the summary."""
+    counter = OpenFdaCounter(network, store.cache("faers online", int), before)
+    try:
+        counts = await counter.counts(drug, partial(terms_to_compare, coded=coded, only=only))
+    except ServiceError as error:
+        failure = f"No FAERS counts: openFDA {str(error).rstrip('.')}."
+        return DrugFaers(FaersSummary(source="openfda", failure=failure))
+    return from_openfda(counts, coded, only)

@@ -15,7 +15,7 @@ from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.reading.text.phrases import Tokens
 from labelgap.run.analysis import Analysis
 from labelgap.run.drug_files import missing_note
-from labelgap.run.faers_counts import from_imported
+from labelgap.run.faers_counts import best_counts, from_imported
 from labelgap.run.gathering import Gathered, Gatherer
 from labelgap.run.plan import Plan
 from labelgap.run.resources import Resources
@@ -35,7 +35,8 @@ def run(workspace: Workspace, plan: Plan, progress: Progress) -> tuple[Report, s
     # What earlier searches brought is read too, so a source that fails today takes no finding away.
     origins = list(filter(plan.reads, store.documents.origins()))
     found = stored_about([plan.drug], origins, store, resources).get(plan.drug.key, {}) | gathered.documents
-    faers = _faers(workspace, plan, gathered.faers)
+    imported = partial(from_imported, plan.drug, request.before, workspace.settings.home, store, resources)
+    faers = best_counts(gathered.faers, imported)
     has_reports = found or (faers and faers.summary.reports)
     if not has_reports and any(source.status == "failed" for source in gathered.sources):
         raise SourcesFailed(_nothing_reached(plan, gathered.sources))
@@ -71,18 +72,6 @@ def corroborate(report: Report, gathered: Gathered, resources: Resources) -> Non
     report.drug.medlineplus = gathered.medlineplus
     if gathered.medlineplus_text:
         _compare_with_medlineplus(report, gathered.medlineplus_text, resources.vocabulary)
-
-
-def _faers(workspace: Workspace, plan: Plan, online: DrugFaers | None) -> DrugFaers | None:
-    """openFDA's counts. Offline, or if openFDA gave nothing to compare with, those of the imported cases."""
-    if online and (online.summary.background or not online.summary.failure):
-        return online
-    home, store = workspace.settings.home, workspace.store
-    imported = from_imported(plan.drug, plan.request.before, home, store, plan.resources)
-    if online and imported and imported.summary.reports:
-        imported.summary.failure = f"{online.summary.failure} The imported cases are used instead."
-        return imported
-    return online or imported
 
 
 def _add_faers(report: Report, faers: DrugFaers, workspace: Workspace, plan: Plan) -> None:

@@ -18,6 +18,7 @@ from labelgap.core.errors import (
     SourcesFailed,
     StoreError,
     UnknownDrug,
+    UnknownName,
 )
 from labelgap.web.advice import plainly
 from labelgap.web.rendering import render
@@ -64,7 +65,7 @@ def status_of(error: LabelgapError) -> int:
 def install(app: FastAPI) -> None:
     @app.exception_handler(LabelgapError)
     def refused(request: Request, error: LabelgapError) -> Response:
-        suggestions = list(error.suggestions) if isinstance(error, UnknownDrug) else []
+        suggestions = list(error.suggestions) if isinstance(error, UnknownName) else []
         return reply(request, status_of(error), str(error), suggestions=suggestions)
 
     @app.exception_handler(RequestValidationError)
