@@ -66,6 +66,9 @@ class Stage:
                 evidence = _evidence(key, text, start, start + len(mention[1]), mention[2])
                 (aside if key in rejected else counted)[mention[2]].append(evidence)
         report = ranked(self._report(texts, counted, aside, rejected, model), DRUG, Comparison(_BACKGROUND))
+        return self.store_run(report)
+
+    def store_run(self, report):
         report.run, _ = self.store.runs.start_or_join(
             DRUG, report.request.model_dump_json(), uuid.uuid4().hex
         )
@@ -102,14 +105,18 @@ class Stage:
         verdict = Verdict(
             Status.UNLISTED, "Nothing is close.", nearest=Quote("Myalgia", "Adverse reactions", "L")
         )
-        pages = {key: _page(key, _MENTION.sub(r"\1", text)) for key, text in texts.items()}
+        pages = {
+            key: _page(key, _MENTION.sub(r"\1", text), key not in rejected) for key, text in texts.items()
+        }
         label = dict.fromkeys(("set_id", "date", "url", "maker")) | {"ingredients": [DRUG], "routes": []}
         return Report(
             created=datetime.datetime.now(datetime.UTC),
             request=RunRequest(drug="Lipitor", offline=True),
             drug=DrugSummary(name="Lipitor", ingredients=[DRUG], products={}),
             labels=[LabelSummary(title="LIPITOR", version="3", **label)],
-            sources=[SourceSummary(name="imported", documents=len(texts), relevant=len(texts))],
+            sources=[
+                SourceSummary(name="imported", documents=len(texts), relevant=len(texts) - len(rejected))
+            ],
             models={"reader": model},
             documents=DocumentCounts(
                 found=len(texts), merged=0, independent=len(texts), reporting=len(texts)
@@ -138,5 +145,6 @@ def _evidence(key, text, start, end, form):
     return Evidence(**_place(key, text), start=start, end=end, **details)
 
 
-def _page(key, text):
-    return RankedPassage(**_place(key, text), weight=1, severity="mild", confidence=1, reasons=[])
+def _page(key, text, kept):
+    severity = "mild" if kept else "none"
+    return RankedPassage(**_place(key, text), weight=1, severity=severity, confidence=1, reasons=[])

@@ -66,13 +66,17 @@ def test_filters_and_orders(client):
     )
     assert effects(client, "verdict=all&sort=ratio") == ["head whistle", "acne"]
     assert effects(client, "serious=true") == effects(client, "source=pubmed") == []
-    assert texts(page(client, f"{DRUG}?q=nothing"), ".empty h2") == ["No finding passes these filters"]
+    assert texts(page(client, f"{DRUG}?q=nothing"), ".empty h2") == [
+        "No effect in this search fits “nothing”"
+    ]
+    assert texts(page(client, f"{DRUG}?serious=true"), ".empty h2") == ["No finding passes these filters"]
 
 
 def test_the_next_open_finding_goes_round_to_those_that_were_skipped(client):
     first, second, last = [finding["effect_id"] for finding in client.get(f"/api{DRUG}").json()["findings"]]
     decide(client, "finding", effect_id=first, choice="confirmed")
     place = client.get(f"/api{DRUG}/findings/{last}").json()["place"]
+    assert place.pop("among") == "ranked"
     assert place == {"rank": 3, "of": 3, "open": 2, "previous": second, "next": None, "next_open": second}
 
 

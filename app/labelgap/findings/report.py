@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Iterator
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field, computed_field
 
@@ -72,6 +72,7 @@ class Evidence(Excerpt):
     rechallenge: bool = False
     also_blamed: list[str] = []
     other_drugs: list[str] = Field(default=[], description="Other drugs that the document names.")
+    marked_by: str | None = Field(default=None, description="The reviewer who added it as missed.")
     read_as: str | None = Field(default=None, description="The run's effect id, if a reviewer touched this.")
 
     @computed_field  # type: ignore[prop-decorator]
@@ -91,6 +92,8 @@ class RankedPassage(Excerpt):
     severity: str
     confidence: float
     reasons: list[str]
+    repeats: list[str] = Field(default=[], description="Further documents that count as one with it.")
+    overturned: bool = Field(default=False, description="A reviewer reversed the network's judgement.")
 
 
 class Counts(BaseModel):
@@ -220,7 +223,18 @@ class Finding(BaseModel):
     decision: Decided | None = None
     overruled: Overruled | None = None
     includes: list[str] = Field(default=[], description="Effects that a reviewer merged into this one.")
+    merged_decisions: dict[str, Decided] = Field(default={}, description="The decisions on those, by effect.")
     evidence: list[Evidence] = Field(description="One passage per independent report, most telling first.")
+
+
+class Place(NamedTuple):
+    """Where a document names an effect."""
+
+    document: str
+    start: int
+    end: int
+    source: str
+    reporter: Reporter
 
 
 class SetAside(BaseModel):
@@ -231,6 +245,9 @@ class SetAside(BaseModel):
     reason: str
     documents: int
     evidence: list[Evidence]
+    further: list[Place] = Field(
+        default=[], description="For the Set aside tab. Other replies leave it empty."
+    )
 
 
 class DrugSummary(BaseModel):

@@ -12,6 +12,9 @@ from labelgap.findings.report import Excerpt, Finding, Report, SetAside
 from labelgap.findings.request import validated
 from labelgap.store.documents import Documents
 
+# A stored run has them all, for the workbench to page through.
+PAGES_IN_A_VIEW = 20
+
 Holder = TypeVar("Holder", Finding, SetAside)
 Shown = TypeVar("Shown", bound=Excerpt)
 
@@ -50,10 +53,10 @@ def viewed(report: Report, view: View, documents: Documents) -> Report:
             "faers_signals": [
                 s for s in report.faers_signals if view.listed or s.status is not Status.LISTED
             ],
-            "groups": _trimmed(report.groups, view.evidence),
-            "set_aside": _trimmed(report.set_aside, view.evidence if view.set_aside else 0),
-            "passages": _copied(report.passages),
-            "rejected": _copied(report.rejected),
+            "groups": _trimmed_aside(report.groups, view.evidence),
+            "set_aside": _trimmed_aside(report.set_aside, view.evidence if view.set_aside else 0),
+            "passages": _copied(report.passages[:PAGES_IN_A_VIEW]),
+            "rejected": _copied(report.rejected[:PAGES_IN_A_VIEW]),
         }
     )
     fill(list(shown.excerpts()), documents)
@@ -74,6 +77,13 @@ def fill(excerpts: list[Excerpt], documents: Documents) -> None:
 
 def _trimmed(holders: list[Holder], limit: int) -> list[Holder]:
     return [holder.model_copy(update={"evidence": _copied(holder.evidence[:limit])}) for holder in holders]
+
+
+def _trimmed_aside(entries: list[SetAside], limit: int) -> list[SetAside]:
+    trimmed = _trimmed(entries, limit)
+    for entry in trimmed:
+        entry.further = []
+    return trimmed
 
 
 def _copied(excerpts: list[Shown]) -> list[Shown]:

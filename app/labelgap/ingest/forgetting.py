@@ -10,7 +10,7 @@ from labelgap.core.document import Document, Kind, site_of
 from labelgap.core.drug import drug_key
 from labelgap.core.errors import BadInput, Busy
 from labelgap.findings import ranking
-from labelgap.findings.report import Finding, Report, SetAside
+from labelgap.findings.report import Finding, RankedPassage, Report, SetAside
 from labelgap.run.resources import Resources
 from labelgap.run.workspace import Workspace
 from labelgap.sources.cleaning.authors import hashed_author, is_placeholder
@@ -110,8 +110,8 @@ def _report_without(keys: set[str], drugs: Collection[str], stored: dict[str, An
     report.lone_serious = _findings_without(report.lone_serious, keys, report)
     report.groups = _groups_without(report.groups, keys)
     report.set_aside = _groups_without(report.set_aside, keys)
-    report.passages = [passage for passage in report.passages if passage.document not in keys]
-    report.rejected = [passage for passage in report.rejected if passage.document not in keys]
+    report.passages = _pages_without(report.passages, keys)
+    report.rejected = _pages_without(report.rejected, keys)
     report.notes = list(dict.fromkeys([*report.notes, OUT_OF_DATE]))
     return report.model_dump(mode="json", exclude_defaults=True)
 
@@ -130,9 +130,16 @@ def _findings_without(findings: list[Finding], keys: set[str], report: Report) -
     return sorted(kept, key=ranking.by_score)
 
 
+def _pages_without(pages: list[RankedPassage], keys: set[str]) -> list[RankedPassage]:
+    for page in pages:
+        page.repeats = [key for key in page.repeats if key not in keys]
+    return [page for page in pages if page.document not in keys]
+
+
 def _groups_without(groups: list[SetAside], keys: set[str]) -> list[SetAside]:
     for group in groups:
         evidence = [each for each in group.evidence if each.document not in keys]
-        group.documents -= len(group.evidence) - len(evidence)
-        group.evidence = evidence
+        further = [place for place in group.further if place.document not in keys]
+        group.documents -= len(group.evidence) - len(evidence) + len(group.further) - len(further)
+        group.evidence, group.further = evidence, further
     return [group for group in groups if group.documents]

@@ -42,7 +42,7 @@ def apply_corrections(original: RunEvidence, decisions: Sequence[Decision]) -> C
             judged |= _reports_judged(result, original, decision)
     result.applied |= {decision.id: effect_id for (_, effect_id), decision in judged.items()}
     restored = _restored(original, result.pages)
-    touched = {*restored, *result.merged_into, *(effect_id for _, effect_id in judged)}
+    touched = {*restored, *original.added, *result.merged_into, *(effect_id for _, effect_id in judged)}
     touched.update(id_ for page in result.pages for id_ in original.effects_in(page))
     touched.update(d.target_id for d in judged.values() if d.target_id)
     below_floor = original.evidence.keys() - original.findings.keys()

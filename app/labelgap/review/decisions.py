@@ -37,7 +37,14 @@ def has_grown(before: int, now: int, *, serious: bool = False) -> bool:
 
 
 def training_decisions(store: Store) -> list[Decision]:
-    """The merges in force, and the decisions on passages and pages whose documents are still stored."""
-    decided = in_force(store.decisions.about([Subject.PASSAGE, Subject.PAGE, Subject.MERGE]))
+    """The merges in force, and what was said of passages, pages and missed effects of stored documents."""
+    decided = in_force(store.decisions.about([Subject.PASSAGE, Subject.PAGE, Subject.MERGE, Subject.MISSED]))
+    # A marked effect is a passage like any other, and what was then said of that passage has the last word.
+    judged = {(d.drug, d.effect_id, d.document, d.start) for d in decided if d.subject is Subject.PASSAGE}
+    decided = [
+        d
+        for d in decided
+        if d.subject is not Subject.MISSED or (d.drug, d.effect_id, d.document, d.start) not in judged
+    ]
     stored = store.documents.get([decision.document for decision in decided if decision.document])
     return [decision for decision in decided if not decision.document or decision.document in stored]

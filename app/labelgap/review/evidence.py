@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
-from labelgap.findings.report import Evidence, Report
+from labelgap.findings.report import Evidence, Excerpt, Report
 from labelgap.findings.tally import Reason
 from labelgap.review.decisions import PassageChoice
 from labelgap.store.decisions import Decision, Span
@@ -24,18 +25,44 @@ def span_of(evidence: Evidence) -> Span:
 class RunEvidence:
     """A stored report, indexed. It never changes, so make one for each run and reuse it."""
 
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, added: Mapping[str, Sequence[Evidence]] | None = None) -> None:
+        """`added` holds, by effect id, the reports that reviewers marked as missed."""
         self.report = report
+        self.added = added or {}
         self.findings = {f.effect_id: f for f in report.every_finding()}
         self.names = {entry.effect_id: entry.effect for entry in report.set_aside}
         self.names |= {id_: finding.effect for id_, finding in self.findings.items()}
         self.evidence = self._set_aside(Reason.BELOW_FLOOR)
         self.evidence |= {id_: finding.evidence for id_, finding in self.findings.items()}
+        self.evidence |= {id_: [*self.evidence.get(id_, ()), *more] for id_, more in self.added.items()}
         self.rejected = self._set_aside(Reason.REJECTED)
         self._in_page: dict[str, dict[str, Evidence]] = defaultdict(dict)
         for effect_id, reports in self.evidence.items():
             for each in reports:
                 self._in_page[page_of(each.document)][effect_id] = each
+
+    def read(self, document: str) -> Excerpt | None:
+        """A passage of this document or of its original, if the run read it."""
+        return self._passages.get(document) or self._passages.get(self._originals.get(document, ""))
+
+    def repeated_in(self, document: str, reports: Iterable[Evidence]) -> bool:
+        """Whether one of the reports is from this document, from a copy of it or from the same writer."""
+        original, *others = (
+            self._originals.get(key, key) for key in (document, *(r.document for r in reports))
+        )
+        return page_of(original) in map(page_of, others)
+
+    @cached_property
+    def _passages(self) -> dict[str, Excerpt]:
+        return {excerpt.document: excerpt for excerpt in reversed(list(self.report.excerpts()))}
+
+    @cached_property
+    def _originals(self) -> dict[str, str]:
+        pages = (*self.report.passages, *self.report.rejected)
+        # Copies that were judged differently have a page in each list, and one of the two stands for all.
+        return {
+            key: page.document for page in pages if page.repeats for key in (page.document, *page.repeats)
+        }
 
     def effects_in(self, page: str) -> Iterable[str]:
         return self._in_page.get(page, {}).keys()

@@ -1,17 +1,22 @@
 """Describe a drug's decisions for its History tab and for the API."""
 
 import datetime
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from labelgap.core.document import Document
 from labelgap.findings.report import Finding
 from labelgap.review.corrections import Corrections
-from labelgap.review.decisions import PassageChoice
+from labelgap.review.decisions import PageChoice, PassageChoice
 from labelgap.review.reviewed import Reviewed
+from labelgap.review.wording import counted
 from labelgap.store.decisions import Decision, ReviewContext, Subject, in_force
 from labelgap.store.documents import Documents
+
+PAGE_CHARACTERS = 90
 
 
 class HistoryEntry(BaseModel):
@@ -28,6 +33,8 @@ class HistoryEntry(BaseModel):
     effect: str | None
     target_id: str | None
     document: str | None
+    page: str | None = Field(description="The document's title or opening words. Null once it is erased.")
+    words: str | None = Field(description="The words that were judged or marked in it.")
     start: int | None
     end: int | None
     removed: int = Field(description="Documents that it rested on and that have since been erased.")
@@ -40,20 +47,20 @@ def entries(
     """Describes the decisions in `shown`. The drug's whole `history` tells whether each still stands."""
     states = {d.id: "undo" for d in history if d.undoes} | {d.undoes: "undone" for d in history if d.undoes}
     states |= {decision.id: "stands" for decision in in_force(history)}
-    stored = documents.get(list({key for decision in shown for key in _rests_on(decision)})).keys()
-    return [_entry(d, states.get(d.id, "replaced"), len(_rests_on(d) - stored)) for d in shown]
+    stored = documents.get(list({key for decision in shown for key in _rests_on(decision)}))
+    return [_entry(d, states.get(d.id, "replaced"), stored) for d in shown]
 
 
 def on_finding(reviewed: Reviewed, finding: Finding) -> list[Decision]:
     """What was decided about a finding, its passages and the effects merged into it, newest first."""
     effect_id, corrections = finding.effect_id, reviewed.corrections
     inherited = {signed.id for signed in (finding.decision, finding.overruled) if signed}
-    struck = {evidence.document for evidence in corrections.struck.get(effect_id, ())}
+    pages = {evidence.document for evidence in reviewed.passages(finding)}
     return [
         decision
         for decision in reversed(reviewed.history)
         if decision.id in inherited
-        or (decision.subject is Subject.PAGE and decision.document in struck)
+        or (decision.subject is Subject.PAGE and decision.document in pages)
         or effect_id in map(corrections.final, _effects(decision, corrections))
     ]
 
@@ -75,9 +82,29 @@ def summary(decision: Decision) -> str:
             words = f"passage on {effect}: right"
         case Subject.PASSAGE:
             words = f"passage on {effect}: not counted ({choice})"
+        case Subject.MISSED:
+            words = f"missed effect marked: {effect}"
         case Subject.PAGE:
             words = f"page marked {choice}"
     return f"Undid “{words}”" if decision.undoes else words[:1].upper() + words[1:]
+
+
+def outcome(decision: Decision, before: Reviewed, after: Reviewed) -> str:
+    """What judging a page, or marking an effect in it, did to the counts. Empty for other decisions."""
+    if decision.subject not in (Subject.PAGE, Subject.MISSED) or not (key := decision.document):
+        return ""
+    was, now = ({e.effect_id: e for e in each.counted_on([key])[key]} for each in (before, after))
+    if added := [now[id_] for id_ in now if id_ not in was]:
+        return (
+            "It now counts for "
+            + ", ".join(f"{e.effect} ({counted(e.reports, 'report')})" for e in added)
+            + "."
+        )
+    if dropped := [was[id_].effect for id_ in was if id_ not in now]:
+        return f"It no longer counts for {', '.join(dropped)}."
+    if decision.choice == PageChoice.RELEVANT and not now:
+        return "No effect was found in it, so add the one that was missed."
+    return ""
 
 
 def _effects(decision: Decision, corrections: Corrections) -> list[str]:
@@ -93,7 +120,23 @@ def _rests_on(decision: Decision) -> set[str]:
     return {decision.document} if decision.document else {key for key, _, _ in spans}
 
 
-def _entry(decision: Decision, state: str, removed: int) -> HistoryEntry:
+def _page(document: Document) -> str:
+    opening = textwrap.shorten(
+        (document.title or document.text)[: 2 * PAGE_CHARACTERS], PAGE_CHARACTERS, placeholder="…"
+    )
+    details = ", ".join(str(each) for each in (document.kind, document.product, document.date) if each)
+    return f"“{opening}” ({details})"
+
+
+def _entry(decision: Decision, state: str, stored: Mapping[str, Document]) -> HistoryEntry:
+    document = stored.get(decision.document or "")
     plain = {name: getattr(decision, name) for name in HistoryEntry.model_fields if hasattr(decision, name)}
-    worked_out = {"when": decision.created, "summary": summary(decision), "state": state, "removed": removed}
+    worked_out = {
+        "when": decision.created,
+        "summary": summary(decision),
+        "state": state,
+        "removed": len(_rests_on(decision) - stored.keys()),
+        "page": document and _page(document),
+        "words": document.text[decision.start : decision.end] if document and decision.end else None,
+    }
     return HistoryEntry.model_validate(plain | worked_out)

@@ -7,8 +7,10 @@ from labelgap.core.drug import drug_key
 from labelgap.core.errors import BadInput
 from labelgap.core.label import Status
 from labelgap.findings.report import Finding
+from labelgap.findings.tally import CIRCUMSTANCES
 from labelgap.review.decisions import FindingChoice, PageChoice, PassageChoice
-from labelgap.review.evidence import span_of
+from labelgap.review.evidence import page_of, span_of
+from labelgap.review.missed import locate
 from labelgap.review.reviewed import Reviewed
 from labelgap.review.wording import label_name
 from labelgap.run.workspace import Workspace
@@ -69,6 +71,42 @@ class DecisionRecorder:
         if not self._workspace.store.documents.get([document]):
             raise BadInput("That document is not stored. It may have been erased.")
         return self._add(Subject.PAGE, choice, self._seen(), document=document)
+
+    def mark_missed(self, document: str, words: str, near: int = 0, effect: str | None = None) -> Decision:
+        """Counts the document as a report of `effect`, or else of what its `words` mean."""
+        reviewed = self._reviewed
+        stored = self._workspace.store.documents.get([document]).get(document)
+        if stored is None or not reviewed.original.read(document):
+            raise BadInput("This search did not read that document. Search again, and mark it there.")
+        if reviewed.corrections.pages.get(page_of(document)) == PageChoice.IRRELEVANT:
+            raise BadInput(
+                "This page is marked not relevant, so nothing in it counts. Mark it relevant first."
+            )
+        start, end = locate(words, stored.text, near)
+        effect_id, name = (
+            self._effect_called(effect.strip()) if effect else self._meaning(stored.text[start:end])
+        )
+        if finding := reviewed.finding(reviewed.corrections.final(effect_id)):
+            if reviewed.original.repeated_in(document, finding.evidence):
+                raise BadInput(f"This report already counts for {finding.effect}.")
+            if reviewed.original.repeated_in(document, reviewed.passages(finding)):
+                raise BadInput(f"A reviewer took this report out of {finding.effect}. Judge it again there.")
+        place = {"document": document, "start": start, "end": end}
+        return self._add(
+            Subject.MISSED, PassageChoice.RIGHT, self._seen(), effect_id=effect_id, effect=name, **place
+        )
+
+    def _meaning(self, words: str) -> tuple[str, str]:
+        """The id and name of the effect that a reporter's words mean. No dictionary need have it."""
+        resources = self._workspace.resources()
+        effects = resources.normaliser.effects([words.lower()])[0]
+        if effects[1:]:
+            names = ", ".join(effect.name for effect in effects)
+            raise BadInput(f"These words name several effects ({names}). Mark one at a time, or name one.")
+        if not effects or resources.normaliser.is_vague(effects[0]) or effects[0].system == CIRCUMSTANCES:
+            raise BadInput("These words alone name no exact side effect. Choose the effect that they mean.")
+        effect = resources.vocabulary.base(effects[0])
+        return effect.id, effect.name
 
     def _finding(self, effect_id: str) -> Finding:
         finding = self._reviewed.finding(effect_id)

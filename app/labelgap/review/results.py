@@ -11,6 +11,7 @@ from labelgap.core.progress import Progress
 from labelgap.findings.report import Report
 from labelgap.labels.repository import LabelRepository
 from labelgap.review.evidence import RunEvidence
+from labelgap.review.missed import with_missed
 from labelgap.review.reviewed import Reviewed, apply_decisions
 from labelgap.run.plan import Plan
 from labelgap.run.runner import Runner, inputs_digest
@@ -89,7 +90,8 @@ class ResultRepository:
         history = self._history(drug_key(original.report.drug.ingredients))
         named = (pair for d in history for pair in ((d.effect_id, d.effect), (d.target_id, d.target)))
         names = dict(named) | original.names
-        return apply_decisions(original, history, lambda id_: judge(id_, names.get(id_) or id_))
+        marked = with_missed(original, history, self._store.documents)
+        return apply_decisions(marked, history, lambda id_: judge(id_, names.get(id_) or id_))
 
     def _history(self, drug: str) -> list[Decision]:
         """Returns a drug's decisions. They are never changed, so only the new ones are fetched."""

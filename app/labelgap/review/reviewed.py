@@ -1,6 +1,6 @@
 """Apply reviewers' decisions to a stored report, recount its findings, and return a new report."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from labelgap.core.label import Status, Verdict
@@ -8,12 +8,13 @@ from labelgap.core.mention import Effect
 from labelgap.findings import ranking
 from labelgap.findings.disproportion import Disproportion, disproportion
 from labelgap.findings.faers import by_strength
-from labelgap.findings.report import Decided, Evidence, FaersSignal, Finding, Overruled, RankedPassage, Report
+from labelgap.findings.report import Decided, Evidence, FaersSignal, Finding, Overruled, Report
 from labelgap.findings.sorting import Floor, aside_as, finding_of
 from labelgap.findings.tally import Reason
 from labelgap.review.corrections import Corrections, apply_corrections
 from labelgap.review.decisions import FindingChoice, has_grown
 from labelgap.review.evidence import RunEvidence, page_of
+from labelgap.review.pages import effects_by_page, judged_pages, without_restored
 from labelgap.store.decisions import Decision, Subject, in_force, not_undone
 
 CORRECTED = "corrected by a reviewer"
@@ -23,8 +24,16 @@ DescribeEffect = Callable[[str], tuple[Effect, Verdict] | None]
 
 
 @dataclass(frozen=True, slots=True)
+class CountedEffect:
+    effect_id: str
+    effect: str
+    # All its reports, from any page.
+    reports: int
+
+
+@dataclass(frozen=True, slots=True)
 class Reviewed:
-    """A report with the decisions applied. `original` is the stored run, which never changes."""
+    """A report with the decisions applied. `original` is the stored run, with any missed effects added."""
 
     report: Report
     # By effect id, with those that corrections took out of the report's lists.
@@ -47,6 +56,23 @@ class Reviewed:
         each = {evidence.document: evidence for evidence in both}.values()
         return sorted(each, key=lambda evidence: (ranking.by_strength(evidence), evidence.document))
 
+    def counted_on(self, documents: Iterable[str]) -> dict[str, list[CountedEffect]]:
+        """For each of these documents, the effects that its page counts for."""
+        by_page = effects_by_page(self.original, self.corrections)
+        return {
+            key: list(filter(None, map(self._counted, by_page.get(page_of(key), ())))) for key in documents
+        }
+
+    def _counted(self, effect_id: str) -> CountedEffect | None:
+        if finding := self.findings.get(effect_id):
+            return CountedEffect(effect_id, finding.effect, finding.reports)
+        # A restored page may also name what is too general to count.
+        if effect_id in self.corrections.evidence:
+            return None
+        return CountedEffect(
+            effect_id, self.original.names[effect_id], len(self.original.evidence[effect_id])
+        )
+
 
 def apply_decisions(original: RunEvidence, history: Sequence[Decision], describe: DescribeEffect) -> Reviewed:
     decisions = [decision for decision in in_force(history) if decision.subject is not Subject.SIGNAL]
@@ -59,7 +85,10 @@ def apply_decisions(original: RunEvidence, history: Sequence[Decision], describe
             effect_id == decision.effect_id or _carries_over(findings[effect_id], decision)
         ):
             effect_id = decision.effect_id or ""
-            if effect_id in corrections.merged_into or not (described := describe(effect_id)):
+            if effect_id in corrections.merged_into:
+                _keep_in_sight(decision, findings, corrections.final(effect_id), history)
+                continue
+            if not (described := describe(effect_id)):
                 continue
             # This run has no report of the effect, but the decision must still be visible.
             findings[effect_id] = finding_of(*described, [])
@@ -110,6 +139,17 @@ def _recounted_disproportion(
     others = old.c + old.d
     elsewhere = min(others, old.c + sum(part.disproportion.c for part in merged if part.disproportion))
     return disproportion(reports, max(0, old.a + old.b - reports), elsewhere, others - elsewhere)
+
+
+def _keep_in_sight(
+    decision: Decision, findings: dict[str, Finding], home: str, history: Sequence[Decision]
+) -> None:
+    """Shows the decision on a merged effect on the finding that it joined, which it does not decide."""
+    if decision.subject is Subject.FINDING and home in findings:
+        own = {decision.effect or "": _decided(decision, decision.seen.reports or 0, history)}
+        findings[home] = findings[home].model_copy(
+            update={"merged_decisions": {**findings[home].merged_decisions, **own}}
+        )
 
 
 def _carries_over(finding: Finding, decision: Decision) -> bool:
@@ -172,22 +212,21 @@ def _rebuilt_report(original: RunEvidence, findings: dict[str, Finding], correct
         for name in ["refuted"] if _is_refuted(finding.decision) else floor.lists_of(finding) or ["few"]:
             lists[name].append(finding)
     recounted_ids = findings.keys() | corrections.merged_into.keys()
-    kept = [e for e in report.set_aside if e.reason != Reason.BELOW_FLOOR or e.effect_id not in recounted_ids]
+    kept = [
+        without_restored(e, corrections)
+        for e in report.set_aside
+        if e.reason != Reason.BELOW_FLOOR or e.effect_id not in recounted_ids
+    ]
     few = [aside_as(finding, Reason.BELOW_FLOOR, finding.evidence) for finding in lists.pop("few")]
     struck = [
         aside_as(findings[i], CORRECTED, found) for i, found in corrections.struck.items() if i in findings
     ]
     rest = {
-        "set_aside": [*kept, *(entry for entry in (*few, *struck) if entry.documents)],
-        "passages": _with_page_judgements(report.passages, corrections),
-        "rejected": _with_page_judgements(report.rejected, corrections),
+        "set_aside": [entry for entry in (*kept, *few, *struck) if entry.documents],
+        **judged_pages(original, corrections),
     }
     return report.model_copy(update={**lists, **rest})
 
 
 def _is_refuted(decision: Decided | None) -> bool:
     return decision is not None and decision.choice == FindingChoice.REFUTED and not decision.grown
-
-
-def _with_page_judgements(passages: Sequence[RankedPassage], corrections: Corrections) -> list[RankedPassage]:
-    return [p.model_copy(update={"judgement": corrections.pages.get(page_of(p.document))}) for p in passages]

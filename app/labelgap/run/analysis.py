@@ -1,7 +1,7 @@
 """The offline half of a run: from a drug's documents to its unranked report."""
 
 import datetime
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 
@@ -11,6 +11,7 @@ from labelgap.core.label import Label, Status
 from labelgap.core.progress import Progress
 from labelgap.findings import copies, sorting, thresholds
 from labelgap.findings.claims import RunDocument
+from labelgap.findings.further import add_further
 from labelgap.findings.report import (
     DocumentCounts,
     DrugSummary,
@@ -30,8 +31,6 @@ from labelgap.run.selection import excluded, routes_differ
 from labelgap.run.stored_reading import annotate_stored, check_stored, stored_assessments, stored_vectors
 from labelgap.store.backgrounds import DrugCounts
 from labelgap.store.store import Store
-
-PASSAGES_SHOWN = 20
 
 
 class Analysis:
@@ -83,8 +82,8 @@ class Analysis:
             lone_serious=result.lone_serious,
             groups=sorted(result.groups, key=lambda group: (-group.documents, group.effect)),
             set_aside=result.set_aside,
-            passages=self._passages([doc for doc in docs if doc.judgement.relevant]),
-            rejected=self._passages([doc for doc in docs if not doc.judgement.relevant]),
+            passages=_pages(docs, relevant=True),
+            rejected=_pages(docs, relevant=False),
         )
         return report, counts
 
@@ -146,6 +145,7 @@ class Analysis:
         for effect, claims in circumstances(docs, self._drug.key, self._resources.vocabulary).items():
             group = sorting.set_aside(effect, effect.name, claims, self._drug.key, sorting.PASSAGES_PER_GROUP)
             result.groups.append(group)
+        add_further(result, tallied)
         self._note_class([*result.findings, *result.single_reports, *result.lone_serious], tallied)
         return result
 
@@ -164,12 +164,18 @@ class Analysis:
         products = dict(Counter(filter(None, own)).most_common())
         return DrugSummary(name=self._drug.name, ingredients=list(self._drug.ingredients), products=products)
 
-    def _passages(self, docs: Sequence[RunDocument]) -> list[RankedPassage]:
-        originals = {doc.group: doc for doc in reversed(docs)}.values()
-        ordered = sorted(
-            originals, key=lambda doc: (-round(doc.assessment.passage.weight, 2), doc.document.key)
-        )
-        return [doc.ranked_passage() for doc in ordered[:PASSAGES_SHOWN]]
+
+def _pages(docs: Sequence[RunDocument], *, relevant: bool) -> list[RankedPassage]:
+    """The best passage of each independent document that was kept, or rejected. The weightiest come first."""
+    groups: dict[int, list[RunDocument]] = defaultdict(list)
+    for doc in docs:
+        groups[doc.group].append(doc)
+    pages = []
+    for members in groups.values():
+        if first := next((doc for doc in members if doc.judgement.relevant == relevant), None):
+            pages.append(first.ranked_passage())
+            pages[-1].repeats = [doc.document.key for doc in members if doc is not first]
+    return sorted(pages, key=lambda page: (-page.weight, page.document))
 
 
 def _counted(

@@ -63,6 +63,8 @@ class Subject(StrEnum):
     MERGE = "merge"
     PASSAGE = "passage"
     PAGE = "page"
+    # An effect that the readers missed in a document, and that a reviewer marked.
+    MISSED = "missed"
     # A FAERS signal. It is decided apart from a finding of the same effect.
     SIGNAL = "signal"
 

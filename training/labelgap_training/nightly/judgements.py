@@ -36,7 +36,8 @@ class Judged:
 
     @property
     def passages(self) -> list[Decision]:
-        return [d for d in self.decisions if d.subject is Subject.PASSAGE and d.choice in UPHELD + STRUCK]
+        """An effect that a reviewer marked as missed is a passage that is right."""
+        return [d for d in self.decisions if d.subject is not Subject.PAGE and d.choice in UPHELD + STRUCK]
 
     def answer(self, annotated: Annotated, vocabulary: Vocabulary) -> str | None:
         """Reviewers don't grade severity, so the effects that the readers found do."""

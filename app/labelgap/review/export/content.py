@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from labelgap.core.document import Document, Kind
 from labelgap.core.label import Status
 from labelgap.findings.report import Excerpt, FaersSignal, Finding, Report
-from labelgap.findings.views import fill
+from labelgap.findings.views import PAGES_IN_A_VIEW, fill
 from labelgap.review.decisions import PageChoice
 from labelgap.review.reviewed import Reviewed
 from labelgap.store.decisions import Decision
@@ -46,7 +46,10 @@ def export_content(
     rows = list(_rows(reviewed, listed))
     evidence: list[Excerpt] = [evidence for row in rows for evidence in row.finding.evidence]
     fill(evidence, documents)
-    cited = [*evidence, *(p for p in reviewed.report.passages if p.judgement != PageChoice.IRRELEVANT)]
+    cited = [
+        *evidence,
+        *(p for p in reviewed.report.passages[:PAGES_IN_A_VIEW] if p.judgement != PageChoice.IRRELEVANT),
+    ]
     keys = list(dict.fromkeys(excerpt.document for excerpt in cited if excerpt.kind is Kind.PAPER))
     stored = documents.get(keys)
     papers = [stored[key] for key in keys if key in stored]
@@ -77,7 +80,8 @@ def _rows(reviewed: Reviewed, listed: bool) -> Iterator[ExportRow]:
 
 
 def _judged(finding: Finding | FaersSignal) -> bool:
-    return bool(finding.decision or finding.overruled)
+    merged = isinstance(finding, Finding) and finding.merged_decisions
+    return bool(finding.decision or finding.overruled or merged)
 
 
 def _copy(finding: Finding) -> Finding:

@@ -88,20 +88,41 @@ class OnPage(_DecisionRequest):
         return recorder.judge_page(self.document, self.choice)
 
 
+class Missed(_DecisionRequest):
+    subject: Literal["missed"]
+    document: Key
+    words: str = Field(
+        min_length=1, max_length=limits.NAME_CHARACTERS, description="As the document has them."
+    )
+    start: int = Field(
+        default=0, ge=0, description="If the words occur twice, those nearest to this offset count."
+    )
+    effect: Name | None = Field(default=None, description="Its name. By default, what the words mean.")
+
+    def record(self, recorder: DecisionRecorder) -> Decision:
+        return recorder.mark_missed(self.document, self.words, self.start, self.effect)
+
+
+class Recorded(history.HistoryEntry):
+    outcome: str = Field(description="What a decision on a page or a missed effect did to the counts.")
+
+
 DecisionRequest = Annotated[
-    OnFinding | OnSignal | OnVerdict | Merge | OnPassage | OnPage, Body(discriminator="subject")
+    OnFinding | OnSignal | OnVerdict | Merge | OnPassage | OnPage | Missed, Body(discriminator="subject")
 ]
 
 
 @router.post("/api/drugs/{name}/decisions", status_code=201)
-def decide(asked: DecisionRequest, latest: Latest, results: Results, user: Reviewer) -> history.HistoryEntry:
+def decide(asked: DecisionRequest, latest: Latest, results: Results, user: Reviewer) -> Recorded:
     """Add a decision to the drug's history. It shows at once, wherever the drug's findings do."""
     # A newer run may have finished while the reviewer was reading.
     looked_at = (
         results.latest(drug_key(latest.report.drug.ingredients), asked.run or latest.report.run) or latest
     )
     recorder = DecisionRecorder(results.workspace, looked_at, user.name, asked.note)
-    return _entry(asked.record(recorder), results)
+    decision = asked.record(recorder)
+    outcome = history.outcome(decision, looked_at, results.over(looked_at.report))
+    return Recorded(**dict(_entry(decision, results)), outcome=outcome)
 
 
 @router.post("/api/decisions/{decision_id}/undo", status_code=201)

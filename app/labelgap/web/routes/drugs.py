@@ -1,4 +1,7 @@
-"""A drug's page and its tabs, which show its last complete search or the run that `?run=` names."""
+"""A drug's findings and history, and what all its tabs share.
+
+Each tab shows the drug's last complete search, or the run that `?run=` names.
+"""
 
 import datetime
 from collections.abc import Sequence
@@ -17,14 +20,15 @@ from labelgap.findings.report import (
     Finding,
     LabelSummary,
     RankedPassage,
-    SetAside,
     SourceSummary,
 )
 from labelgap.findings.request import RunRequest
 from labelgap.findings.views import fill
 from labelgap.review import history
 from labelgap.review.highlights import Segment, segments
-from labelgap.review.queue import Filters, is_open, next_open, queue
+from labelgap.review.lookup import Sought, Whereabouts, sought, unreported
+from labelgap.review.pages import standing
+from labelgap.review.queue import Filters, elsewhere, is_open, next_open, queue
 from labelgap.review.reviewed import Reviewed
 from labelgap.review.wording import limits_of, why_empty
 from labelgap.run.workspace import Workspace
@@ -59,6 +63,7 @@ class Overview(BaseModel):
     later_run: str | None = Field(description="A later search that is incomplete, and so is not shown here.")
     outdated: bool = Field(description="Documents, labels or models have changed since the run.")
     watched: bool
+    overturned: int = Field(description="Pages whose relevance a reviewer reversed.")
     tabs: dict[str, int]
 
 
@@ -72,6 +77,12 @@ class FindingsTab(BaseModel):
     filters: Filters
     paging: Paging
     findings: list[Finding] = Field(description="Without their passages, which each finding's page has.")
+    reports: list[HighlightedPassage | None] = Field(description="Among single reports: each one's passage.")
+    meant: list[str] = Field(description="The effects that the words in `q` were taken to mean.")
+    elsewhere: list[Whereabouts] = Field(description="Where else the effect or the decision asked for is.")
+    unreported: list[Finding] = Field(
+        description="What `q` means and nobody reports, with the label's verdict."
+    )
     open: int = Field(description="How many of the filtered findings await a decision.")
     first_open: str | None
     refuted: int
@@ -79,20 +90,6 @@ class FindingsTab(BaseModel):
     years: list[int]
     lone_serious: list[Finding]
     why_empty: tuple[str, str] | None = Field(description="A heading and a sentence, if there is no finding.")
-
-
-class PassagesTab(BaseModel):
-    overview: Overview
-    passages: list[HighlightedPassage]
-
-
-class SetAsideTab(BaseModel):
-    overview: Overview
-    reasons: dict[str, int] = Field(description="Effects per reason.")
-    reason: str
-    paging: Paging
-    entries: list[SetAside]
-    passages: list[list[HighlightedPassage]] = Field(description="A few for each entry.")
 
 
 class HistoryTab(BaseModel):
@@ -108,8 +105,9 @@ def _overview(reviewed: Latest, results: Results) -> Overview:
     tabs = {
         "findings": sum(finding.status is not Status.LISTED for finding in report.findings),
         "faers": sum(signal.status is not Status.LISTED for signal in report.faers_signals),
-        "passages": len(report.passages),
-        "rejected": len(report.rejected),
+        "singles": len(report.below_floor()),
+        "passages": standing(report.passages, report.rejected),
+        "rejected": standing(report.rejected, report.passages),
         "history": len(reviewed.history),
     }
     product = drug.product if drug else None
@@ -125,6 +123,7 @@ def _overview(reviewed: Latest, results: Results) -> Overview:
         later_run=later.id if own_page and later and later.id != report.run else None,
         outdated=results.is_outdated(report),
         watched=store.watches.has(key),
+        overturned=sum(page.overturned for page in (*report.passages, *report.rejected)),
         tabs=tabs,
     )
 
@@ -133,13 +132,25 @@ RunOverview = Annotated[Overview, Depends(_overview)]
 Filtered = Annotated[Filters, Depends()]
 
 
+def _wanted(filters: Filtered, results: Results) -> Sought:
+    return sought(filters.q, results.workspace.resources())
+
+
+Wanted = Annotated[Sought, Depends(_wanted)]
+
+
 @page(router, "/drugs/{name}", "drug.html")
 def drug_findings(
-    overview: RunOverview, reviewed: Latest, filters: Filtered, page: PageNumber = 1
+    overview: RunOverview,
+    reviewed: Latest,
+    results: Results,
+    filters: Filtered,
+    wanted: Wanted,
+    page: PageNumber = 1,
 ) -> FindingsTab:
-    """The findings of a drug, filtered and sorted. This never starts a run."""
+    """The findings or the single reports of a drug, filtered and sorted. This never starts a run."""
     report = reviewed.report
-    chosen = queue(reviewed, filters)
+    chosen = queue(reviewed, filters, wanted)
     shown, paging = paged(chosen, page, ROWS)
     first = next_open(chosen, None)
     return FindingsTab(
@@ -147,6 +158,10 @@ def drug_findings(
         filters=filters,
         paging=paging,
         findings=without_evidence(shown),
+        reports=_first_passages(shown, reviewed, results.workspace) if filters.among == "single" else [],
+        meant=[effect.name for effect in wanted.meant],
+        elsewhere=elsewhere(reviewed, filters, wanted, chosen),
+        unreported=unreported(reviewed, wanted),
         open=sum(map(is_open, chosen)),
         first_open=first.effect_id if first else None,
         refuted=len(report.refuted),
@@ -154,41 +169,6 @@ def drug_findings(
         years=list(plots.years(chosen)),
         lone_serious=without_evidence(report.lone_serious),
         why_empty=None if overview.tabs["findings"] else why_empty(report),
-    )
-
-
-@page(router, "/drugs/{name}/passages", "passages.html")
-def ranked_passages(overview: RunOverview, reviewed: Latest, results: Results) -> PassagesTab:
-    """The weightiest passages of the relevant documents."""
-    passages = highlighted(reviewed.report.passages, reviewed, results.workspace)
-    return PassagesTab(overview=overview, passages=passages)
-
-
-@page(router, "/drugs/{name}/rejected", "rejected.html")
-def rejected_pages(overview: RunOverview, reviewed: Latest, results: Results) -> PassagesTab:
-    """The rejected documents that came closest."""
-    passages = highlighted(reviewed.report.rejected, reviewed, results.workspace)
-    return PassagesTab(overview=overview, passages=passages)
-
-
-@page(router, "/drugs/{name}/set-aside", "set_aside.html")
-def set_aside(
-    overview: RunOverview, reviewed: Latest, results: Results, reason: str = "", page: PageNumber = 1
-) -> SetAsideTab:
-    """What was kept out of the ranking, for one reason at a time."""
-    by_reason: dict[str, list[SetAside]] = {}
-    for entry in (*reviewed.report.groups, *reviewed.report.set_aside):
-        heading = "circumstances" if entry.reason == entry.effect else entry.reason
-        by_reason.setdefault(heading, []).append(entry)
-    reason = reason if reason in by_reason else next(iter(by_reason), "")
-    shown, paging = paged(by_reason.get(reason, []), page, PASSAGES)
-    return SetAsideTab(
-        overview=overview,
-        reasons={name: len(entries) for name, entries in by_reason.items()},
-        reason=reason,
-        paging=paging,
-        entries=[entry.model_copy(update={"evidence": []}) for entry in shown],
-        passages=[highlighted(entry.evidence[:3], reviewed, results.workspace) for entry in shown],
     )
 
 
@@ -200,6 +180,13 @@ def drug_history(
     shown, paging = paged(reviewed.history[::-1], page, ROWS)
     entries = history.entries(shown, reviewed.history, results.workspace.store.documents)
     return HistoryTab(overview=overview, paging=paging, entries=entries)
+
+
+def _first_passages(
+    findings: Sequence[Finding], reviewed: Reviewed, workspace: Workspace
+) -> list[HighlightedPassage | None]:
+    passages = iter(highlighted([f.evidence[0] for f in findings if f.evidence], reviewed, workspace))
+    return [next(passages) if finding.evidence else None for finding in findings]
 
 
 def without_evidence(findings: Sequence[Finding]) -> list[Finding]:

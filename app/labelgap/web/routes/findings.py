@@ -1,6 +1,7 @@
 """One finding with its passages, and the stored copy of a document."""
 
 import datetime
+from dataclasses import replace
 
 from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel, Field
@@ -9,12 +10,21 @@ from labelgap.core.document import Kind
 from labelgap.findings.report import BackgroundSummary, DrugSummary, Finding, LabelSummary
 from labelgap.review import history
 from labelgap.review.evidence import page_of
-from labelgap.review.queue import is_open, next_open, queue
+from labelgap.review.lookup import Sought, place_of
+from labelgap.review.queue import Filters, is_open, next_open, queue
+from labelgap.review.reviewed import CountedEffect, Reviewed
 from labelgap.review.wording import limits_of
 from labelgap.web import plots
 from labelgap.web.dependencies import Latest, PageNumber, Paging, Results, paged
 from labelgap.web.pages import page
-from labelgap.web.routes.drugs import PASSAGES, Filtered, HighlightedPassage, highlighted, without_evidence
+from labelgap.web.routes.drugs import (
+    PASSAGES,
+    Filtered,
+    HighlightedPassage,
+    Wanted,
+    highlighted,
+    without_evidence,
+)
 
 router = APIRouter()
 
@@ -24,6 +34,7 @@ ENTRIES = 10
 class QueuePosition(BaseModel):
     """Where a finding is among the filtered findings. Its neighbours are given by effect id."""
 
+    among: str
     rank: int | None
     of: int
     open: int
@@ -63,11 +74,17 @@ class StoredCopy(BaseModel):
     drug: DrugSummary | None = Field(description="The drug that it was opened from.")
     run: str | None
     judgement: str | None
+    counted: list[CountedEffect] = Field(description="The effects that it counts for with that drug.")
 
 
 @page(router, "/drugs/{name}/findings/{effect_id:path}", "finding.html")
 def finding(
-    effect_id: str, reviewed: Latest, results: Results, filters: Filtered, page: PageNumber = 1
+    effect_id: str,
+    reviewed: Latest,
+    results: Results,
+    filters: Filtered,
+    wanted: Wanted,
+    page: PageNumber = 1,
 ) -> FindingPage:
     """A finding with its passages. One that was merged gives the finding that it joined."""
     report, workspace = reviewed.report, results.workspace
@@ -82,7 +99,7 @@ def finding(
         limits=limits_of(report),
         decided_in=None if evidence else next(filter(workspace.store.runs.get, runs), None),
         finding=without_evidence([found])[0],
-        place=_position(found, queue(reviewed, filters)),
+        place=_position(found, reviewed, filters, wanted),
         years=list(plots.years(report.findings or [found])),
         paging=paging,
         entries=history.entries(decided, reviewed.history, workspace.store.documents),
@@ -107,14 +124,20 @@ def stored_copy(
         drug=reviewed.report.drug if reviewed else None,
         run=reviewed.report.run if reviewed else None,
         judgement=reviewed.corrections.pages.get(page_of(key)) if reviewed else None,
+        counted=reviewed.counted_on([key])[key] if reviewed else [],
     )
 
 
-def _position(found: Finding, findings: list[Finding]) -> QueuePosition:
+def _position(found: Finding, reviewed: Reviewed, filters: Filters, wanted: Sought) -> QueuePosition:
+    """A single report is reviewed among its like, however it was reached, unless a decision was asked for."""
+    if filters.decision in ("any", "open") and place_of(found, reviewed).where == "single reports":
+        filters = replace(filters, among="single")
+    findings = queue(reviewed, filters, wanted)
     ids = [each.effect_id for each in findings]
     at = ids.index(found.effect_id) if found.effect_id in ids else None
     upcoming = next_open(findings, at)
     return QueuePosition(
+        among=filters.among,
         rank=None if at is None else at + 1,
         of=len(ids),
         open=sum(map(is_open, findings)),

@@ -3,6 +3,7 @@ import "./decisions.js";
 import "./dialogs.js";
 import "./filters.js";
 import "./keys.js";
+import "./missed.js";
 import "./names.js";
 import "./search.js";
 import "./upload.js";
