@@ -52,6 +52,13 @@ def starter_drugs() -> tuple[StarterDrug, ...]:
 
 
 @cache
+def brands_abroad() -> dict[str, tuple[Brand, ...]]:
+    """The brands of other countries, by the drug's ingredients as its key joins them."""
+    listed = rows(shipped("drugs", "brands_abroad.txt"), width=2)
+    return {key: tuple(_brand(brand, ()) for brand in values(brands)) for key, brands in listed}
+
+
+@cache
 def word_lists(name: str) -> dict[str, frozenset[str]]:
     """Loads `drugs/<name>.txt`, whose lines are `kind | words`, as each kind's set of name keys."""
     lists = values_by_kind(shipped("drugs", f"{name}.txt"))

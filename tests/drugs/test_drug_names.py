@@ -88,7 +88,7 @@ def test_ordinary_words_are_not_drugs(finder, text):
         ("the medicine", None),
         ("today", None),
         ("nimodipine", None),
-        ("zinc", None),
+        ("zinc", "zinc"),
         ("", None),
     ],
 )

@@ -26,7 +26,9 @@ def documents(
         list[str] | None,
         typer.Option(metavar="FIELD=NAME", help="The column that holds a field: text=Comment."),
     ] = None,
-    drug: Annotated[str | None, typer.Option(help="The drug of every row that names none.")] = None,
+    drug: Annotated[
+        str | None, typer.Option(help="The drug of every row that names none. It may be a new one.")
+    ] = None,
     kind: Annotated[Kind | None, typer.Option(help="What sort of text this is.")] = None,
     collection: Annotated[
         str | None, typer.Option(help="A name that keeps these rows apart from others.")
@@ -36,13 +38,11 @@ def documents(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Load reviews, posts, papers or pages: tables, JSON Lines, HTML, WARC, PDF, text, PubMed XML, RIS."""
+    """Load reviews, posts, papers or pages: tables, JSON Lines, HTML, WARC, PDF, text, PubMed, JATS, RIS."""
     from labelgap.ingest.documents import ImportResult, import_documents
     from labelgap.sources.files import ImportOptions
 
     workspace = open_workspace()
-    if drug:
-        workspace.resources().catalog.resolve(drug)
     options = ImportOptions(_columns(column or ()), collection, drug, kind, day_first)
     counts = ImportResult()
     try:
@@ -66,7 +66,7 @@ def documents(
             say(f"Kept without a date, which could not be read: {counts.undated:,}.")
         if counts.updated:
             say(f"Stored rows that now have more of their columns: {counts.updated:,}.")
-    for line in counts.unknown_notice():
+    for line in counts.notice():
         warn(line)
     if counts.blocked:
         warn(f"Left out because of `labelgap forget`: {counts.blocked:,}.")

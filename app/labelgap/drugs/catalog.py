@@ -1,6 +1,7 @@
 """Look up drugs by name, in the small built-in starter table and in the FDA's files, once imported."""
 
 import datetime
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from hashlib import sha256
 from pathlib import Path
@@ -11,33 +12,50 @@ from rapidfuzz.distance import OSA
 from labelgap.core.drug import Drug, drug_key
 from labelgap.core.errors import LimitExceeded, UnknownDrug
 from labelgap.core.limits import NAME_CHARACTERS
-from labelgap.drugs.forms import product_key, without_forms
+from labelgap.drugs.forms import form_length, product_key, without_forms
 from labelgap.drugs.ingredients import biologic_family, other_names
 from labelgap.drugs.name_index import NameIndex, NameMatch
 from labelgap.drugs.name_table import NameTable, read_fda_tables, read_label_table
-from labelgap_dictionaries.drug_tables import name_key, starter_drugs, tables_digest, word_lists
+from labelgap.drugs.own_names import read_own_names
+from labelgap_dictionaries.drug_tables import (
+    brands_abroad,
+    name_key,
+    starter_drugs,
+    tables_digest,
+    word_lists,
+)
 
 FDA_LISTS = ("Drugs@FDA", "NDC directory")
 _SUGGESTIONS = 8
 _LEAST_SIMILARITY = 0.65
+# One wrong letter in six, or two in twelve.
+_SLIP_SIMILARITY = 0.83
+_LEAST_LETTERS = 2
 
 
 def load_catalog(home: Path) -> "Catalog":
-    """The starter table, with whichever FDA files and labels were imported into this home."""
-    return Catalog(read_fda_tables(home), read_label_table(home))
+    """The starter table, with whichever FDA files, labels and names were imported into this home."""
+    return Catalog(read_fda_tables(home), read_label_table(home), read_own_names(home))
 
 
 class Catalog:
-    def __init__(self, tables: dict[str, NameTable], from_labels: NameTable | None = None) -> None:
+    def __init__(
+        self,
+        tables: dict[str, NameTable],
+        from_labels: NameTable | None = None,
+        own_names: Sequence[str] = (),
+    ) -> None:
+        """Each of `own_names` is a drug of its own, until a table has that name."""
         self._tables = [tables[name] for name in sorted(tables)]
         self._tables += [from_labels] if from_labels else []
         self._index = NameIndex(self._tables, from_labels)
+        self._own = {_own_key(name): name for name in own_names if not self.knows(name)}
         self._starter = {drug_key(drug.ingredients): drug for drug in starter_drugs()}
         self._brands = lru_cache(maxsize=None)(self._find_brands)
         self.imported = {
             name: datetime.date.fromisoformat(found["imported"]) for name, found in tables.items()
         }
-        digests = tables_digest() + "".join(found["digest"] for found in self._tables)
+        digests = tables_digest() + "".join(found["digest"] for found in self._tables) + "\n".join(self._own)
         self.version = sha256(digests.encode()).hexdigest()[:12]
 
     def resolve(self, name: str) -> Drug:
@@ -45,7 +63,7 @@ class Catalog:
         if len(name) > NAME_CHARACTERS:
             message = f"A drug name has at most {NAME_CHARACTERS} characters, and this one has {len(name)}."
             raise LimitExceeded(message)
-        matches = self._index.matches(name)
+        matches = self._matches(name)
         if len(matches) == 1:
             return self._drug(matches[0])
         if matches:
@@ -56,12 +74,21 @@ class Catalog:
 
     def lookup(self, name: str) -> Drug | None:
         """Like `resolve`, with None for a name that is unknown, ambiguous or too long."""
-        matches = self._index.matches(name) if len(name) <= NAME_CHARACTERS else []
+        matches = self._matches(name) if len(name) <= NAME_CHARACTERS else []
         return self._drug(matches[0]) if len(matches) == 1 else None
 
     def knows(self, name: str) -> bool:
-        """Whether a name stands for any drug, or for several."""
+        """Whether the tables have a name, for one drug or for several. The user's own names don't count."""
         return len(name) <= NAME_CHARACTERS and bool(self._index.matches(name))
+
+    def is_new(self, name: str) -> bool:
+        """Whether a name could be that of a drug which the tables lack, and is no slip for a known one."""
+        key = _own_key(name[:NAME_CHARACTERS])
+        if len(name) > NAME_CHARACTERS or self._matches(name) or not name.isprintable():
+            return False
+        scorer = OSA.normalized_similarity
+        slip = process.extractOne(key, list(self._suggestible), scorer=scorer, score_cutoff=_SLIP_SIMILARITY)
+        return not slip and sum(map(str.isalpha, key)) >= _LEAST_LETTERS
 
     def suggest(self, prefix_or_typo: str) -> list[str]:
         """Names that start this way, then names spelled nearly so. The starter table's come first."""
@@ -81,7 +108,8 @@ class Catalog:
         medicines = [name for found in self._tables for name in found["medicines"]]
         for ingredient in (*(name for drug in starter_drugs() for name in drug.ingredients), *medicines):
             names.update(dict.fromkeys((ingredient, *other_names(ingredient)), ingredient))
-        return names | {key: key for key in keys if " + " in key}
+        own = {key: key for key in self._own}
+        return own | names | {key: key for key in keys if " + " in key}
 
     def search_names(self, drug: Drug) -> list[str]:
         """Every name by which a text may refer to exactly this ingredient set, the usual ones first."""
@@ -100,6 +128,12 @@ class Catalog:
                 members.setdefault(name, []).append(key)
         return members
 
+    def _matches(self, name: str) -> list[NameMatch]:
+        if found := self._index.matches(name):
+            return found
+        key = _own_key(name)
+        return [NameMatch(self._own[key], key)] if key in self._own else []
+
     def _drug(self, match: NameMatch) -> Drug:
         starter = self._starter.get(match.key)
         listed = (name for found in self._tables for name in found["classes"].get(match.key, ()))
@@ -117,8 +151,9 @@ class Catalog:
         """The brands that mean this drug and no other."""
         starter = [brand.name for brand in self._starter[key].brands] if key in self._starter else []
         listed = (name for found in self._tables for name in found["brands"].get(key, ()))
+        abroad = (brand.name for brand in brands_abroad().get(key, ()))
         brands: dict[str, str] = {}
-        for name in (*starter, *filter(self._is_real_brand, listed)):
+        for name in (*starter, *filter(self._is_real_brand, listed), *abroad):
             indexed = product_key(name)
             matches = self._index.brand(indexed)
             if [match.key for match in matches] == [key] and indexed not in self._index.ingredients:
@@ -163,6 +198,16 @@ class Catalog:
         elif not suggestions:
             message += " Check the spelling, or give its ingredients."
         return UnknownDrug(message, suggestions)
+
+
+def _own_key(name: str) -> str:
+    """The same with and without a strength. A bare number stays, as it is part of a code such as "AB-123"."""
+    words = product_key(name).split()
+    while len(words) > 1 and not words[-1].isdigit() and form_length(words, len(words) - 1):
+        is_unit = words.pop() in word_lists("forms")["unit"]
+        if is_unit and len(words) > 1 and words[-1].isdigit():
+            words.pop()
+    return " ".join(words)
 
 
 def _generic_names(ingredients: tuple[str, ...]) -> list[str]:

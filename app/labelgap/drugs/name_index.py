@@ -9,7 +9,7 @@ from labelgap.core.drug import drug_key
 from labelgap.drugs.forms import JOINERS, form_length, product_key, routes_in
 from labelgap.drugs.ingredients import base_ingredient, other_names
 from labelgap.drugs.name_table import NameEntry, NameTable, unpack
-from labelgap_dictionaries.drug_tables import name_key, starter_drugs, synonyms, word_lists
+from labelgap_dictionaries.drug_tables import brands_abroad, name_key, starter_drugs, synonyms, word_lists
 
 _JOINING_MARKS = re.compile(r"[+;,&]|(?<!\d)/")
 _BIOLOGIC = re.compile(r"[^\W_]+-[^\W_]{4}\b")
@@ -28,7 +28,7 @@ class NameMatch:
 
 
 class NameIndex:
-    """Finds the drugs that a name stands for. The starter table wins over the FDA's files."""
+    """Finds the drugs that a name stands for: in the starter table, else the FDA's files, else abroad."""
 
     def __init__(self, tables: Sequence[NameTable], from_labels: NameTable | None = None) -> None:
         self._tables = tables
@@ -40,6 +40,11 @@ class NameIndex:
             for brand in drug.brands:
                 match = NameMatch(brand.name, drug_key(drug.ingredients), brand.routes)
                 self.starter_brands[product_key(brand.name)].append(match)
+        self._abroad = {
+            product_key(brand.name): [NameMatch(brand.name, key, brand.routes)]
+            for key, brands in brands_abroad().items()
+            for brand in brands
+        }
         for usual in synonyms():
             self.ingredients.update((name_key(name), usual) for name in (usual, *other_names(usual)))
 
@@ -62,7 +67,8 @@ class NameIndex:
         if key in self._from_labels:
             return _main_drugs(unpack(self._from_labels[key]))
         packed = (found["names"].get(key, "") for found in self._tables)
-        return _main_drugs([entry for entries in packed for entry in unpack(entries)])
+        listed = _main_drugs([entry for entries in packed for entry in unpack(entries)])
+        return listed or self._abroad.get(key, [])
 
     def _as_generic(self, words: list[str]) -> NameMatch | None:
         parsed = self._parse(words)

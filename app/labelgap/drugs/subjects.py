@@ -30,6 +30,10 @@ class Subjects(Catalog):
     def lookup(self, name: str) -> Drug | None:
         return self._by_key.get(phrase_key(name))
 
+    def is_new(self, name: str) -> bool:
+        """A domain's subjects are those of its own file."""
+        return False
+
     def suggest(self, prefix_or_typo: str) -> list[str]:
         asked, names = prefix_or_typo[:NAME_CHARACTERS], list(self._by_name)
         found = process.extract(asked, names, processor=str.lower, limit=_SUGGESTIONS, score_cutoff=_CUTOFF)

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from labelgap.core.document import Document
+from labelgap.core.document import Document, Kind
 from labelgap.core.user import local_user
 from labelgap.ingest.earlier_rows import RowLinker
 from labelgap.ingest.known_rows import update_known_rows
+from labelgap.ingest.new_names import adopt_name, check_name
 from labelgap.ingest.uploads import upload_name
 from labelgap.run.selection import admitted, with_thread_drug
 from labelgap.run.workspace import Workspace
@@ -40,9 +41,20 @@ class ImportResult(ImportCounts):
     undated: int = 0
     # Each value of the drug column that was not recognised, with its number of rows, the commonest first.
     unknown_drugs: dict[str, int] = field(default_factory=dict)
+    # The papers that came without an abstract.
+    title_only: int = 0
+    # The name given for the drug, if no table had it until now.
+    new_drug: str | None = None
 
-    def unknown_notice(self) -> Iterator[str]:
-        """The lines of a message that lists the drug names that were not recognised, if any."""
+    def notice(self) -> Iterator[str]:
+        """The lines of a message about what the user may not expect, such as drugs that are unknown."""
+        if self.new_drug:
+            yield f"“{self.new_drug}” is in no drug table, so it is now known as a drug of its own."
+        if 2 * self.title_only > self.added + self.known:
+            yield (
+                f"Papers with a title but no abstract: {self.title_only:,}. To add the abstracts, export "
+                "them again with those (from PubMed, in the format “PubMed”) and load that file too."
+            )
         if not self.unknown_drugs:
             return
         yield "These drug names were not recognised. Their rows count only for other drugs that they name:"
@@ -85,6 +97,8 @@ def import_documents(
     `user`, or else by whoever runs this process.
     """
     counts = counts or ImportResult()
+    if options.drug:
+        check_name(workspace, options.drug)
     linker = RowLinker(workspace.store.documents, options.collection, workspace.author_secret)
     batch: list[Document] = []
     products: Counter[str | None] = Counter()
@@ -92,6 +106,9 @@ def import_documents(
     upload = uploads.start(upload_name(paths), user or local_user().name)
 
     def flush() -> None:
+        if batch and options.drug and adopt_name(workspace, options.drug):
+            counts.new_drug = options.drug
+        counts.title_only += sum(d.kind is Kind.PAPER and d.text == d.title for d in batch)
         linker.link(batch)
         allowed = _allowed(workspace, batch, counts)
         known = update_known_rows(allowed, workspace.store.documents)

@@ -6,10 +6,10 @@ from pathlib import Path
 from labelgap.core.files import write_whole
 from labelgap.core.label import Label
 from labelgap.core.user import local_user
-from labelgap.drugs.forms import product_key
 from labelgap.drugs.name_table import Product, label_names_path, with_products
+from labelgap.ingest.new_names import adopt_name
 from labelgap.ingest.uploads import upload_name
-from labelgap.labels.brands import new_product
+from labelgap.labels.brands import product_called
 from labelgap.labels.providers.files import read_each
 from labelgap.labels.repository import LabelImport, LabelRepository
 from labelgap.run.workspace import Workspace
@@ -35,15 +35,19 @@ def labels_from(workspace: Workspace, paths: Sequence[Path], user: str | None = 
 
 
 def learn_name(workspace: Workspace, name: str, paths: Sequence[Path]) -> None:
-    """Makes an unknown name resolve, if it is the brand or the generic name on one of these labels."""
+    """Makes an unknown name resolve, unless these labels are plainly another drug's.
+
+    It stands for the ingredients of a label that has it in its title, or else for a drug of its own.
+    """
     catalog = workspace.resources().catalog
     if catalog.knows(name):
         return
     read = (found for path in paths for file in files_in(path) for found in read_each(file, catalog))
-    products = (new_product(found, catalog) for found in read if isinstance(found, Label))
-    _save_products(
-        workspace, (p for p in products if p and product_key(name) in map(product_key, (p.name, p.generic)))
-    )
+    labels = (found for found in read if isinstance(found, Label))
+    told = [(product_called(name, label, catalog), label.ingredients) for label in labels]
+    _save_products(workspace, (product for product, _ in told if product))
+    if told and not any(ingredients for _, ingredients in told):
+        adopt_name(workspace, name)
 
 
 def _save_products(workspace: Workspace, found: Iterable[Product]) -> None:

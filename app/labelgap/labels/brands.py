@@ -7,7 +7,7 @@ from labelgap.core.drug import Drug, drug_key
 from labelgap.core.errors import BadInput
 from labelgap.core.label import Label, SectionKind
 from labelgap.drugs.catalog import Catalog
-from labelgap.drugs.forms import form_length
+from labelgap.drugs.forms import form_length, product_key
 from labelgap.drugs.ingredients import biologic_family
 from labelgap.drugs.name_table import Product
 from labelgap.store.labels import StoredLabel
@@ -77,6 +77,16 @@ def new_product(label: Label, catalog: Catalog) -> Product | None:
     return Product(
         name, key, label.ingredients, label.routes, approved=len(label.ingredients) <= _MOST_INGREDIENTS
     )
+
+
+def product_called(name: str, label: Label, catalog: Catalog) -> Product | None:
+    """What a name that the tables lack stands for, if it leads the label's title. Otherwise None."""
+    asked, product = product_key(name), new_product(label, catalog)
+    if product and asked in map(product_key, (product.name, product.generic)):
+        return product
+    if label.ingredients and f"{product_key(label.title)} ".startswith(f"{asked} "):
+        return Product(name.strip(), drug_key(label.ingredients), label.ingredients, label.routes)
+    return None
 
 
 def _brand_words(name: str) -> set[str]:

@@ -17,6 +17,7 @@ from labelgap.core.log import LOG
 from labelgap.core.masking import without_details
 from labelgap.ingest.documents import ImportResult, date_problem, import_documents
 from labelgap.ingest.labels import import_labels
+from labelgap.ingest.new_names import check_name
 from labelgap.sources.files import BadRow, ImportOptions, read_documents
 from labelgap.sources.files.columns import USUAL_NAMES
 from labelgap.store.scratch import scratch_folder
@@ -104,7 +105,7 @@ def _options(
     day_first: bool | None = None,
 ) -> ImportOptions:
     if drug:
-        results.workspace.resources().catalog.resolve(drug)
+        check_name(results.workspace, drug)
     columns: dict[str, list[str]] = {}
     for field, _, name in (pair.partition("=") for pair in column or ()):
         columns.setdefault(field, []).append(name)
@@ -152,7 +153,7 @@ def upload_documents(options: Options, file: File, results: Results) -> Document
     except Exception as error:
         LOG.exception("upload failed")
         raise LabelgapError(f"The upload stopped unexpectedly.\n{counts.stopped_notice()}") from error
-    notice = list(counts.unknown_notice())
+    notice = list(counts.notice())
     return DocumentUploadResult(**asdict(counts), passed_over=counts.bad, problems=problems, notice=notice)
 
 
