@@ -26,6 +26,8 @@ def go_back_to(revision):
     """Takes the columns of later migrations away, so that the next command runs those."""
     database = Store(load_settings()).database
     with database.writing() as connection:
+        if revision < "0011":
+            connection.exec_driver_sql("DROP INDEX ix_document_doi")
         if revision < "0010":
             _unshare_results(connection)
         if revision < "0009":

@@ -87,3 +87,17 @@ def test_unknown_values_are_named_with_their_rows_everywhere(tmp_path):
         uploaded = client.post("/api/uploads/documents?name=rows.csv", content=body).json()
     assert counts["unknown_drugs"] == uploaded["unknown_drugs"] == {"Lipiter": 2, "Foobarol 5 mg": 1}
     assert "“Lipiter”: 2 rows" in labelgap("import", "documents", tmp_path / "rows.csv").err
+
+
+def test_the_faers_dashboards_cases_load_as_documents(load, reports):
+    header = (
+        "Case ID,Suspect Product Names,Suspect Product Active Ingredients,Reactions,Latest FDA Received Date"
+    )
+    cases = (
+        "1,Lipitor,Atorvastatin Calcium,Alopecia;Drug Ineffective,03-FEB-2024",
+        "2,-,Atorvastatin Calcium,Nausea;Alopecia,04-FEB-2024",
+        "3,Lotrel;-,Amlodipine Besylate\\Benazepril Hydrochloride;Metformin,Gout,05-FEB-2024",
+    )
+    counts = load(header, *cases)
+    assert (counts["added"], counts["undated"], counts["unknown_drugs"]) == (3, 0, {})
+    assert reports() == 2

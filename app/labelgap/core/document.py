@@ -33,7 +33,7 @@ class Reporter(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A cleaned text and its details. Once stored, the text never changes, because offsets point into it."""
+    """A cleaned text and its details. Offsets point into the stored text, so only a paper's may grow."""
 
     # "pmid:…", "doi:…", "url:…", "row:<collection>:<id>" or "hash:…".
     key: str

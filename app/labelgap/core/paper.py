@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+# In a paper's text, this line stands between the abstract and the body, if there is one.
+FULL_TEXT = "\nFull text\n"
+
 
 class StudyType(StrEnum):
     """The values of a document's `study_type`. A case series counts as a case report."""

@@ -13,6 +13,7 @@ from labelgap.core.masking import without_details
 from labelgap.drugs.forms import routes_agree
 from labelgap.findings.request import RunRequest
 from labelgap.reading.text.language import is_foreign
+from labelgap.run.paper_keys import under_known_keys
 from labelgap.run.resources import Resources
 from labelgap.run.stored_reading import readings_version
 from labelgap.run.workspace import Workspace
@@ -125,7 +126,8 @@ def _about(document: Document, product: str | None, resources: Resources) -> Doc
 
 
 def admitted(documents: Sequence[Document], workspace: Workspace) -> list[Document]:
-    """Those that were not forgotten, without their personal details."""
+    """Those that were not forgotten, without their personal details. A known paper has its stored key."""
     blocks, secret = workspace.store.blocks, workspace.author_secret
     # What was forgotten is known by the form in which it was stored, which may be either.
-    return blocks.allowed([without_details(document, secret) for document in blocks.allowed(documents)])
+    allowed = blocks.allowed([without_details(document, secret) for document in blocks.allowed(documents)])
+    return under_known_keys(allowed, workspace.store.documents)

@@ -35,6 +35,9 @@ def author_digest(author: str, site: str | None) -> str:
 def document_digests(document: Document) -> set[str]:
     """The digests that recognise this document if it comes back, even edited or in another file."""
     digests = {digest("key", document.key)}
+    if document.doi and document.key.startswith("pmid:"):
+        # The key that the paper has where its PMID is not known.
+        digests.add(digest("key", f"doi:{document.doi}"))
     if document.row:
         digests.add(digest("row", document.row))
     if document.kind is Kind.PAGE and document.url:

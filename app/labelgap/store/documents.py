@@ -14,6 +14,7 @@ from sqlmodel import Field, SQLModel
 from labelgap.core.document import Document, Kind, Reporter
 from labelgap.core.masking import masked
 from labelgap.core.paper import PaperDetails
+from labelgap.core.same_paper import completed, is_keyed_as_paper
 from labelgap.store.blocks import unblocked
 from labelgap.store.database.connection import Repository, chunks
 from labelgap.store.word_index import WordIndex
@@ -36,7 +37,7 @@ class DocumentRow(SQLModel, table=True):
     text: str
     title: str | None
     url: str | None
-    doi: str | None
+    doi: str | None = Field(index=True)
     date: datetime.date | None
     product: str | None = Field(index=True)
     condition: str | None
@@ -55,6 +56,7 @@ _FIELDS = [field.name for field in fields(Document)]
 _values = attrgetter(*_FIELDS)
 _PAPER = TypeAdapter(PaperDetails)
 _SCANNED = select(*_TABLE.c["key", "origin", "product", "text"]).execution_options(yield_per=1_000)
+_COMPLETED = ("text", "study_type", "doi", "date")
 
 
 class Documents(Repository):
@@ -83,7 +85,7 @@ class Documents(Repository):
                     connection.execute(_TABLE.insert(), [{**row, "origin": IMPORTED} for row in rows])
 
     def revise(self, changes: Mapping[str, Mapping[str, object]]) -> None:
-        """Changes fields other than the text, given by document key. The documents will be read again."""
+        """Changes fields, given by document key; a text may only be added to. They will be read again."""
         stored = _TABLE.delete().returning(*_TABLE.c[(*_FIELDS, "origin")])
         for chunk in chunks(list(changes)):
             with self._database.writing() as connection:
@@ -92,23 +94,20 @@ class Documents(Repository):
                     connection.execute(_TABLE.insert(), [{**row, **changes[row["key"]]} for row in rows])
 
     def update_papers(self, papers: Sequence[Document]) -> None:
-        """Gives those that are stored the details of these newer records. Their text stays."""
-        described = {paper.key: paper for paper in papers if paper.paper}
-        changes = {}
-        for key, stored in self.unmasked(list(described)).items():
-            new = described[key]
-            if (
-                new.paper
-                and new.paper != stored.paper
-                and new.paper.supersedes(stored.paper or PaperDetails())
-            ):
-                changes[key] = {
-                    "paper": _json(new.paper),
-                    "study_type": new.study_type or stored.study_type,
-                    "doi": stored.doi or new.doi,
-                    "date": stored.date or new.date,
-                }
-        self.revise(changes)
+        """Completes those that are stored from these newer records: their details, and any further text."""
+        records = [paper for paper in papers if paper.paper or is_keyed_as_paper(paper)]
+        before = self.unmasked(list({record.key for record in records}))
+        after = dict(before)
+        for record in records:
+            if record.key in after:
+                after[record.key] = completed(after[record.key], record)
+        self.revise(
+            {
+                key: {name: getattr(paper, name) for name in _COMPLETED} | {"paper": _json(paper.paper)}
+                for key, paper in after.items()
+                if paper != before[key]
+            }
+        )
 
     def set_rows(self, rows: Mapping[str, str | None]) -> None:
         """Sets the `row` hash of each document, given by its key."""
@@ -127,6 +126,10 @@ class Documents(Repository):
     def of_rows(self, rows: Sequence[str]) -> list[Document]:
         """Returns the documents that have these `row` hashes, unmasked."""
         return self._with("row", rows)
+
+    def with_dois(self, dois: Sequence[str]) -> list[Document]:
+        """Returns the documents that have these DOIs, unmasked."""
+        return self._with("doi", dois)
 
     def without_row(self) -> Iterator[tuple[str, str]]:
         """Yields the key and unmasked text of each imported document that has no real `row` hash."""

@@ -19,14 +19,16 @@ USUAL_NAMES = {
     "comments": "comments, comment, comments review, comment text",
     "title": "title, article title, review title, post title, headline, subject line",
     "id": "id, review id, post id, comment id, report id, document id, doc id, record id, case id, unique id",
-    "pmid": "pmid, pubmed id",
+    "pmid": "pmid, pubmed id, medline pmid",
     "doi": "doi",
     "url": "url, permalink, post url, link, source url, page url",
     "drug": "drug, drug name, medication, medication name, medicine, medicine name, product, product name, "
-    "suspect drug, url drug name, brand name, generic name",
+    "suspect drug, url drug name, brand name, generic name, suspect product active ingredients, "
+    "suspect product names",
     "condition": "condition, indication, reason for taking, reason for use",
     "date": "date, review date, post date, report date, date posted, date added, posted, posted at, "
-    "created at, created utc, created, published, published at, publication date, timestamp, datetime",
+    "created at, created utc, created, published, published at, publication date, timestamp, datetime, "
+    "latest fda received date",
     "year": "year, publication year",
     "author": "author, username, user name, user, user id, author name, screen name, reviewer, poster",
     "site": "site, website, site name, source site, forum",

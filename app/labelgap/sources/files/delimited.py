@@ -120,12 +120,24 @@ class _Table:
         return any(map(str.strip, cells)) and cells != self.header.names
 
     def row(self, number: int, cells: list[str]) -> Row | BadRow:
+        if len(cells) > self.width:
+            cells = self.with_whole_formulas(cells)
         if len(cells) < self.least_width or any(map(str.strip, cells[self.width :])):
             advice = f" Put quotes around values that hold {self.delimiter!r}." * (len(cells) > self.width)
             return BadRow(
                 self.file, number, f"The header has {self.width} cells and this row {len(cells)}.{advice}"
             )
         return self.header.row(self.file, number, cells + [""] * (self.width - len(cells)))
+
+    def with_whole_formulas(self, cells: list[str]) -> list[str]:
+        """Joins the halves of ="May 5, 2024", whose quotes don't guard its comma as they come after the =."""
+        joined: list[str] = []
+        for cell in cells:
+            if joined and joined[-1].startswith('="') and joined[-1].count('"') == 1 and cell.endswith('"'):
+                joined[-1] += self.delimiter + cell
+            else:
+                joined.append(cell)
+        return joined
 
     def swallowed_rows(self) -> bool:
         """Whether the row is really several, run together by an unclosed quote and a stray one below."""

@@ -8,16 +8,19 @@ from itertools import chain
 from pathlib import Path
 from typing import AnyStr
 
+from labelgap.core.characters import plain_characters
 from labelgap.core.document import Document, Kind
 from labelgap.core.errors import BadInput
 from labelgap.core.limits import PAGE_BYTES, PDF_BYTES
 from labelgap.sources.cleaning.urls import canonical_url
 from labelgap.sources.extract.main_text import PageText, main_text
+from labelgap.sources.extract.papers import Paper
 from labelgap.sources.extract.pdf_text import pdf_text
+from labelgap.sources.files import medline, ris
 from labelgap.sources.files.columns import ImportOptions
 from labelgap.sources.files.opening import open_bytes, open_text, suffix, whole_bytes, whole_text
+from labelgap.sources.files.pubmed_abstracts import abstract_list_papers, is_abstract_list
 from labelgap.sources.files.records import RawDocument, raw_page, to_document
-from labelgap.sources.files.ris import ris_records
 from labelgap.sources.files.rows import HEADER_SEARCH_ROWS, BadRow, ColumnSpec
 from labelgap.sources.files.table_records import TableRecords
 from labelgap.sources.forums.page import PostSplitter
@@ -25,8 +28,17 @@ from labelgap.sources.forums.profiles import ForumProfile, shipped_profiles
 
 _Entry = RawDocument | Document | BadRow
 
-_RIS_START = re.compile(r"^TY  ?- ", re.MULTILINE)
-_FORMATS = "CSV, TSV, Excel, JSON Lines, HTML, WARC, PDF, text, PubMed XML and RIS"
+_FORMATS = "CSV, TSV, Excel, JSON Lines, HTML, WARC, PDF, text, PubMed's own files, JATS and RIS"
+# Enough to hold a first reference with hundreds of authors.
+_TOP_CHARACTERS = 200_000
+# Lists of references that would otherwise pass for one long note, and how each shows itself.
+_UNREAD_LISTS = {
+    "BibTeX": re.compile(r"^@(?:article|book|inproceedings)\{", re.MULTILINE | re.IGNORECASE),
+    "EndNote's tagged text": re.compile(r"^%0 Journal Article", re.MULTILINE),
+    "Web of Science's text": re.compile(r"^FN (?:Clarivate|Thomson)|^PT\tAU\t", re.MULTILINE),
+    "Ovid's tagged text": re.compile(r"^ {0,8}UI  - \d", re.MULTILINE),
+    "PubMed's summaries": re.compile(r"\A\s*1: .{1,2000}?\bPMID:\s+\d", re.DOTALL),
+}
 
 
 def read_documents(
@@ -75,7 +87,17 @@ def _documents(path: Path, options: ImportOptions, splitter: PostSplitter) -> It
             yield from posts
         else:
             document = to_document(raw, options, splitter.secret)
-            yield document or BadRow(raw.file, raw.number, "It has no text.")
+            yield (
+                _unless_retracted(document, raw.file, raw.number)
+                if document
+                else BadRow(raw.file, raw.number, "It has no text.")
+            )
+
+
+def _unless_retracted(document: Document, file: str, number: int | None) -> Document | BadRow:
+    if document.paper and document.paper.retracted:
+        return BadRow(file, number, f"{document.key} is a retracted paper or a retraction.")
+    return document
 
 
 def _posts(raw: RawDocument, options: ImportOptions, splitter: PostSplitter) -> list[Document]:
@@ -102,10 +124,12 @@ def _read(path: Path, options: ImportOptions) -> Iterable[_Entry]:
             from labelgap.sources.files.warc import archived_records
 
             return archived_records(path)
-        case ".xml":
-            return _pubmed(path, options)
+        case ".xml" | ".nxml":
+            return _papers(path, _xml_papers(path), options)
+        case ".nbib" | ".medline":
+            return _papers(path, medline.medline_papers(path), options)
         case ".ris":
-            return ris_records(path)
+            return ris.ris_records(path)
         case ".txt" | ".text" | ".md":
             return _text(path, options)
     raise BadInput(f"The ending of {path} is not that of a known format. The formats are {_FORMATS}.")
@@ -123,28 +147,44 @@ def _table(path: Path, options: ImportOptions) -> Iterator[_Entry]:
     return chain([first], rows)
 
 
-def _pubmed(path: Path, options: ImportOptions) -> Iterator[_Entry]:
-    from labelgap.sources.extract.pubmed_xml import read_papers
+def _papers(path: Path, papers: Iterable[tuple[int, Paper]], options: ImportOptions) -> Iterator[_Entry]:
+    for number, paper in papers:
+        document = replace(paper.document, kind=options.kind or Kind.PAPER, product=options.drug)
+        if document.text:
+            yield _unless_retracted(document, str(path), number)
+        else:
+            yield BadRow(str(path), number, f"{document.key} has no title or abstract.")
+
+
+def _xml_papers(path: Path) -> Iterator[tuple[int, Paper]]:
+    from labelgap.sources.extract import jats, pubmed_xml
+    from labelgap.sources.extract.xml_records import root_tag
 
     with open_bytes(path) as file, _errors_naming(path):
-        for number, paper in enumerate(read_papers(file), start=1):
-            document = paper.document
-            if paper.retracted:
-                yield BadRow(str(path), number, f"{document.key} is a retracted paper or a retraction.")
-            elif not document.text:
-                yield BadRow(str(path), number, f"{document.key} has no title or abstract.")
-            else:
-                yield replace(document, kind=options.kind or document.kind, product=options.drug)
+        root = root_tag(file)
+        if root not in (*jats.ROOTS, *pubmed_xml.ROOTS):
+            raise BadInput(f"This XML is neither PubMed's nor a JATS article: it begins with <{root[:40]}>.")
+        read = jats.read_articles if root in jats.ROOTS else pubmed_xml.read_papers
+        yield from enumerate(read(file), start=1)
 
 
 def _text(path: Path, options: ImportOptions) -> Iterable[_Entry]:
-    """Reads a text file, which may turn out to be RIS or a table."""
+    """Reads a text file, which may turn out to be a list of papers or a table."""
     with open_text(path) as file:
-        top = file.read(20_000)
-    if "\0" in top:
+        top = plain_characters(start := file.read(_TOP_CHARACTERS))
+    if "\0" in start:
         raise BadInput(f"{path} is not plain text. Save it again as UTF-8.")
-    if _RIS_START.search(top):
-        return ris_records(path)
+    if ris.START.search(top):
+        return ris.ris_records(path)
+    if medline.START.search(top):
+        return _papers(path, medline.medline_papers(path), options)
+    if is_abstract_list(top):
+        return _papers(path, abstract_list_papers(path), options)
+    if unread := next((name for name, sign in _UNREAD_LISTS.items() if sign.search(top)), None):
+        raise BadInput(
+            f"{path} is a list of references in a format that is not read ({unread}). "
+            'Export them as RIS or, from PubMed, in the format "PubMed".'
+        )
     if options.columns or _has_header(top, options):
         return _table(path, options)
     kind = Kind.REVIEW if options.drug else Kind.NOTE

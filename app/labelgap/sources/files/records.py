@@ -12,11 +12,12 @@ from selectolax.lexbor import LexborHTMLParser
 
 from labelgap.core.digest import keyed_digest
 from labelgap.core.document import ID_CHARACTERS, KEY_DIGITS, Document, Kind, Reporter
-from labelgap.core.paper import Citation, PaperDetails
+from labelgap.core.paper import PaperDetails
 from labelgap.sources.cleaning.authors import hashed_author
 from labelgap.sources.cleaning.text import clean, clean_post, under_title
+from labelgap.sources.cleaning.urls import pmid_in
 from labelgap.sources.extract.main_text import PageText
-from labelgap.sources.extract.papers import pubmed_url
+from labelgap.sources.extract.papers import paper_key, paper_url
 from labelgap.sources.extract.study_types import study_type
 from labelgap.sources.files.cells import cells_for_key, row_for_hash
 from labelgap.sources.files.columns import ImportOptions
@@ -26,8 +27,13 @@ _SHORT_LINE = 200
 # A number or a hash, with too few digits in a row to be a phone number.
 _NOTHING_TO_CLEAN = re.compile(r"(?!.*[0-9]{10})[0-9a-f]{1,64}")
 _DOI = re.compile(r"10\.\d{4,9}/\S{1,500}")
-_PMID = re.compile(r"(?:pmid:? ?)?([1-9]\d{0,8})", re.IGNORECASE)
+_PMID = re.compile(r"(?:pmid:? ?)?([1-9]\d{0,8})(?:\.0)?", re.IGNORECASE)
 _ESCAPED = re.compile(r"%(?:25)*(2[0356789bcf])", re.IGNORECASE)
+# What EBSCO adds to each abstract, and what Scopus writes for a missing one.
+_DATABASE_NOTICE = re.compile(
+    r"\[ABSTRACT FROM [A-Z ]+\]|\[No abstract available\]"
+    r"|Copyright of .{1,300}? is the property of .{1,900}?\(Copyright applies to all Abstracts\.\)"
+)
 _ROLES = {
     **dict.fromkeys(("patient", "self"), Reporter.PATIENT),
     **dict.fromkeys(("caregiver", "carer", "parent", "spouse", "relative"), Reporter.CAREGIVER),
@@ -58,7 +64,7 @@ class RawDocument:
     date: datetime.date | None = None
     # What stood in the date's place, if it was no date.
     unread_date: str = ""
-    citation: Citation | None = None
+    paper: PaperDetails | None = None
     # Part of a paper, such as one sentence: its PMID would not tell it from the other parts.
     excerpt: bool = False
     # For a row: all its cells, and those that no field took, which tell it from a row with the same text.
@@ -87,16 +93,18 @@ def to_document(record: RawDocument, options: ImportOptions, secret: bytes) -> D
     """The cleaned document, or None if it has no text. `secret` is the key for hashing its author and row."""
     title = one_line(record.title)
     kind = options.kind or record.kind
-    text = under_title(title, (clean_post if kind is Kind.POST else clean)(record.text))
+    body = _DATABASE_NOTICE.sub("", record.text) if record.kind is Kind.PAPER else record.text
+    text = under_title(title, (clean_post if kind is Kind.POST else clean)(body))
     if not text:
         return None
     product = product_name(record.drug) or one_line(options.drug or "")
     condition = one_line(record.condition)
     author = hashed_author(record.author, secret)
     url = _web_address(record)
-    paper_key, cells = _paper_key(record), record.cells or (record.title, record.text, record.url)
+    paper = record.paper if kind is Kind.PAPER else None
+    own_key, cells = _paper_key(record), record.cells or (record.title, record.text, record.url)
     return ImportedDocument(
-        key=paper_key or _row_key(record, url, [text, product, condition, author, url, record.date], options),
+        key=own_key or _row_key(record, url, [text, product, condition, author, url, record.date], options),
         kind=kind,
         text=text,
         title=title,
@@ -107,10 +115,12 @@ def to_document(record: RawDocument, options: ImportOptions, secret: bytes) -> D
         condition=condition,
         author=author,
         reporter=Reporter.LITERATURE if kind is Kind.PAPER else _role(record.role),
-        study_type=study_type(text) if kind is Kind.PAPER and not record.excerpt else None,
-        paper=PaperDetails(record.citation) if record.citation and kind is Kind.PAPER else None,
+        study_type=study_type(text, paper.types if paper else ())
+        if kind is Kind.PAPER and not record.excerpt
+        else None,
+        paper=paper,
         collection=" ".join(filter(None, [options.collection, one_line(record.site.lower())])) or None,
-        row=None if paper_key else keyed_digest(f"{options.collection}\0{row_for_hash(cells)}", secret),
+        row=None if own_key else keyed_digest(f"{options.collection}\0{row_for_hash(cells)}", secret),
         cells=record.cells,
         unread=record.unread,
         date_problem=_date_problem(record),
@@ -162,9 +172,7 @@ def _paper_key(record: RawDocument) -> str | None:
     """A paper's key, the same as a search would give it so that it counts once. None for anything else."""
     if record.kind is not Kind.PAPER or record.excerpt:
         return None
-    if pmid := _pmid(record):
-        return f"pmid:{pmid}"
-    return f"doi:{doi}" if (doi := _doi(record)) else None
+    return paper_key(_pmid(record), _doi(record))
 
 
 def _row_key(record: RawDocument, url: str | None, content: Sequence[object], options: ImportOptions) -> str:
@@ -183,7 +191,7 @@ def _row_key(record: RawDocument, url: str | None, content: Sequence[object], op
 
 def _pmid(record: RawDocument) -> str | None:
     match = _PMID.fullmatch(record.pmid.strip())
-    return match[1] if match else None
+    return match[1] if match else pmid_in(record.url.strip())
 
 
 def _doi(record: RawDocument) -> str | None:
@@ -196,6 +204,4 @@ def _web_address(record: RawDocument) -> str | None:
     url = record.url.strip()
     if url.lower().startswith(("http://", "https://")) and url.isprintable():
         return url
-    if pmid := _pmid(record):
-        return pubmed_url(pmid)
-    return f"https://doi.org/{doi}" if (doi := _doi(record)) else None
+    return paper_url(_pmid(record), _doi(record))

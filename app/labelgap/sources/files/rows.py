@@ -26,10 +26,14 @@ class Row:
     others: Sequence[object] = ()
     # All of its values, in the order of the table.
     cells: Sequence[object] = ()
+    # The table's column names, in the same order.
+    names: Sequence[object] = ()
 
     def text(self, field: str) -> str:
         """A value as text; empty when there is none."""
-        return as_text(self.values.get(field))
+        text = as_text(self.values.get(field))
+        # EBSCO and others write ="0042", so that a spreadsheet leaves the value as it is.
+        return text[2:-1] if text.startswith('="') and text.find('"', 2) == len(text) - 1 else text
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +64,7 @@ class Header:
 
     def row(self, file: str, number: int, cells: Sequence[object]) -> Row:
         values = {field: cells[place] for field, place in self.places.items()}
-        return Row(file, number, values, [cells[place] for place in self.other_places], cells)
+        return Row(file, number, values, [cells[place] for place in self.other_places], cells, self.names)
 
 
 @dataclass(frozen=True, slots=True)

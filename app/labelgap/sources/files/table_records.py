@@ -2,18 +2,23 @@
 
 import datetime
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from labelgap.core.document import Kind
 from labelgap.core.errors import BadInput, LimitExceeded
+from labelgap.core.paper import PaperDetails
 from labelgap.sources.cleaning.dates import AmbiguousDate, day_comes_first, parse_date
 from labelgap.sources.cleaning.text import without_tags
+from labelgap.sources.extract.citations import publication_date
 from labelgap.sources.extract.main_text import PageText, main_text
 from labelgap.sources.files.columns import TEXT_FIELDS, ImportOptions
+from labelgap.sources.files.paper_rows import PaperRow, is_list_of_papers, paper_row
 from labelgap.sources.files.records import RawDocument
-from labelgap.sources.files.rows import BadRow, Row
+from labelgap.sources.files.rows import BadRow, NoHeader, Row
 from labelgap.sources.files.tables import table_rows
 
 _ADVICE = "Say which one holds the text with --column text=NAME."
@@ -39,7 +44,19 @@ class TableRecords:
                 yield BadRow(row.file, row.number, str(fault))
 
     def _rows(self) -> Iterator[Row | BadRow]:
-        return table_rows(self._path, self._wanted, self._options.text_fields(), _ADVICE)
+        try:
+            yield from table_rows(self._path, self._wanted, self._options.text_fields(), _ADVICE)
+        except NoHeader:
+            if not self._has_only_titles():
+                raise
+            yield from table_rows(self._path, self._wanted, ["title"])
+
+    def _has_only_titles(self) -> bool:
+        """True for a list of papers without their abstracts, such as PubMed's CSV."""
+        with suppress(NoHeader):
+            rows = (row for row in table_rows(self._path, self._wanted, ["title"]) if isinstance(row, Row))
+            return any(map(is_list_of_papers, islice(rows, 1)))
+        return False
 
     def _check_named_columns(self) -> None:
         """Raises BadInput for a misspelt --column, which would import every row without that field."""
@@ -51,15 +68,20 @@ class TableRecords:
         page = main_text(row.text("html")) if "html" in row.values and not text else None
         title = row.text("title")
         plain: dict[str, Any] = {name: row.text(name) for name in _PLAIN_FIELDS if name in row.values}
-        date, unread_date = self._date(row)
+        kind = self._kind(row, page)
+        paper = paper_row(row) if kind is Kind.PAPER else None
+        if paper and paper.pmid:
+            plain["pmid"] = paper.pmid
+        date, unread_date = self._paper_date(row, paper) if paper else self._date(row)
         return RawDocument(
             file=row.file,
             number=row.number,
-            kind=self._kind(row, page),
+            kind=kind,
             text=page.text if page else text,
             title=title or (page and page.title) or "",
             date=date or (page.date if page else None),
             unread_date=unread_date,
+            paper=paper.details if paper and paper.details != PaperDetails() else None,
             excerpt=not title and "abstract" not in row.values,
             tree=page.tree if page else None,
             cells=row.cells,
@@ -91,14 +113,25 @@ class TableRecords:
             return Kind.POST
         return Kind.PAGE if row.text("url") else Kind.NOTE
 
-    def _date(self, row: Row) -> tuple[datetime.date | None, str]:
-        """The row's date, or else None and whatever stands there that is no date."""
+    def _paper_date(self, row: Row, paper: PaperRow) -> tuple[datetime.date | None, str]:
+        """Journals also date an issue "Jan/Feb 2020" or "Spring", with the year in a column of its own."""
+        if paper.date:
+            return paper.date, ""
+        date, unread = self._date(row, usual_order=False if paper.from_ebsco else None)
+        date = date or publication_date(f"{row.text('year')} {unread}")
+        return date, "" if date else unread
+
+    def _date(self, row: Row, usual_order: bool | None = None) -> tuple[datetime.date | None, str]:
+        """The row's date, or else None and whatever stands there that is no date.
+
+        `usual_order` says whether the day comes first, if the user and the file's other dates do not.
+        """
         written = row.text("date") or row.text("year")
         try:
             try:
                 return parse_date(written, self._options.day_first), ""
             except AmbiguousDate:
-                return parse_date(written, self._day_first), ""
+                return parse_date(written, usual_order if self._day_first is None else self._day_first), ""
         except AmbiguousDate as error:
             raise BadInput(
                 f"{row.file}, row {row.number}: the date {written!r} could be day first or month first, and "

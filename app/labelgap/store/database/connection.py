@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from labelgap.store.database.backend import Insert
 
 # The newest migration. Knowing it here spares each command the import of alembic.
-REVISION = "0010"
+REVISION = "0011"
 
 Value = TypeVar("Value")
 
