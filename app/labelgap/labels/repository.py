@@ -33,6 +33,7 @@ _DAY_SECONDS = 86_400
 # A watch checks labels sooner than a search does.
 _USUAL_DAYS: float = Settings.model_fields["label_days"].default
 _REFUSALS_PER_FILE = 10
+_HISTORY = "dailymed history"
 
 
 @dataclass(slots=True)
@@ -91,6 +92,11 @@ class LabelRepository:
                 result.refused.append(str(error))
         return result
 
+    def add_version(self, key: str, label: Label) -> int | None:
+        """Stores a version from a label's history, and returns its id."""
+        self._labels.add(key, label, _HISTORY)
+        return self._labels.id_of(key, label)
+
     def consult(self, drug: Drug, route: str | None = None) -> ConsultedLabels:
         """The stored labels to draw this drug's verdicts from, with notes on what they may lack."""
         routes = (normal_route(route) or route,) if route else drug.routes
@@ -147,7 +153,7 @@ class LabelRepository:
         """Fetches one drug's labels again, unless that was done recently."""
         stored = own_labels((await asyncio.to_thread(self._sources, drug))[0].stored, drug)
         fresh_since = time.time() - network.settings.label_days * _DAY_SECONDS
-        if not any(choice.is_fetched(item) and item.checked > fresh_since for item in stored):
+        if not any(_shows_freshness(item) and item.checked > fresh_since for item in stored):
             from labelgap.labels.providers.online import fetch_labels
 
             service, fetched, failure = await fetch_labels(network, drug, self._catalog)
@@ -237,6 +243,11 @@ class LabelRepository:
         """The single-ingredient drugs of the same class. A combination has other classes' effects too."""
         singles = (key for key in self._labels.drugs() if " + " not in key and key not in drug.ingredients)
         return [key for key in singles if not _classes(self._catalog, key).isdisjoint(drug.classes)]
+
+
+def _shows_freshness(item: StoredLabel) -> bool:
+    """One version from a label's history says nothing of the drug's other labels."""
+    return choice.is_fetched(item) and item.origin != _HISTORY
 
 
 def _with_cut_mark(item: StoredLabel) -> StoredLabel:

@@ -54,9 +54,7 @@ class Labels:
 
     def add(self, drug: str, label: Label, origin: str, checked: float | None = None) -> bool:
         """Stores a label and returns whether it is new. A known one only gets the new time and origin."""
-        # These two flags are left out when false, so that labels stored without them keep their digests.
-        unset = {mark for mark in ("cut", "assumed") if not getattr(label, mark)}
-        data, now = self._json.dump_json(label, exclude=unset | {"id"}).decode(), checked or time.time()
+        data, now = self._data(label), checked or time.time()
         row = {"drug": drug, "digest": digest(data), "origin": origin, "checked": now, "data": data}
         known = (_TABLE.c.drug == drug) & (_TABLE.c.digest == row["digest"])
         with self._database.writing() as connection:
@@ -64,6 +62,10 @@ class Labels:
                 return False
             connection.execute(_TABLE.insert(), row)
         return True
+
+    def id_of(self, drug: str, label: Label) -> int | None:
+        same = (_TABLE.c.drug == drug) & (_TABLE.c.digest == digest(self._data(label)))
+        return next((row.id for row in self._database.rows(select(_TABLE.c.id).where(same))), None)
 
     def of(self, drug: str) -> list[StoredLabel]:
         """Every stored version of every label of a drug, in the order they were stored."""
@@ -96,6 +98,11 @@ class Labels:
         """A value for cache keys, which changes whenever one of these drugs gains or loses a label."""
         query = select(_TABLE.c.drug, _TABLE.c.id).where(_TABLE.c.drug.in_(drugs)).order_by(_TABLE.c.id)
         return [(row.drug, row.id) for row in self._database.rows(query)]
+
+    def _data(self, label: Label) -> str:
+        # These two flags are left out when false, so that labels stored without them keep their digests.
+        unset = {mark for mark in ("cut", "assumed") if not getattr(label, mark)}
+        return self._json.dump_json(label, exclude=unset | {"id"}).decode()
 
     def _where(self, condition: ColumnElement[bool]) -> list[StoredLabel]:
         rows = self._database.rows(select(_TABLE).where(condition).order_by(_TABLE.c.id))

@@ -1,6 +1,7 @@
 """Labels from DailyMed's web service, which lists them by title and sends each as SPL XML."""
 
 import asyncio
+from collections.abc import Container
 from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
@@ -14,7 +15,7 @@ from labelgap.labels.formats.assembly import assemble
 from labelgap.labels.formats.identity import ingredients_in_title
 from labelgap.labels.formats.spl import parse_spl
 from labelgap.labels.providers.protocol import has_prescription_label, keeping
-from labelgap.sources.net.http import HttpClient
+from labelgap.sources.net.http import HttpClient, Params
 from labelgap.sources.net.replies import Reply
 
 _MOST_LABELS, _SECONDS_APART = 4, 0.2
@@ -82,5 +83,10 @@ class DailyMed:
             raise ServiceError("sent a label that cannot be read") from None
 
     async def _get(self, path: str, **params: str) -> Reply:
-        url = f"{self.network.settings.dailymed_url.rstrip('/')}/services/v2/{path}"
-        return await self.network.service("dailymed", _SECONDS_APART).get(url, params=params)
+        return await ask_dailymed(self.network, f"services/v2/{path}", params)
+
+
+async def ask_dailymed(network: HttpClient, path: str, params: Params, accept: Container[int] = ()) -> Reply:
+    """`accept` has the error statuses to return as replies."""
+    url = f"{network.settings.dailymed_url.rstrip('/')}/{path}"
+    return await network.service("dailymed", _SECONDS_APART).get(url, params=params, accept=accept)

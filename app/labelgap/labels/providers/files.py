@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import IO, cast
 
@@ -62,6 +63,11 @@ def read_each(path: Path, catalog: Catalog, drug: Drug | None = None) -> Iterato
         raise error if str(path) in str(error) else _located(error, str(path)) from None
     if place is None:
         raise BadInput(f"{path} holds no label. Give SPL XML, openFDA JSON, a DailyMed page, a PDF or text.")
+
+
+def labels_in_zip(content: bytes, catalog: Catalog) -> list[Label]:
+    """Raises BadInput if it is no zip, or a label in it cannot be read."""
+    return [assemble(parse(), catalog) for _, parse in _zipped(BytesIO(content), nested=True)]
 
 
 def _located(error: BadInput, where: str) -> BadInput:

@@ -1,0 +1,1 @@
+"""Labels as a reviewer uses them: listed, read, searched, compared, and traced through their versions."""
