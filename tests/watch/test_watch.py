@@ -95,7 +95,10 @@ def test_a_changed_label_comes_with_the_verdicts_that_it_changed(watching, tmp_p
     assert [kind for kind, _ in news()] == ["label"]
     (entry,) = inbox()
     assert "version 2" in entry["title"]
-    assert entry["summary"] == "Replaces version 1, 2026-01-01. Changed: adverse reactions."
+    assert entry["summary"] == (
+        "Replaces version 1, 2026-01-01. Added: hair loss. Removed: muscle pain. "
+        "The label now lists hair loss, which was a finding (3 independent reports)."
+    )
     assert {(v["effect"], v["was"], v["now"]) for v in entry["verdicts"]} == {
         ("hair loss", "unlisted", "listed"),
         ("muscle pain", "listed", "unlisted"),

@@ -5,15 +5,17 @@ from enum import StrEnum
 
 from pydantic import BaseModel, Field
 
-from labelgap.core.digest import digest
 from labelgap.core.label import Label, Status
 from labelgap.findings.report import Finding, Report
 from labelgap.findings.sorting import Floor
 from labelgap.review.decisions import FindingChoice, has_grown
+from labelgap.review.labels.comparing import LabelDiff
+from labelgap.review.watch.label_changes import ChangedEffects, KnownLabel
 from labelgap.review.wording import counted, label_name
 
 # A change to one of these can change a finding. The drug tables change weekly and hardly matter.
 _MODELS = ("reader", "second_reader", "dictionary", "encoder", "network")
+_MOST_GAINED = 3
 
 
 class ChangeKind(StrEnum):
@@ -39,18 +41,13 @@ class Change(BaseModel):
     serious: bool = False
     reports: int | None = None
     verdicts: list[VerdictChange] = Field(default=[], description="For a label: the verdicts that changed.")
+    effects: ChangedEffects | None = Field(default=None, description="For a label that could be compared.")
 
 
 class KnownFinding(BaseModel):
     status: Status
     # The count at the last inbox entry, not at the last check, so that slow growth adds up.
     reports: int
-
-
-class KnownLabel(BaseModel):
-    name: str
-    # A digest of the words of each kind of section.
-    sections: dict[str, str]
 
 
 class Baseline(BaseModel):
@@ -75,17 +72,22 @@ def first_baseline(report: Report, labels: Sequence[Label], without: Collection[
             known[finding.effect_id] = KnownFinding(status=_label_status(finding), reports=reports)
     return Baseline(
         findings=known,
-        labels=[_known_label(label) for label in labels],
+        labels=[KnownLabel.of(label) for label in labels],
         models=[report.models.get(part) for part in _MODELS],
         missed=[source.name for source in report.sources if source.status == "failed"],
         cut=report.cut,
     )
 
 
-def compare(before: Baseline, report: Report, labels: Sequence[Label]) -> tuple[list[Change], Baseline]:
-    """Returns the changes, a changed label first and then in rank order, and the next baseline."""
+def compare(
+    before: Baseline, report: Report, labels: Sequence[Label], diff: LabelDiff | None = None
+) -> tuple[list[Change], Baseline]:
+    """Returns the changes, a changed label first and then in rank order, and the next baseline.
+
+    `diff` is that of a new label against the one before it.
+    """
     now = first_baseline(report, labels)
-    changes = list(_label_change(before, now, report))
+    changes = list(_label_change(before, now, report, diff))
     for finding in _all_findings(report):
         known = before.findings.get(finding.effect_id)
         backlog = sum(finding.counts.by_source.get(source, 0) for source in before.missed)
@@ -137,28 +139,67 @@ def _with_new_models(change: Change) -> Change:
     return change.model_copy(update={"summary": f"{change.summary} {caveat}"})
 
 
-def _label_change(before: Baseline, now: Baseline, report: Report) -> Iterator[Change]:
-    """Yields a change if the leading label is different, or if another label's change alters a verdict."""
+def _label_change(
+    before: Baseline, now: Baseline, report: Report, diff: LabelDiff | None
+) -> Iterator[Change]:
+    """Yields a change if the leading label is different, or another adds an effect or alters a verdict."""
     if not now.labels or before.labels == now.labels:
         return
-    verdicts = [
-        VerdictChange(effect=f.effect, effect_id=f.effect_id, was=known.status, now=_label_status(f))
+    altered = [
+        (f, VerdictChange(effect=f.effect, effect_id=f.effect_id, was=known.status, now=_label_status(f)))
         for f in _all_findings(report)
         if (known := before.findings.get(f.effect_id)) and known.status is not _label_status(f)
     ]
-    if verdicts or before.labels[:1] != now.labels[:1]:
-        summary = _difference(before.labels[0], now.labels[0]) if before.labels else "There was none before."
-        title = now.labels[0].name
-        yield Change(kind=ChangeKind.LABEL, run=report.run, title=title, summary=summary, verdicts=verdicts)
+    if not (altered or diff or before.labels[:1] != now.labels[:1]):
+        return
+    effects = ChangedEffects.of(diff) if diff else None
+    # Without a label before, every listed effect would count as gained.
+    gained = [
+        f for f, verdict in altered if verdict.now is Status.LISTED and verdict.was is not Status.NO_LABEL
+    ]
+    yield Change(
+        kind=ChangeKind.LABEL,
+        run=report.run,
+        title=label_name(diff.new) if diff else now.labels[0].name,
+        summary=" ".join(
+            [*_difference(before.labels, now.labels[0], diff, effects), *_were_findings(gained)]
+        ),
+        serious=bool(diff and any(change.serious for change in (*diff.added, *diff.moved))),
+        verdicts=[verdict for _, verdict in altered],
+        effects=effects,
+    )
 
 
-def _difference(old: KnownLabel, new: KnownLabel) -> str:
+def _difference(
+    before: Sequence[KnownLabel], new: KnownLabel, diff: LabelDiff | None, effects: ChangedEffects | None
+) -> Iterator[str]:
+    if not before:
+        yield "There was none before."
+        return
+    old, named = before[0], list(effects.sentences()) if effects else []
     if old == new:
-        return "This leading label is the same, but another that is consulted has changed."
-    changed = [t for t in new.sections | old.sections if old.sections.get(t) != new.sections.get(t)]
-    differing = [part for part in old.name.split(", ") if part not in new.name.split(", ")]
-    replaces = f"Replaces {', '.join(differing)}. " if differing else ""
-    return replaces + (f"Changed: {'; '.join(changed)}." if changed else "Its text is the same.")
+        yield (
+            f"It is consulted beside the leading label, and was compared with {label_name(diff.old)}."
+            if diff
+            else "This leading label is the same, but another that is consulted has changed."
+        )
+    elif differing := [part for part in old.name.split(", ") if part not in new.name.split(", ")]:
+        yield f"Replaces {', '.join(differing)}."
+    yield from named
+    if old != new and not named:
+        changed = [t for t in new.sections | old.sections if old.sections.get(t) != new.sections.get(t)]
+        yield f"Changed: {'; '.join(changed)}." if changed else "Its text is the same."
+        if changed:
+            yield "No effect was added, moved or removed." if diff else "The effects could not be compared."
+
+
+def _were_findings(gained: Sequence[Finding]) -> Iterator[str]:
+    for finding in gained[:_MOST_GAINED]:
+        decided = f", marked {finding.decision.choice}" if finding.decision else ""
+        count = counted(finding.reports, "independent report")
+        yield f"The label now lists {finding.effect}, which was a finding ({count}{decided})."
+    if more := len(gained[_MOST_GAINED:]):
+        yield f"It also lists {counted(more, 'more finding')} now."
 
 
 def _all_findings(report: Report) -> list[Finding]:
@@ -168,10 +209,3 @@ def _all_findings(report: Report) -> list[Finding]:
 def _label_status(finding: Finding) -> Status:
     """The label's own verdict on a finding, ignoring any that a reviewer set in its place."""
     return finding.overruled.was if finding.overruled else finding.status
-
-
-def _known_label(label: Label) -> KnownLabel:
-    texts: dict[str, list[str]] = {}
-    for section in label.sections:
-        texts.setdefault(section.kind.value, []).extend(section.text.split())
-    return KnownLabel(name=label_name(label), sections={kind: digest(words) for kind, words in texts.items()})

@@ -14,6 +14,7 @@ from labelgap.findings.request import RunRequest, checked_request
 from labelgap.labels.repository import LabelRepository
 from labelgap.review.results import ResultRepository
 from labelgap.review.watch.changes import Baseline, Change, compare, first_baseline
+from labelgap.review.watch.label_changes import new_label_diff
 from labelgap.review.watch.reports import BaselineWithReports, to_file, with_reports
 from labelgap.run.plan import Plan
 from labelgap.run.runner import Runner
@@ -110,7 +111,8 @@ def _record(results: ResultRepository, watch: Watch, plan: Plan, found: Report) 
     else:
         since = store.documents.imported_after(watch.since)
         before = with_reports(first_baseline(report, labels, without=since), report, without=since)
-    changes, after = compare(before, report, labels)
+    diff = new_label_diff(results.workspace, plan.drug.key, before.labels, consulted.labels)
+    changes, after = compare(before, report, labels, diff)
     filed, baseline = to_file(changes, before, after, report)
     recorded = store.watches.record(watch, baseline.model_dump_json(), filed, problem)
     return CheckResult(
