@@ -33,7 +33,7 @@ PREVIEW_CHARACTERS = 240
 PROBLEMS_SHOWN = 20
 NAME_BYTES = 250
 
-_FILE = {"requestBody": {"content": {"application/octet-stream": {"schema": {"format": "binary"}}}}}
+FILE_BODY = {"requestBody": {"content": {"application/octet-stream": {"schema": {"format": "binary"}}}}}
 # The importers' advice on command-line options, and what the upload page says instead.
 _ADVICE = {
     "with --column text=NAME": "under Columns",
@@ -121,7 +121,7 @@ def upload_page(request: Request, _user: Reviewer) -> Response:
     return render(request, "upload.html", {"usual_names": USUAL_NAMES})
 
 
-@router.post("/api/uploads/preview", openapi_extra=_FILE)
+@router.post("/api/uploads/preview", openapi_extra=FILE_BODY)
 def preview(options: Options, file: File, results: Results) -> Preview:
     """A file's first documents as they would be stored. Nothing is stored."""
     secret = results.workspace.author_secret
@@ -135,7 +135,7 @@ def preview(options: Options, file: File, results: Results) -> Preview:
     )
 
 
-@router.post("/api/uploads/documents", openapi_extra=_FILE)
+@router.post("/api/uploads/documents", openapi_extra=FILE_BODY)
 def upload_documents(options: Options, file: File, results: Results) -> DocumentUploadResult:
     """Like `labelgap import documents`."""
     problems: list[str] = []
@@ -157,7 +157,7 @@ def upload_documents(options: Options, file: File, results: Results) -> Document
     return DocumentUploadResult(**asdict(counts), passed_over=counts.bad, problems=problems, notice=notice)
 
 
-@router.post("/api/uploads/labels", openapi_extra=_FILE)
+@router.post("/api/uploads/labels", openapi_extra=FILE_BODY)
 def upload_labels(file: File, results: Results, drug: str | None = None) -> UploadResult:
     """Like `labelgap import labels`."""
     result = import_labels(results.workspace, [file], drug)
