@@ -5,10 +5,11 @@ import gzip
 import json
 import os
 import re
+import sqlite3
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -49,7 +50,7 @@ class Cost:
 
 class Home:
     def __init__(self, folder: Path, **settings: str) -> None:
-        self.folder = folder
+        self.folder, self.database = folder, folder / "home" / "labelgap.db"
         services = (name for name, field in Settings.model_fields.items() if "://" in str(field.default))
         own = dict.fromkeys(services, "http://127.0.0.1:9") | {"home": str(folder / "home")} | settings
         self.environment = {name: value for name, value in os.environ.items() if "LABELGAP_" not in name}
@@ -61,6 +62,14 @@ class Home:
         if done.returncode:
             sys.exit(done.stderr)
         return Cost(*json.loads(done.stdout))
+
+    def sql(self, statement: str) -> list[Any]:
+        with closing(sqlite3.connect(self.database)) as connection, connection:
+            return connection.execute(statement).fetchall()
+
+    def megabytes(self) -> float:
+        """The size of the database, with its log."""
+        return sum(file.stat().st_size for file in self.database.parent.glob(f"{self.database.name}*")) / 1e6
 
     def prepare(self, data: Path) -> None:
         """As after a first online run: the FDA's lists, and Lipitor's label."""

@@ -37,6 +37,15 @@ def test_splitting_word_by_word_gives_what_the_tokenizer_gives_for_the_whole_tex
         assert (ids, list(zip(starts, ends, strict=True))) == (whole.ids, whole.offsets), text
 
 
+def test_a_text_of_several_blocks_is_split_as_a_whole(vocabulary):
+    random = Random(0)
+    text = "".join(random.choice(WORDS) + random.choice(GAPS) for _ in range(7_000))
+    ids, starts, ends = (array.tolist() for array in Splitter(vocabulary).split(text))
+    whole = bert_tokenizer(vocabulary).encode(text)
+    assert len(text) > 100_000
+    assert (ids, list(zip(starts, ends, strict=True))) == (whole.ids, whole.offsets)
+
+
 def test_half_a_character_keeps_the_places_of_what_follows(vocabulary):
     pieces = Splitter(vocabulary).split("\ud83d rash")
     assert (vocabulary[pieces.ids[-1]], pieces.starts[-1], pieces.ends[-1]) == ("rash", 2, 6)

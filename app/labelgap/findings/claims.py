@@ -1,11 +1,12 @@
 """The documents of one run, and the claims that they make."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from labelgap.core.document import Document, Reporter
-from labelgap.core.mention import Answer, Effect, Mention, Role
+from labelgap.core.mention import Answer, DrugName, Effect, Mention, Role
 from labelgap.findings.report import Evidence, RankedPassage
 from labelgap.reading.annotated import Annotated
 from labelgap.reading.text.parsed import ParsedText
@@ -14,6 +15,10 @@ from labelgap.relevance.passages import BestPassage
 
 # How far a passage may reach on each side of its effect.
 CONTEXT_CHARACTERS = 220
+# The other drugs of a report are those named within so many characters, and so many namings, of its effect.
+NEARBY_CHARACTERS, NEARBY_NAMES = 5_000, 50
+
+Placed = TypeVar("Placed", Mention, DrugName)
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +91,8 @@ class Claim:
         """The claim as a report shows it, with the place of a passage around it."""
         mention, reading = self.mention, self.doc.annotated.reading
         start, end = passage_around(self.doc.annotated.parsed, mention.start, mention.end)
-        blamed = {m.drug for m in reading.mentions if m.start == mention.start and m.role is Role.ADVERSE}
+        blamed = {m.drug for m in _around(reading.mentions, mention.start, 0) if m.role is Role.ADVERSE}
+        named = _around(reading.drugs, mention.start, NEARBY_CHARACTERS, NEARBY_NAMES)
         return Evidence(
             **self.doc.reference(start, end),
             start=mention.start - start,
@@ -104,7 +110,7 @@ class Claim:
             dechallenge=mention.dechallenge,
             rechallenge=mention.rechallenge,
             also_blamed=sorted(other for other in blamed if other and other != drug),
-            other_drugs=sorted({name.drug for name in reading.drugs} - {drug}),
+            other_drugs=sorted({name.drug for name in named} - {drug}),
         )
 
     @property
@@ -113,6 +119,15 @@ class Claim:
         declared = self.doc.document.reporter
         passed_on = self.mention.reporter is not self.doc.annotated.reading.reporter
         return declared if declared and not passed_on else self.mention.reporter
+
+
+def _around(spans: Sequence[Placed], place: int, reach: int, most: int | None = None) -> Sequence[Placed]:
+    """Of spans in order, those that start within `reach` of a place: at most `most` on each side."""
+    first, here, after = (
+        bisect_left(spans, edge, key=lambda span: span.start)
+        for edge in (place - reach, place, place + reach + 1)
+    )
+    return spans[max(first, here - most) : min(after, here + most)] if most else spans[first:after]
 
 
 def passage_around(parsed: ParsedText, start: int, end: int) -> tuple[int, int]:

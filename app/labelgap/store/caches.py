@@ -108,7 +108,7 @@ class Cache(Generic[Value]):
 def _compact(json: bytes) -> str:
     if len(json) <= PLAIN_BYTES:
         return json.decode()
-    return _COMPRESSED + b64encode(zlib.compress(json, level=1)).decode()
+    return _COMPRESSED + b64encode(zlib.compress(json)).decode()
 
 
 def _expanded(data: str) -> str | bytes:

@@ -14,6 +14,8 @@ Integers = NDArray[np.int64]
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _OTHER_SPACE = re.compile(r"[^\S ]")
+_BLOCK_CHARACTERS = 100_000
+_BLOCK = re.compile(rf"(?s).{{1,{_BLOCK_CHARACTERS}}}\S*")
 _LONGEST_KEPT = 40
 _ROW_BYTES = 3 * 8
 
@@ -42,10 +44,19 @@ class Splitter:
         self._kept = lru_cache(maxsize=50_000)(self._rows)
 
     def split(self, text: str) -> Pieces:
+        """A long text is taken a block at a time, since the lists of its words would be 40 times its size."""
+        if len(text) <= _BLOCK_CHARACTERS:
+            return self._split(text, 0)
+        blocks = [self._split(block[0], block.start()) for block in _BLOCK.finditer(text)]
+        return Pieces(*map(np.concatenate, zip(*blocks, strict=True)))
+
+    def _split(self, text: str, offset: int) -> Pieces:
         words = (text if text.isprintable() else _OTHER_SPACE.sub(" ", text)).split(" ")
         rows = [self._kept(word) if len(word) <= _LONGEST_KEPT else self._rows(word) for word in words]
         ids, starts, ends = np.frombuffer(b"".join(rows), np.int64).reshape(-1, 3).T
-        openings = np.fromiter(accumulate([len(word) + 1 for word in words], initial=0), np.int64, len(words))
+        openings = np.fromiter(
+            accumulate([len(word) + 1 for word in words], initial=offset), np.int64, len(words)
+        )
         shifts = openings.repeat(np.fromiter(map(len, rows), np.int64) // _ROW_BYTES)
         return Pieces(ids, starts + shifts, ends + shifts)
 
