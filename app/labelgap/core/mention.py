@@ -1,5 +1,6 @@
 """What a reader is given (`Text`) and what it finds there (`Reading`): drug names and mentions of effects."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -41,6 +42,12 @@ class Text:
     condition: str | None = None
     # When the text is about several drugs, the key of each. `drug` then stands for them all.
     listed: tuple[str, ...] = ()
+    # If there are any, effects are looked for only in these spans, which are in order and apart.
+    focus: tuple[tuple[int, int], ...] = ()
+
+    def in_focus(self, place: int) -> bool:
+        before = bisect_right(self.focus, place, key=lambda span: span[0])
+        return not self.focus or (before > 0 and place < self.focus[before - 1][1])
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,6 +24,8 @@ _ANSWERS: dict[Answer | None, list[str]] = {
     Answer.PASSED_ON: ["passed-on"],
 }
 
+_CLAIM_CUES = {"harm-cue", "since-starting", "went-away"}
+
 _joins = cache(load_joins)
 
 
@@ -56,6 +58,13 @@ def placed(annotated: Annotated, drug: str, tokens: Tokens, cues: Cues = ()) -> 
         yield mention.start, _mention_marks(annotated, mention, names, treated)
         if mention.answer and mention.drug == drug:
             yield mention.start, _answer_marks(annotated, mention)
+
+
+def claim_signs(tokens: Tokens, vocabulary: Vocabulary) -> Iterator[int]:
+    """The first character of each known effect, and of each word of harm or cause."""
+    yield from (match.start for match in vocabulary.matcher.find(tokens))
+    terms = _terms(vocabulary.cues).find(tokens)
+    yield from (term.start for term in terms if not _CLAIM_CUES.isdisjoint(term.value))
 
 
 def concerns_drug(marks: Marks) -> bool:

@@ -101,7 +101,7 @@ class Analysis:
     def _run_documents(
         self, documents: Sequence[Document], found: Mapping[str, str], progress: Progress
     ) -> list[RunDocument]:
-        read = annotate_stored(documents, self._store, self._resources, progress)
+        read = annotate_stored(documents, self._store, self._resources, progress, self._drug.key)
         listed = partial(self._resources.judge(self._store).listed, self._consulted)
         settled = SettledReviews(self._drug.key, self._consulted.all, listed)
         annotated = check_stored(read, self._drug.key, self._store, self._resources, progress, settled)

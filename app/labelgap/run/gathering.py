@@ -59,7 +59,7 @@ class Gatherer:
         self._progress = progress
         self._found = FoundDocuments(workspace, resources, drug)
         self._gathered = Gathered(documents=self._found.sources)
-        self._ahead = ReadingAhead(workspace.store, resources, self._found.wanted)
+        self._ahead = ReadingAhead(workspace.store, resources, self._found.wanted, drug.key)
 
     def gather(self, request: RunRequest, sources: Sequence[str]) -> Gathered:
         try:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import chain
 
 from labelgap.core.document import Document
 from labelgap.core.mention import Reading, Text
 from labelgap.labels.choice import ConsultedLabels
 from labelgap.run.resources import Resources
-from labelgap.run.stored_reading import readings_version, stored_meanings, texts_of
+from labelgap.run.stored_reading import ReadingCache, stored_meanings, texts_of
 from labelgap.store.store import Store
 
 # Each keeps one worker busy.
@@ -19,11 +20,17 @@ class ReadingAhead:
     """Only fills the caches, so what it leaves undone or fails at is done later, with the same result."""
 
     def __init__(
-        self, store: Store, resources: Resources, wanted: Callable[[Sequence[Document]], list[Document]]
+        self,
+        store: Store,
+        resources: Resources,
+        wanted: Callable[[Sequence[Document]], list[Document]],
+        drug: str | None = None,
     ) -> None:
         self._store = store
         self._resources = resources
         self._wanted = wanted
+        self._drug = drug
+        self._cache = ReadingCache(store, resources)
         self._read: dict[str, tuple[Text, Reading]] = {}
         self._threads = ThreadPoolExecutor(THREADS)
         # This process is busy taking pages apart.
@@ -44,12 +51,14 @@ class ReadingAhead:
     def store_readings(self) -> None:
         """Once the documents are stored. Another source's text may have been stored under a key."""
         stored = texts_of(self._store.documents.get(list(self._read)).values(), self._resources)
-        same = {key: reading for key, (text, reading) in self._read.items() if stored.get(key) == text}
-        self._store.readings.put(same, readings_version(self._resources))
+        texts = {
+            key: text for key, (text, _) in self._read.items() if stored.get(key) == replace(text, focus=())
+        }
+        self._cache.put({key: self._read[key][1] for key in texts}, texts)
 
     def _read_new(self, documents: Sequence[Document]) -> None:
-        texts = texts_of(self._wanted(documents), self._resources)
-        known = self._store.readings.get(list(texts), readings_version(self._resources))
+        texts = texts_of(self._wanted(documents), self._resources, self._drug)
+        known = self._cache.get(texts)
         unread = {key: text for key, text in texts.items() if key not in known and key not in self._read}
         if unread:
             readings = chain.from_iterable(self._resources.readers.read(list(unread.values())))

@@ -1,19 +1,20 @@
 """Read and assess stored documents. Each result is stored, and made again only when the models change."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Sequence
-from dataclasses import astuple
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple, replace
 
 import numpy as np
 
 from labelgap.core.digest import digest
-from labelgap.core.document import Document
+from labelgap.core.document import Document, Kind
 from labelgap.core.mention import Effect, Reading, Text
 from labelgap.core.progress import Progress
 from labelgap.findings.claims import Assessment
 from labelgap.findings.tally import CIRCUMSTANCES
 from labelgap.reading.annotated import Annotated, wordings
 from labelgap.reading.effects.encoder import Vectors
+from labelgap.relevance.focus import LONG_PAGE, worth_reading
 from labelgap.relevance.passages import best_passage
 from labelgap.run.resources import Resources
 from labelgap.run.second_pass import Revision, SettledReviews
@@ -24,35 +25,77 @@ _TEXTS_A_BATCH, _TEXTS_AN_ENDPOINT_BATCH = 200, 24
 
 
 def annotate_stored(
-    documents: Sequence[Document], store: Store, resources: Resources, progress: Progress
+    documents: Sequence[Document],
+    store: Store,
+    resources: Resources,
+    progress: Progress,
+    drug: str | None = None,
 ) -> list[Annotated]:
-    texts = texts_of(documents, resources)
+    """With a drug's key, long web pages are read only where they can bear on that drug."""
+    texts = texts_of(documents, resources, drug)
     readings = stored_readings(texts, store, resources, progress)
     meanings = stored_meanings(((text, readings[key]) for key, text in texts.items()), store, resources)
     tie = resources.relation.tie
     return [Annotated(text, tie(text, readings[key], meanings), meanings) for key, text in texts.items()]
 
 
-def texts_of(documents: Iterable[Document], resources: Resources) -> dict[str, Text]:
-    return {d.key: resources.text(d.text, d.product, d.condition) for d in documents}
+def texts_of(documents: Iterable[Document], resources: Resources, drug: str | None = None) -> dict[str, Text]:
+    texts = {}
+    for document in documents:
+        text = resources.text(document.text, document.product, document.condition)
+        if drug and is_read_in_part(document, resources):
+            names = resources.readers.finder.find(text.text)
+            text = replace(text, focus=worth_reading(text.text, drug, names, resources.vocabulary))
+        texts[document.key] = text
+    return texts
+
+
+def is_read_in_part(document: Document, resources: Resources) -> bool:
+    """Another domain's reader is quick enough to read everything."""
+    is_long_page = document.kind is Kind.PAGE and len(document.text) > LONG_PAGE
+    return is_long_page and not (document.product or resources.domain)
 
 
 def readings_version(resources: Resources) -> str:
     return digest(resources.versions["reader"], resources.versions["drugs"], resources.versions["labelgap"])
 
 
+class ReadingCache:
+    """Readings by document key. That of a text with a focus is stored apart, since each drug has its own."""
+
+    def __init__(self, store: Store, resources: Resources) -> None:
+        self._whole, self._partial = store.readings, store.cache("partial reading", Reading)
+        self._version = readings_version(resources)
+
+    def get(self, texts: Mapping[str, Text]) -> dict[str, Reading]:
+        partial = {_partial_key(key, text): key for key, text in texts.items() if text.focus}
+        found = self._whole.get([key for key, text in texts.items() if not text.focus], self._version)
+        return found | {
+            partial[own]: read for own, read in self._partial.get(list(partial), self._version).items()
+        }
+
+    def put(self, readings: Mapping[str, Reading], texts: Mapping[str, Text]) -> None:
+        self._whole.put({key: read for key, read in readings.items() if not texts[key].focus}, self._version)
+        partial = {_partial_key(key, texts[key]): read for key, read in readings.items() if texts[key].focus}
+        self._partial.put(partial, self._version)
+
+
+def _partial_key(key: str, text: Text) -> str:
+    return digest(key, *astuple(text))
+
+
 def stored_readings(
     texts: dict[str, Text], store: Store, resources: Resources, progress: Progress
 ) -> dict[str, Reading]:
     """Each batch is stored as it comes, so a run that is killed loses little."""
-    version = readings_version(resources)
-    readings = store.readings.get(list(texts), version)
+    cache = ReadingCache(store, resources)
+    readings = cache.get(texts)
     unread = [key for key in texts if key not in readings]
     progress("reading", len(readings), len(texts))
     keys = iter(unread)
     for batch in resources.readers.read([texts[key] for key in unread]) if unread else ():
         fresh = {next(keys): reading for reading in batch}
-        store.readings.put(fresh, version)
+        cache.put(fresh, texts)
         readings |= fresh
         progress("reading", len(readings), len(texts))
     return readings

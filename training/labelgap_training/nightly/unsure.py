@@ -51,7 +51,7 @@ def _run_documents(
     resources, store = workspace.resources(), workspace.store
     consulted = workspace.labels().consult(drug)
     settled = SettledReviews(drug.key, consulted.all, partial(resources.judge(store).listed, consulted))
-    first = annotate_stored(documents, store, resources, progress)
+    first = annotate_stored(documents, store, resources, progress, drug.key)
     read = check_stored(first, drug.key, store, resources, progress, settled)
     assessments = stored_assessments(read, drug.key, store, resources)
     for group, (document, annotated, assessment) in enumerate(zip(documents, read, assessments, strict=True)):

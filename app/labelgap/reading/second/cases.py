@@ -50,7 +50,8 @@ def _candidate(mention: Mention, is_own: bool) -> Candidate:
 def _in_dictionary(annotated: Annotated, vocabulary: Vocabulary) -> Iterator[Candidate]:
     english = english_only(annotated.text.text)
     for phrase in vocabulary.matcher.find(annotated.parsed.tokens):
-        if phrase.value.system != "circumstances" and english[phrase.start : phrase.end].strip():
+        is_read = annotated.text.in_focus(phrase.start) and english[phrase.start : phrase.end].strip()
+        if phrase.value.system != "circumstances" and is_read:
             yield Candidate(
                 phrase.start, phrase.end, Lead.DICTIONARY, effect=vocabulary.effect(phrase.value.id)
             )

@@ -78,10 +78,17 @@ class TaggerReader:
             scored = [tags.piece_scores(self._network, part.layout) for _, part in some]
             for (of_its_text, part), pieces in zip(some, scored, strict=True):
                 of_its_text.append(_placed(self._find(part, pieces), part))
-        return [_reading(of_a_text) for of_a_text in found]
+        return [self._with_unread_names(text, _reading(own)) for text, own in zip(texts, found, strict=True)]
+
+    def _with_unread_names(self, text: Text, reading: Reading) -> Reading:
+        """Which drug a text is about depends on all its names, so the listed ones count out of focus too."""
+        if not text.focus:
+            return reading
+        unread = (name for name in self._finder.find(text.text) if not text.in_focus(name.start))
+        return replace(reading, drugs=tuple(sorted([*reading.drugs, *unread], key=lambda name: name.start)))
 
     def _parts(self, whole: Text) -> Iterator[_Part]:
-        english = english_only(_decoded(whole.text))
+        english = english_only(_decoded(_focused(whole)))
         for context, body in _stretches(sentences(english)):
             offset = (context or body)[0][0]
             text = Text(english[offset : body[-1][1]], whole.drug, whole.condition)
@@ -158,6 +165,15 @@ class TaggerReader:
         best = max(chances, key=chances.__getitem__)
         sure: list[str | None] = [drug for drug, chance in chances.items() if chance >= self._least.link]
         return sure or [best if chances[best] >= self._least.only_link else own]
+
+
+def _focused(text: Text) -> str:
+    """Whatever is out of focus becomes a blank line of the same length, so that offsets hold."""
+    kept, done = [], 0
+    for start, end in text.focus:
+        kept += ["\n".rjust(start - done) if start > done else "", text.text[start:end]]
+        done = end
+    return "".join(kept) if text.focus else text.text
 
 
 def _decoded(text: str) -> str:
