@@ -40,12 +40,12 @@ class Client:
     ) -> Reviewed:
         """A fresh stored run or else a new one, with reviewers' decisions. `labels` are stored first."""
         if labels:
-            from labelgap.ingest.labels import learn_name
+            from labelgap.ingest.labels import labels_from, learn_name
 
             learn_name(self.workspace, request.drug, labels)
         plan = self.results.runner.plan(request, progress)
         for path in labels:
-            self.workspace.labels().add_for(plan.drug, path)
+            labels_from(self.workspace, [path]).add_for(plan.drug, path)
         return self.results.find(plan, progress, refresh=refresh)
 
     def shown(self, reviewed: Reviewed, view: View) -> Report:

@@ -21,7 +21,9 @@ class RunRequest(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    drug: str = Field(min_length=1, max_length=limits.NAME_CHARACTERS)
+    drug: str = Field(
+        min_length=1, max_length=limits.NAME_CHARACTERS, description="A brand, generic or combination name."
+    )
     sources: tuple[str, ...] = Field(default=(), description="Every available source when empty.")
     pages: int | None = Field(
         default=None,

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from labelgap.core.document import Document, Kind
+from labelgap.core.errors import BadInput
 from labelgap.core.user import local_user
 from labelgap.ingest.earlier_rows import RowLinker
 from labelgap.ingest.known_rows import update_known_rows
+from labelgap.ingest.labels import label_in
 from labelgap.ingest.new_names import adopt_name, check_name
 from labelgap.ingest.uploads import upload_name
 from labelgap.run.selection import admitted, with_thread_drug
@@ -22,6 +24,10 @@ from labelgap.store.documents import IMPORTED
 BATCH_CHARACTERS = 2_000_000
 UNKNOWN_DRUGS_SHOWN = 20
 VALUE_CHARACTERS = 80
+_A_LABEL = (
+    "It is a drug's label, not a file of reports. "
+    "Load it with `labelgap import labels`, or give --kind page to read it as a document."
+)
 
 
 @dataclass
@@ -122,9 +128,8 @@ def import_documents(
         on_batch(counts)
 
     size = 0
-    profiles = load_profiles(workspace.settings.home)
     try:
-        for entry in read_documents(paths, options, workspace.author_secret, profiles):
+        for entry in _entries(workspace, paths, options):
             if isinstance(entry, BadRow):
                 counts.bad += 1
                 on_bad_row(entry)
@@ -148,6 +153,22 @@ def import_documents(
 
 def date_problem(document: Document) -> BadRow | None:
     return document.date_problem if isinstance(document, ImportedDocument) else None
+
+
+def _entries(
+    workspace: Workspace, paths: Sequence[Path], options: ImportOptions
+) -> Iterator[Document | BadRow]:
+    """Passes over labels. Read as a document, one would be a report of every effect that it lists."""
+    labels = [] if options.kind else [path for path in paths if label_in(path, workspace.resources().catalog)]
+    for path in labels:
+        refusal = BadRow(str(path), None, _A_LABEL)
+        if len(paths) == 1:
+            raise BadInput(str(refusal))
+        yield refusal
+    others = [path for path in paths if path not in labels]
+    yield from read_documents(
+        others, options, workspace.author_secret, load_profiles(workspace.settings.home)
+    )
 
 
 def _allowed(workspace: Workspace, documents: Sequence[Document], counts: ImportCounts) -> list[Document]:

@@ -74,6 +74,17 @@ def forget(workspace: Workspace, erasure: Erasure) -> ForgetResult:
     return ForgetResult(len(keys), runs, workspace.store.database.overwrite_deleted())
 
 
+def unload(workspace: Workspace, keys: Sequence[str], mark: str, uncited: Sequence[str]) -> None:
+    """Erases documents that were loaded by mistake, and blocks nothing but `mark`.
+
+    The documents with the keys in `uncited` stay, but are taken out of the stored runs too.
+    """
+    stored, resources = workspace.store.documents.unmasked([*keys, *uncited]), workspace.resources()
+    drugs = {drug for document in stored.values() for drug in _drugs_in(document, resources)}
+    erasure = Erasure([stored[key] for key in keys if key in stored], [mark], drugs, block_documents=False)
+    workspace.store.forgetting.erase(erasure, partial(_report_without, set(stored), drugs))
+
+
 def _site(given: str) -> str:
     site = site_of(given.strip() if "//" in given else f"//{given.strip()}")
     # A lone "com" would take most of the web with it.

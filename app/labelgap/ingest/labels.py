@@ -3,9 +3,12 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from labelgap.core.errors import BadInput
 from labelgap.core.files import write_whole
-from labelgap.core.label import Label
+from labelgap.core.label import Label, SectionKind
+from labelgap.core.limits import MB
 from labelgap.core.user import local_user
+from labelgap.drugs.catalog import Catalog
 from labelgap.drugs.name_table import Product, label_names_path, with_products
 from labelgap.ingest.new_names import adopt_name
 from labelgap.ingest.uploads import upload_name
@@ -14,6 +17,15 @@ from labelgap.labels.providers.files import read_each
 from labelgap.labels.repository import LabelImport, LabelRepository
 from labelgap.run.workspace import Workspace
 from labelgap.sources.files.documents import files_in
+from labelgap.sources.files.opening import first_bytes, suffix
+
+# By ending, something that a label of that format has near its top. It spares other files a second parse.
+_SIGNS = {".xml": b"hl7-org", ".json": b'"set_id"', ".zip": b"PK", ".pdf": b"%PDF"}
+_SIGN_BYTES = 1 * MB
+_TEXT_ENDINGS = (".html", ".htm", ".xhtml", ".txt", ".text", ".md")
+_LONGEST_TEXT_BYTES = 5 * MB
+# An article or a drug guide has one or two such headings. Only a label has them all.
+_LABEL_PARTS = {SectionKind.INDICATIONS, SectionKind.CONTRAINDICATIONS, SectionKind.ADVERSE_REACTIONS}
 
 
 def import_labels(
@@ -32,6 +44,25 @@ def labels_from(workspace: Workspace, paths: Sequence[Path], user: str | None = 
     """A repository that lists what is added to it as these files', loaded by `user` or else the local one."""
     labels = workspace.store.uploads.labels_from(upload_name(paths), user or local_user().name)
     return LabelRepository(labels, workspace.resources().catalog)
+
+
+def label_in(file: Path, catalog: Catalog) -> Label | None:
+    """The first label in a file that was given as documents, if it is clearly a file of labels."""
+    if not file.is_file():
+        return None
+    try:
+        ending = suffix(file)
+        if ending in _SIGNS:
+            likely = _SIGNS[ending] in first_bytes(file, _SIGN_BYTES)
+        else:
+            likely = ending in _TEXT_ENDINGS and file.stat().st_size < _LONGEST_TEXT_BYTES
+        found = next(read_each(file, catalog), None) if likely else None
+    except BadInput:
+        return None
+    if not isinstance(found, Label):
+        return None
+    kinds = {section.kind for section in found.sections}
+    return found if found.set_id or kinds >= _LABEL_PARTS or SectionKind.DRUG_FACTS in kinds else None
 
 
 def learn_name(workspace: Workspace, name: str, paths: Sequence[Path]) -> None:

@@ -60,9 +60,8 @@ class Eraser(Repository):
             rewrites.prepare(connection)
         with self._database.writing() as connection:
             _require_no_live_run(connection)
-            connection.execute(
-                self._database.insert(blocks.TABLE).on_conflict_do_nothing(), [{"mark": m} for m in digests]
-            )
+            if marks := [{"mark": mark} for mark in digests]:
+                connection.execute(self._database.insert(blocks.TABLE).on_conflict_do_nothing(), marks)
             _delete(connection, "document", "key", keys)
             _delete(connection, "upload_document", "document", keys)
             _delete_wordings(connection, texts)

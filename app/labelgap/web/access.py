@@ -20,6 +20,7 @@ from labelgap.web.guard import READING_METHODS, CrossSiteMiddleware, allowed_hos
 
 COOKIE = "labelgap_session"
 SIGN_IN, SIGN_OUT = "/sign-in", "/sign-out"
+OPEN_PATHS = ("/health", "/ready")
 ONLY_A_READER = "A reader may see stored results, but not start runs, upload or decide."
 
 _PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip")
@@ -60,7 +61,7 @@ class AccessMiddleware:
 
     async def _refusal(self, request: Request) -> Response | None:
         request.state.user, path = None, request.scope["path"]
-        if path in ("/health", "/ready") or path.startswith("/static/"):
+        if path in OPEN_PATHS or path.startswith("/static/"):
             return None
         try:
             request.state.user = user = await to_thread(self._authenticator.user, request)

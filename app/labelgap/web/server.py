@@ -16,14 +16,16 @@ from labelgap.core.log import log_as_json
 from labelgap.review.watch.schedule import WatchChecker
 from labelgap.run.workspace import Workspace
 from labelgap.sources.search.table import SOURCES
-from labelgap.web import access, monitoring, problems
+from labelgap.web import access, monitoring, openapi, problems
 from labelgap.web.guard import SafeHeaders
 from labelgap.web.routes import (
+    api_page,
     decisions,
     drugs,
     exports,
     faers,
     findings,
+    loaded,
     models,
     passages,
     reading,
@@ -46,10 +48,12 @@ ROUTERS = (
     findings.router,
     decisions.router,
     uploads.router,
+    loaded.router,
     exports.router,
     faers.router,
     watch.router,
     models.router,
+    api_page.router,
     sign_in.router,
 )
 
@@ -68,6 +72,7 @@ def create_app(workspace: Workspace, host: str = "127.0.0.1") -> FastAPI:
     app.add_api_route("/static/css/sources.css", _source_colours, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[("labelgap.web", "static")]))
     problems.install(app)
+    openapi.install(app)
     access.install(app, workspace, host)
     app.add_middleware(SafeHeaders)
     monitoring.install(app, workspace.settings.log_requests)

@@ -22,46 +22,47 @@ router = APIRouter(responses=documented(_404="There is no such thing.", _422="It
 LARGEST_ID = 2**63 - 1
 
 Name = Annotated[str, Field(min_length=1, max_length=limits.TERM_CHARACTERS)]
-Key = Annotated[str, Field(min_length=1)]
+EffectId = Annotated[Name, Field(description="The `effect_id` of a finding or a FAERS signal.")]
+Key = Annotated[str, Field(min_length=1, description="A passage's `document`.")]
 
 
 class _DecisionRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    note: str = Field(default="", max_length=limits.NOTE_CHARACTERS)
+    note: str = Field(default="", max_length=limits.NOTE_CHARACTERS, description="Why, for the history.")
     run: Name | None = Field(default=None, description="The run that was looked at. By default, the page's.")
 
 
 class OnFinding(_DecisionRequest):
-    subject: Literal["finding"]
-    effect_id: Name
-    choice: FindingChoice
+    subject: Literal["finding"] = Field(description="Decide on a finding.")
+    effect_id: EffectId
+    choice: FindingChoice = Field(description="For a finding or a signal.")
 
     def record(self, recorder: DecisionRecorder) -> Decision:
         return recorder.decide(self.effect_id, self.choice)
 
 
 class OnSignal(_DecisionRequest):
-    subject: Literal["signal"]
-    effect_id: Name
-    choice: FindingChoice
+    subject: Literal["signal"] = Field(description="Decide on a FAERS signal.")
+    effect_id: EffectId
+    choice: FindingChoice = Field(description="For a finding or a signal.")
 
     def record(self, recorder: DecisionRecorder) -> Decision:
         return recorder.decide_signal(self.effect_id, self.choice)
 
 
 class OnVerdict(_DecisionRequest):
-    subject: Literal["verdict"]
-    effect_id: Name
-    choice: Literal["unlisted", "related", "listed"]
+    subject: Literal["verdict"] = Field(description="Overrule the label's verdict.")
+    effect_id: EffectId
+    choice: Literal["unlisted", "related", "listed"] = Field(description="For a verdict.")
 
     def record(self, recorder: DecisionRecorder) -> Decision:
         return recorder.overrule(self.effect_id, Status(self.choice))
 
 
 class Merge(_DecisionRequest):
-    subject: Literal["merge"]
-    effect_id: Name
+    subject: Literal["merge"] = Field(description="Merge a finding into another effect.")
+    effect_id: EffectId
     target: Name = Field(description="The name of the effect that it joins.")
 
     def record(self, recorder: DecisionRecorder) -> Decision:
@@ -69,10 +70,10 @@ class Merge(_DecisionRequest):
 
 
 class OnPassage(_DecisionRequest):
-    subject: Literal["passage"]
-    effect_id: Name
+    subject: Literal["passage"] = Field(description="Judge one of a finding's passages.")
+    effect_id: EffectId
     document: Key
-    choice: PassageChoice
+    choice: PassageChoice = Field(description="For a passage.")
     target: Name | None = Field(default=None, description="With `wrong effect`: the right one's name.")
 
     def record(self, recorder: DecisionRecorder) -> Decision:
@@ -80,16 +81,16 @@ class OnPassage(_DecisionRequest):
 
 
 class OnPage(_DecisionRequest):
-    subject: Literal["page"]
+    subject: Literal["page"] = Field(description="Judge whether a document is relevant.")
     document: Key
-    choice: PageChoice
+    choice: PageChoice = Field(description="For a page.")
 
     def record(self, recorder: DecisionRecorder) -> Decision:
         return recorder.judge_page(self.document, self.choice)
 
 
 class Missed(_DecisionRequest):
-    subject: Literal["missed"]
+    subject: Literal["missed"] = Field(description="Add an effect that the reader missed.")
     document: Key
     words: str = Field(
         min_length=1, max_length=limits.NAME_CHARACTERS, description="As the document has them."

@@ -12,11 +12,12 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from labelgap.core.document import Document, Kind
+from labelgap.core.drug import drug_key
 from labelgap.core.errors import BadInput, LabelgapError
 from labelgap.core.log import LOG
 from labelgap.core.masking import without_details
 from labelgap.ingest.documents import ImportResult, date_problem, import_documents
-from labelgap.ingest.labels import import_labels
+from labelgap.ingest.labels import import_labels, label_in
 from labelgap.ingest.new_names import check_name
 from labelgap.sources.files import BadRow, ImportOptions, read_documents
 from labelgap.sources.files.columns import USUAL_NAMES
@@ -52,7 +53,13 @@ class PreviewDocument(BaseModel):
     url: str | None
 
 
+class PreviewLabel(BaseModel):
+    title: str
+    drug: str | None = Field(description="Its ingredients, if it names them.")
+
+
 class Preview(BaseModel):
+    label: PreviewLabel | None = Field(default=None, description="Set if the file is a label, not documents.")
     documents: list[PreviewDocument]
     problems: list[str]
 
@@ -100,9 +107,11 @@ async def _file(
 def _options(
     results: Results,
     column: Annotated[list[str] | None, Query(description="FIELD=NAME, as in text=Comment.")] = None,
-    drug: str | None = None,
-    kind: Kind | None = None,
-    day_first: bool | None = None,
+    drug: Annotated[str | None, Query(description="The drug of every row that names none.")] = None,
+    kind: Annotated[
+        Kind | None, Query(description="What sort of text it is. By default, the columns tell.")
+    ] = None,
+    day_first: Annotated[bool | None, Query(description="Whether 01/02/2024 is in February.")] = None,
 ) -> ImportOptions:
     if drug:
         check_name(results.workspace, drug)
@@ -124,6 +133,9 @@ def upload_page(request: Request, _user: Reviewer) -> Response:
 @router.post("/api/uploads/preview", openapi_extra=FILE_BODY)
 def preview(options: Options, file: File, results: Results) -> Preview:
     """A file's first documents as they would be stored. Nothing is stored."""
+    if not options.kind and (label := label_in(file, results.workspace.resources().catalog)):
+        named = PreviewLabel(title=label.title, drug=drug_key(label.ingredients) or None)
+        return Preview(label=named, documents=[], problems=[])
     secret = results.workspace.author_secret
     found = list(islice(read_documents([file], options, secret), PREVIEW_ROWS))
     problems = (entry if isinstance(entry, BadRow) else date_problem(entry) for entry in found)
@@ -136,8 +148,8 @@ def preview(options: Options, file: File, results: Results) -> Preview:
 
 
 @router.post("/api/uploads/documents", openapi_extra=FILE_BODY)
-def upload_documents(options: Options, file: File, results: Results) -> DocumentUploadResult:
-    """Like `labelgap import documents`."""
+def upload_documents(options: Options, file: File, results: Results, user: Reviewer) -> DocumentUploadResult:
+    """Store the reviews, posts or papers in a file. A label is refused, unless `kind` is given."""
     problems: list[str] = []
 
     def note(row: BadRow) -> None:
@@ -146,7 +158,7 @@ def upload_documents(options: Options, file: File, results: Results) -> Document
 
     counts = ImportResult()
     try:
-        import_documents(results.workspace, [file], options, note, counts=counts)
+        import_documents(results.workspace, [file], options, note, counts=counts, user=user.name)
     except LabelgapError as error:
         error.args = (f"{error}\n{counts.stopped_notice()}",)
         raise
@@ -158,9 +170,16 @@ def upload_documents(options: Options, file: File, results: Results) -> Document
 
 
 @router.post("/api/uploads/labels", openapi_extra=FILE_BODY)
-def upload_labels(file: File, results: Results, drug: str | None = None) -> UploadResult:
-    """Like `labelgap import labels`."""
-    result = import_labels(results.workspace, [file], drug)
+def upload_labels(
+    file: File,
+    results: Results,
+    user: Reviewer,
+    drug: Annotated[
+        str | None, Query(description="The drug, if the file does not name its ingredients.")
+    ] = None,
+) -> UploadResult:
+    """Store the labels in a file."""
+    result = import_labels(results.workspace, [file], drug, user.name)
     problems = [_for_the_page(problem, file) for problem in (*result.refused, *result.notes)]
     return UploadResult(
         added=result.added, known=result.known, passed_over=len(result.refused), problems=problems

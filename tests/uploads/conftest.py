@@ -1,0 +1,1 @@
+from tests.resources import shared_resources  # noqa: F401
