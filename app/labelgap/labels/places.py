@@ -84,21 +84,16 @@ def heading_start(sections: Sequence[Section], number: int) -> int:
 def _sentence_places(sections: Sequence[Section], sentences: Sequence[LabelSentence]) -> dict[int, Place]:
     """Each sentence's place, by its `id()`. They come in the label's order, each section's title first."""
     places: dict[int, Place] = {}
-    number, cursor = -1, 0
+    keys, number, cursor = [(section.kind, section.title) for section in sections], -1, 0
     for sentence in sentences:
-        is_same = number >= 0 and sections[number].title == sentence.section_title
-        start = sections[number].text.find(sentence.text, cursor) if is_same else -1
-        if start < 0:
-            later = (
-                n for n in range(number + 1, len(sections)) if sections[n].title == sentence.section_title
-            )
-            if (following := next(later, None)) is not None:
-                number, cursor = following, 0
-            elif not is_same:
-                continue
+        key = sentence.section, sentence.section_title
+        start = sections[number].text.find(sentence.text, cursor) if number >= 0 and keys[number] == key else -1
         if start >= 0:
             cursor = start + len(sentence.text)
             places[id(sentence)] = Place(number, True, start, cursor)
-        elif (start := sentence.section_title.rfind(sentence.text)) >= 0:
-            places[id(sentence)] = Place(number, False, start, start + len(sentence.text))
+        elif sentence.is_title:
+            if key in keys[number + 1 :]:
+                number, cursor = keys.index(key, number + 1), 0
+            end = len(sentence.section_title)
+            places[id(sentence)] = Place(number, False, end - len(sentence.text), end)
     return places

@@ -8,10 +8,13 @@ from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 from labelgap.core.label import Section, SectionKind
+from labelgap.labels.formats.headings import HIGHLIGHTS
 from labelgap.labels.formats.outline import in_highlights
 from labelgap.labels.places import PATH_SEPARATOR, Place, heading_start
 
 _BULLET = re.compile(r"(?:[•·▪●◦]|o(?= ))\s*")
+# A footnote's mark on a line of its own, or a list's item that goes on in the next line.
+_BROKEN_LINE = re.compile(r"(?m)^([*†‡§¶]|•.{60,}[a-z,](?=\n[a-z]{2}))\n")
 _LONGEST_HEADING = 90
 _LONGEST_GROUP_NAME = 60
 
@@ -55,12 +58,16 @@ def lay_out(sections: Sequence[Section], marks: Sequence[Mark]) -> Iterator[Laid
     for number, section in enumerate(sections):
         headings = list(_headings(section.title, heading_start(sections, number), own[number, False]))
         blocks = list(_blocks(section.text, own[number, True]))
-        yield LaidOutSection(number, section.kind, _opens(sections, number), headings, blocks)
+        opens = _opens(sections, number)
+        # SPL keeps each highlight inside its section, so nothing heads them all.
+        if opens == HIGHLIGHTS and not section.title.startswith(HIGHLIGHTS):
+            headings.insert(0, (0, [Piece(HIGHLIGHTS)]))
+        yield LaidOutSection(number, section.kind, opens, headings, blocks)
 
 
 def _opens(sections: Sequence[Section], number: int) -> str | None:
     def main(section: Section) -> str:
-        return "Highlights" if in_highlights(section) else section.title.partition(PATH_SEPARATOR)[0]
+        return HIGHLIGHTS if in_highlights(section) else section.title.partition(PATH_SEPARATOR)[0]
 
     return None if number and main(sections[number - 1]) == main(sections[number]) else main(sections[number])
 
@@ -74,6 +81,8 @@ def _headings(title: str, first: int, marks: list[Mark]) -> Iterator[tuple[int, 
 
 
 def _blocks(text: str, marks: list[Mark]) -> Iterator[Block]:
+    # A space takes the place of the break, so that offsets hold.
+    text = _BROKEN_LINE.sub(r"\1 ", text)
     lines = list(re.finditer(r"[^\n]+", text))
     kinds = _kinds([line[0] for line in lines])
     for kind, group in groupby(zip(kinds, lines, strict=True), key=lambda pair: pair[0]):

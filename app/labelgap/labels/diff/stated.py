@@ -32,7 +32,7 @@ _LONGEST_ITEM_WORDS = 5
 _LONGEST_HEADING_WORDS = 8
 _SHORTEST_WORD = 5
 # What opens a list of reactions, however short: "Hepatobiliary Disorders: jaundice".
-_BODY_SYSTEM = re.compile(r"[^:.\d]{3,70}(?::| [–—-] )")
+_BODY_SYSTEM = re.compile(r"[^:.\d]{3,70}(?::| ?[–—-] )")
 # Only words, and none that lost the space before a capital.
 _PLAIN_ITEM = re.compile(r"(?!.*[a-z][A-Z])[^\W\d_]+(?:[ '’-]+[^\W\d_]+)*")
 

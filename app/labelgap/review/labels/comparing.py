@@ -1,6 +1,7 @@
 """What changed between two labels, for the command, the pages, Python and the inbox."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 
@@ -13,7 +14,9 @@ from labelgap.core.mention import Effect
 from labelgap.findings.report import Report
 from labelgap.findings.tables import FlatRow, html_table
 from labelgap.labels.choice import IMPORTED
-from labelgap.labels.diff.compare import Comparer, Difference
+from labelgap.labels.diff.compare import Comparer, Difference, Differences
+from labelgap.labels.statements.reader import LabelStatements
+from labelgap.run.resources import Resources
 from labelgap.labels.providers.files import read_labels
 from labelgap.labels.statements.named_as import EXPLANATIONS
 from labelgap.reading.effects.vocabulary import Vocabulary
@@ -106,7 +109,7 @@ def compare_labels(
     resources = workspace.resources()
     # Nothing of a file is kept in the store.
     read = (resources.judge(workspace.store if one.id else None).statements(one.label) for one in (old, new))
-    found = Comparer(resources.vocabulary, resources.normaliser).compare(*read)
+    found = _differences(resources, *read)
     added = list(map(_change, found.added))
     for change, difference in zip(added, found.added, strict=True):
         change.finding = (
@@ -121,6 +124,12 @@ def compare_labels(
         minor=list(map(_change, found.minor)),
         notes=list(_cautions(old.label, new.label)),
     )
+
+
+@lru_cache(maxsize=8)
+def _differences(resources: Resources, old: LabelStatements, new: LabelStatements) -> Differences:
+    """Remembered, since a reviewer comes back to a comparison from each quote that they look up."""
+    return Comparer(resources.vocabulary, resources.normaliser).compare(old, new)
 
 
 def _named_label(workspace: Workspace, source: LabelSource) -> StoredLabel:
