@@ -259,6 +259,7 @@ class DrugSummary(BaseModel):
 
 
 class LabelSummary(BaseModel):
+    id: int | None = Field(default=None, description="Its id in the store. Null if it is not stored.")
     title: str
     set_id: str | None
     version: str | None

@@ -87,7 +87,9 @@ def _sentence_places(sections: Sequence[Section], sentences: Sequence[LabelSente
     keys, number, cursor = [(section.kind, section.title) for section in sections], -1, 0
     for sentence in sentences:
         key = sentence.section, sentence.section_title
-        start = sections[number].text.find(sentence.text, cursor) if number >= 0 and keys[number] == key else -1
+        start = (
+            sections[number].text.find(sentence.text, cursor) if number >= 0 and keys[number] == key else -1
+        )
         if start >= 0:
             cursor = start + len(sentence.text)
             places[id(sentence)] = Place(number, True, start, cursor)

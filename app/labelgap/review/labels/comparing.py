@@ -15,14 +15,14 @@ from labelgap.findings.report import Report
 from labelgap.findings.tables import FlatRow, html_table
 from labelgap.labels.choice import IMPORTED
 from labelgap.labels.diff.compare import Comparer, Difference, Differences
-from labelgap.labels.statements.reader import LabelStatements
-from labelgap.run.resources import Resources
 from labelgap.labels.providers.files import read_labels
 from labelgap.labels.statements.named_as import EXPLANATIONS
+from labelgap.labels.statements.reader import LabelStatements
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.review.labels.listing import LabelInfo, stored_label
 from labelgap.review.results import ResultRepository
 from labelgap.review.wording import counted, label_name
+from labelgap.run.resources import Resources
 from labelgap.run.runner import Runner
 from labelgap.run.workspace import Workspace
 from labelgap.store.database.connection import require_database

@@ -19,7 +19,6 @@ LARGEST_ID = 999_999_999
 class LabelInfo(LabelSummary):
     """A label without its text."""
 
-    id: int | None = Field(description="Null for a file that is not stored.")
     drug: str = Field(description="Its ingredients.")
     origin: str = Field(description="`given`, `file` or a service.")
     cut: bool = Field(description="It stops before its end.")
