@@ -52,8 +52,13 @@ def sought(typed: str, resources: Resources) -> Sought:
     if not any(effect.known and not normaliser.is_guessed(words, effect) for effect in meant):
         if len(words) < LEAST_LETTERS:
             return Sought(words)
+        # An unknown effect's name is the words without fillers such as "my".
+        starts = (
+            words,
+            *(effect.name for effect in meant if not effect.known and effect.name[LEAST_LETTERS:]),
+        )
         concepts = vocabulary.concepts.values()
-        begun = {c.id for c in concepts if any(wording.lower().startswith(words) for wording in c.wordings)}
+        begun = {c.id for c in concepts if any(wording.lower().startswith(starts) for wording in c.wordings)}
         ids, meant = ids | begun, [] if begun else meant
     known = [effect for effect in meant if effect.known]
     for effect in known:

@@ -42,6 +42,7 @@ def run(workspace: Workspace, plan: Plan, progress: Progress) -> tuple[Report, s
         raise SourcesFailed(_nothing_reached(plan, gathered.sources))
     sources = [*gathered.sources, *(SourceSummary(name=o) for o in origins if o not in _names(gathered))]
     report, _ = Analysis(store, resources, plan.drug, request).report(found, sources, progress)
+    progress("ranking", 0, 1)
     if not request.offline and resources.missing_drug_lists:
         report.notes.append(missing_note(workspace.settings, resources.missing_drug_lists))
     if faers:

@@ -63,7 +63,6 @@ class Overview(BaseModel):
     later_run: str | None = Field(description="A later search that is incomplete, and so is not shown here.")
     outdated: bool = Field(description="Documents, labels or models have changed since the run.")
     watched: bool
-    overturned: int = Field(description="Pages whose relevance a reviewer reversed.")
     tabs: dict[str, int]
 
 
@@ -123,7 +122,6 @@ def _overview(reviewed: Latest, results: Results) -> Overview:
         later_run=later.id if own_page and later and later.id != report.run else None,
         outdated=results.is_outdated(report),
         watched=store.watches.has(key),
-        overturned=sum(page.overturned for page in (*report.passages, *report.rejected)),
         tabs=tabs,
     )
 

@@ -10,8 +10,8 @@ function selection() {
   const chosen = getSelection();
   if (!chosen.rangeCount || chosen.isCollapsed) return null;
   const range = chosen.getRangeAt(0);
-  const within = range.startContainer.parentElement?.closest("[data-offset]");
-  if (!within?.contains(range.endContainer)) return null;
+  const within = [...document.querySelectorAll("[data-offset]")].find((each) => each.contains(range.commonAncestorContainer));
+  if (!within) return null;
   const before = new Range();
   before.setStart(within, 0);
   before.setEnd(range.startContainer, range.startOffset);
