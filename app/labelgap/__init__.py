@@ -3,6 +3,7 @@
     import labelgap
 
     report = labelgap.find("Lipitor")
+    answer = labelgap.ask(["Lipitor", "lisinopril"], "cough")
     answers = labelgap.check("Lipitor", ["hair loss", "leg pain"])
     texts = labelgap.read(["Lipitor gave me hiccups."])
 
@@ -11,25 +12,45 @@ Settings come from the `LABELGAP_*` environment variables, as they do for the co
 
 from typing import TYPE_CHECKING
 
-from labelgap.core.errors import BadInput, LabelgapError, SourcesFailed, UnknownDrug
+from labelgap.core.errors import BadInput, LabelgapError, SourcesFailed, UnknownDrug, UnknownEffect
 
 __all__ = [
+    "Answer",
     "BadInput",
     "CheckedTerm",
+    "DrugAnswer",
     "Finding",
     "LabelgapError",
     "ReadText",
     "Report",
     "ResultList",
+    "Screening",
     "SourcesFailed",
     "UnknownDrug",
+    "UnknownEffect",
+    "ask",
     "check",
     "find",
     "read",
+    "screen",
 ]
 
 if TYPE_CHECKING:
-    from labelgap.api.functions import CheckedTerm, Finding, ReadText, Report, ResultList, check, find, read
+    from labelgap.api.functions import (
+        Answer,
+        CheckedTerm,
+        DrugAnswer,
+        Finding,
+        ReadText,
+        Report,
+        ResultList,
+        Screening,
+        ask,
+        check,
+        find,
+        read,
+        screen,
+    )
 else:
 
     def __getattr__(name: str) -> object:

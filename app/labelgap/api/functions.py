@@ -14,11 +14,30 @@ from labelgap.findings.report import Finding, Report
 from labelgap.findings.request import USUAL_FLOOR, checked_request
 from labelgap.findings.tables import ResultList
 from labelgap.findings.views import View, checked_view
+from labelgap.review import screening
+from labelgap.review.asking.answer import Answer, DrugAnswer
+from labelgap.review.asking.asker import Asker, checked_question
+from labelgap.review.asking.drug_lists import entries_of_file
+from labelgap.review.screening import Screening
 from labelgap.run.annotating import ReadText, rows_of_file, rows_of_values
 from labelgap.run.checking import CheckedTerm
 from labelgap.run.workspace import Workspace
 
-__all__ = ["CheckedTerm", "Finding", "ReadText", "Report", "ResultList", "check", "find", "read"]
+__all__ = [
+    "Answer",
+    "CheckedTerm",
+    "DrugAnswer",
+    "Finding",
+    "ReadText",
+    "Report",
+    "ResultList",
+    "Screening",
+    "ask",
+    "check",
+    "find",
+    "read",
+    "screen",
+]
 
 File = str | PathLike[str]
 
@@ -65,6 +84,57 @@ def find(
     return client.shown(client.search(request, list(map(Path, labels)), progress, refresh=refresh), view)
 
 
+def ask(
+    drugs: str | Iterable[str] = (),
+    effect: str | None = None,
+    *,
+    file: File | None = None,
+    offline: bool = False,
+    pages: int | None = None,
+    evidence: int | None = None,
+    refresh: bool = False,
+    progress: Progress = silent,
+) -> Answer:
+    """Say what the labels, reports, papers and FAERS have on one effect with each drug, the likeliest first.
+
+    `drugs` are names, classes or lines of a medication list, and `file` holds more. Without an `effect`, the
+    answer has only the grid that compares them. An entry that is not known is in `unrecognised`. Raises
+    `UnknownDrug` if none is, and `UnknownEffect`, both with suggestions.
+    """
+    entries = [*_listed(drugs), *(entries_of_file(Path(file)) if file else ())]
+    question = checked_question(drugs=entries, effect=effect, offline=offline, pages=pages)
+    passages = None if evidence is None else checked_view(evidence=evidence).evidence
+    return _asker(load_settings()).ask(question, progress, refresh=refresh).with_passages(passages)
+
+
+def screen(
+    drugs: str | Iterable[str] = (),
+    *,
+    file: File | None = None,
+    search: bool = False,
+    before: datetime.date | str | None = None,
+    min_reports: int = USUAL_FLOOR,
+    top: int | None = None,
+    progress: Progress = silent,
+) -> Screening:
+    """Rank the findings of these drugs and classes, or of a formulary `file`, and compare each class.
+
+    With neither, it takes every stored drug. Only with `search` does it go online.
+    """
+    request, names = checked_request(drug="all", before=before, min_reports=min_reports), _listed(drugs)
+    return screening.screen(
+        _client(load_settings()).workspace,
+        names,
+        formulary=entries_of_file(Path(file)) if file else (),
+        search=search,
+        compare=bool(names or file),
+        before=request.before,
+        min_reports=request.min_reports,
+        top=top,
+        progress=progress,
+    )
+
+
 def check(
     drug: str, terms: str | Iterable[str], *, label: File | None = None, offline: bool = False
 ) -> ResultList[CheckedTerm]:
@@ -101,6 +171,11 @@ def read(
 @lru_cache(maxsize=2)
 def _client(settings: Settings) -> Client:
     return Client(Workspace(settings))
+
+
+@lru_cache(maxsize=2)
+def _asker(settings: Settings) -> Asker:
+    return Asker(_client(settings).results)
 
 
 def _listed(given: Any) -> list[Any]:

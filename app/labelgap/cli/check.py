@@ -1,5 +1,6 @@
 """`labelgap check` and `labelgap read`, which answer at once and store no run."""
 
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,7 +11,7 @@ from labelgap.core.errors import BadInput
 
 if TYPE_CHECKING:
     from labelgap.run.annotating import ReadText
-    from labelgap.run.checking import CheckedTerm
+    from labelgap.run.checking import CheckedTerm, TermToCheck
 
 
 def check(
@@ -27,14 +28,13 @@ def check(
     if bool(batch) == bool(drug) or (drug and not terms):
         raise BadInput("Give a drug and at least one term, or else --batch FILE.")
     checker = open_client().checker(offline=offline)
-    answers = (
-        checker.check_batch(read_terms(batch, label)) if batch else checker.check(drug, label, terms or ())
-    )
-    for answer in answers:
+    rows = read_terms(batch, label) if batch else []
+    answers = checker.check_batch(rows) if batch else checker.check(drug, label, terms or ())
+    for answer, row in zip_longest(answers, rows):
         if as_json:
             print_json(answer.model_dump(mode="json", exclude=set() if answer.error else {"error"}))
         else:
-            _print_answer(answer, f"{answer.drug}, " if batch and answer.drug else "")
+            _print_answer(answer, _lead(row))
     for note in dict.fromkeys(note for answer in answers for note in answer.notes):
         warn(f"Note: {note}")
     if errors := dict.fromkeys(answer.error for answer in answers if answer.error):
@@ -62,6 +62,12 @@ def read(
             unread += 1
     if unread:
         raise BadInput(f"{unread:,} row(s) could not be read. The others were.")
+
+
+def _lead(row: "TermToCheck | None") -> str:
+    """Names a batch row's drug, or else the label file that stands for it."""
+    name = row and (row.drug or (row.label and row.label.name))
+    return f"{name}, " if name else ""
 
 
 def _print_answer(answer: "CheckedTerm", lead: str) -> None:

@@ -1,4 +1,4 @@
-"""`labelgap find` and `labelgap screen`."""
+"""`labelgap find`."""
 
 import datetime
 from pathlib import Path
@@ -9,12 +9,9 @@ import typer
 from labelgap.cli.terminal import (
     Json,
     Offline,
-    console,
     open_client,
-    open_workspace,
     print_json,
     progress_display,
-    say,
     warn,
 )
 from labelgap.cli.web_search import offer_once
@@ -97,33 +94,3 @@ def find(
         print_decisions(reviewed)
         if not client.results.is_shown(shown):
             warn(f"The drug's page and exports keep its last whole search. For this one: --run {shown.run}")
-
-
-def screen(
-    drugs: Annotated[
-        list[str] | None, typer.Argument(help="Every drug in the store when none is named.")
-    ] = None,
-    before: Before = None,
-    min_reports: MinReports = 2,
-    top: Annotated[int, typer.Option(min=1, help="Findings to show.")] = 100,
-    as_json: Json = False,
-) -> None:
-    """Rank findings across many drugs. This builds the background for PRR, ROR and IC."""
-    from labelgap.cli.report_text import CAUTION, findings_table
-    from labelgap.review import screening
-
-    day = before.date() if before else None
-    with progress_display() as progress:
-        result = screening.screen(
-            open_workspace(), drugs or (), before=day, min_reports=min_reports, top=top, progress=progress
-        )
-    if as_json:
-        print_json(result.model_dump(mode="json"))
-        return
-    say(
-        f"Screened {result.drugs:,} drugs, and stored their counts as background version {result.background}."
-    )
-    if result.without_label:
-        say(f"{len(result.without_label):,} have no stored label, and rank last.")
-    console().print(findings_table(result.findings, [finding.drug for finding in result.findings]))
-    say(CAUTION)

@@ -4,6 +4,7 @@ import typer
 
 from labelgap.cli import (
     admin,
+    ask,
     check,
     crawl,
     demo,
@@ -28,7 +29,8 @@ cli = typer.Typer(
 )
 cli.command()(demo.demo)
 cli.command()(find.find)
-cli.command()(find.screen)
+cli.command()(ask.ask)
+cli.command()(ask.screen)
 cli.command()(check.check)
 cli.command()(check.read)
 cli.add_typer(imports.cli, name="import")

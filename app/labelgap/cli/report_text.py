@@ -63,8 +63,8 @@ def findings_table(findings: Sequence[Finding], drugs: Sequence[str] = ()) -> Ta
         prr = finding.disproportion and finding.disproportion.prr
         table.add_row(
             str(place + 1),
-            *map(_text, drugs[place : place + 1]),
-            _text(finding.effect + (" (serious)" if finding.serious else "")),
+            *map(safe_text, drugs[place : place + 1]),
+            safe_text(finding.effect + (" (serious)" if finding.serious else "")),
             Text(finding.status + (", graver" if finding.graver else ""), STYLES[finding.status]),
             str(finding.reports),
             f"{finding.score:.1f}",
@@ -74,24 +74,24 @@ def findings_table(findings: Sequence[Finding], drugs: Sequence[str] = ()) -> Ta
     return table
 
 
-def _quoted(quote: Quote) -> str:
+def quoted(quote: Quote) -> str:
     rate = f" Incidence: {quote.incidence.text}." if quote.incidence else ""
     return f'"{quote.with_headers}" ({quote.section}; {quote.credit}){rate}'
 
 
 def _heading(report: Report) -> Iterator[RenderableType]:
     counts = report.documents
-    yield _text(f"{report.drug.name} ({' + '.join(report.drug.ingredients)})", "bold")
-    yield from (_text(f"Label: {_label(label)}") for label in report.labels[:3])
+    yield safe_text(f"{report.drug.name} ({' + '.join(report.drug.ingredients)})", "bold")
+    yield from (safe_text(f"Label: {_label(label)}") for label in report.labels[:3])
     if len(report.labels) > 3:
-        yield _text(f"and {len(report.labels) - 3} more labels")
-    yield from (_text(f"MedlinePlus: {url}") for url in report.drug.medlineplus)
+        yield safe_text(f"and {len(report.labels) - 3} more labels")
+    yield from (safe_text(f"MedlinePlus: {url}") for url in report.drug.medlineplus)
     yield from map(_source, report.sources)
-    yield _text(
+    yield safe_text(
         f"{counted(counts.independent, 'independent document')}, and {counts.merged:,} merged as copies."
     )
-    yield from (_text(limit, "bold yellow") for limit in limits_of(report))
-    yield from (_text(f"Note: {note}", "yellow") for note in report.notes)
+    yield from (safe_text(limit, "bold yellow") for limit in limits_of(report))
+    yield from (safe_text(f"Note: {note}", "yellow") for note in report.notes)
 
 
 def _label(label: LabelSummary) -> str:
@@ -102,72 +102,76 @@ def _label(label: LabelSummary) -> str:
 def _source(source: SourceSummary) -> Text:
     if source.status == "failed":
         earlier = f" ({counted(source.documents, 'document')} stored earlier)" if source.documents else ""
-        return _text(f"Source {source.name} FAILED: {source.reason}{earlier}", "bold red")
+        return safe_text(f"Source {source.name} FAILED: {source.reason}{earlier}", "bold red")
     partly = f" (partial: {source.reason})" if source.status == "partial" else ""
     found = f"{counted(source.documents, 'document')}, {source.relevant:,} relevant{partly}"
-    return _text(f"Source {source.name}: {'; '.join(filter(None, [source.extent, found]))}")
+    return safe_text(f"Source {source.name}: {'; '.join(filter(None, [source.extent, found]))}")
 
 
 def _ranked(report: Report, findings: Sequence[Finding]) -> Iterator[RenderableType]:
     if not findings:
-        yield _text("\n" + ". ".join(why_empty(report)))
+        yield safe_text("\n" + ". ".join(why_empty(report)))
         return
     yield findings_table(findings)
     if len(report.findings) > len(findings):
-        yield _text(f"The first {len(findings)} of {len(report.findings)}. --top shows more.", "dim")
+        yield safe_text(f"The first {len(findings)} of {len(report.findings)}. --top shows more.", "dim")
 
 
 def _details(findings: Sequence[Finding]) -> Iterator[RenderableType]:
     for rank, finding in enumerate(findings, start=1):
-        yield _text(f"\n{rank}. {finding.effect}: ", "bold") + Text(finding.status, STYLES[finding.status])
+        yield safe_text(f"\n{rank}. {finding.effect}: ", "bold") + Text(
+            finding.status, STYLES[finding.status]
+        )
         yield from (Padding(line, (0, 0, 0, 3), expand=False) for line in _explanation(finding))
 
 
 def _explanation(finding: Finding) -> Iterator[Text]:
-    yield _text(f"{finding.why} {finding.reason}")
+    yield safe_text(f"{finding.why} {finding.reason}")
     if finding.label_match:
-        yield _text(f"Label: {_quoted(finding.label_match)}")
+        yield safe_text(f"Label: {quoted(finding.label_match)}")
     elif finding.label_nearest:
-        yield _text(f"Nearest on the label: {_quoted(finding.label_nearest)}")
+        yield safe_text(f"Nearest on the label: {quoted(finding.label_nearest)}")
     if finding.listed_in_class:
-        yield _text(f"Listed for others of its class: {', '.join(finding.listed_in_class)}.")
+        yield safe_text(f"Listed for others of its class: {', '.join(finding.listed_in_class)}.")
     if finding.meddra:
-        yield _text(f"MedDRA: {finding.meddra.term} ({finding.meddra.code}).")
+        yield safe_text(f"MedDRA: {finding.meddra.term} ({finding.meddra.code}).")
     if finding.faers_evidence:
-        yield _text(f"FAERS: {faers_sentence(finding.faers_evidence)}")
-    yield from map(_passage, finding.evidence)
+        yield safe_text(f"FAERS: {faers_sentence(finding.faers_evidence)}")
+    yield from map(passage_text, finding.evidence)
 
 
-def _passage(evidence: Evidence) -> Text:
-    passage = _text(evidence.passage.replace("\n", " ").replace("\t", " "))
+def passage_text(evidence: Evidence) -> Text:
+    passage = safe_text(evidence.passage.replace("\n", " ").replace("\t", " "))
     passage.stylize("bold underline", evidence.start, evidence.end)
     indexed = evidence.indexed and "indexed as an adverse effect"
     origin = (evidence.kind, evidence.product, evidence.study_type, indexed, evidence.date, evidence.url)
-    return Text.assemble("> ", passage, _text(f" [{', '.join(map(str, filter(None, origin)))}]", "dim"))
+    return Text.assemble("> ", passage, safe_text(f" [{', '.join(map(str, filter(None, origin)))}]", "dim"))
 
 
 def _signals(report: Report, top: int) -> Iterator[RenderableType]:
     if not (faers := report.faers):
         return
     signals = report.faers_signals
-    yield _text("\nFAERS signals", "bold")
-    yield _text(" ".join(filter(None, [faers_basis(report), *faers.notes])))
+    yield safe_text("\nFAERS signals", "bold")
+    yield safe_text(" ".join(filter(None, [faers_basis(report), *faers.notes])))
     if not signals:
-        yield _text(". ".join(why_no_signals(report)))
+        yield safe_text(". ".join(why_no_signals(report)))
         return
     table = Table("Effect", "Verdict", "Reports", "ROR (95%)", "", box=box.SIMPLE_HEAD, pad_edge=False)
     for signal in signals[:top]:
         ror = signal.disproportion and signal.disproportion.ror
         table.add_row(
-            _text(signal.effect + (" (serious)" if signal.serious else "")),
+            safe_text(signal.effect + (" (serious)" if signal.serious else "")),
             Text(signal.status + (", graver" if signal.graver else ""), STYLES[signal.status]),
             f"{signal.reports:,}",
             f"{ror.value:.1f} ({ror.low:.1f}-{ror.high:.1f})" if ror else "-",
-            _text("; ".join(filter(None, _remarks(signal)))),
+            safe_text("; ".join(filter(None, _remarks(signal)))),
         )
     yield table
     if len(signals) > top:
-        yield _text(f"The first {top} of {len(signals)}. --json and `labelgap export` give them all.", "dim")
+        yield safe_text(
+            f"The first {top} of {len(signals)}. --json and `labelgap export` give them all.", "dim"
+        )
 
 
 def _remarks(signal: FaersSignal) -> Iterator[str | None]:
@@ -179,28 +183,28 @@ def _remarks(signal: FaersSignal) -> Iterator[str | None]:
 
 def _remainder(report: Report, set_aside: bool) -> Iterator[RenderableType]:
     if report.lone_serious:
-        yield _text("\nSerious, with too few reports to rank", "bold")
-        yield _text(", ".join(f"{finding.effect} ({finding.status})" for finding in report.lone_serious))
+        yield safe_text("\nSerious, with too few reports to rank", "bold")
+        yield safe_text(", ".join(f"{finding.effect} ({finding.status})" for finding in report.lone_serious))
     if others := [finding.effect for finding in report.single_reports if not finding.serious]:
         more = f", and {len(others) - SINGLES_NAMED} more" if len(others) > SINGLES_NAMED else ""
-        yield _text("\nOther single reports", "bold")
-        yield _text(", ".join(others[:SINGLES_NAMED]) + more)
+        yield safe_text("\nOther single reports", "bold")
+        yield safe_text(", ".join(others[:SINGLES_NAMED]) + more)
     if report.groups:
-        yield _text("\nOutside the ranking", "bold")
+        yield safe_text("\nOutside the ranking", "bold")
         yield from _by_reason(report.groups, NAMES_PER_LINE)
     if set_aside:
-        yield _text("\nSet aside", "bold")
+        yield safe_text("\nSet aside", "bold")
         yield from _by_reason(report.set_aside, None)
-    yield _text(f"\n{CAUTION}", "dim")
+    yield safe_text(f"\n{CAUTION}", "dim")
 
 
 def _by_reason(entries: Sequence[SetAside], limit: int | None) -> Iterator[Text]:
     for reason, group in groupby(sorted(entries, key=lambda entry: entry.reason), lambda entry: entry.reason):
         names = [f"{e.documents}" if e.effect == reason else f"{e.effect} {e.documents}" for e in group]
-        yield _text(f"{reason.capitalize()}: {', '.join(names[:limit])}")
+        yield safe_text(f"{reason.capitalize()}: {', '.join(names[:limit])}")
 
 
-def _text(words: str, style: str = "") -> Text:
+def safe_text(words: str, style: str = "") -> Text:
     return Text(plain(words), style)
 
 

@@ -4,6 +4,7 @@ import csv
 import datetime
 import io
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from xlsxwriter import Workbook
@@ -26,14 +27,14 @@ _FIRST_EXCEL_YEAR = 1901
 
 
 def csv_file(content: ExportContent) -> bytes:
-    return _csv(findings_table(content))
+    return csv_of(findings_table(content))
 
 
 def signals_csv_file(content: ExportContent) -> bytes:
-    return _csv(signals_table(content))
+    return csv_of(signals_table(content))
 
 
-def _csv(table: Sheet) -> bytes:
+def csv_of(table: Sheet) -> bytes:
     """Has the byte-order mark that makes Excel read it as UTF-8."""
     text = io.StringIO()
     csv.writer(text).writerows([list(table.widths), *(map(_csv_cell, row) for row in table.rows)])
@@ -41,11 +42,16 @@ def _csv(table: Sheet) -> bytes:
 
 
 def workbook(content: ExportContent) -> bytes:
+    tables = findings_table, passages_table, signals_table, history_table, log_table
+    return workbook_of(f"labelgap: {content.report.drug.name}", (table(content) for table in tables))
+
+
+def workbook_of(title: str, sheets: Iterable[Sheet]) -> bytes:
     file = io.BytesIO()
     with Workbook(file, {"in_memory": True, "remove_timezone": True}) as book:
-        book.set_properties({"title": f"labelgap: {without_controls(content.report.drug.name)}"})
-        for table in (findings_table, passages_table, signals_table, history_table, log_table):
-            _add_sheet(book, table(content))
+        book.set_properties({"title": without_controls(title)})
+        for table in sheets:
+            _add_sheet(book, table)
     return file.getvalue()
 
 
@@ -72,6 +78,10 @@ def _add_sheet(book: Any, table: Sheet) -> None:
     for row, cells in enumerate(table.rows, start=1):
         for column, cell in enumerate(cells):
             _write(sheet, row, column, cell, styles)
+    if table.marked:
+        colour = book.add_format({"bg_color": "#FBE9E7", "font_color": "#A52A2A", "bold": True})
+        rule = {"type": "text", "criteria": "begins with", "value": table.marked, "format": colour}
+        sheet.conditional_format(1, 1, max(1, len(table.rows)), len(table.widths) - 1, rule)
     sheet.freeze_panes(1, table.frozen)
     sheet.autofilter(0, 0, len(table.rows), len(table.widths) - 1)
 

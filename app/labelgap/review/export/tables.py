@@ -29,6 +29,8 @@ class Sheet:
     # The columns that stay in view.
     frozen: int = 1
     wrapped: bool = True
+    # Cells that begin with these words are coloured.
+    marked: str = ""
 
 
 def findings_table(content: ExportContent) -> Sheet:
@@ -48,7 +50,7 @@ def findings_table(content: ExportContent) -> Sheet:
         ("Hits read", 30, lambda _: _list(f"{s.name}: {s.extent}" for s in report.sources if s.extent)),
     ]
     own = [_of_row(column) for column in _finding_columns()]
-    return replace(_table("Findings", [*place, *own, *basis], content.rows), frozen=3, wrapped=False)
+    return replace(table_of("Findings", [*place, *own, *basis], content.rows), frozen=3, wrapped=False)
 
 
 def passages_table(content: ExportContent) -> Sheet:
@@ -73,7 +75,7 @@ def passages_table(content: ExportContent) -> Sheet:
         ("Address", 40, lambda pair: pair[1].url),
         ("Document", 30, lambda pair: pair[1].document),
     ]
-    return _table(
+    return table_of(
         "Passages", columns, [(row.finding, e) for row in content.rows for e in row.finding.evidence]
     )
 
@@ -100,7 +102,7 @@ def signals_table(content: ExportContent) -> Sheet:
         ("Searched (UTC)", 17, lambda _: report.created),
         ("Basis and limits", 90, lambda _: limits),
     ]
-    table = replace(_table("FAERS signals", columns, content.signals), frozen=2, wrapped=False)
+    table = replace(table_of("FAERS signals", columns, content.signals), frozen=2, wrapped=False)
     why = f"{'. '.join(why_no_signals(report))} {limits}"
     return replace(table, rows=table.rows or [[report.drug.name, *[None] * (len(columns) - 2), why]])
 
@@ -121,7 +123,7 @@ def history_table(content: ExportContent) -> Sheet:
         ("Labels then", 45, lambda d: _list(d.seen.labels)),
         ("Models then", 70, lambda d: _list(f"{part} {version}" for part, version in d.seen.models.items())),
     ]
-    return _table("History", columns, content.history)
+    return table_of("History", columns, content.history)
 
 
 def log_table(content: ExportContent) -> Sheet:
@@ -228,7 +230,7 @@ def _of_row(column: Column[Finding]) -> Column[ExportRow]:
     return heading, width, lambda row: cell(row.finding)
 
 
-def _table(name: str, columns: Sequence[Column[Value]], items: Iterable[Value]) -> Sheet:
+def table_of(name: str, columns: Sequence[Column[Value]], items: Iterable[Value]) -> Sheet:
     widths = {heading: width for heading, width, _ in columns}
     return Sheet(name, widths, [[cell(item) for _, _, cell in columns] for item in items])
 
