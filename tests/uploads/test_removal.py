@@ -138,7 +138,7 @@ def test_a_removed_label_gives_no_verdict_and_the_search_is_repeated_without_it(
     [run] = client.delete(f"{LABELS}/{newest['id']}", params={"search_again": True}).json()["runs"]
     until(lambda: client.get(f"/api/runs/{run}").json()["status"] == "done")
     assert on_page(client)["hair loss"]["status"] == "unlisted"
-    client.delete(f"{LABELS}/{first['id']}")
+    assert labelgap("label", "remove", first["id"]).code == 0
     assert {(each["status"], each["label_match"]) for each in on_page(client).values()} == {
         ("no_label", None)
     }

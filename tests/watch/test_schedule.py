@@ -10,7 +10,7 @@ from labelgap.review.watch import checks, schedule
 from labelgap.review.watch.schedule import WatchChecker
 from labelgap.store import watch_turns
 from tests.label_servers import OpenFda
-from tests.processes import until
+from tests.processes import server, until
 from tests.product import LABEL, import_rows, labelgap, serving, stock
 from tests.watch.test_watch import HAIR, TINNITUS, inbox, news, results
 
@@ -72,8 +72,8 @@ def test_two_servers_share_the_drugs_and_check_each_once(turns, monkeypatch):
     # One look each, so that no thread outlives the test.
     monkeypatch.setattr(WatchChecker, "_keep_looking", WatchChecker.wake)
     servers = [WatchChecker(results().runner) for _ in range(2)]
-    for server in servers:
-        server.start()
+    for each in servers:
+        each.start()
     until(lambda: not servers[0].schedule().pending)
     assert (sorted(checked), both_at_work.broken) == (DRUGS, False)
     assert servers[1].schedule().next.timestamp() == pytest.approx(time.time() + 24 * 3600, abs=600)
@@ -129,3 +129,13 @@ def test_a_grown_entry_has_all_reports_since_the_last_entry_and_no_others(tmp_pa
         assert client.get("/api/inbox/entries/99").status_code == 404
     assert sorted(passage["excerpt"]["passage"] for passage in shown["passages"]) == sorted(HAIR)
     assert (grown["new_reports"], shown["missing"]) == (3, 0)
+
+
+def test_a_server_that_is_started_checks_a_drug_that_is_due(tmp_path):
+    stock(tmp_path)
+    labelgap("watch", "add", "Lipitor", "--offline")
+    import_rows(tmp_path, TINNITUS)
+    with server(tmp_path / "log") as client:
+        until(lambda: "watch checked" in (tmp_path / "log").read_text())
+        assert [entry["title"] for entry in client.get("/api/inbox").json()["entries"]] == ["tinnitus"]
+        assert "checked once a day" in client.get("/inbox").text

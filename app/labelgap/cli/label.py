@@ -119,13 +119,15 @@ def history(
 def remove(
     ids: Annotated[list[str], typer.Argument(help="Ids from `label list`.")], as_json: Json = False
 ) -> None:
-    """Remove stored labels. The next `find` or `check` judges without them."""
+    """Remove stored labels, and the stored verdicts that rest on them. The next `find` judges again."""
     from labelgap.labels.choice import is_fetched
     from labelgap.review.labels.listing import LabelInfo, label_id
+    from labelgap.review.removal import remove_label
 
     workspace = open_workspace(existing=True)
     items = [workspace.labels().get(id_) for id_ in dict.fromkeys(map(label_id, ids))]
-    workspace.store.labels.remove([item.id for item in items])
+    for item in items:
+        remove_label(workspace, item)
     labels = list(map(LabelInfo.of, items))
     if as_json:
         print_json({"removed": [label.model_dump(mode="json") for label in labels]})

@@ -105,7 +105,7 @@ def _check(results: ResultRepository, watch: Watch, progress: Progress) -> Check
 def _record(results: ResultRepository, watch: Watch, plan: Plan, found: Report) -> CheckResult:
     store, report = results.workspace.store, results.over(found).report
     consulted = LabelRepository(store.labels, plan.resources.catalog).consult(plan.drug, plan.request.route)
-    labels, problem = (*consulted.labels, *consulted.borrowed), "; ".join(report.incomplete) or None
+    labels, problem = consulted.all, "; ".join(part.rstrip(".") for part in report.incomplete) or None
     if watch.baseline:
         before = BaselineWithReports.model_validate_json(watch.baseline)
     else:
