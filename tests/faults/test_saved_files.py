@@ -134,10 +134,13 @@ def test_a_file_saved_another_way_gives_the_same(tmp_path, kind, saving):
     assert read(tmp_path / name) == right
 
 
-def test_an_fda_table_with_another_separator_is_refused_by_cause(tmp_path):
-    (tmp_path / "Products.csv").write_text("Form;DrugName;ActiveIngredient\nTABLET;CAFERGON;CAFFEINE\n")
-    done = labelgap("import", "drugs", tmp_path / "Products.csv")
-    assert (done.code, "tab-separated" in done.err) == (2, True)
+@pytest.mark.parametrize("separator", ",;|")
+def test_an_fda_table_may_have_another_separator(tmp_path, separator):
+    rows = [["Form", "DrugName", "ActiveIngredient"], ['"TABLET;ORAL"', "CAFERGON", '"CAFFEINE; ZORVATIN"']]
+    (tmp_path / "Products.csv").write_text("\n".join(map(separator.join, rows)))
+    imported("drugs", tmp_path / "Products.csv")
+    drug = Resources(load_settings()).catalog.resolve("Cafergon")
+    assert (drug.key, drug.routes) == ("caffeine + zorvatin", ("oral",))
 
 
 @pytest.mark.parametrize(

@@ -92,6 +92,11 @@ def test_ebscos_dates(save, written, date):  # noqa: F811
     assert (str(paper.date), paper.date_problem, paper.paper.citation.volume) == (date, None, "4")
 
 
+def test_markup_in_a_title_is_dropped(save):  # noqa: F811
+    [paper] = imported(save(exports.SCOPUS_CSV.replace("tinnitus:", "<i>tinnitus</i>:")))
+    assert paper.title == TITLE
+
+
 def test_keywords_are_mesh_only_if_nlm_indexed_the_paper(save):  # noqa: F811
     embase = exports.OVID_RIS.replace("Ovid MEDLINE(R)", "Embase")
     unindexed = exports.OVID_RIS.replace("KW  - Humans\n", "")

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 cli = typer.Typer(help="Load your own files or folders.", no_args_is_help=True, rich_markup_mode=None)
 
 Paths = Annotated[list[Path], typer.Argument(help="Files or folders.")]
+DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="How to read 01/02/2024.")]
 
 
 @cli.command()
@@ -33,9 +34,7 @@ def documents(
     collection: Annotated[
         str | None, typer.Option(help="A name that keeps these rows apart from others.")
     ] = None,
-    day_first: Annotated[
-        bool | None, typer.Option("--day-first/--month-first", help="How to read 01/02/2024.")
-    ] = None,
+    day_first: DayFirst = None,
     as_json: Json = False,
 ) -> None:
     """Load reviews, posts, papers or pages: tables, JSON Lines, HTML, WARC, PDF, text, PubMed, JATS, RIS."""
@@ -131,12 +130,12 @@ def vocabulary(
 
 
 @cli.command()
-def faers(paths: Paths, as_json: Json = False) -> None:
+def faers(paths: Paths, day_first: DayFirst = None, as_json: Json = False) -> None:
     """Load FAERS cases: the FDA's quarterly files, the dashboard's export, or a case-drug-event table."""
     from labelgap.ingest.faers import import_faers
 
     with progress_display() as progress:
-        result = import_faers(open_workspace(), paths, progress)
+        result = import_faers(open_workspace(), paths, progress, day_first)
     for note in result.notes:
         warn(note)
     if as_json:

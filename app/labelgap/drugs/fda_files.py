@@ -1,6 +1,8 @@
 """Import the FDA's lists of products: Drugs@FDA and the NDC directory, zipped, gzipped or plain."""
 
+import csv
 import gzip
+import itertools
 import re
 import zipfile
 import zlib
@@ -9,7 +11,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 from typing import IO, cast
 
@@ -22,6 +23,7 @@ from labelgap.drugs.name_table import NameTable, Product, compile_table, read_fd
 
 _LONGEST_LINE = MB
 _LINES_ABOVE_HEADER = 10
+_DELIMITERS = "\t,;|"
 _LONGEST_NAME = 1_000
 _ALLERGEN = re.compile("ALLERGENIC|Allergenic|POLLEN")
 
@@ -77,7 +79,7 @@ def _tables_at(path: Path) -> list[_Table]:
     if not tables:
         raise BadInput(
             f"{path} holds neither Drugs@FDA's Products.txt nor the NDC directory's product.txt. "
-            "Give one of them, tab-separated as the FDA publishes it, or the zip that it came in."
+            "Give one of them, as the FDA publishes it or saved as CSV, or the zip that it came in."
         )
     return tables
 
@@ -122,13 +124,24 @@ def _lines(path: Path, stream: IO[bytes]) -> Iterator[str]:
 
 
 def _read_table(path: Path, lines: Iterator[str]) -> _Table | None:
-    # The FDA doesn't quote its fields, and a stray quote must not swallow the rows after it.
-    rows = enumerate(([cell.strip().strip('"') for cell in line.split("\t")] for line in lines), start=1)
-    for _, cells in islice(rows, _LINES_ABOVE_HEADER):
-        for layout in _LAYOUTS:
-            if layout.columns <= set(_column_names(cells)):
-                return _read_rows(path, layout, cells, rows)
+    numbered = enumerate(lines, start=1)
+    for _, line in itertools.islice(numbered, _LINES_ABOVE_HEADER):
+        for delimiter, layout in itertools.product(_DELIMITERS, _LAYOUTS):
+            if layout.columns <= set(_column_names(header := _cells(line, delimiter))):
+                rows = ((number, _cells(each, delimiter)) for number, each in numbered)
+                return _read_rows(path, layout, header, rows)
     return None
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    """The FDA uses tabs and quotes nothing. A spreadsheet that saves the file again does otherwise."""
+    if delimiter == "\t":
+        return [cell.strip().strip('"') for cell in line.split("\t")]
+    try:
+        # One line at a time, so that a stray quote cannot swallow the rows after it.
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+    except csv.Error:
+        return [line]
 
 
 def _column_names(header: list[str]) -> list[str]:

@@ -14,7 +14,7 @@ from labelgap.run.workspace import Workspace
 from labelgap.sources.faers.files import ADVICE, Batch, Layout, batches
 from labelgap.sources.faers.kernel_terms import NamesSeen, add_terms
 from labelgap.sources.faers.quarters import deleted_cases, stage_quarter
-from labelgap.sources.faers.rows import stage_table, stage_xml
+from labelgap.sources.faers.rows import TableRead, stage_table, stage_xml
 from labelgap.store.faers import CasesDraft, changing_cases
 
 # A table is a selection when one drug or one event is in this share of its cases.
@@ -37,7 +37,10 @@ class FaersImport:
     notes: list[str] = field(default_factory=list)
 
 
-def import_faers(workspace: Workspace, paths: Sequence[Path], progress: Progress = silent) -> FaersImport:
+def import_faers(
+    workspace: Workspace, paths: Sequence[Path], progress: Progress = silent, day_first: bool | None = None
+) -> FaersImport:
+    """`day_first` says how to read 01/02/2024 in a table whose other dates don't show it."""
     found, home, resources = batches(paths), workspace.settings.home, workspace.resources()
     store, result, seen = workspace.store, FaersImport(), NamesSeen()
     with changing_cases(home) as draft:
@@ -46,7 +49,7 @@ def import_faers(workspace: Workspace, paths: Sequence[Path], progress: Progress
             if batch.layout is Layout.DELETED:
                 draft.delete(batch.name, deleted_cases(batch.files[0]))
             else:
-                _add(batch, draft, resources.catalog, seen, result)
+                _add(batch, draft, resources.catalog, seen, result, day_first)
         progress("counting", 0, None)
         # Counted now, so that the first search need not wait for it.
         result.cases = stored_background(draft, None, store, resources).cases
@@ -57,27 +60,38 @@ def import_faers(workspace: Workspace, paths: Sequence[Path], progress: Progress
     return result
 
 
-def _add(batch: Batch, draft: CasesDraft, catalog: Catalog, seen: NamesSeen, result: FaersImport) -> None:
-    file, from_dashboard, bad_rows = batch.files[0], False, 0
+def _add(
+    batch: Batch,
+    draft: CasesDraft,
+    catalog: Catalog,
+    seen: NamesSeen,
+    result: FaersImport,
+    day_first: bool | None,
+) -> None:
+    file, read = batch.files[0], TableRead()
     if batch.layout is Layout.ASCII:
-        bad_rows = stage_quarter(batch, draft)
+        read.bad_rows = stage_quarter(batch, draft)
     elif batch.layout is Layout.XML:
         stage_xml(file, draft)
     else:
-        bad_rows, from_dashboard = stage_table(file, draft)
-    result.bad_rows += bad_rows
+        read = stage_table(file, draft, day_first)
+    result.bad_rows += read.bad_rows
+    if read.undated:
+        result.notes.append(
+            f"{batch.name}: rows kept without a date, which could not be read: {read.undated:,}."
+        )
     query = "SELECT count(drug), count(event), count(case_id) FROM staged"
     [(drugs, events, numbered)] = draft.connection.execute(query).fetchall()
     if not (drugs and events):
         raise BadInput(f"{file.path} lacks FAERS's drugs or its events. {ADVICE}")
     # The kernel method drops the drugs that FAERS lacks, so one drug's export must not stand for FAERS.
-    if not from_dashboard:
+    if not read.from_dashboard:
         seen.add_staged(draft)
     if not numbered:
         result.notes.append(f"{batch.name} has no `case` column, so it gives no counts or ratios.")
         draft.connection.execute("TRUNCATE staged")
         return
-    selected = from_dashboard or (batch.layout is Layout.TABLE and _is_selection(draft, catalog))
+    selected = read.from_dashboard or (batch.layout is Layout.TABLE and _is_selection(draft, catalog))
     if selected:
         result.notes.append(
             f"{batch.name} holds cases that were selected by drug or event, so it gives counts but no "

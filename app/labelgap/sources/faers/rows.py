@@ -4,18 +4,21 @@ import csv
 import datetime
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
 
-from dateutil import parser
 from lxml import etree
 
 from labelgap.core.errors import BadInput
 from labelgap.core.limits import NAME_CHARACTERS
-from labelgap.sources.cleaning.text import clean
+from labelgap.sources.cleaning.dates import parse_date
+from labelgap.sources.cleaning.text import clean, without_tags
 from labelgap.sources.faers.files import ADVICE, File
 from labelgap.sources.files import BadRow, Row, table_rows
+from labelgap.sources.files.table_dates import TableDates
 from labelgap.store.faers import STAGED, CasesDraft
 
 _COLUMNS = {
@@ -43,6 +46,10 @@ _NOT_SUSPECT = {"c", "i", "dn", "2", "3", "concomitant", "interacting"}
 _DIED = re.compile(r"\b(de|died|death|fatal)\b")
 _SERIOUS = re.compile(r"\b(lt|ho|ds|ca|ri|ot)\b|hospital|threat|disab|congenital|intervention|other")
 _NUMBER = re.compile("[0-9]{1,18}")
+# A whole number as data frames and spreadsheets write it: "1001.0" or "1,001".
+_DRESSED_NUMBER = re.compile(r"(\d+)[.,]0|(\d{1,3}(?:[,.' \xa0\u202f]\d{3})+)")
+# "2.1E+07" has lost its last digits, and would merge many cases into one.
+_ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?e\+?\d+", re.IGNORECASE)
 
 
 class Staged(NamedTuple):
@@ -62,28 +69,38 @@ class Staged(NamedTuple):
     died: bool | None = None
 
 
-class TableRead(NamedTuple):
-    bad_rows: int
-    from_dashboard: bool
+@dataclass
+class TableRead:
+    bad_rows: int = 0
+    from_dashboard: bool = False
+    # The rows that were kept without their date, which could not be read.
+    undated: int = 0
 
 
-def stage_table(file: File, draft: CasesDraft) -> TableRead:
+def stage_table(file: File, draft: CasesDraft, day_first: bool | None = None) -> TableRead:
     """Fills the draft's `staged` table from a plain table or the dashboard's export."""
-    bad, dashboard = 0, False
+    rows = partial(table_rows, file.path, _COLUMNS, ["drug", "ingredients", "suspects", "products"], ADVICE)
+    read, dates = TableRead(), TableDates(rows, "received", day_first)
+
+    def received(row: Row) -> datetime.date | None:
+        try:
+            return dates.read(row.text("received"), row) if _words(row.text("received")) else None
+        except ValueError:
+            read.undated += 1
+            return None
 
     def staged() -> Iterator[Staged]:
-        nonlocal bad, dashboard
-        for row in table_rows(file.path, _COLUMNS, ["drug", "ingredients", "suspects", "products"], ADVICE):
-            if isinstance(row, BadRow) or ("case" in row.values and not row.text("case").strip()):
-                bad += 1
+        for row in rows():
+            if isinstance(row, BadRow) or ((case_id := _case_id(row)) is None and "case" in row.values):
+                read.bad_rows += 1
             elif "suspects" in row.values or "products" in row.values:
-                dashboard = True
-                yield from _dashboard_rows(row)
+                read.from_dashboard = True
+                yield from _dashboard_rows(row, Staged(case_id, received=received(row)))
             else:
-                yield from _plain_rows(row)
+                yield from _plain_rows(row, Staged(case_id, received=received(row)))
 
     _stage(staged(), draft)
-    return TableRead(bad, dashboard)
+    return read
 
 
 def stage_xml(file: File, draft: CasesDraft) -> None:
@@ -107,15 +124,15 @@ def _stage(rows: Iterable[Staged], draft: CasesDraft) -> None:
     )
 
 
-def _plain_rows(row: Row) -> Iterator[Staged]:
+def _plain_rows(row: Row, case: Staged) -> Iterator[Staged]:
     cells = {field: _words(row.text(field)) for field in row.values if field not in ("case", "report")}
     serious, died = _outcome(row)
     for event in _listed(row, "events") or [cells.get("event") or ""]:
         yield Staged(
-            case_id=_case_id(row),
+            case_id=case.case_id,
             version=_version(cells.get("version")),
-            received=_day(cells.get("received")),
-            report=_number(row.text("report").strip()),
+            received=case.received,
+            report=_number(_plain_number(row.text("report").strip())),
             drug=cells.get("ingredients") or cells.get("drug"),
             suspect=cells.get("role") not in _NOT_SUSPECT,
             indication=cells.get("indication"),
@@ -127,8 +144,7 @@ def _plain_rows(row: Row) -> Iterator[Staged]:
         )
 
 
-def _dashboard_rows(row: Row) -> Iterator[Staged]:
-    case = Staged(_case_id(row), received=_day(_words(row.text("received"))))
+def _dashboard_rows(row: Row, case: Staged) -> Iterator[Staged]:
     drugs = _listed(row, "suspects") or _listed(row, "products")
     # The reasons for use are those of all the suspect drugs, so they are known only when there is one.
     reasons = _listed(row, "indication") if len(drugs) == 1 else []
@@ -166,7 +182,18 @@ def _outcome(row: Row) -> tuple[bool | None, bool | None]:
 
 
 def _case_id(row: Row) -> str | None:
-    return " ".join(row.text("case").split())[:NAME_CHARACTERS] or None
+    written = _plain_number(" ".join(row.text("case").split())[:NAME_CHARACTERS])
+    if _ROUNDED_NUMBER.fullmatch(written):
+        raise BadInput(
+            f"{row.file}, row {row.number}: a spreadsheet has rounded the case number to {written}. "
+            "Use the file as it was downloaded, or save it as a workbook."
+        )
+    return None if written.lower() in _BLANK else written
+
+
+def _plain_number(cell: str) -> str:
+    found = _DRESSED_NUMBER.fullmatch(cell)
+    return re.sub(r"\D", "", found[1] or found[2]) if found else cell
 
 
 def _listed(row: Row, field: str) -> list[str]:
@@ -175,7 +202,7 @@ def _listed(row: Row, field: str) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def _words(cell: str) -> str | None:
-    words = cell if cell.isdecimal() else " ".join(clean(cell).lower().split())
+    words = cell if cell.isdecimal() else _plain_number(" ".join(clean(without_tags(cell)).lower().split()))
     return None if words in _BLANK else words[:NAME_CHARACTERS]
 
 
@@ -187,13 +214,7 @@ def _version(words: str | None) -> int | None:
     return _number(words) if len(words or "") < 9 else None
 
 
-@lru_cache(maxsize=20_000)
 def _day(words: str | None) -> datetime.date | None:
-    try:
-        return (
-            parser.parse(words, default=datetime.datetime(2000, 1, 1), ignoretz=True).date()
-            if words
-            else None
-        )
-    except (ValueError, OverflowError):
-        return None
+    with suppress(ValueError):
+        return parse_date(words or "")
+    return None

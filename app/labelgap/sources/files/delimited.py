@@ -8,10 +8,17 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from labelgap.core.errors import BadInput
 from labelgap.core.limits import ROW_CHARACTERS
 from labelgap.sources.files.opening import TOO_LONG, open_text, read_line
-from labelgap.sources.files.rows import HEADER_SEARCH_ROWS, BadRow, ColumnSpec, Header, Row, filled_count
+from labelgap.sources.files.rows import (
+    HEADER_SEARCH_ROWS,
+    BadRow,
+    ColumnSpec,
+    Header,
+    NoHeader,
+    Row,
+    filled_count,
+)
 
 _DELIMITERS = ",;\t|"
 # In a table of one column, commas are part of the values. No text holds this character.
@@ -42,7 +49,7 @@ def _find_header(file: str, top: list[str], wanted: ColumnSpec) -> tuple[str, He
         if match := wanted.find_header(rows):
             found.append((delimiter, match[1], numbered[match[0]][1]))
     if not found and any("\0" in line for line in top):
-        raise BadInput(f"{file} is not a text table. Save it as CSV in UTF-8.")
+        raise NoHeader(f"{file} is not a text table. Save it as CSV in UTF-8.")
     if not found:
         raise wanted.no_header(
             file, [cells for cells in every_row if all(len(cell) < 60 for cell in cells)] or every_row

@@ -14,7 +14,7 @@ from labelgap.core.digest import keyed_digest
 from labelgap.core.document import ID_CHARACTERS, KEY_DIGITS, Document, Kind, Reporter
 from labelgap.core.paper import PaperDetails
 from labelgap.sources.cleaning.authors import hashed_author
-from labelgap.sources.cleaning.text import clean, clean_post, under_title
+from labelgap.sources.cleaning.text import clean, clean_post, under_title, without_tags
 from labelgap.sources.cleaning.urls import pmid_in
 from labelgap.sources.extract.main_text import PageText
 from labelgap.sources.extract.papers import paper_key, paper_url
@@ -91,7 +91,7 @@ def raw_page(file: str, number: int | None, page: PageText) -> RawDocument:
 
 def to_document(record: RawDocument, options: ImportOptions, secret: bytes) -> Document | None:
     """The cleaned document, or None if it has no text. `secret` is the key for hashing its author and row."""
-    title = one_line(record.title)
+    title = one_line(without_tags(record.title) if record.kind is Kind.PAPER else record.title)
     kind = options.kind or record.kind
     body = _DATABASE_NOTICE.sub("", record.text) if record.kind is Kind.PAPER else record.text
     text = under_title(title, (clean_post if kind is Kind.POST else clean)(body))

@@ -3,15 +3,13 @@
 import datetime
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from labelgap.core.document import Kind
-from labelgap.core.errors import BadInput, LimitExceeded
+from labelgap.core.errors import LimitExceeded
 from labelgap.core.paper import PaperDetails
-from labelgap.sources.cleaning.dates import AmbiguousDate, day_comes_first, parse_date
 from labelgap.sources.cleaning.text import without_tags
 from labelgap.sources.extract.citations import publication_date
 from labelgap.sources.extract.main_text import PageText, main_text
@@ -19,6 +17,7 @@ from labelgap.sources.files.columns import TEXT_FIELDS, ImportOptions
 from labelgap.sources.files.paper_rows import PaperRow, is_list_of_papers, paper_row
 from labelgap.sources.files.records import RawDocument
 from labelgap.sources.files.rows import BadRow, NoHeader, Row
+from labelgap.sources.files.table_dates import TableDates
 from labelgap.sources.files.tables import table_rows
 
 _ADVICE = "Say which one holds the text with --column text=NAME."
@@ -32,6 +31,7 @@ class TableRecords:
         self._path = path
         self._options = options
         self._wanted = options.wanted_columns()
+        self._dates = TableDates(self._rows, "date", options.day_first)
         further_texts = [name for name in self._wanted if name.startswith("text ")]
         self._headings = TEXT_FIELDS | dict.fromkeys(further_texts, "")
 
@@ -122,25 +122,9 @@ class TableRecords:
         return date, "" if date else unread
 
     def _date(self, row: Row, usual_order: bool | None = None) -> tuple[datetime.date | None, str]:
-        """The row's date, or else None and whatever stands there that is no date.
-
-        `usual_order` says whether the day comes first, if the user and the file's other dates do not.
-        """
+        """The row's date, or else None and whatever stands there that is no date."""
         written = row.text("date") or row.text("year")
         try:
-            try:
-                return parse_date(written, self._options.day_first), ""
-            except AmbiguousDate:
-                return parse_date(written, usual_order if self._day_first is None else self._day_first), ""
-        except AmbiguousDate as error:
-            raise BadInput(
-                f"{row.file}, row {row.number}: the date {written!r} could be day first or month first, and "
-                "the file's other dates do not settle it. Add --day-first or --month-first."
-            ) from error
+            return self._dates.read(written, row, usual_order), ""
         except ValueError:
             return None, written
-
-    @cached_property
-    def _day_first(self) -> bool | None:
-        """Whether the file's dates put the day first. It reads the file again, so only when it must."""
-        return day_comes_first(row.text("date") for row in self._rows() if isinstance(row, Row))
