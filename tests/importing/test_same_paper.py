@@ -73,4 +73,4 @@ def test_the_browser_takes_the_files_and_says_when_abstracts_are_missing():
             for name in ("pubmed.csv", "pubmed.nbib", "article.nxml")
         )
     assert titles["added"] == 1 and "no abstract: 1." in titles["notice"][0]
-    assert [(other["known"], other["notice"]) for other in others] == [(1, [])] * 2
+    assert [(other["known"], other["updated"], other["notice"]) for other in others] == [(1, 1, [])] * 2

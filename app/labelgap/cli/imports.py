@@ -64,7 +64,7 @@ def documents(
         if counts.undated:
             say(f"Kept without a date, which could not be read: {counts.undated:,}.")
         if counts.updated:
-            say(f"Stored rows that now have more of their columns: {counts.updated:,}.")
+            say(f"Stored rows that now have more of their columns or text: {counts.updated:,}.")
     for line in counts.notice():
         warn(line)
     if counts.blocked:

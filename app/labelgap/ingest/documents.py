@@ -41,7 +41,7 @@ class ImportCounts:
 
 @dataclass
 class ImportResult(ImportCounts):
-    # The known rows whose stored fields changed, such as by gaining a date.
+    # The known rows whose stored fields changed, such as by gaining a date or an abstract.
     updated: int = 0
     # The rows that were kept without their date, which could not be read.
     undated: int = 0
@@ -121,7 +121,7 @@ def import_documents(
         counts.known += len(allowed) - len(known.new)
         counts.updated += known.updated
         uploads.hold(upload, [*(d.key for d in known.new), *known.keys, *known.former], known.former)
-        _add(workspace, known.new, counts)
+        counts.updated += _add(workspace, known.new, counts)
         products.update(document.product for document in allowed)
         uploads.count(upload, counts.added, counts.known, _rows_by_drug(products, workspace))
         batch.clear()
@@ -177,13 +177,16 @@ def _allowed(workspace: Workspace, documents: Sequence[Document], counts: Import
     return with_thread_drug(allowed, workspace.resources())
 
 
-def _add(workspace: Workspace, documents: Sequence[Document], counts: ImportCounts) -> None:
+def _add(workspace: Workspace, documents: Sequence[Document], counts: ImportCounts) -> int:
+    """Returns how many stored papers were completed."""
     added = workspace.store.documents.add(documents, IMPORTED)
     counts.added += added
     counts.known += len(documents) - added
-    if added < len(documents):
-        workspace.store.documents.update_papers(documents)
-        workspace.store.documents.adopt([document.key for document in documents])
+    if added == len(documents):
+        return 0
+    completed = workspace.store.documents.update_papers(documents)
+    workspace.store.documents.adopt([document.key for document in documents])
+    return completed
 
 
 def _rows_by_drug(products: Counter[str | None], workspace: Workspace) -> dict[str, int]:

@@ -93,21 +93,21 @@ class Documents(Repository):
                 if rows := connection.execute(stored.where(_TABLE.c.key.in_(chunk))).mappings().all():
                     connection.execute(_TABLE.insert(), [{**row, **changes[row["key"]]} for row in rows])
 
-    def update_papers(self, papers: Sequence[Document]) -> None:
-        """Completes those that are stored from these newer records: their details, and any further text."""
+    def update_papers(self, papers: Sequence[Document]) -> int:
+        """Completes stored papers with these records' details and further text. Returns how many changed."""
         records = [paper for paper in papers if paper.paper or is_keyed_as_paper(paper)]
         before = self.unmasked(list({record.key for record in records}))
         after = dict(before)
         for record in records:
             if record.key in after:
                 after[record.key] = completed(after[record.key], record)
-        self.revise(
-            {
-                key: {name: getattr(paper, name) for name in _COMPLETED} | {"paper": _json(paper.paper)}
-                for key, paper in after.items()
-                if paper != before[key]
-            }
-        )
+        changes = {
+            key: {name: getattr(paper, name) for name in _COMPLETED} | {"paper": _json(paper.paper)}
+            for key, paper in after.items()
+            if paper != before[key]
+        }
+        self.revise(changes)
+        return len(changes)
 
     def set_rows(self, rows: Mapping[str, str | None]) -> None:
         """Sets the `row` hash of each document, given by its key."""
