@@ -6,6 +6,7 @@ from labelgap.core.mention import Answer, Text
 from labelgap.models.second_reader import HEAD
 from labelgap.reading.second.network import NetworkReader
 from labelgap.review.recording import undo
+from labelgap.store.decisions import Subject
 from tests.nightly.homes import BENEFITS, FROZEN, HARMS, OPEN, night, train
 from tests.product import serving
 
@@ -30,14 +31,22 @@ def uphold(home, drug=OPEN, effects=EFFECTS):
         home.judge_passage(PLAIN.format(effect), effect, "right", drug)
 
 
-def answers(home, form):
+def unseen_mentions(home, form):
     """What `find` would make of effects that no reviewer has judged, on another drug."""
     resources = home.workspace.resources()
     first = resources.annotate([Text(form.format(effect), "metformin") for effect in UNSEEN])
     read = resources.checked([(text, "metformin") for text in first])
-    return {
-        m.answer for text in read for m in text.reading.mentions if text.text.text[m.start : m.end] in UNSEEN
-    }
+    return [m for text in read for m in text.reading.mentions if text.text.text[m.start : m.end] in UNSEEN]
+
+
+def answers(home, form):
+    return {mention.answer for mention in unseen_mentions(home, form)}
+
+
+def chances_of_harm(home, form):
+    return [
+        m.confidence if m.answer is Answer.HARM else 1 - m.confidence for m in unseen_mentions(home, form)
+    ]
 
 
 def head_of(home, name):
@@ -68,6 +77,18 @@ def test_true_corrections_are_learnt_for_other_drugs_and_effects_and_promoted(ho
     assert home.workspace.resources().versions["second_reader"].startswith("second-reader-1 ")
     again = night()
     assert (again["outcome"], again["second_reader"]["outcome"]) == ("skipped", "skipped")
+
+
+def test_effects_that_were_marked_as_missed_are_enough_to_learn_from(home, easy_gate):
+    form = "Form K line two: I take it for {}."
+    before = chances_of_harm(home, form)
+    for effect in EFFECTS:
+        text = form.format(effect)
+        place = {"document": home.add(text), "start": text.index(effect), "end": len(text) - 1}
+        home.decide(Subject.MISSED, "right", effect_id=effect, **place)
+    adapted = night()["second_reader"]
+    assert adapted["candidate"]["data"] == {"upheld passages": 0, "corrected passages": 8}
+    assert adapted["outcome"] == "promoted" and min(chances_of_harm(home, form)) > max(before)
 
 
 def test_true_corrections_pass_the_whole_gate(home):

@@ -68,6 +68,7 @@ def test_pages_in_their_unhappy_states(stage, tmp_path):
         mistyped = [
             "/search?drug=Qwxz",
             "/drugs/Lipitor?page=x",
+            f"/drugs/Lipitor?q={'x' * 201}",
             f"/drugs/Lipitor?run={'0' * 32}",
             "/runs",
             "/runs/x",
@@ -75,6 +76,7 @@ def test_pages_in_their_unhappy_states(stage, tmp_path):
         found = [f"/drugs/{report['drug']['name']}?run={report['run']}" for report in reports]
         pages = dict(crawl(client, ["/", failed, *found, *missing, *mistyped]))
     assert len(pages) > 40 and "The search failed" in pages[failed] and "Upload the label" in pages[found[0]]
+    assert all("mistyped" in pages[path] for path in mistyped[1:3])
     assert faults(pages.items()) == []
 
 

@@ -57,7 +57,9 @@ def adapt(job: Job) -> None:
         return
     questions = list(judged_questions(open_, store, resources, job.progress))
     upheld = Counter(harms(questions))
-    if not upheld[False]:
+    marked = [replace(one, decisions=one.missed) for one in open_]
+    missed = len(harms(list(judged_questions(marked, store, resources, job.progress))))
+    if not upheld[False] + missed:
         job.end(JobStatus.SKIPPED, "There are no corrected passages to learn from.")
         return
     job.stage("fitting")
@@ -67,7 +69,7 @@ def adapt(job: Job) -> None:
     if serving and np.array_equal(head.weights, load_head(serving).weights):
         job.end(JobStatus.SKIPPED, f"Nothing is new since {serving.name}.")
         return
-    data = {"upheld passages": upheld[True], "corrected passages": upheld[False]}
+    data = {"upheld passages": upheld[True] - missed, "corrected passages": upheld[False] + missed}
     job.offer(partial(_save, head, lessons), inputs, data, judged)
 
 

@@ -39,6 +39,11 @@ class Judged:
         """An effect that a reviewer marked as missed is a passage that is right."""
         return [d for d in self.decisions if d.subject is not Subject.PAGE and d.choice in UPHELD + STRUCK]
 
+    @property
+    def missed(self) -> tuple[Decision, ...]:
+        """Those of the passages that a reviewer added. Like struck ones, they correct the readers."""
+        return tuple(d for d in self.decisions if d.subject is Subject.MISSED)
+
     def answer(self, annotated: Annotated, vocabulary: Vocabulary) -> str | None:
         """Reviewers don't grade severity, so the effects that the readers found do."""
         claims = list(blamed(annotated, self.drug))

@@ -42,7 +42,7 @@ def tune(job: Job) -> None:
     if job.tried_before(inputs):
         return
     open_ = [one for one in trainable(judged) if one.passages]
-    upheld = [decision.choice in UPHELD for one in open_ for decision in one.passages]
+    upheld = [d.choice in UPHELD and d not in one.missed for one in open_ for d in one.passages]
     data = {"upheld passages": sum(upheld), "corrected passages": len(upheld) - sum(upheld)}
     if missing := [sort for sort, count in data.items() if not count]:
         job.end(JobStatus.SKIPPED, f"There are no {' or '.join(missing)} to learn from.")
