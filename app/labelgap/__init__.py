@@ -20,7 +20,11 @@ __all__ = [
     "CheckedTerm",
     "DrugAnswer",
     "Finding",
+    "LabelDiff",
+    "LabelHistory",
+    "LabelText",
     "LabelgapError",
+    "ListedLabel",
     "ReadText",
     "Report",
     "ResultList",
@@ -31,6 +35,10 @@ __all__ = [
     "ask",
     "check",
     "find",
+    "label_diff",
+    "label_history",
+    "label_list",
+    "label_show",
     "read",
     "screen",
 ]
@@ -51,6 +59,16 @@ if TYPE_CHECKING:
         read,
         screen,
     )
+    from labelgap.api.labels import (
+        LabelDiff,
+        LabelHistory,
+        LabelText,
+        ListedLabel,
+        label_diff,
+        label_history,
+        label_list,
+        label_show,
+    )
 else:
 
     def __getattr__(name: str) -> object:
@@ -59,7 +77,11 @@ else:
             raise AttributeError(f"module 'labelgap' has no attribute {name!r}")
         from labelgap.api import functions
 
-        return getattr(functions, name)
+        if name in functions.__all__:
+            return getattr(functions, name)
+        from labelgap.api import labels
+
+        return getattr(labels, name)
 
     def __dir__() -> list[str]:
         return __all__

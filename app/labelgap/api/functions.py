@@ -80,7 +80,7 @@ def find(
     )
     view = checked_view(listed=all, order=sort, evidence=evidence, set_aside=set_aside)
     labels: list[File] = _listed(label or ())
-    client = _client(load_settings())
+    client = shared_client()
     return client.shown(client.search(request, list(map(Path, labels)), progress, refresh=refresh), view)
 
 
@@ -123,7 +123,7 @@ def screen(
     """
     request, names = checked_request(drug="all", before=before, min_reports=min_reports), _listed(drugs)
     return screening.screen(
-        _client(load_settings()).workspace,
+        shared_client().workspace,
         names,
         formulary=entries_of_file(Path(file)) if file else (),
         search=search,
@@ -142,7 +142,7 @@ def check(
 
     With `label`, that file is read in place of the stored or fetched label, and is not stored.
     """
-    checker = _client(load_settings()).checker(offline=offline)
+    checker = shared_client().checker(offline=offline)
     return ResultList(checker.check(drug, Path(label) if label else None, _listed(terms)))
 
 
@@ -165,7 +165,12 @@ def read(
     else:
         # Iterating over a DataFrame would give the names of its columns.
         rows = rows_of_values(texts.to_dict("records") if hasattr(texts, "columns") else _listed(texts))  # type: ignore[attr-defined]
-    return ResultList(_client(load_settings()).read(rows, fast=fast, drug=drug, query=query))
+    return ResultList(shared_client().read(rows, fast=fast, drug=drug, query=query))
+
+
+def shared_client() -> Client:
+    """The client for the present settings, which keeps its models loaded between calls."""
+    return _client(load_settings())
 
 
 @lru_cache(maxsize=2)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from labelgap.core.digest import digest
 from labelgap.core.drug import Drug, drug_key
 from labelgap.core.errors import BadInput, ServiceError
-from labelgap.core.label import Label
+from labelgap.core.label import Label, Section
 from labelgap.core.settings import Settings
 from labelgap.drugs.catalog import Catalog
 from labelgap.drugs.forms import normal_route
@@ -48,7 +48,7 @@ class LabelImport:
 
 
 class _Ranking(NamedTuple):
-    """A drug's labels without their sections, so that hundreds of them take little memory."""
+    """A drug's labels without their text, so that hundreds of them take little memory."""
 
     stored: list[StoredLabel]
     # The newest version of each, best first.
@@ -56,7 +56,7 @@ class _Ranking(NamedTuple):
 
     @classmethod
     def of(cls, stored: list[StoredLabel], current: list[StoredLabel]) -> "_Ranking":
-        bare = {item.id: replace(item, label=replace(item.label, sections=())) for item in stored}
+        bare = {item.id: replace(item, label=_without_text(item.label)) for item in stored}
         return cls(list(bare.values()), [bare[item.id] for item in current])
 
 
@@ -100,8 +100,8 @@ class LabelRepository:
     def consult(self, drug: Drug, route: str | None = None) -> ConsultedLabels:
         """The stored labels to draw this drug's verdicts from, with notes on what they may lack."""
         routes = (normal_route(route) or route,) if route else drug.routes
-        stored, current = self._ranking(drug.key, drug, routes)
-        labels = self._load(self._covering(drug.key, drug, routes))
+        (stored, current), read = self._covering(drug.key, drug, routes)
+        labels = self._load(read)
         notes = [*cautions(current, routes, datetime.date.today()), *product_notes(drug, stored, labels)]
         borrowed = []
         for other in self._other_drugs(drug, labels):
@@ -112,11 +112,11 @@ class LabelRepository:
         return ConsultedLabels(tuple(labels), tuple(borrowed), tuple(notes))
 
     def listing(self, key: str, drug: Drug | None = None) -> list[tuple[StoredLabel, bool]]:
-        """Every label under a drug key, without sections, and whether it is consulted. Those come first."""
+        """Every label under a drug key, without its text, and whether it is consulted. Those come first."""
         drug = drug or self._catalog.lookup(key) or Drug(key, tuple(key.split(" + ")))
-        stored = {item.id: item for item in self._ranking(key, drug, drug.routes).stored}
-        read = [stored.pop(id_) for id_ in self._covering(key, drug, drug.routes) if id_ in stored]
-        return [(item, True) for item in read] + [(item, False) for item in stored.values()]
+        (stored, current), read = self._covering(key, drug, drug.routes)
+        unread = [(item, False) for item in stored if item.id not in read]
+        return [(item, True) for item in current if item.id in read] + unread
 
     def get(self, label_id: int) -> StoredLabel:
         """Raises BadInput if no label has this id."""
@@ -194,20 +194,15 @@ class LabelRepository:
         if product := new_product(label, self._catalog):
             result.new_products.append(product)
 
-    def _ranking(self, key: str, drug: Drug | None, routes: tuple[str, ...]) -> _Ranking:
-        def rank(stored: list[StoredLabel]) -> _Ranking:
-            return _Ranking.of(stored, ranked(own_labels(stored, drug) if drug else stored, routes))
+    def _covering(self, key: str, drug: Drug, routes: tuple[str, ...]) -> tuple[_Ranking, list[int]]:
+        """The drug's labels, and the ids of those that are consulted."""
 
-        return self._remembered(key, ("ranking", drug, routes), rank)
+        def cover(stored: list[StoredLabel]) -> tuple[_Ranking, list[int]]:
+            current = ranked(own_labels(stored, drug), routes)
+            read = choice.covering_labels([item.label for item in current])
+            return _Ranking.of(stored, current), [label.id for label in read if label.id]
 
-    def _covering(self, key: str, drug: Drug, routes: tuple[str, ...]) -> list[int]:
-        """The ids of the drug's own labels that are consulted."""
-
-        def cover(stored: list[StoredLabel]) -> list[int]:
-            labels = [item.label for item in ranked(own_labels(stored, drug), routes)]
-            return [label.id for label in choice.covering_labels(labels) if label.id]
-
-        return self._remembered(key, ("covering", drug, routes), cover)
+        return self._remembered(key, ("covering", drug.product, routes), cover)
 
     def _sources(self, drug: Drug) -> tuple[_Ranking, list[Drug]]:
         """The drug's labels, and every drug whose label may be read beside them."""
@@ -237,12 +232,21 @@ class LabelRepository:
         return [other for other in others if not biologic_family(other.key)]
 
     def _best(self, key: str, routes: tuple[str, ...]) -> Label | None:
-        return next(iter(self._load(item.id for item in self._ranking(key, None, routes).current[:1])), None)
+        ids = self._remembered(
+            key, ("best", routes), lambda stored: [i.id for i in ranked(stored, routes)[:1]]
+        )
+        return next(iter(self._load(ids)), None)
 
     def _class_keys(self, drug: Drug) -> list[str]:
         """The single-ingredient drugs of the same class. A combination has other classes' effects too."""
         singles = (key for key in self._labels.drugs() if " + " not in key and key not in drug.ingredients)
         return [key for key in singles if not _classes(self._catalog, key).isdisjoint(drug.classes)]
+
+
+def _without_text(label: Label) -> Label:
+    """One empty section of each kind stays, which tells what sort of label it is."""
+    kinds = dict.fromkeys(section.kind for section in label.sections)
+    return replace(label, sections=tuple(Section(kind, "", "") for kind in kinds))
 
 
 def _shows_freshness(item: StoredLabel) -> bool:

@@ -114,6 +114,8 @@ def _cells(line: re.Match[str]) -> Iterator[tuple[int, int]]:
 
 
 def _pieces(text: str, start: int, end: int, marks: list[Mark]) -> list[Piece]:
+    if not marks:
+        return [Piece(text[start:end])]
     inside = [mark for mark in marks if mark.place.start < end and start < mark.place.end]
     edges = sorted({start, end, *(min(max(edge, start), end) for mark in inside for edge in mark.place[2:])})
     pieces = []

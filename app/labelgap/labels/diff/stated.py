@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from labelgap.core.label import Label, SectionKind
@@ -115,7 +115,7 @@ class LabelMentions:
         self.statements = statements
         self.by_effect: dict[str, list[Mention]] = defaultdict(list)
         for id_, places in statements.occurrences.items():
-            found = (Mention(vocabulary.effect(id_), *place, statements.at(*place)) for place in places)
+            found = (_mention(vocabulary.effect(id_), *place, statements) for place in places)
             named = (each for each in found if each.statement.named_as is not NamedAs.IGNORED)
             self.by_effect[id_] = [each for each in named if not _follows_ingredient(each, statements.label)]
         self.own_words = list(_items_in_own_words(statements))
@@ -126,16 +126,23 @@ class LabelMentions:
         return [mention for mention in self.by_effect.get(effect_id, ()) if mention.is_harm]
 
 
+def _mention(effect: Effect, sentence: LabelSentence, span: EffectSpan, label: LabelStatements) -> Mention:
+    """An effect that is unknown, or only guessed from its words, keeps those words as its name."""
+    statement = label.at(sentence, span)
+    if not effect.known or span in sentence.guessed:
+        words = statement.words
+        effect = replace(effect, name=words[0].lower() + words[1:] if words[1:].islower() else words)
+    return Mention(effect, sentence, span, statement)
+
+
 def _items_in_own_words(statements: LabelStatements) -> Iterator[Mention]:
     """The items of lists of reactions that the dictionary knows only in part, or not at all."""
     for sentence in statements.sentences:
         is_list = sentence.section is SectionKind.ADVERSE_REACTIONS and not sentence.is_title
         if is_list and (sentence.is_list or _BODY_SYSTEM.match(sentence.text)):
             for start, end in (chunk.span for chunk in _items(sentence) if _is_own_item(sentence, chunk)):
-                words = sentence.text[start:end]
-                name = words if words[1:2].isupper() else words[0].lower() + words[1:]
-                span = EffectSpan(start, end, _OWN_WORDS + words.lower())
-                yield Mention(Effect(span.id, name), sentence, span, statements.at(sentence, span))
+                span = EffectSpan(start, end, _OWN_WORDS + sentence.text[start:end].lower())
+                yield _mention(Effect(span.id, ""), sentence, span, statements)
 
 
 def _items(sentence: LabelSentence) -> Iterator[Chunk]:

@@ -1,6 +1,7 @@
 """One stored label to read, with the places that a search or a quote points to."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -19,6 +20,8 @@ from labelgap.store.labels import StoredLabel
 MOST_HITS = 300
 # Characters shown on each side of a hit.
 _CONTEXT = 45
+
+_graph = lru_cache(maxsize=1)(EffectGraph)
 
 Match = Literal["words", "same effect", "narrower effect", "close effect", "broader effect"]
 _MATCHES: dict[Closeness, Match] = {
@@ -80,7 +83,7 @@ def checked_term(term: str) -> str:
 
 def _search(workspace: Workspace, label: Label, term: str) -> LabelSearch:
     resources = workspace.resources()
-    judge, graph = resources.judge(workspace.store), EffectGraph(resources.vocabulary)
+    judge, graph = resources.judge(workspace.store), _graph(resources.vocabulary)
     [(effects, verdict, readable)] = judge.check(ConsultedLabels.of([label]), [checked_term(term)])
     known = [effect for effect in effects if effect.known and readable]
     pairs = (pair for effect in known for pair in graph.near(effect.id).items())
