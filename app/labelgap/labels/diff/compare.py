@@ -1,7 +1,7 @@
 """Find the effects that one label states and another doesn't, and those that moved to a stronger section."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 
 from rapidfuzz import fuzz
@@ -75,7 +75,7 @@ class Comparer:
         real: list[Difference] = []
         minor: list[Difference] = []
         twins = self._twins(mentions, replaced)
-        for mention in _outermost(mentions):
+        for mention in _one_per_item(mentions):
             id_ = mention.effect.id
             named = _best(m for m in self._same(id_, other) if m.statement.named_as not in NOT_COUNTED)
             # Running text sums up what the other label has in detail, or uses a symptom to describe a harm.
@@ -155,16 +155,17 @@ def _names_illness(mention: Mention, treated: set[str]) -> bool:
     return mention.effect.id in treated and not (is_heading or mention.is_in_table_or_list)
 
 
-def _outermost(mentions: list[Mention]) -> Iterator[Mention]:
-    """Leaves out an item in a label's own words if it holds an effect that is itself among the mentions."""
-    known = [mention for mention in mentions if mention.effect.known]
-    for mention in mentions:
-        start, end, _ = mention.span
-        held = (
-            m for m in known if m.sentence is mention.sentence and start < m.span.end and m.span.start < end
-        )
-        if mention.effect.known or not any(held):
-            yield mention
+def _one_per_item(mentions: list[Mention]) -> list[Mention]:
+    """An item that holds a new effect is that effect, under the item's fuller name: "zonular dehiscence"."""
+    kept = {mention.effect.id: mention for mention in mentions}
+    for item in (mention for mention in mentions if not mention.effect.known):
+        beside = (m for m in mentions if m.effect.known and m.sentence is item.sentence)
+        if held := next(
+            (m for m in beside if item.span.start < m.span.end and m.span.start < item.span.end), None
+        ):
+            kept[held.effect.id] = replace(item, effect=replace(held.effect, name=item.effect.name))
+            del kept[item.effect.id]
+    return list(kept.values())
 
 
 def _in_order(differences: Iterable[Difference]) -> list[Difference]:
