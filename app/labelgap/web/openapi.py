@@ -17,6 +17,7 @@ _NO_TOKEN = {
 }
 
 _DRUG = "A brand, generic or combination name, such as `Lipitor`."
+_SCREENING = {"screening_id": "The id in the address that starting the screening gave."}
 # By how a route's path starts, and then by name. A later entry wins, and a parameter's own over all.
 _SHARED = {
     "/": {"page": "Which page of the list, counted from 1. One past the end gives the last."},
@@ -44,6 +45,8 @@ _SHARED = {
     },
     "/drugs/{name}": {"name": _DRUG, "suffix": "The file's format."},
     "/api/runs/": {"run_id": "The `id` that starting the run gave.", "sort": "The order of the findings."},
+    "/api/screenings/": _SCREENING,
+    "/screenings/": _SCREENING,
     "/api/decisions/": {"decision_id": "The `id` of an entry in a drug's history."},
     "/api/names/": {"q": "What has been typed so far."},
     "/api/document": {

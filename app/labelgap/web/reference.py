@@ -13,6 +13,7 @@ Schema = Mapping[str, Any]
 # By a part of the path. The first that fits wins.
 _TOPICS = (
     ("Find, check and read", r"/unrecognized|/api/(check|read|ask)$"),
+    ("Lists of drugs", r"/api/lists|/screenings|/ask/"),
     ("Long searches", r"/api/runs"),
     ("Decisions and exports", r"/decisions|/export"),
     ("Watching", r"/api/(watch|inbox)"),
