@@ -8,6 +8,8 @@ from labelgap_dictionaries.folding import phrase_key
 from labelgap_dictionaries.tables import DictionaryError, rows, shipped, values
 
 FLAGS = frozenset({"serious", "variant", "vague", "lab"})
+# Before a link: ">" if only this effect covers the other, "<" for the reverse, "~" if neither does.
+_MARKS = "<>~"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +24,9 @@ class Concept:
     close: tuple[str, ...]
     opposites: tuple[str, ...]
     wordings: tuple[str, ...]
+    # Of the parents and close effects, those that a label covers by naming this one, and the reverse.
+    covers: tuple[str, ...] = ()
+    covered_by: tuple[str, ...] = ()
 
 
 def load_concepts(*extra_folders: Traversable) -> dict[str, Concept]:
@@ -74,11 +79,17 @@ def _concept(row: list[str], file_name: str) -> Concept:
         name=name,
         system=file_name.removesuffix(".txt"),
         flags=frozenset(values(flags)),
-        parents=values(parents),
-        close=values(close),
+        parents=_links(parents),
+        close=_links(close),
         opposites=values(opposites),
         wordings=(name, *values(wordings)),
+        covers=_links(close, without="<~"),
+        covered_by=_links(f"{parents}; {close}", without=">~"),
     )
+
+
+def _links(field: str, without: str = "") -> tuple[str, ...]:
+    return tuple(link.lstrip(_MARKS) for link in values(field) if link[0] not in without)
 
 
 def _without_wordings(concepts: dict[str, Concept], lines: list[Concept]) -> dict[str, Concept]:
@@ -98,4 +109,6 @@ def _extended(known: Concept, more: Concept) -> Concept:
         close=known.close + more.close,
         opposites=known.opposites + more.opposites,
         wordings=known.wordings + more.wordings,
+        covers=known.covers + more.covers,
+        covered_by=known.covered_by + more.covered_by,
     )

@@ -2,7 +2,8 @@
 
 import pytest
 
-from labelgap.labels.choice import ConsultedLabels
+from labelgap.core.label import Label, Section, SectionKind
+from labelgap.labels.choice import ConsultedLabels, given
 
 LEAFLET = """What is Examplin?
 Examplin is a medicine for people with gout.
@@ -38,6 +39,12 @@ trouble sleeping"""
         ("Patients were 60% female and had asthma; some developed pneumonia.", "pneumonia"),
         ("Examplin caused nausea and patients stopped it.", "nausea"),
         ("Newly diagnosed diabetes has been reported.", "diabetes"),
+        ("Cases of new-onset diabetes have been reported.", "diabetes"),
+        ("Heart failure has been reported rarely.", "heart failure"),
+        ("Examplin may aggravate preexisting asthma.", "asthma"),
+        ("Treated patients had a higher incidence of arthralgia.", "joint pain"),
+        ("Stridor, hypotension, shock and laryngospasm have occurred after the first dose.", "shock"),
+        ("Injection site reactions (redness, swelling) and itching were common.", "itching"),
         ("Reactions leading to discontinuation were nausea and rash.", "nausea"),
     ],
 )
@@ -68,24 +75,12 @@ def test_denials_and_animal_findings_leave_an_effect_unlisted(verdict, text, ter
     [
         ("overdose", "Coma may occur.", "coma", "overdose"),
         ("interactions", "With warfarin, nosebleeds occurred.", "nosebleed", "interactions"),
-        ("contraindications", "Narrow-angle glaucoma.", "narrow-angle glaucoma", "contraindications"),
         ("warnings", "Signs of hyponatremia include headache and amnesia.", "memory loss", "sign of"),
-        ("warnings", "Use with care in patients with a history of seizures.", "seizures", "already had"),
-        (
-            "warnings",
-            "Risk factors for myopathy are age and hypothyroidism.",
-            "hypothyroidism",
-            "already had",
-        ),
+        ("warnings", "DRESS presents with fever and rash.", "rash", "sign of"),
+        ("adverse_reactions", "Some had injection site reactions (redness, itching).", "itching", "one site"),
+        ("warnings", "Stop if there is swelling or redness around a tendon.", "edema", "one site"),
         ("warnings", "Abrupt discontinuation can cause vertigo.", "vertigo", "stopping"),
         ("warnings", "Fatal hepatitis has occurred.", "death", "outcome"),
-        ("populations", "Neonates exposed late have had tremor.", "tremor", "infants"),
-        (
-            "adverse_reactions",
-            "Patients had esophagitis (40%) or gastritis (60%).",
-            "gastritis",
-            "already had",
-        ),
     ],
 )
 def test_other_capacities_are_related(verdict, kind, text, term, why):
@@ -104,13 +99,13 @@ def test_other_capacities_are_related(verdict, kind, text, term, why):
 )
 def test_the_illness_of_a_trials_participants_is_no_reaction(verdict, text):
     found = verdict("gout", adverse_reactions=text)
-    assert (found.status, "already had" in found.reason) == ("related", True)
+    assert (found.status, "already had" in found.reason) == ("unlisted", True)
 
 
 @pytest.mark.parametrize(
     ("term", "status"),
     [
-        ("gout", "related"),
+        ("gout", "unlisted"),
         ("seizures", "unlisted"),
         ("asthma", "unlisted"),
         ("confusion", "related"),
@@ -137,7 +132,7 @@ def test_a_heading_is_a_warning(verdict):
 
 def test_a_heading_among_populations_is_no_warning(verdict):
     found = verdict("kidney impairment", heading="8.6 Renal Impairment", populations="Halve the dose.")
-    assert found.status == "related"
+    assert found.status == "unlisted"
 
 
 def test_the_treated_illness_is_no_reaction(verdict):
@@ -170,3 +165,57 @@ def test_text_on_stopping_lists_what_is_reported_on_stopping(judge, label, vocab
     vertigo = vocabulary.effect("vertigo")
     assert judge.verdicts(consulted, [vertigo])[0].status == "related"
     assert judge.verdicts(consulted, [vertigo], {vertigo})[0].status == "listed"
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "term"),
+    [
+        ("contraindications", "Narrow-angle glaucoma.", "narrow-angle glaucoma"),
+        ("warnings", "Use with care in patients with a history of seizures.", "seizures"),
+        ("warnings", "Risk factors for myopathy are age and hypothyroidism.", "hypothyroidism"),
+        ("warnings", "Screen patients for bipolar disorder.", "bipolar disorder"),
+        ("warnings", "Sexual problems are often a part of diabetes.", "diabetes"),
+        ("warnings", "The dose should be halved in renal impairment.", "kidney impairment"),
+        ("warnings", "Rash occurred [see Dependence (9.3)].", "dependence"),
+        ("patient_text", "If they have gout, patients should tell their doctor.", "gout"),
+        ("populations", "Neonates exposed late have had tremor.", "tremor"),
+        ("populations", "The background risk of miscarriage is 15%.", "miscarriage"),
+        ("interactions", "Levels rose in patients with a history of stroke.", "stroke"),
+        (
+            "dependence",
+            "Watch for signs of misuse or abuse (e.g., development of tolerance).",
+            "drug tolerance",
+        ),
+        ("adverse_reactions", "Patients had esophagitis (40%) or gastritis (60%).", "gastritis"),
+    ],
+)
+def test_risk_factors_advice_and_background_leave_an_effect_unlisted(verdict, kind, text, term):
+    assert verdict(term, **{kind: text}).status == "unlisted"
+
+
+@pytest.mark.parametrize(
+    "item",
+    ["pulmonary hypertension of the newborn", "ketoacidosis in patients with impaired glucose metabolism"],
+)
+def test_a_remark_in_one_item_leaves_the_rest_of_a_list_alone(verdict, item):
+    text = f"Anosmia, dyspnea, epistaxis, {item}, alopecia, cough."
+    assert [verdict(term, adverse_reactions=text).status for term in ("anosmia", "alopecia")] == [
+        "listed"
+    ] * 2
+
+
+def test_a_leaflets_signs_of_allergy_are_not_what_the_drug_is_for(verdict):
+    text = """What is Examplin?
+Do not take Examplin if you:
+• are allergic to it. Get help if you have symptoms of a serious allergic reaction including:
+o cough
+• have gout"""
+    assert "sign of" in verdict("cough", patient_text=text).reason
+    assert verdict("gout", patient_text=text).status == "unlisted"
+
+
+def test_drug_facts_alone_are_said_to_be_only_that(judge):
+    facts = Label("Examplin", (Section(SectionKind.DRUG_FACTS, "Warnings", "Stop use if you get a rash."),))
+    consulted = given([facts], ())
+    assert "over-the-counter" in consulted.notes[0]
+    assert judge.check(consulted, ["hair loss"])[0].verdict.reason.startswith("Only over-the-counter")

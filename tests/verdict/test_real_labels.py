@@ -24,7 +24,7 @@ def statuses(data, judge, tmp_path):
     [
         ("lipitor", {"weight gain": "unlisted", "hair loss": "unlisted", "leg pain": "listed"}),
         ("lipitor", {"leg cramps": "listed", "memory loss": "listed", "tiredness": "listed"}),
-        ("ambien", {"weight gain": "related", "eating while asleep": "listed", "insomnia": "listed"}),
+        ("ambien", {"weight gain": "unlisted", "eating while asleep": "listed", "insomnia": "listed"}),
         ("lexapro", {"hair loss": "listed", "sleepiness": "listed", "brain zaps": "related"}),
         ("pristiq", {"memory impairment": "related"}),
     ],
@@ -44,3 +44,16 @@ def test_patients_phrases_for_listed_effects_seldom_raise_an_alarm(statuses):
     ]
     assert len(phrases) > 150
     assert statuses("lipitor", phrases).count("unlisted") <= 0.06 * len(phrases)
+
+
+@pytest.mark.parametrize(
+    ("name", "term", "status"),
+    [
+        ("escitalopram", "anosmia", "listed"),
+        ("levothyroxine", "high blood pressure", "listed"),
+        ("gabapentin", "falls", "unlisted"),
+    ],
+)
+def test_current_labels(data, judge, tmp_path, name, term, status):
+    labels = read_labels(data / "labels" / "current" / f"{name}.xml", load_catalog(tmp_path))
+    assert judge.check(ConsultedLabels.of(labels), [term])[0].verdict.status == status

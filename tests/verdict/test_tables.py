@@ -3,7 +3,9 @@
 import pytest
 
 from labelgap.core.label import Incidence, TableCell
+from labelgap.core.settings import load_settings
 from labelgap.labels.formats.spl import parse_xml, spl_text
+from labelgap.store.store import Store
 
 OWN = {"ingredients": ("examplin",)}
 
@@ -93,3 +95,11 @@ def test_stacked_figures_that_do_not_pair_up_go_with_no_reaction(quote):
 def test_no_effect_is_made_of_two_rows(verdict):
     text = table(["System", "Reactions"], ["Other", "Dry Mouth<br/>Pain<br/>Rash"])
     assert verdict("mouth pain", adverse_reactions=text).status != "listed"
+
+
+def test_a_label_stored_with_its_tables_laid_out_otherwise_is_known(database, label):
+    store = Store(load_settings())
+    old = label(adverse_reactions="Examplin\tPlacebo\n(N=9)\t(N=8)\nNausea\t7\t3")
+    new = label(adverse_reactions="Examplin (N=9)\tPlacebo (N=8)\nNausea\t7\t3")
+    changed = label(adverse_reactions="Examplin (N=9)\tPlacebo (N=8)\nRash\t7\t3")
+    assert [store.labels.add("examplin", each, "file") for each in (old, new, changed)] == [True, False, True]

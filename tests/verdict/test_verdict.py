@@ -18,6 +18,40 @@ def test_a_listed_effect_quotes_the_label(verdict):
     assert found.reason == "The label lists “Alopecia”."
 
 
+@pytest.mark.parametrize(
+    ("text", "term"),
+    [
+        ("Ataxia", "falls"),
+        ("Akathisia", "restless legs"),
+        ("Headache", "migraine"),
+        ("Arthralgia", "arthritis"),
+        ("Rash", "fixed drug eruption"),
+        ("Sleep disturbance", "narcolepsy"),
+    ],
+)
+def test_a_neighbour_that_does_not_cover_an_effect_is_its_nearest_term(verdict, text, term):
+    found = verdict(term, adverse_reactions=text)
+    assert (found.status, found.nearest.text) == ("unlisted", text)
+
+
+@pytest.mark.parametrize(
+    ("text", "term"),
+    [
+        ("Urticaria", "palpitations"),
+        ("Chest pain", "heart attack"),
+        ("Infection", "tuberculosis"),
+        ("Pain", "gout"),
+    ],
+)
+def test_a_far_or_vague_term_neither_covers_nor_is_nearest(verdict, text, term):
+    found = verdict(term, adverse_reactions=text)
+    assert (found.status, found.nearest, "nearest" in found.reason) == ("unlisted", None, False)
+
+
+def test_a_neighbour_that_is_only_a_sign_covers_nothing(verdict):
+    assert verdict("fatigue", warnings="Signs of hyponatremia include weakness.").status == "unlisted"
+
+
 def test_a_long_list_is_quoted_around_the_match(verdict):
     text = "nausea, rash, " * 60 + "alopecia, " + "fever, chills, " * 60
     quote = verdict("hair loss", adverse_reactions=text).match.text
@@ -35,7 +69,10 @@ def test_an_unlisted_effect_shows_the_nearest_reaction(verdict):
     [
         ("Vomiting.", "nausea", False),
         ("Transaminases increased.", "liver failure", True),
-        ("Arthralgia.", "frozen shoulder", False),
+        ("Migraine.", "headache", False),
+        ("Peripheral neuropathy.", "numbness", False),
+        ("Platelet counts were abnormal.", "low platelets", False),
+        ("Rash, pillrolling motion, fever, chills.", "parkinsonism", False),
         ("Hepatic failure.", "liver injury", False),
         ("Hypersensitivity.", "anaphylaxis", True),
         ("Anaphylaxis.", "allergic reaction", False),

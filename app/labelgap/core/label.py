@@ -66,6 +66,12 @@ class Label:
     # Its id in the store. None for a file that is read without being stored.
     id: int | None = None
 
+    @property
+    def is_drug_facts(self) -> bool:
+        """Whether it is an over-the-counter label, which has no list of adverse reactions."""
+        kinds = {section.kind for section in self.sections}
+        return SectionKind.DRUG_FACTS in kinds and SectionKind.ADVERSE_REACTIONS not in kinds
+
 
 class Status(StrEnum):
     """Whether the label names an effect. docs/report.md defines each."""

@@ -14,6 +14,10 @@ from labelgap.store.labels import StoredLabel
 GIVEN = "given"
 IMPORTED = "file"
 CUT_SHORT = "The label stops before its end, so nothing can be called unlisted. Give the whole label."
+ONLY_DRUG_FACTS = (
+    "The only label at hand is an over-the-counter one. Its Drug Facts name few effects, so “unlisted” says "
+    "little. If the drug is also sold on prescription, that label may list them."
+)
 MOST_LABELS = 8
 _OLD_YEARS = 5
 _UNCHECKED_DAYS = 180
@@ -81,6 +85,8 @@ def cautions(current: Sequence[StoredLabel], routes: Sequence[str], today: datet
         return
     if all(item.label.cut for item in current):
         yield CUT_SHORT
+    if all(item.label.is_drug_facts for item in current):
+        yield ONLY_DRUG_FACTS
     if all(item.label.assumed for item in current):
         yield "Nothing in the label says which drug it is for. Make sure that it is this drug's own."
     covered = sorted({route for item in current for route in item.label.routes})

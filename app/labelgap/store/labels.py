@@ -1,7 +1,8 @@
 """Stored labels, by drug key. Every version is kept."""
 
+import re
 import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar, cast
 
@@ -10,7 +11,7 @@ from sqlalchemy import ColumnElement, select
 from sqlmodel import Field, SQLModel, UniqueConstraint
 
 from labelgap.core.digest import digest
-from labelgap.core.label import Label
+from labelgap.core.label import Label, Section
 from labelgap.store.database.connection import Database
 
 Answer = TypeVar("Answer")
@@ -56,7 +57,8 @@ class Labels:
         """Stores a label and returns whether it is new. A known one only gets the new time and origin."""
         data, now = self._data(label), checked or time.time()
         row = {"drug": drug, "digest": digest(data), "origin": origin, "checked": now, "data": data}
-        known = (_TABLE.c.drug == drug) & (_TABLE.c.digest == row["digest"])
+        same = (_TABLE.c.digest == row["digest"]) | (_TABLE.c.id == self.id_of(drug, label))
+        known = (_TABLE.c.drug == drug) & same
         with self._database.writing() as connection:
             if connection.execute(_TABLE.update().where(known).values(checked=now, origin=origin)).rowcount:
                 return False
@@ -64,8 +66,14 @@ class Labels:
         return True
 
     def id_of(self, drug: str, label: Label) -> int | None:
-        same = (_TABLE.c.drug == drug) & (_TABLE.c.digest == digest(self._data(label)))
-        return next((row.id for row in self._database.rows(select(_TABLE.c.id).where(same))), None)
+        """The id of this label, also if an earlier release stored it with its tables laid out otherwise."""
+        own = _TABLE.c.drug == drug
+        same = select(_TABLE.c.id).where(own & (_TABLE.c.digest == digest(self._data(label))))
+        if rows := self._database.rows(same):
+            return int(rows[0].id)
+        version = self._json.dump_json(label, include={"set_id", "version", "date"}).decode()[1:-1]
+        alike = self._where(own & _TABLE.c.data.contains(version, autoescape=True))
+        return next((item.id for item in alike if _is_laid_out_anew(item.label, label)), None)
 
     def of(self, drug: str) -> list[StoredLabel]:
         """Every stored version of every label of a drug, in the order they were stored."""
@@ -111,3 +119,16 @@ class Labels:
             StoredLabel(label, row.origin, row.checked, row.id, row.drug)
             for label, row in zip(labels, rows, strict=True)
         ]
+
+
+def _is_laid_out_anew(old: Label, new: Label) -> bool:
+    """Whether two labels differ only in line breaks, or in the order of the words of their tables."""
+    if replace(old, sections=(), id=None) != replace(new, sections=(), id=None):
+        return False
+    return [_words(section) for section in old.sections] == [_words(section) for section in new.sections]
+
+
+def _words(section: Section) -> tuple[str, Collection[str]]:
+    words = re.findall(r"\w+", section.text)
+    # A merged header is now repeated over each of its columns.
+    return section.title, set(words) if "\t" in section.text else words

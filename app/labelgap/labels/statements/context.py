@@ -7,12 +7,13 @@ from typing import NamedTuple
 from labelgap.labels.statements.effects import EffectSpan
 from labelgap.labels.statements.named_as import NamedAs
 from labelgap.reading.text.phrases import Phrase, PhraseMatcher, Tokens, cue_matcher
-from labelgap_dictionaries.tables import rows, shipped, values
+from labelgap_dictionaries.tables import rows, shipped, values, values_by_kind
 
 # How many other words in a row may stand between a cue and an effect of its list.
 _MOST_STRAY_WORDS = 4
 # A cue this early in its sentence, after a word such as "in", is part of an opening phrase.
 _OPENING_WORDS = 6
+_PLACING = frozenset({"of", "in", "around", "at", "when"})
 _PAUSES = frozenset({",", "(", ")", "/", "and", "or", "nor"})
 
 
@@ -37,9 +38,11 @@ class LabelCues:
         self.topic = self._matcher("topic", "self")
         self.heading = self._matcher("heading", "self")
         self.question = self._matcher("question")
-        self.ambiguous = cue_matcher("label-terms.txt", {"item", "outcome"})
+        self.ambiguous = cue_matcher("label-terms.txt", {"item", "outcome", "sited"})
         self.indications = cue_matcher("label-terms.txt", {"treats", "whom", "aside"})
         self.list_ends = cue_matcher("label-terms.txt", {"verb", "stop"})
+        self.blame = cue_matcher("label-terms.txt", {"harm", "report", "other"})
+        self.illnesses = frozenset(values_by_kind(shipped("cues", "label-terms.txt"))["illness"])
         self.examples = cue_matcher("label-terms.txt", {"examples"})
 
     def _matcher(self, *reaches: str) -> PhraseMatcher[Cue]:
@@ -59,7 +62,10 @@ def find_topics(matcher: PhraseMatcher[Cue], tokens: Tokens) -> Iterator[tuple[i
 class SentenceContext:
     """The cues of one sentence, and which of its effects each applies to."""
 
-    def __init__(self, text: str, effects: Sequence[EffectSpan]) -> None:
+    def __init__(self, text: str, effects: Sequence[EffectSpan], *, lists_reactions: bool = False) -> None:
+        """In a sentence that `lists_reactions`, a cue inside one item does not reach the next."""
+        self._text = text
+        self._lists_reactions = lists_reactions
         self.tokens = Tokens.of(text)
         self._effects = effects
         self._forward = label_cues().forward.find(self.tokens)
@@ -74,15 +80,42 @@ class SentenceContext:
         by_earlier_cue = next((c.value.named_as for c in reversed(before) if self._reaches(c, start)), None)
         return self._by_later_cue(end) or by_earlier_cue
 
+    @cached_property
+    def is_prose(self) -> bool:
+        """Whether it has a verb, as a heading or a bare list has not."""
+        return any(
+            label_cues().list_ends.get(word) == "verb" or word == "should" for word in self._other_words(0)
+        )
+
+    def is_blamed(self, start: int) -> bool:
+        """Whether the effect follows words such as "cases of", or is the subject of "has been reported"."""
+        cues = label_cues().blame.find(self.tokens)
+        last = next((cue for cue in reversed(cues) if cue.end <= start), None)
+        if last is None:
+            return any(cue.value == "report" for cue in cues)
+        return (
+            last.value != "other"
+            and _longest_run(list(self._other_words(last.end, start))) <= _MOST_STRAY_WORDS
+        )
+
+    def is_placed(self, end: int) -> bool:
+        """Whether a site follows the effect or its list: "swelling or redness around the eye"."""
+        return next((word for word in self._other_words(end) if word not in _PAUSES), "") in _PLACING
+
     def _reaches(self, cue: Phrase[Cue], start: int) -> bool:
         if cue.value.reach == "examples":
-            return any(cue.end <= p.start <= start for p in label_cues().examples.find(self.tokens))
+            opener = next((p for p in label_cues().examples.find(self.tokens) if p.start >= cue.end), None)
+            between = self._text[cue.end : start].lstrip()
+            closed = between.startswith("(") and between.count(")") >= between.count("(")
+            return opener is not None and opener.start <= start and not closed
         return cue.value.reach == "rest" or self._in_list(cue, start)
 
     def _in_list(self, cue: Phrase[Cue], start: int) -> bool:
         """Whether the list that a cue opens goes on as far as `start`."""
         between = list(self._other_words(cue.end, start))
         if {";", ":"} & {*between} or between.count(")") > between.count("("):
+            return False
+        if self._lists_reactions and "," in between and sum(e.end <= cue.start for e in self._effects) >= 2:
             return False
         if _longest_run(between) > _MOST_STRAY_WORDS or _list_end(between):
             return False

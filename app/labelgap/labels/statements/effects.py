@@ -42,13 +42,26 @@ class EffectFinder:
         singles = [span for span in written if span not in lists]
         reordered = [span for chunk in chunks for span in self._reordered(chunk)]
         whole = _outermost([*singles, *reordered, *self._items_of(lists, text, chunks)])
-        return sorted({*lists, *whole, *_spans(_expanded(chunks, whole), self._ids)})
+        found = {*lists, *whole, *_spans(_expanded(chunks, whole), self._ids)}
+        return sorted(span for span in found if "\t" not in text[span.start : span.end])
 
     def among(self, forms: WordSet) -> dict[str, WordSet]:
         """The id of each effect that two or three of these words name, with those words."""
         known = sorted(forms & self.forms)[:_MOST_FORMS]
         subsets = (frozenset(chosen) for count in (2, 3) for chosen in combinations(known, count))
         return {self._ids[subset]: subset for subset in subsets if subset in self._ids}
+
+    def either_way(self, chunks: list[Chunk]) -> Iterator[EffectSpan]:
+        """For a test result such as "abnormal platelet counts", both its rise and its fall."""
+        grammar = label_grammar()
+        abnormal = grammar.word_set("abnormal")
+        for words in (run for chunk in chunks for run in word_runs(chunk, self.forms)):
+            forms = forms_of(words)
+            # The "T" of "ST-T abnormalities" is not testosterone.
+            if abnormal < forms and min(map(len, forms)) > 1:
+                ids = [self._ids.get(forms - abnormal | {way}, "") for way in sorted(grammar.directions)]
+                tests = (id_ for id_ in ids if all(ids) or self._vocabulary.has_flag(id_, "lab"))
+                yield from (EffectSpan(words[0].start, words[-1].end, id_) for id_ in tests)
 
     def _items_of(self, lists: list[EffectSpan], text: str, chunks: list[Chunk]) -> Iterator[EffectSpan]:
         """The items of these lists that are effects by themselves."""

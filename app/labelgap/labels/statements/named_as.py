@@ -10,6 +10,7 @@ class NamedAs(StrEnum):
 
     REACTION = auto()
     WITHDRAWAL = auto()
+    LOCAL = auto()
     SIGN = auto()
     OUTCOME = auto()
     INDICATION = auto()
@@ -22,13 +23,14 @@ class NamedAs(StrEnum):
     HISTORY = auto()
     ANIMAL = auto()
     DENIED = auto()
+    PASSING = auto()
     IGNORED = auto()
 
 
 RANK = {named_as: rank for rank, named_as in enumerate(NamedAs)}
 
-# These say nothing about what the drug does to people, so they leave an effect unlisted.
-NOT_COUNTED = frozenset({NamedAs.HISTORY, NamedAs.ANIMAL, NamedAs.DENIED, NamedAs.IGNORED})
+# From NEWBORN on, nothing is said of what the drug does to those who take it, so the effect stays unlisted.
+NOT_COUNTED = frozenset(named_as for named_as in NamedAs if RANK[named_as] >= RANK[NamedAs.NEWBORN])
 
 # The sections that are read, in the order to quote them, with what an effect in each is by default.
 SECTION_DEFAULTS = {
@@ -48,6 +50,7 @@ SECTION_DEFAULTS = {
 # Each completes "The label names it ...".
 EXPLANATIONS = {
     NamedAs.WITHDRAWAL: "only on stopping the drug",
+    NamedAs.LOCAL: "only at one site, such as that of an injection",
     NamedAs.SIGN: "only as a sign of another condition",
     NamedAs.OUTCOME: "only as the outcome of another reaction",
     NamedAs.INDICATION: "as what the drug treats, not as a reaction",
@@ -60,4 +63,5 @@ EXPLANATIONS = {
     NamedAs.HISTORY: "only among illnesses to tell a doctor about",
     NamedAs.ANIMAL: "only as a finding in animals",
     NamedAs.DENIED: "only to deny it",
+    NamedAs.PASSING: "only in passing, not as a reaction",
 }

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from labelgap.core.label import Label, Quote, SectionKind
+from labelgap.core.label import SAFETY, Label, Quote, SectionKind
 from labelgap.labels.statements.context import label_cues
 from labelgap.labels.statements.effects import EffectFinder, EffectSpan, find_words
 from labelgap.labels.statements.incidence import gives_rates
@@ -33,6 +33,8 @@ class Statement:
     words: str
     quote: Quote
     is_list_item: bool
+    # The dictionary lacks the words, which are only taken to mean this effect.
+    guessed: bool = False
 
 
 def parse_label(
@@ -41,13 +43,15 @@ def parse_label(
     """The sentences of the sections that are read, each with its effects. This is the slow step."""
     sections = [section for section in label.sections if section.kind in SECTION_DEFAULTS]
     sentences = [sentence for section in sections for sentence in read_section(section, finder)]
-    lists = [s for s in sentences if s.section is SectionKind.ADVERSE_REACTIONS and s.is_list]
-    unknown = [(s, c.span) for s in lists for c in s.chunks if _is_unknown_item(s, c, finder, vocabulary)]
+    items = ((s, chunk) for s in sentences if s.section in SAFETY for chunk in s.items)
+    unknown = [(s, c.span) for s, c in items if _is_unknown_item(s, c, finder, vocabulary)]
     del unknown[_MOST_GUESSED:]
     meanings = normaliser.effects([s.text[start:end] for s, (start, end) in unknown], clinical=True)
     for (sentence, span), effects in zip(unknown, meanings, strict=True):
         specific = (e for e in effects if e.known and not vocabulary.has_flag(e.id, "vague"))
         sentence.guessed.extend(EffectSpan(*span, effect.id) for effect in specific)
+    for sentence in (s for s in sentences if s.section in SAFETY and "abnormal" in s.text.lower()):
+        sentence.guessed.extend(e for e in finder.either_way(sentence.chunks) if e not in sentence.effects)
     return sentences
 
 
@@ -57,7 +61,7 @@ class LabelStatements:
     def __init__(self, label: Label, sentences: list[LabelSentence], vocabulary: Vocabulary) -> None:
         self.label = label
         self._sentences = sentences
-        self._concepts = vocabulary.concepts
+        self.vocabulary = vocabulary
         self.occurrences: dict[str, list[Occurrence]] = defaultdict(list)
         found = [(sentence, effect) for sentence in sentences for effect in sentence.effects]
         for sentence, effect in found + [(s, effect) for s in sentences for effect in s.guessed]:
@@ -115,21 +119,24 @@ class LabelStatements:
     def _statement(self, named_as: NamedAs, sentence: LabelSentence, effect: EffectSpan) -> Statement:
         words = " ".join(sentence.text[effect.start : effect.end].split())
         quote = quote_of(self.label, sentence, effect, with_rate=named_as is NamedAs.REACTION)
-        return Statement(named_as, words, quote, sentence.is_list_item(effect))
+        guessed = effect in sentence.guessed and not label_cues().ambiguous.get(words)
+        return Statement(named_as, words, quote, sentence.is_list_item(effect), guessed)
 
     def _named_as(self, sentence: LabelSentence, effect: EffectSpan) -> NamedAs:
         """What the sentence says, corrected by what the effect is and what the drug treats."""
         ambiguity = label_cues().ambiguous.get(sentence.text[effect.start : effect.end])
         is_item = sentence.is_list_item(effect)
-        if (ambiguity == "item" and not is_item) or sentence.is_body_system(effect):
+        if (
+            ambiguity == "item" and not (is_item or sentence.is_among_others(effect))
+        ) or sentence.is_body_system(effect):
             return NamedAs.IGNORED
         named_as = sentence.named_as(effect.start, effect.end)
         if effect.id in self.treated and sentence.section is SectionKind.INDICATIONS:
             return NamedAs.INDICATION
         if self._is_own_topic(effect.id, named_as):
             return NamedAs.REACTION
-        if named_as is NamedAs.REACTION and ambiguity == "outcome":
-            return NamedAs.OUTCOME
+        if named_as is NamedAs.REACTION:
+            named_as = _doubted(sentence, effect, ambiguity)
         # Running text keeps naming the illness that the drug treats. Only a list of reactions makes it one.
         if effect.id in self.treated and not (is_item and not sentence.is_heading(effect.start, effect.end)):
             return max(named_as, NamedAs.CONDITION, key=RANK.__getitem__)
@@ -137,10 +144,25 @@ class LabelStatements:
 
     def _is_own_topic(self, effect_id: str, topic: NamedAs) -> bool:
         """True for withdrawal in text on stopping the drug, and for a birth defect in text on pregnancy."""
-        concept = self._concepts.get(effect_id)
+        concept = self.vocabulary.concepts.get(effect_id)
         if concept and topic is NamedAs.WITHDRAWAL:
-            return "withdrawal-syndrome" in (concept.id, *concept.parents)
+            return not {"withdrawal-syndrome", "dependence", "drug-tolerance"}.isdisjoint(
+                (concept.id, *concept.parents)
+            )
         return concept is not None and topic is NamedAs.NEWBORN and concept.system == "pregnancy"
+
+
+def _doubted(sentence: LabelSentence, effect: EffectSpan, ambiguity: str | None) -> NamedAs:
+    """What an effect is named as, where no cue speaks against a reaction but its words leave doubt."""
+    if ambiguity == "outcome":
+        return NamedAs.OUTCOME
+    if ambiguity == "sited" and sentence.context.is_placed(effect.end):
+        return NamedAs.LOCAL
+    # Labels keep naming common illnesses as background, so these count only where the drug is blamed.
+    is_background = effect.id in label_cues().illnesses and not sentence.is_list_item(effect)
+    if is_background and sentence.context.is_prose and not sentence.context.is_blamed(effect.start):
+        return NamedAs.PASSING
+    return NamedAs.REACTION
 
 
 def _is_unknown_item(sentence: LabelSentence, chunk: Chunk, finder: EffectFinder, known: Vocabulary) -> bool:
@@ -148,6 +170,9 @@ def _is_unknown_item(sentence: LabelSentence, chunk: Chunk, finder: EffectFinder
     start, end = chunk.span
     text = sentence.text[start:end]
     if len(text.split()) > _LONGEST_ITEM_WORDS or not chunk.core or sentence.is_heading(start, end):
+        return False
+    # "Treatment with anticholinergic drugs" is a row of the table too.
+    if {"with", "due"} & {*text.lower().split()}:
         return False
     # Alone, a word from inside the dictionary's wordings is a fragment: "metabolic", "weight".
     if len(chunk.core) == 1 and chunk.core[0].form in finder.forms and not label_cues().ambiguous.get(text):
@@ -173,11 +198,17 @@ def _find_wording(sentence: LabelSentence, wording: str) -> Iterator[EffectSpan]
     yield from find_words(label_grammar().word_set(wording), sentence.chunks, sentence.effects)
 
 
-def _quoting_order(occurrence: Occurrence) -> tuple[int, bool, bool, bool]:
+def _quoting_order(occurrence: Occurrence) -> tuple[bool, int, bool, bool, bool]:
     """The main sections first, and in them a table of rates, then a list, then running text."""
     sentence, effect = occurrence
     is_item, has_rates = sentence.stands_alone(effect), sentence.table and gives_rates(sentence.table.lead)
-    return _SECTION_RANK[sentence.section], effect.end - effect.start > 40, not is_item, not has_rates
+    return (
+        effect in sentence.guessed,
+        _SECTION_RANK[sentence.section],
+        effect.end - effect.start > 40,
+        not is_item,
+        not has_rates,
+    )
 
 
 def _is_inside_longer(sentence: LabelSentence, span: EffectSpan) -> bool:

@@ -21,7 +21,12 @@ _FIGURES = re.compile(r"[\t ][<(]?\d[\d.]*\W{0,4}$")
 _AFTER_HEADING = re.compile(r" {0,3}(?:[:–—]|- )")
 # "The population was 45% male, 52% Caucasian, and had" goes on to the illness that was treated.
 _PARTICIPANTS = re.compile(r"(?i)\d% (?:were )?(?:(?:fe)?male|caucasian|white)\b.{0,200}?\band had\b")
-_BULLET = re.compile(r"[•*·▪●◦-]")
+_BULLET = re.compile(r"[•*·▪●◦-]|o ")
+# A pointer to another section that is still open: "[see Overdosage".
+_REFERENCE = re.compile(r"(?i)[(\[] ?see [^)\]]*$")
+# The headings in these sections name a topic, such as "Renal Impairment" or "Dependence", and no harm.
+_TOPICAL = frozenset({SectionKind.POPULATIONS, SectionKind.DEPENDENCE})
+_ABOUT_THE_DRUG = frozenset({NamedAs.WITHDRAWAL, NamedAs.INTERACTION, NamedAs.OVERDOSE, NamedAs.NEWBORN})
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,7 @@ class LabelSentence:
 
     @cached_property
     def context(self) -> SentenceContext:
-        return SentenceContext(self.text, self.effects)
+        return SentenceContext(self.text, self.effects, lists_reactions=self.lists_reactions)
 
     def named_as(self, start: int, end: int) -> NamedAs:
         """What the effect at these characters is named as, by the sentence's cues and its topic."""
@@ -56,16 +61,38 @@ class LabelSentence:
         local = self.context.named_as(start, end) or of_participants or self.list_of
         if local in (NamedAs.DENIED, NamedAs.IGNORED):
             return local
+        if _REFERENCE.search(self.text, max(0, start - _LONGEST_HEADING), start):
+            return NamedAs.IGNORED
         if self.topic is not NamedAs.REACTION:
-            # "Risk factors include abrupt withdrawal of alcohol" is not about stopping this drug.
-            is_risk = local is NamedAs.CONDITION and self.topic is NamedAs.WITHDRAWAL
-            return NamedAs.CONDITION if is_risk else self.topic
-        if self.section is SectionKind.POPULATIONS and (self.is_title or self.is_heading(start, end)):
-            return NamedAs.CONDITION
+            return self._under_topic(local)
+        if self.section in _TOPICAL and (self.is_title or self.is_heading(start, end)):
+            return NamedAs.CONDITION if self.section is SectionKind.POPULATIONS else NamedAs.IGNORED
         # A list of reactions often groups them under a syndrome.
         if local is NamedAs.SIGN and self.section is SectionKind.ADVERSE_REACTIONS:
             return NamedAs.REACTION
         return local or NamedAs.REACTION
+
+    def _under_topic(self, local: NamedAs | None) -> NamedAs:
+        # "Risk factors include abrupt withdrawal of alcohol" is not about stopping this drug.
+        if local in (NamedAs.CONDITION, NamedAs.HISTORY) and self.topic in _ABOUT_THE_DRUG:
+            return local
+        # "Do not take it if you are allergic. Signs of an allergic reaction include ..."
+        if local is NamedAs.SIGN and self.topic is NamedAs.HISTORY:
+            return local
+        return NamedAs.IGNORED if self.is_title and self.section is SectionKind.DEPENDENCE else self.topic
+
+    @property
+    def lists_reactions(self) -> bool:
+        return self.section is SectionKind.ADVERSE_REACTIONS and self.is_list
+
+    @property
+    def items(self) -> list[Chunk]:
+        """The chunks that may each be a reaction: all of a list's, or else those between two effects."""
+        if len(self.effects) < 2 or self.lists_reactions:
+            return self.chunks if self.lists_reactions else []
+        alone = [effect for effect in self.effects if self.stands_alone(effect)]
+        named = [any(e.start < c.span[1] and c.span[0] < e.end for e in alone) for c in self.chunks]
+        return [chunk for at, chunk in enumerate(self.chunks[1:-1]) if named[at] and named[at + 2]]
 
     @property
     def is_title(self) -> bool:
@@ -88,6 +115,10 @@ class LabelSentence:
 
     def is_list_item(self, effect: EffectSpan) -> bool:
         return self.is_list and self.stands_alone(effect)
+
+    def is_among_others(self, effect: EffectSpan) -> bool:
+        """Whether it is in a run of effects within running text: "stridor, shock, hypotension"."""
+        return self.stands_alone(effect) and sum(map(self.stands_alone, self.effects)) >= 4
 
     def is_heading(self, start: int, end: int) -> bool:
         """Whether these characters head the rest of the sentence: "Schizophrenia: nausea, tremor"."""
@@ -113,6 +144,8 @@ def read_section(section: Section, finder: EffectFinder) -> Iterator[LabelSenten
     for at, (previous, line) in enumerate(zip(["", *lines], lines, strict=False)):
         if section.kind is SectionKind.PATIENT_TEXT and _is_leaflet_heading(line):
             topic, list_of = _heading_topic(label_cues().question, line) or section_topic, None
+        elif topic is NamedAs.ILLNESS is not section_topic and line.startswith("Do not "):
+            topic = NamedAs.HISTORY
         if previous.endswith(":"):
             first_item = line
         if not _continues_list(first_item, line):
@@ -148,9 +181,11 @@ def _new_topic(sentence: LabelSentence, tokens: Tokens, default: NamedAs) -> Nam
 
 
 def _is_in_list(sentence: LabelSentence, at: int) -> bool:
-    """Whether the cue at this character is just one reaction of a list: "fever, withdrawal syndrome"."""
+    """Whether the cue at this character is within one item of a list: "fever, withdrawal syndrome"."""
     effect = next((effect for effect in sentence.effects if effect.start <= at < effect.end), None)
-    if effect is None or not sentence.is_list_item(effect):
+    if effect is None:
+        return sentence.lists_reactions and sum(effect.end <= at for effect in sentence.effects) >= 2
+    if not (sentence.lists_reactions or sentence.is_list_item(effect)):
         return False
     return not any(
         0 <= p.start - effect.end <= 2 for p in label_cues().examples.find(sentence.context.tokens)
@@ -179,7 +214,7 @@ def _is_leaflet_heading(line: str) -> bool:
 def _continues_list(first_item: str, line: str) -> bool:
     """Whether a line looks like the first item: bulleted, in lower case, or short and without a full stop."""
     if _BULLET.match(first_item):
-        return _BULLET.match(line) is not None
+        return line.startswith("o ") if first_item.startswith("o ") else _BULLET.match(line) is not None
     if not first_item[:1].isupper():
         return not line[0].isupper() or (line[:2].isupper() and not line.endswith((".", ":")))
     return len(line) <= _LONGEST_HEADING and not line.endswith((".", ":"))

@@ -1,11 +1,11 @@
 """Spell out list items that share words: "muscle and joint pain" holds "muscle pain" too."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from labelgap.labels.statements.words import Chunk, Word, label_grammar
 
 # How many chunks can share words, and how many words each can give to a phrase.
-_MOST_CHUNKS = 10
+_MOST_CHUNKS = 16
 _MOST_WORDS = 3
 
 
@@ -37,19 +37,22 @@ class ListExpander:
         for distance, chunk in enumerate(later):
             if chunk.separator == ";" or not chunk.core:
                 return
-            if self._takes_beginning(chunk, distance):
-                for length in _lengths(chunk):
-                    yield from ([*head[:count], *chunk.core[:length]] for count in range(1, len(head)))
+            if self._takes_beginning(chunk, distance, head):
+                for own in _own_words(chunk, lambda words, length: words[:length]):
+                    yield from ([*head[:count], *own] for count in range(1, len(head)))
             elif len(chunk.core) > 1 or distance:
                 return
             if len(chunk.core) > _MOST_WORDS:
                 return
 
-    def _takes_beginning(self, chunk: Chunk, distance: int) -> bool:
+    def _takes_beginning(self, chunk: Chunk, distance: int, head: list[Word]) -> bool:
         """True for the "weakness" of "muscle pain or weakness", false for that of "muscle pain, weakness"."""
         first = chunk.core[0]
         if first.start not in self._end_of and chunk.words[0].start not in self._end_of:
             return True
+        # "Decreased appetite and cough" does not say that cough decreased.
+        if head[0].form in self._directions:
+            return False
         return chunk.separator == "and" and distance <= 1 and self._end_of.get(first.start) == first.end
 
     def _with_shared_ending(self, at: int) -> Iterator[list[Word]]:
@@ -57,12 +60,15 @@ class ListExpander:
         separator = self._chunks[at].separator
         if separator == ";" or not (tail := self._opening_effect(self._chunks[at])):
             return
+        # After a mere comma, as in "lips or tongue, chest pain", only a direction is shared.
+        if separator != "and" and tail[-1].form not in self._directions:
+            return
         for chunk in reversed(self._chunks[max(0, at - _MOST_CHUNKS) : at]):
             is_short = len(chunk.core) < _MOST_WORDS
             if not chunk.core or chunk.core[-1].end in self._start_of or not (is_short or separator == "and"):
                 return
-            for length in _lengths(chunk):
-                yield from ([*chunk.core[-length:], *tail[count:]] for count in range(1, len(tail)))
+            for own in _own_words(chunk, lambda words, length: words[-length:]):
+                yield from ([*own, *tail[count:]] for count in range(1, len(tail)))
             if chunk.separator == ";" or not is_short:
                 return
 
@@ -89,6 +95,7 @@ class ListExpander:
         return next((first[: n + 1] for n, word in enumerate(first) if word.form in self._directions), [])
 
 
-def _lengths(chunk: Chunk) -> range:
-    """How many of its own words a chunk may keep, the most first."""
-    return range(min(len(chunk.core), _MOST_WORDS), 0, -1)
+def _own_words(chunk: Chunk, cut: Callable[[list[Word], int], list[Word]]) -> Iterator[list[Word]]:
+    """The words that a chunk may keep, the most first. "Blood pressure" needs its optional word."""
+    for words in (chunk.core, chunk.words) if len(chunk.core) < len(chunk.words) else (chunk.core,):
+        yield from (cut(words, length) for length in range(min(len(words), _MOST_WORDS), 0, -1))

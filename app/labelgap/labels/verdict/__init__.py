@@ -8,6 +8,8 @@ The label has it in words that were not recognised      effects/*.txt, cues/labe
 ... in another order, or as in "muscle and joint pain"  ../statements/effects.py, shared_words.py
 It was wrongly read as denied, an illness, a symptom    cues/label-context.txt, ../statements/context.py
 A whole paragraph or list was, as animals or overdose   cues/label-context.txt, ../statements/sentences.py
+An ordinary word or a background illness counted        cues/label-terms.txt, ../statements/reader.py
+A table's headers or an incidence are wrong             ../formats/tables.py, ../statements/incidence.py
 It was wrongly taken for what the drug treats           cues/label-terms.txt, ../statements/reader.py
 A section is missing, or of the wrong kind              cues/label-headings.txt, ../formats/outline.py
 The wrong labels were read, or called cut short         ../choice.py, ../formats/truncation.py

@@ -1,12 +1,12 @@
 """How close two effects are, by the dictionary's links: parents, close effects and opposites."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
 
 from labelgap.reading.effects.vocabulary import Vocabulary
 
-_MOST_STEPS = 3
+Links = dict[str, list[str]]
 
 
 class Closeness(IntEnum):
@@ -26,13 +26,17 @@ class Closeness(IntEnum):
 class EffectGraph:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self._parents: dict[str, list[str]] = defaultdict(list)
-        self._children: dict[str, list[str]] = defaultdict(list)
-        self._close: dict[str, list[str]] = defaultdict(list)
-        self._opposites: dict[str, list[str]] = defaultdict(list)
-        self._variants: dict[str, list[str]] = defaultdict(list)
+        self._parents: Links = defaultdict(list)
+        self._children: Links = defaultdict(list)
+        self._close: Links = defaultdict(list)
+        self._opposites: Links = defaultdict(list)
+        # Pairs of an effect on a label and an effect that it covers.
+        self._covers: set[tuple[str, str]] = set()
+        self._variants: Links = defaultdict(list)
         for concept in vocabulary.concepts.values():
             self._variants[self._base(concept.id)].append(concept.id)
+            self._covers.update((concept.id, other) for other in concept.covers)
+            self._covers.update((other, concept.id) for other in concept.covered_by)
             for others, forth, back in (
                 (concept.parents, self._parents, self._children),
                 (concept.close, self._close, self._close),
@@ -43,35 +47,49 @@ class EffectGraph:
                     back[other].append(concept.id)
 
     def near(self, concept_id: str) -> dict[str, Closeness]:
-        """The id of every effect that a label could name in place of this one, nearest first."""
+        """The id of every effect that the dictionary links to this one, nearest first."""
+        return self._linked(concept_id, lambda links, id_: links[id_])
+
+    def covering(self, concept_id: str) -> dict[str, Closeness]:
+        """Those of `near` that cover it on a label. Migraine covers headache, but not the reverse."""
+        return self._linked(
+            concept_id, lambda links, id_: [o for o in links[id_] if (o, id_) in self._covers]
+        )
+
+    def neighbours(self, concept_id: str) -> list[str]:
+        """The effects one link away, covering or not, with their variants. Opposites come last."""
+        own = dict.fromkeys([concept_id, self._base(concept_id)])
+        kinds = self._close, self._parents, self._children, self._opposites
+        linked = (
+            other for links in kinds for id_ in own for other in links[id_] if not self._is_vague(other)
+        )
+        return list(dict.fromkeys(variant for other in linked for variant in self._any_site(other)))
+
+    def _linked(self, concept_id: str, follow: Callable[[Links, str], list[str]]) -> dict[str, Closeness]:
         own = list(dict.fromkeys([concept_id, self._base(concept_id)]))
-        variants = self._variants[own[-1]]
-        # A third step up, as from sleepwalking to any sleep disturbance, no longer says anything.
-        parents = [parent for id_ in own for parent in self._parents[id_]]
+        parents = [parent for id_ in own for parent in follow(self._parents, id_)]
+        close = [other for id_ in own for other in follow(self._close, id_)]
         groups = {
             Closeness.SAME: [concept_id],
-            Closeness.VARIANT: [*own, *variants],
+            Closeness.VARIANT: [*own, *self._variants[own[-1]]],
             Closeness.NARROWER: list(_reachable(concept_id, self._children)),
-            Closeness.CLOSE: [v for id_ in own for near in self._close[id_] for v in self._any_site(near)],
-            Closeness.BROADER: [*parents, *(above for parent in parents for above in self._parents[parent])],
+            Closeness.CLOSE: [variant for other in close for variant in self._any_site(other)],
+            # A third step up, as from a nosebleed to any blood disorder, no longer says anything.
+            Closeness.BROADER: [
+                *parents,
+                *(above for id_ in parents for above in follow(self._parents, id_)),
+            ],
         }
         if self._vocabulary.has_flag(concept_id, "serious"):
             groups[Closeness.MILDER] = list(self._milder(parents))
         found: dict[str, Closeness] = {}
         for closeness, ids in groups.items():
             for id_ in ids:
-                if closeness is Closeness.SAME or not (self._is_vague(id_) or self.opposed(concept_id, id_)):
+                # "Infection" covers none of its kinds, but "ulceration" may stand for a skin ulcer.
+                too_vague = self._is_vague(id_) and closeness is not Closeness.CLOSE
+                if closeness is Closeness.SAME or not (too_vague or self.opposed(concept_id, id_)):
                     found.setdefault(id_, closeness)
         return found
-
-    def steps_from(self, concept_id: str) -> dict[str, int]:
-        """How many links away each effect is, up to three. No path leads through a vague effect."""
-        steps = {concept_id: 0}
-        for step in range(1, _MOST_STEPS + 1):
-            last = [id_ for id_, count in steps.items() if count == step - 1 and not self._is_vague(id_)]
-            for links in (self._parents, self._children, self._close, self._opposites):
-                steps = {other: step for id_ in last for other in links.get(id_, ())} | steps
-        return steps
 
     def opposed(self, first: str, second: str) -> bool:
         return any(
@@ -85,8 +103,8 @@ class EffectGraph:
         return {concept_id} | {id_ for id_ in kin if not self._is_vague(id_)}
 
     def _any_site(self, concept_id: str) -> list[str]:
-        """An effect with its variants: joint pain with shoulder pain, leg cramps with muscle cramp."""
-        return [concept_id, self._base(concept_id), *self._variants[concept_id]]
+        """An effect with its variants: joint pain with shoulder pain."""
+        return [concept_id, *self._variants[concept_id]]
 
     def _milder(self, parents: Iterable[str]) -> Iterator[str]:
         """The test results linked to these effects: raised enzymes for liver injury."""
@@ -100,7 +118,7 @@ class EffectGraph:
         return self._vocabulary.base(self._vocabulary.effect(concept_id)).id
 
 
-def _reachable(start: str, links: dict[str, list[str]]) -> Iterator[str]:
+def _reachable(start: str, links: Links) -> Iterator[str]:
     """Every id that the links lead to, nearest first. A user's dictionary may hold a cycle."""
     queue, seen = [start], {start}
     for id_ in queue:

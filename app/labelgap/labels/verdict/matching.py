@@ -9,8 +9,7 @@ from labelgap.labels.statements.reader import LabelStatements, Statement
 from labelgap.labels.verdict.closeness import Closeness
 from labelgap.labels.verdict.queries import EffectQuery
 
-# A different effect that is named as anything else, such as a sign of overdose, is too far off to match.
-_NEAR_ENOUGH = frozenset({NamedAs.REACTION, NamedAs.WITHDRAWAL, NamedAs.SIGN, NamedAs.INDICATION})
+_PARTS = frozenset({NamedAs.SIGN, NamedAs.LOCAL})
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,17 +43,26 @@ def best_match(query: EffectQuery, labels: Sequence[LabelStatements]) -> Match |
 
 
 def _matches(query: EffectQuery, statements: LabelStatements) -> Iterator[Match]:
-    for closeness, statement in _candidates(query, statements):
+    for closeness, statement, is_symptom in _candidates(query, statements):
         same, named_as = closeness <= Closeness.VARIANT, statement.named_as
         reaction = named_as is NamedAs.REACTION or (query.on_withdrawal and named_as is NamedAs.WITHDRAWAL)
+        # Kidney failure within a syndrome is still the drug's harm. Weakness as its sign covers nothing else.
+        is_part = named_as in _PARTS and (
+            closeness in (Closeness.NARROWER, Closeness.ALIKE) or not is_symptom
+        )
+        near_enough = same or reaction or is_part or named_as is NamedAs.INDICATION
         # Words such as "toxicity" fill a label. They say something only as an item among its reactions.
-        if (same or named_as in _NEAR_ENOUGH) and (query.names_effect or (same and statement.is_list_item)):
+        if near_enough and (query.names_effect or (same and statement.is_list_item)):
             yield Match(statements.label, closeness, statement, same and reaction)
 
 
-def _candidates(query: EffectQuery, statements: LabelStatements) -> Iterator[tuple[Closeness, Statement]]:
+def _candidates(
+    query: EffectQuery, statements: LabelStatements
+) -> Iterator[tuple[Closeness, Statement, bool]]:
+    """Each statement near the effect, and whether it is of a mere symptom: nothing serious or measured."""
     if not query.in_dictionary and (statement := statements.with_words(query.wording)):
-        yield Closeness.SAME, statement
+        yield Closeness.SAME, statement, False
     for id_, closeness in query.near.items():
         if id_ in statements.occurrences and (statement := statements.about(id_)):
-            yield closeness, statement
+            is_symptom = not any(statements.vocabulary.has_flag(id_, flag) for flag in ("serious", "lab"))
+            yield Closeness.ALIKE if statement.guessed else closeness, statement, is_symptom

@@ -1,5 +1,6 @@
 """Work out what to look for on a label: the effect, and every effect of the dictionary that is near it."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,6 +20,7 @@ from labelgap_dictionaries.concepts import Concept
 CLOSE_TO_KNOWN = 0.8
 CLOSE_TO_UNKNOWN = 0.62
 _NEIGHBOURS = 6
+_UNDIRECTED = re.compile(r"(?i)\b(?:abnormal|altered|changed)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +52,9 @@ class QueryBuilder:
         """The query for an effect, with the effects that the dictionary links to it."""
         ids = [effect.id] if effect.id in self.vocabulary.concepts else self._meant_by(wording)
         near: dict[str, Closeness] = {}
-        for id_, closeness in sorted((p for i in ids for p in self.graph.near(i).items()), key=itemgetter(1)):
+        for id_, closeness in sorted(
+            (p for i in ids for p in self.graph.covering(i).items()), key=itemgetter(1)
+        ):
             near.setdefault(id_, closeness)
         in_dictionary = self.vocabulary.matcher.get(wording) is not None
         return EffectQuery(effect, wording, in_dictionary, near, on_withdrawal)
@@ -67,14 +71,19 @@ class QueryBuilder:
         nearest = self.normaliser.nearest([q.wording for q in queries], _NEIGHBOURS) if queries else []
         for query, neighbours in zip(queries, nearest, strict=True):
             least = CLOSE_TO_KNOWN if query.effect.known else CLOSE_TO_UNKNOWN
-            inside = [] if query.in_dictionary else self._effects_inside(query.wording)
-            concepts = [self.vocabulary.concepts[id_] for id_ in inside]
+            inside = self._effects_inside(query.wording)
+            concepts = [self.vocabulary.concepts[id_] for id_ in inside] + self._either_way(query.wording)
             concepts += [concept for concept, similarity in neighbours if similarity >= least]
             near = (
-                p for c in concepts if self._may_be_alike(query, c) for p in self.graph.near(c.id).items()
+                p for c in concepts if self._may_be_alike(query, c) for p in self.graph.covering(c.id).items()
             )
             alike = {id_: Closeness.ALIKE for id_, closeness in near if closeness <= Closeness.VARIANT}
             yield replace(query, near=alike | query.near)
+
+    def _either_way(self, wording: str) -> list[Concept]:
+        """For "hematocrit abnormal", the effects of its rise and of its fall."""
+        directed = (_UNDIRECTED.sub(way, wording) for way in ("increased", "decreased"))
+        return list(filter(None, map(self.vocabulary.matcher.get, directed)))
 
     def _may_be_alike(self, query: EffectQuery, concept: Concept) -> bool:
         if "vague" in concept.flags or concept.system == "circumstances":

@@ -50,8 +50,12 @@ def absent(query: EffectQuery, consulted: ConsultedLabels, nearest: Statement | 
     """Why an effect is unlisted when no label has the words."""
     count = len(consulted.all)
     subject = "The label names neither" if count == 1 else f"The {count} labels consulted name neither"
+    if all(label.is_drug_facts for label in consulted.all):
+        subject = (
+            "Only over-the-counter Drug Facts were read, which leave out most effects. They name neither"
+        )
     lacks = (
-        "this effect nor anything close to it"
+        "this effect nor anything that covers it"
         if query.effect.known
         else "these words nor anything like them, though no dictionary knows them as an effect"
     )

@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
-from math import inf
 
 from labelgap.core.label import Status, Verdict
 from labelgap.labels.choice import ConsultedLabels, has_safety_text
+from labelgap.labels.formats.figures import is_body_system
 from labelgap.labels.statements.named_as import NOT_COUNTED, NamedAs
 from labelgap.labels.statements.reader import LabelStatements, Statement
 from labelgap.labels.verdict import reasons
 from labelgap.labels.verdict.closeness import Closeness
 from labelgap.labels.verdict.matching import Match, best_match
 from labelgap.labels.verdict.queries import EffectQuery, QueryBuilder
-from labelgap.reading.effects.encoder import Vectors
 
 
 class Rules:
@@ -28,8 +26,10 @@ class Rules:
 
     def verdicts(self, queries: Sequence[EffectQuery]) -> list[Verdict]:
         matches = [best_match(query, self._parsed) for query in queries]
-        # The encoder is slow, so it is asked only about the effects that found no match without it.
-        unmatched = [at for at, match in enumerate(matches) if not (match and match.counts)]
+        # For the dictionary's own wordings its links decide: to the encoder, a symptom is like its cause.
+        unmatched = [
+            at for at, m in enumerate(matches) if not (queries[at].in_dictionary or (m and m.counts))
+        ]
         for at, wider in zip(unmatched, self._builder.widened([queries[n] for n in unmatched]), strict=True):
             matches[at] = best_match(wider, self._parsed)
         pairs = zip(queries, matches, strict=True)
@@ -48,7 +48,7 @@ class Rules:
             return Verdict(Status.NO_LABEL, reasons.ONLY_BORROWED)
         if not query.names_effect:
             return Verdict(Status.RELATED, reasons.NO_EFFECT)
-        if self._vocabulary.has_flag(query.effect.id, "vague"):
+        if self._builder.normaliser.is_vague(query.effect) or is_body_system(query.effect.name):
             return Verdict(Status.RELATED, reasons.TOO_VAGUE)
         nearest = match.statement if match else self._nearest_reaction(query)
         reason = reasons.not_counted(match, consulted) if match else reasons.absent(query, consulted, nearest)
@@ -70,18 +70,9 @@ class Rules:
         return any(family & statements.treated for statements in own or self._parsed)
 
     def _nearest_reaction(self, query: EffectQuery) -> Statement | None:
-        """On the first label: by fewest links in the dictionary, then by body system, then by the encoder."""
-        effect, (ids, vectors) = query.effect, self._effects_on_first_label
-        steps, concepts = self._builder.graph.steps_from(effect.id), self._vocabulary.concepts
-        similarity = dict(zip(ids, vectors @ self._builder.normaliser.vectors([effect.name])[0], strict=True))
-
-        def distance(id_: str) -> tuple[float, bool, float]:
-            return steps.get(id_, inf), concepts[id_].system != effect.system, -similarity[id_]
-
-        stated = map(self._parsed[0].about, sorted(ids, key=distance))
+        """A reaction on the first label that the dictionary links to the effect, without covering it."""
+        stated = map(
+            self._parsed[0].about,
+            self._builder.graph.neighbours(query.effect.id) if query.effect.known else (),
+        )
         return next((s for s in stated if s and s.named_as is NamedAs.REACTION), None)
-
-    @cached_property
-    def _effects_on_first_label(self) -> tuple[list[str], Vectors]:
-        ids = [id_ for id_ in self._parsed[0].occurrences if not self._vocabulary.has_flag(id_, "vague")]
-        return ids, self._builder.normaliser.vectors([self._vocabulary.concepts[id_].name for id_ in ids])
