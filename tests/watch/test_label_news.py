@@ -16,7 +16,7 @@ def test_an_added_effect_is_named_though_nobody_reported_it(watching, tmp_path):
     arrives(tmp_path, reactions=GRAVIS, version=2)
     news()
     (entry,) = inbox()
-    assert (entry["summary"], entry["serious"]) == ("Replaces version 1. Added: myasthenia gravis.", True)
+    assert (entry["summary"], entry["serious"]) == ("Added: myasthenia gravis. Replaces version 1.", True)
     assert entry["effects"] == {
         "old": 1,
         "new": 2,
@@ -28,6 +28,8 @@ def test_an_added_effect_is_named_though_nobody_reported_it(watching, tmp_path):
 
 def test_another_makers_label_is_news_only_if_it_adds_an_effect(watching, tmp_path):  # noqa: F811
     arrives(tmp_path, maker="Copier", category="ANDA", reactions=f"{LABEL.reactions} Swallow whole.")
+    assert news() == []
+    arrives(tmp_path, maker="Bygone", category="ANDA", reactions="Gout was reported.", date="20100101")
     assert news() == []
     arrives(tmp_path, maker="Generica", category="ANDA", reactions=GRAVIS)
     ((_, title),) = news()

@@ -153,6 +153,7 @@ def _label_change(
     if not (altered or diff or before.labels[:1] != now.labels[:1]):
         return
     effects = ChangedEffects.of(diff) if diff else None
+    news = effects.sentences() if effects else ()
     # Without a label before, every listed effect would count as gained.
     gained = [
         f for f, verdict in altered if verdict.now is Status.LISTED and verdict.was is not Status.NO_LABEL
@@ -161,36 +162,31 @@ def _label_change(
         kind=ChangeKind.LABEL,
         run=report.run,
         title=label_name(diff.new) if diff else now.labels[0].name,
-        summary=" ".join(
-            [*_difference(before.labels, now.labels[0], diff, effects), *_were_findings(gained)]
-        ),
+        summary=" ".join([*news, *_were_findings(gained), *_difference(before.labels, now.labels[0], diff)]),
         serious=bool(diff and any(change.serious for change in (*diff.added, *diff.moved))),
         verdicts=[verdict for _, verdict in altered],
         effects=effects,
     )
 
 
-def _difference(
-    before: Sequence[KnownLabel], new: KnownLabel, diff: LabelDiff | None, effects: ChangedEffects | None
-) -> Iterator[str]:
+def _difference(before: Sequence[KnownLabel], new: KnownLabel, diff: LabelDiff | None) -> Iterator[str]:
+    """Which label it takes the place of and, if no effect changed, what did."""
     if not before:
         yield "There was none before."
-        return
-    old, named = before[0], list(effects.sentences()) if effects else []
-    if old == new:
-        yield (
-            f"It is consulted beside the leading label, and was compared with {label_name(diff.old)}."
-            if diff
-            else "This leading label is the same, but another that is consulted has changed."
-        )
-    elif differing := [part for part in old.name.split(", ") if part not in new.name.split(", ")]:
-        yield f"Replaces {', '.join(differing)}."
-    yield from named
-    if old != new and not named:
-        changed = [t for t in new.sections | old.sections if old.sections.get(t) != new.sections.get(t)]
-        yield f"Changed: {'; '.join(changed)}." if changed else "Its text is the same."
-        if changed:
-            yield "No effect was added, moved or removed." if diff else "The effects could not be compared."
+    elif before[0] == new and diff:
+        yield f"It is read beside the leading label, and was compared with {label_name(diff.old)}."
+    elif before[0] == new:
+        yield "This leading label is the same, but another that is consulted has changed."
+    else:
+        old = before[0]
+        if differing := [part for part in old.name.split(", ") if part not in new.name.split(", ")]:
+            yield f"Replaces {', '.join(differing)}."
+        if not (diff and diff.rows()):
+            changed = [t for t in new.sections | old.sections if old.sections.get(t) != new.sections.get(t)]
+            effects = (
+                "No effect was added, moved or removed." if diff else "The effects could not be compared."
+            )
+            yield f"Changed: {'; '.join(changed)}. {effects}" if changed else "Its text is the same."
 
 
 def _were_findings(gained: Sequence[Finding]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Tell the inbox what a watched drug's new label says that those before it did not."""
 
+import datetime
 from collections.abc import Iterator, Sequence
 
 from pydantic import BaseModel, Field
@@ -69,7 +70,10 @@ def new_label_diff(
     if known[0] != before[0]:
         is_leading = KnownLabel.of(earlier[0].label) == before[0] and whole[0].label == own[0]
         return compare_labels(workspace, earlier[0], whole[0]) if is_leading else None
-    for new in (item for item in whole if KnownLabel.of(item.label) not in before):
+    # What only an older label has was dropped long ago, and is no addition.
+    since = max(item.label.date or datetime.date.min for item in earlier)
+    recent = (item for item in whole if (item.label.date or datetime.date.max) >= since)
+    for new in (item for item in recent if KnownLabel.of(item.label) not in before):
         # Its own earlier version is the one to show it against, if that was consulted.
         ordered = sorted(
             earlier, key=lambda old: not (old.label.set_id and old.label.set_id == new.label.set_id)
