@@ -8,7 +8,7 @@ from labelgap.core.progress import silent
 from labelgap.core.settings import load_settings
 from labelgap.relevance.focus import worth_reading
 from labelgap.run.reading_ahead import ReadingAhead
-from labelgap.run.stored_reading import ReadingCache, annotate_stored, texts_of
+from labelgap.run.stored_reading import ReadingCache, annotate_stored, stored_vectors, texts_of
 from labelgap.run.workspace import Workspace
 from labelgap.store.documents import IMPORTED
 from tests.processes import until
@@ -82,6 +82,13 @@ def test_a_page_that_was_read_ahead_is_not_read_again(workspace):
         bool(cache.get(texts_of([PAGE], resources, drug))) for drug in ("sertraline", "atorvastatin", None)
     ]
     assert kept == [True, False, False]
+
+
+def test_stored_vectors_are_exactly_those_of_the_encoder(workspace):
+    resources, wordings = workspace.resources(), ["glowing toes", "hair loss", "a whistle in my head"]
+    for _ in ("made", "stored"):
+        stored = stored_vectors(wordings, workspace.store, resources)
+        assert (stored == resources.normaliser.vectors(wordings)).all()
 
 
 def test_a_report_names_only_the_other_drugs_near_it(tmp_path):

@@ -27,7 +27,7 @@ from labelgap.run.faers_counts import from_imported
 from labelgap.run.resources import Resources
 from labelgap.run.runner import Runner, background_basis
 from labelgap.run.selection import stored_about
-from labelgap.run.stored_reading import stored_readings, texts_of
+from labelgap.run.stored_reading import is_read_in_part, stored_readings, texts_of
 from labelgap.run.workspace import Workspace
 from labelgap.store.backgrounds import DrugCounts
 from labelgap.store.database.connection import chunks
@@ -219,7 +219,9 @@ def _read_all(keys: Sequence[str], workspace: Workspace, progress: Progress) -> 
     resources, done = workspace.resources(), 0
     for chunk in chunks(keys):
         documents = workspace.store.documents.get(chunk).values()
-        stored_readings(texts_of(documents, resources), workspace.store, resources, silent)
+        # What is read of a long page depends on the drug, so each drug's own run reads it.
+        whole = (document for document in documents if not is_read_in_part(document, resources))
+        stored_readings(texts_of(whole, resources), workspace.store, resources, silent)
         done += len(chunk)
         progress("reading", done, len(keys))
 

@@ -13,7 +13,7 @@ from labelgap.core.progress import Progress
 from labelgap.findings.claims import Assessment
 from labelgap.findings.tally import CIRCUMSTANCES
 from labelgap.reading.annotated import Annotated, wordings
-from labelgap.reading.effects.encoder import Vectors
+from labelgap.reading.effects.encoder import Vectors, as_codes, as_vectors
 from labelgap.relevance.focus import LONG_PAGE, worth_reading
 from labelgap.relevance.passages import best_passage
 from labelgap.run.resources import Resources
@@ -157,12 +157,14 @@ def stored_assessments(
 
 def stored_vectors(wordings: list[str], store: Store, resources: Resources) -> Vectors:
     by_key = {digest(wording): wording for wording in wordings}
-    vectors = store.cache("vector", bytes).get_or_make(
+    codes = store.cache("vector", bytes).get_or_make(
         list(by_key),
         digest(resources.versions["encoder"], resources.versions["labelgap"]),
-        lambda keys: list(map(b64encode, resources.normaliser.vectors([by_key[key] for key in keys]))),
+        lambda keys: list(
+            map(b64encode, as_codes(resources.normaliser.vectors([by_key[key] for key in keys])))
+        ),
     )
-    return np.stack([np.frombuffer(b64decode(vectors[digest(wording)]), np.float32) for wording in wordings])
+    return as_vectors(np.stack([np.frombuffer(b64decode(codes[digest(w)]), np.int8) for w in wordings]))
 
 
 def _assess(texts: Sequence[Annotated], drug: str, resources: Resources) -> list[Assessment]:

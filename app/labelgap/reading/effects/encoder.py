@@ -47,9 +47,7 @@ class Encoder:
         return np.array(rows, dtype=np.int8).reshape(-1, DIMENSIONS)
 
     def vectors(self, texts: Sequence[str]) -> Vectors:
-        codes = self.codes(texts).astype(np.float32)
-        unit: Vectors = codes / np.linalg.norm(codes, axis=1, keepdims=True)
-        return unit
+        return as_vectors(self.codes(texts))
 
     def is_common(self, word: str) -> bool:
         """Whether a word, or its stem, is common enough in English to be one token of the tokenizer."""
@@ -67,5 +65,18 @@ class Encoder:
             for start in range(0, len(alike), count):
                 batch, rows = zip(*alike[start : start + count], strict=True)
                 vectors = self._network(np.array(rows, dtype=np.int64))
-                codes = np.round(vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True)))
-                yield from zip(batch, codes.astype(np.int8), strict=True)
+                yield from zip(batch, as_codes(vectors), strict=True)
+
+
+def as_codes(vectors: Vectors) -> NDArray[np.int8]:
+    """Each row as 8-bit integers. For rows that `as_vectors` made, these are the codes that it was given."""
+    codes: NDArray[np.int8] = np.round(vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True))).astype(
+        np.int8
+    )
+    return codes
+
+
+def as_vectors(codes: NDArray[np.int8]) -> Vectors:
+    rows = codes.astype(np.float32)
+    unit: Vectors = rows / np.linalg.norm(rows, axis=1, keepdims=True)
+    return unit

@@ -5,11 +5,13 @@ because folding would take "note" for "not", "rate" for "rat" and "quite" for "q
 """
 
 import re
+from array import array
 from bisect import bisect_left
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, compress
+from sys import intern
 from typing import Generic, NamedTuple, TypeVar
 
 from ahocorasick_rs import AhoCorasick, MatchKind
@@ -36,14 +38,15 @@ class Tokens:
         parts = _AROUND_TOKENS.split(text)
         edges, folded = list(accumulate(map(len, parts))), list(map(fold, parts[1::2]))
         spans = list(compress(zip(edges[::2], edges[1::2], strict=False), folded))
-        return cls(list(compress(parts[1::2], folded)), list(filter(None, folded)), spans)
+        # Interned, since a copy of every word would be ten times the size of a long text.
+        return cls(list(map(intern, compress(parts[1::2], folded))), list(filter(None, folded)), spans)
 
     @cached_property
-    def written_line(self) -> tuple[str, list[int]]:
+    def written_line(self) -> tuple[str, Sequence[int]]:
         return _line(_plain(" ".join(self.written)).split(" "))
 
     @cached_property
-    def folded_line(self) -> tuple[str, list[int]]:
+    def folded_line(self) -> tuple[str, Sequence[int]]:
         return _line(self.folded)
 
 
@@ -98,7 +101,7 @@ def _written_key(phrase: str) -> str:
     return _plain(" ".join(filter(fold, TOKEN.findall(phrase))))
 
 
-def _line(words: list[str]) -> tuple[str, list[int]]:
+def _line(words: list[str]) -> tuple[str, Sequence[int]]:
     """The words as one string to search, and where each starts in it."""
     # Each word has a space of its own on both sides, so neighbouring matches never share a character.
-    return f" {'  '.join(words)} ", list(accumulate([len(word) + 2 for word in words], initial=0))
+    return f" {'  '.join(words)} ", array("q", accumulate([len(word) + 2 for word in words], initial=0))
