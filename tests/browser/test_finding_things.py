@@ -31,7 +31,7 @@ def tab(page, name):
 
 
 def test_one_box_finds_an_effect_in_any_wording_and_says_where(page, client, stage):
-    stage.run(TEXTS | MORE | {"k": "Awful [gout|gout]."}, rejected=["k"])
+    stage.run(TEXTS | MORE | {"k": "Awful [gout|gout].", "l": "I [threw up|vomiting]."}, rejected=["k"])
     decide(client, "verdict", effect_id="fatigue", choice="listed")
     page.goto(DRUG)
     page.keyboard.press("/")
@@ -42,6 +42,7 @@ def test_one_box_finds_an_effect_in_any_wording_and_says_where(page, client, sta
         "tired": "Fatigue Listed on the label 2 reports",
         "ringing in my ea": "Tinnitus Set aside: too few reports to rank 1 report",
         "myalgia": "Muscle pain No text that was read counts as a report of it. Listed",
+        "emesis": "Vomiting Listed on the label 1 report",
         "gout": "Gout Set aside: rejected document 1 document",
     }.items():
         page.get_by_role("searchbox").fill(typed)

@@ -63,6 +63,8 @@ def test_a_tablet_shows_every_tab_and_decision_and_a_merge_hides_none(page, clie
     assert page.get_by_role("columnheader", name="PRR").is_visible()
     for part in ("#findings .card", "#tabs"):
         assert page.locator(part).evaluate("part => part.scrollWidth <= part.clientWidth"), part
+    page.goto(HAIR_LOSS)
+    assert page.locator(".decide").bounding_box()["height"] < 80
 
 
 def test_a_watched_drug_that_was_never_searched_offers_a_search(page, client):

@@ -135,15 +135,14 @@ def _apart(reviewed: Reviewed, wanted: Sought) -> Iterator[Whereabouts]:
                 effect=signal.effect, effect_id=signal.effect_id, where="faers", count=signal.reports
             )
     for entry in (*report.groups, *report.set_aside):
-        few = entry.reason == Reason.BELOW_FLOOR
-        forms = (evidence.form for evidence in entry.evidence)
-        if not (few and entry.effect_id in reviewed.findings) and wanted.fits(
-            entry.effect_id, entry.effect, *forms
-        ):
-            yield Whereabouts(
-                effect=entry.effect,
-                effect_id=entry.effect_id,
-                where="too few" if few else "set aside",
-                count=entry.documents,
-                detail=None if few else heading_of(entry),
-            )
+        if not wanted.fits(entry.effect_id, entry.effect, *(evidence.form for evidence in entry.evidence)):
+            continue
+        place = Whereabouts(
+            effect=entry.effect, effect_id=entry.effect_id, where="too few", count=entry.documents
+        )
+        if entry.reason != Reason.BELOW_FLOOR:
+            yield place.model_copy(update={"where": "set aside", "detail": heading_of(entry)})
+        elif entry.effect_id not in reviewed.findings:
+            # A run keeps no verdict for these, and half a word fits too many to ask the label about each.
+            finding = reviewed.finding(entry.effect_id) if wanted.meant else None
+            yield place_of(finding, reviewed) if finding else place
