@@ -83,7 +83,7 @@ def _concept(row: list[str], file_name: str) -> Concept:
         close=_links(close),
         opposites=values(opposites),
         wordings=(name, *values(wordings)),
-        covers=_links(close, without="<~"),
+        covers=_links(f"{parents}; {close}", without="<~"),
         covered_by=_links(f"{parents}; {close}", without=">~"),
     )
 

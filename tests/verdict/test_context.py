@@ -173,6 +173,12 @@ def test_text_on_stopping_lists_what_is_reported_on_stopping(judge, label, vocab
         ("contraindications", "Narrow-angle glaucoma.", "narrow-angle glaucoma"),
         ("warnings", "Use with care in patients with a history of seizures.", "seizures"),
         ("warnings", "Risk factors for myopathy are age and hypothyroidism.", "hypothyroidism"),
+        (
+            "warnings",
+            "Stop in those at high risk of developing renal failure (e.g., sepsis; shock).",
+            "sepsis",
+        ),
+        ("adverse_reactions", "There were no significant differences between groups in mortality.", "death"),
         ("warnings", "Screen patients for bipolar disorder.", "bipolar disorder"),
         ("warnings", "Sexual problems are often a part of diabetes.", "diabetes"),
         ("warnings", "The dose should be halved in renal impairment.", "kidney impairment"),

@@ -25,6 +25,7 @@ def test_a_listed_effect_quotes_the_label(verdict):
         ("Akathisia", "restless legs"),
         ("Headache", "migraine"),
         ("Arthralgia", "arthritis"),
+        ("Swelling of the face", "edema"),
         ("Rash", "fixed drug eruption"),
         ("Sleep disturbance", "narcolepsy"),
     ],
@@ -143,3 +144,12 @@ def test_any_text_gets_a_verdict_in_its_own_words(judge, label, text, kind):
     for _, found, _ in judge.check(consulted, ["myalgia", "rash", text]):
         assert found.reason
         assert found.match is None or found.match.text in " ".join([*text.split(), "Hiccups were reported."])
+
+
+def test_a_symptom_of_the_treated_illness_is_not_covered_by_it(verdict):
+    assert verdict("chest pain", indications="Indicated to reduce the risk of angina.").status == "unlisted"
+
+
+def test_a_term_that_only_the_encoder_understands_is_at_most_related(verdict):
+    found = verdict("pillrolling motion", adverse_reactions="Parkinsonism.")
+    assert (found.status, "similar" in found.reason) == ("related", True)

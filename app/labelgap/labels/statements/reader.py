@@ -138,7 +138,8 @@ class LabelStatements:
         if named_as is NamedAs.REACTION:
             named_as = _doubted(sentence, effect, ambiguity)
         # Running text keeps naming the illness that the drug treats. Only a list of reactions makes it one.
-        if effect.id in self.treated and not (is_item and not sentence.is_heading(effect.start, effect.end)):
+        heads = sentence.is_heading(effect.start, effect.end) or sentence.is_table_header
+        if effect.id in self.treated and (heads or not is_item):
             return max(named_as, NamedAs.CONDITION, key=RANK.__getitem__)
         return named_as
 

@@ -95,6 +95,10 @@ class LabelSentence:
         return [chunk for at, chunk in enumerate(self.chunks[1:-1]) if named[at] and named[at + 2]]
 
     @property
+    def is_table_header(self) -> bool:
+        return self.text.count("\t") > 1 and not split_row(self.text)[1]
+
+    @property
     def is_title(self) -> bool:
         return self.section_title.endswith(self.text)
 

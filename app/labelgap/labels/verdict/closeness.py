@@ -72,7 +72,7 @@ class EffectGraph:
         groups = {
             Closeness.SAME: [concept_id],
             Closeness.VARIANT: [*own, *self._variants[own[-1]]],
-            Closeness.NARROWER: list(_reachable(concept_id, self._children)),
+            Closeness.NARROWER: list(_reachable(concept_id, lambda id_: follow(self._children, id_))),
             Closeness.CLOSE: [variant for other in close for variant in self._any_site(other)],
             # A third step up, as from a nosebleed to any blood disorder, no longer says anything.
             Closeness.BROADER: [
@@ -118,11 +118,11 @@ class EffectGraph:
         return self._vocabulary.base(self._vocabulary.effect(concept_id)).id
 
 
-def _reachable(start: str, links: Links) -> Iterator[str]:
+def _reachable(start: str, links: Callable[[str], list[str]]) -> Iterator[str]:
     """Every id that the links lead to, nearest first. A user's dictionary may hold a cycle."""
     queue, seen = [start], {start}
     for id_ in queue:
-        for other in links[id_]:
+        for other in links(id_):
             if other not in seen:
                 seen.add(other)
                 queue.append(other)

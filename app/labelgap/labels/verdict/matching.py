@@ -50,7 +50,9 @@ def _matches(query: EffectQuery, statements: LabelStatements) -> Iterator[Match]
         is_part = named_as in _PARTS and (
             closeness in (Closeness.NARROWER, Closeness.ALIKE) or not is_symptom
         )
-        near_enough = same or reaction or is_part or named_as is NamedAs.INDICATION
+        # That a drug prevents angina says nothing of chest pain, but a kind of its illness is its illness.
+        is_treated = named_as is NamedAs.INDICATION and closeness in (Closeness.NARROWER, Closeness.BROADER)
+        near_enough = same or reaction or is_part or is_treated
         # Words such as "toxicity" fill a label. They say something only as an item among its reactions.
         if near_enough and (query.names_effect or (same and statement.is_list_item)):
             yield Match(statements.label, closeness, statement, same and reaction)

@@ -57,6 +57,9 @@ class QueryBuilder:
         ):
             near.setdefault(id_, closeness)
         in_dictionary = self.vocabulary.matcher.get(wording) is not None
+        # The encoder may have stretched the wording, so the label can only have something like it.
+        if not in_dictionary and self.normaliser.is_guessed(wording, effect):
+            near = dict.fromkeys(near, Closeness.ALIKE)
         return EffectQuery(effect, wording, in_dictionary, near, on_withdrawal)
 
     def for_term(self, term: str, effects: Sequence[Effect]) -> list[EffectQuery]:
