@@ -120,7 +120,7 @@ def test_outside_text_stays_text(tmp_path, exported):
     assert {FORMULA, f" {MARKUP}"} <= {cell.value for cell in cells}
 
     page = LexborHTMLParser(exported("html").decode())
-    assert not page.css("script, a, [src], link")
+    assert not page.css("script, a:not([href^='https://']), [src], link")
     assert MARKUP in page.text()
     assert FORMULA in page.text()
 
@@ -138,9 +138,11 @@ def test_papers_reach_the_ris_file_and_queries_the_dossier(tmp_path, monkeypatch
 
     text = LexborHTMLParser(exported("html").decode()).text()
     queries = next(source["queries"] for source in report["sources"] if source["name"] == "pubmed")
-    expected = [*queries, *report["models"].values(), "version 1, 2026-01-01", "search of europepmc failed"]
+    expected = [*queries, "version 1, 2026-01-01", "search of Europe PMC failed"]
     assert queries
     assert [part for part in expected if part not in text] == []
+    log = sheet(openpyxl.load_workbook(io.BytesIO(exported("xlsx"))), "Search log")
+    assert set(report["models"].values()) <= {row["Detail"] for row in log}
 
 
 def test_the_server_gives_the_same_files(found, exported):

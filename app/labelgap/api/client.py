@@ -15,6 +15,7 @@ from labelgap.run.runner import Runner
 from labelgap.run.workspace import Workspace
 
 if TYPE_CHECKING:
+    from labelgap.review.asking.asker import Asker
     from labelgap.run.annotating import ReadText
     from labelgap.run.checking import Checker
     from labelgap.sources.files import BadRow, Row
@@ -29,6 +30,12 @@ class Client:
     @cached_property
     def results(self) -> ResultRepository:
         return ResultRepository(Runner(self.workspace))
+
+    @cached_property
+    def asker(self) -> "Asker":
+        from labelgap.review.asking.asker import Asker
+
+        return Asker(self.results)
 
     def search(
         self,

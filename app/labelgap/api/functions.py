@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from labelgap.api.client import Client
+from labelgap.api.exporting import Exporter
 from labelgap.core.progress import Progress, silent
 from labelgap.core.settings import Settings, load_settings
+from labelgap.core.user import local_user
 from labelgap.findings.report import Finding, Report
 from labelgap.findings.request import USUAL_FLOOR, checked_request
 from labelgap.findings.tables import ResultList
@@ -18,6 +20,8 @@ from labelgap.review import screening
 from labelgap.review.asking.answer import Answer, DrugAnswer
 from labelgap.review.asking.asker import Asker, checked_question
 from labelgap.review.asking.drug_lists import entries_of_file
+from labelgap.review.export.files import Export
+from labelgap.review.export.formats import Format, chosen_format
 from labelgap.review.screening import Screening
 from labelgap.run.annotating import ReadText, rows_of_file, rows_of_values
 from labelgap.run.checking import CheckedTerm
@@ -27,6 +31,7 @@ __all__ = [
     "Answer",
     "CheckedTerm",
     "DrugAnswer",
+    "Export",
     "Finding",
     "ReadText",
     "Report",
@@ -34,6 +39,7 @@ __all__ = [
     "Screening",
     "ask",
     "check",
+    "export",
     "find",
     "read",
     "screen",
@@ -133,6 +139,43 @@ def screen(
         top=top,
         progress=progress,
     )
+
+
+def export(
+    drug: str,
+    output: File | None = None,
+    *,
+    format: Format | None = None,
+    effect: str | None = None,
+    case: int | str | None = None,
+    all: bool = False,
+    unreviewed: bool = False,
+    run: str | None = None,
+    offline: bool = False,
+    progress: Progress = silent,
+) -> Export:
+    """Make a file of a drug's findings, of the assessment of one `effect`, or of one `case` of that effect.
+
+    The keywords are the options of `labelgap export`. The file is saved if `output` is given, whose suffix
+    then chooses the format. Raises `BadInput` if the drug has no stored search or the file would be empty.
+    """
+    suffix = chosen_format(
+        format, Path(output) if output else None, effect=effect is not None, case=case is not None
+    )
+    made = Exporter(shared_client(), local_user().name).export(
+        drug,
+        suffix,
+        effect=effect,
+        case=case,
+        listed=all,
+        unreviewed=unreviewed,
+        run=run,
+        offline=offline,
+        progress=progress,
+    )
+    if output:
+        made.save(output)
+    return made
 
 
 def check(

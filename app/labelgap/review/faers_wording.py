@@ -1,22 +1,25 @@
 """Phrases about FAERS that the pages, the commands and the exports share."""
 
-from labelgap.findings.report import FaersEvidence, Report
-from labelgap.review.wording import counted
+from labelgap.findings.report import FaersEvidence, FaersSummary, Report
+from labelgap.review.wording import counted, sentence
 
 
 def faers_basis(report: Report) -> str | None:
     """A sentence on what was counted and what it is compared with. None if nothing was counted."""
-    faers = report.faers
-    if faers is None or faers.reports is None:
+    return what_was_counted(report.faers, report.drug.name) if report.faers else None
+
+
+def what_was_counted(faers: FaersSummary, drug: str) -> str | None:
+    if faers.reports is None:
         return None
     if faers.source == "imported":
         files = faers.files if len(faers.files) < 5 else [f"{faers.files[0]} to {faers.files[-1]}"]
         against = f", compared with {faers.background}" if faers.background else ""
         cases = counted(faers.reports, "case")
-        return f"{report.drug.name} is a suspect in {cases}{against} ({', '.join(files)})."
+        return f"{sentence(drug)} is a suspect in {cases}{against} ({', '.join(files)})."
     against = f", compared with all {faers.background_reports:,} in FAERS" if faers.background else ""
     day = f" (data of {faers.updated})" if faers.updated else ""
-    return f"openFDA has {counted(faers.reports, 'report')} naming {report.drug.name}{against}{day}."
+    return f"openFDA has {counted(faers.reports, 'report')} naming {drug}{against}{day}."
 
 
 def why_no_signals(report: Report) -> tuple[str, str]:

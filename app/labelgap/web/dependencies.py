@@ -39,7 +39,7 @@ Results = Annotated[ResultRepository, Depends(_results)]
 PageNumber = Annotated[int, Query(ge=1)]
 
 
-def _latest(
+def latest(
     name: str,
     results: Results,
     run: Annotated[str | None, Query(description="A run's id. By default, the last whole search.")] = None,
@@ -60,7 +60,7 @@ def _not_searched(drug: Drug, store: Store) -> NotSearched:
     return NotSearched(drug.name, offline=any(w.offline for w in watches), running=next(running, None))
 
 
-Latest = Annotated[Reviewed, Depends(_latest)]
+Latest = Annotated[Reviewed, Depends(latest)]
 
 
 class Paging(BaseModel):

@@ -1,28 +1,26 @@
 """The papers as an RIS file, for a reference manager."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from labelgap.core.document import Document
 from labelgap.core.paper import Citation
-from labelgap.review.export.content import ExportContent, without_controls
+from labelgap.review.export.citations import date_parts, pmid_of
+from labelgap.review.export.content import without_controls
 
 
-def ris(content: ExportContent) -> bytes:
-    """Returns an RIS file of the papers. Each has the drug and the effects that it reports as keywords."""
-    effects = defaultdict(list)
-    for row in content.rows:
-        for evidence in row.finding.evidence:
-            effects[evidence.document].append(row.finding.effect)
-    drug = content.report.drug.ingredients
-    records = ("".join(_lines(paper, [*drug, *effects[paper.key]])) for paper in content.papers)
+def ris(papers: Iterable[tuple[Document, Sequence[str]]]) -> bytes:
+    """Takes each paper with its keywords."""
+    records = ("".join(_lines(paper, keywords)) for paper, keywords in papers)
     return "".join(f"{record}ER  - \r\n\r\n" for record in records).encode()
 
 
 def _lines(paper: Document, keywords: Sequence[str]) -> Iterator[str]:
-    pmid = paper.key.removeprefix("pmid:") if paper.key.startswith("pmid:") else None
+    pmid = pmid_of(paper)
     cited = paper.paper.citation if paper.paper else Citation()
     first_page, _, last_page = (cited.pages or "").partition("-")
+    if first_page.isdecimal() and last_page.isdecimal():
+        # MEDLINE writes pages 552 to 556 as "552-6".
+        last_page = first_page[: -len(last_page)] + last_page
     fields = [
         ("TY", "JOUR"),
         ("TI", paper.title),
@@ -34,7 +32,7 @@ def _lines(paper: Document, keywords: Sequence[str]) -> Iterator[str]:
         ("EP", last_page),
         ("AB", paper.text.removeprefix(paper.title or "")),
         ("PY", paper.date and str(paper.date.year)),
-        ("DA", paper.date and paper.date.isoformat().replace("-", "/")),
+        ("DA", paper.date and "/".join(f"{part:02}" for part in date_parts(paper.date))),
         ("DO", paper.doi),
         ("AN", pmid),
         ("DB", pmid and "PubMed"),

@@ -9,16 +9,8 @@ from typing import Any
 
 from xlsxwriter import Workbook
 
-from labelgap.review.export.content import ExportContent, without_controls
-from labelgap.review.export.tables import (
-    Cell,
-    Sheet,
-    findings_table,
-    history_table,
-    log_table,
-    passages_table,
-    signals_table,
-)
+from labelgap.review.export.content import without_controls
+from labelgap.review.export.tables import Cell, Sheet
 
 # Excel also starts a cell after a semicolon, tab or line break where its list separator is not the comma.
 _FORMULA_START = re.compile('(?:^|(?<=[;\t\n]))(?=[ "]*[=+\\-@＝＋－＠])')
@@ -26,24 +18,11 @@ _CELL_CHARACTERS = 32_767
 _FIRST_EXCEL_YEAR = 1901
 
 
-def csv_file(content: ExportContent) -> bytes:
-    return csv_of(findings_table(content))
-
-
-def signals_csv_file(content: ExportContent) -> bytes:
-    return csv_of(signals_table(content))
-
-
 def csv_of(table: Sheet) -> bytes:
     """Has the byte-order mark that makes Excel read it as UTF-8."""
     text = io.StringIO()
     csv.writer(text).writerows([list(table.widths), *(map(_csv_cell, row) for row in table.rows)])
     return text.getvalue().encode("utf-8-sig")
-
-
-def workbook(content: ExportContent) -> bytes:
-    tables = findings_table, passages_table, signals_table, history_table, log_table
-    return workbook_of(f"labelgap: {content.report.drug.name}", (table(content) for table in tables))
 
 
 def workbook_of(title: str, sheets: Iterable[Sheet]) -> bytes:

@@ -161,6 +161,7 @@ def search_log(content: ExportContent) -> Iterator[tuple[str, str]]:
     yield from (("FAERS", sentence) for sentence in _about_faers(content))
     yield from ((_MODEL_NAMES.get(part, part.capitalize()), name) for part, name in report.models.items())
     yield from (("Note", note) for note in (*limits_of(report), *report.notes))
+    yield from (("Out of date", reason) for reason in content.out_of_date)
     yield "Exported", f"{content.exported:%Y-%m-%d %H:%M} UTC, by {content.exported_by}"
 
 
@@ -255,3 +256,6 @@ def _list(parts: Iterable[str]) -> str:
 
 def _yes(value: bool) -> str:
     return "yes" if value else "no"
+
+
+WORKBOOK = (findings_table, passages_table, signals_table, history_table, log_table)
