@@ -179,6 +179,15 @@ def second_reader(data: Data, out: Out) -> None:
 
 
 @cli.command()
+def background(data: Data, out: Out, work: Work = None) -> None:
+    """Count how often each effect is reported for many drugs, for the ratios of a first run."""
+    from labelgap_training.background import count_background
+
+    with _scratch(work) as workspace, progress_display() as progress:
+        count_background(data, out, workspace, progress)
+
+
+@cli.command()
 def encoder(data: Data, out: Out) -> None:
     """Rebuild the encoder that maps wordings to effects."""
     from labelgap_training.encoder.building import build

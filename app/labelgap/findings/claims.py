@@ -27,8 +27,6 @@ class Assessment:
 
     judgement: Judgement
     passage: BestPassage
-    # Complaints that are no side effect, such as lack of effect: each concept's id, start and end.
-    circumstances: tuple[tuple[str, int, int], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

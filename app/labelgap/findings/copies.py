@@ -9,6 +9,7 @@ from zlib import crc32
 from labelgap.core.document import Document, Kind, site_of
 from labelgap.core.masking import GAP
 from labelgap.findings.thresholds import DISTINCTIVE_WORDS, NEAR_COPY_OVERLAP, QUOTED_LINE_WORDS
+from labelgap.findings.writers import told_twice
 from labelgap.sources.cleaning.authors import CommonNames
 
 # A shingle is a run of this many words. Texts are compared by their shingles' smallest hashes.
@@ -32,7 +33,12 @@ def group_copies(documents: Sequence[Document], common: CommonNames | None = Non
         return index
 
     same = _same_identity(documents, words, common or CommonNames())
-    for one, other in (*same, *_same_id(documents, words), *_near_copies(words)):
+    for one, other in (
+        *same,
+        *_same_id(documents, words),
+        *_near_copies(words),
+        *told_twice(documents, words),
+    ):
         low, high = sorted((root(one), root(other)))
         first[high] = low
     return [root(index) for index in range(len(documents))]

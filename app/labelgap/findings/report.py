@@ -215,6 +215,7 @@ class Finding(BaseModel):
         default=[], description="Drugs of the same class whose labels list it."
     )
     disproportion: Disproportion | None = None
+    compared_with: str = Field(default="other drugs", description="The comparator of `disproportion`.")
     faers: dict[str, int] | None = Field(
         default=None, description="FAERS reports by term; null when unknown."
     )
@@ -301,12 +302,16 @@ class DocumentCounts(BaseModel):
     merged: int
     independent: int
     reporting: int = Field(description="Independent documents that blame any effect on the drug.")
+    reporting_by_kind: dict[Kind, int] = {}
 
 
 class BackgroundSummary(BaseModel):
-    version: int
+    """What the ratios of a report's findings compare the drug with."""
+
+    version: int = Field(description="That of your own background, or 0 if only the shipped one serves.")
     date: datetime.date
     other_drugs: int
+    comparator: str = "other drugs"
 
 
 class Report(BaseModel):
@@ -331,7 +336,7 @@ class Report(BaseModel):
     faers_signals: list[FaersSignal] = Field(
         default=[], description="Apart from the findings, in rank order."
     )
-    groups: list[SetAside] = Field(description="Lack of effect, worsening of the illness and the like.")
+    groups: list[SetAside] = Field(description="Worsenings of the treated illness.")
     set_aside: list[SetAside]
     passages: list[RankedPassage] = Field(description="The best passages of relevant documents.")
     rejected: list[RankedPassage] = Field(description="The rejected documents that came closest.")

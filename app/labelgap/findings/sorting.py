@@ -65,7 +65,7 @@ def sort_out(tally: Tally, verdicts: dict[Effect, Verdict], drug: str, floor: Fl
     aside = {key: list(claims) for key, claims in tally.aside.items()}
     for effect, reports in tally.reports.items():
         verdict = verdicts[effect]
-        if _is_the_illness(len(reports), tally.treated.get(effect, 0), verdict):
+        if _is_the_illness(effect, len(reports), tally.treated.get(effect, 0), verdict):
             claims = [claim for report in reports for claim in report.claims]
             aside.setdefault((effect, Reason.ILLNESS), []).extend(claims)
         elif names := floor.lists_of(finding := _finding(effect, reports, verdict, drug)):
@@ -109,13 +109,10 @@ def mostly_withdrawal(reports: Sequence[IndependentReport]) -> bool:
     )
 
 
-def _is_the_illness(blamed: int, treated: int, verdict: Verdict) -> bool:
-    """Whether the drug's takers mostly name this as what they take it for, on the label or off it."""
-    if verdict.status is Status.LISTED:
-        return treated > thresholds.ILLNESS_IF_LISTED * blamed
-    if verdict.indication:
-        return treated >= thresholds.ILLNESS_IF_INDICATED * blamed
-    return treated >= max(thresholds.ILLNESS_OTHERWISE * blamed, 2)
+def _is_the_illness(effect: Effect, blamed: int, treated: int, verdict: Verdict) -> bool:
+    """Whether the label gives it as a use, and the drug's takers mostly name it as that."""
+    ratio = thresholds.ILLNESS_IF_LISTED if verdict.status is Status.LISTED else thresholds.ILLNESS_OTHERWISE
+    return verdict.indication and not effect.serious and treated >= ratio * blamed
 
 
 def _finding(effect: Effect, reports: Sequence[IndependentReport], verdict: Verdict, drug: str) -> Finding:

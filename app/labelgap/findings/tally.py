@@ -1,6 +1,6 @@
 """Sort every mention into the reports on an effect, or set it aside with a reason."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -15,7 +15,7 @@ from labelgap.reading.annotated import Annotated, wording
 from labelgap.reading.effects.encoder import Vectors
 from labelgap.reading.effects.normaliser import Normaliser
 from labelgap.reading.effects.vocabulary import Vocabulary
-from labelgap.store.backgrounds import DrugCounts
+from labelgap.store.backgrounds import DrugCounts, EffectCounts
 
 CIRCUMSTANCES = "circumstances"
 
@@ -69,8 +69,13 @@ class Tally:
     treated: dict[Effect, int]
 
     def counts(self) -> DrugCounts:
-        groups = {report.claims[0].doc.group for reports in self.reports.values() for report in reports}
-        return DrugCounts(len(groups), {effect.id: len(reports) for effect, reports in self.reports.items()})
+        """Copies can be of several kinds. A group of them counts as the kind of its first report."""
+        kinds: dict[int, Kind] = {}
+        effects: dict[Kind, Counter[str]] = defaultdict(Counter)
+        for effect, reports in self.reports.items():
+            for doc in (report.claims[0].doc for report in reports):
+                effects[kinds.setdefault(doc.group, doc.document.kind)][effect.id] += 1
+        return {kind: EffectCounts(n, dict(effects[kind])) for kind, n in Counter(kinds.values()).items()}
 
 
 def tally(
@@ -134,7 +139,7 @@ def why_not_counted(
         return Reason.OTHER_DRUG
     if not relevant:
         return Reason.REJECTED
-    if annotated.text.drug == drug and effect in annotated.treated():
+    if annotated.text.drug == drug and effect in annotated.treated() and not effect.serious:
         return Reason.ILLNESS
     return Reason.VAGUE if vague else None
 
@@ -204,16 +209,3 @@ def _treated(
         if reason in (Reason.INDICATION, Reason.WANTED):
             groups[effect].update(c.doc.group for c in claims if c.doc.annotated.drug_of(c.mention) == drug)
     return {effect: len(members) for effect, members in groups.items()}
-
-
-def circumstances(
-    docs: Iterable[RunDocument], drug: str, vocabulary: Vocabulary
-) -> dict[Effect, list[Claim]]:
-    """The documents' complaints that are no side effect, such as lack of effect."""
-    found: dict[Effect, list[Claim]] = defaultdict(list)
-    for doc in docs:
-        for concept_id, start, end in doc.assessment.circumstances:
-            effect = vocabulary.effect(concept_id)
-            mention = Mention(start, end, Role.ADVERSE, drug, doc.annotated.reading.reporter)
-            found[effect].append(Claim(doc, mention, effect))
-    return found

@@ -9,6 +9,14 @@ QUOTED_LINE_WORDS = 5
 # The share of their runs of words that two texts have in common when one is a copy of the other.
 NEAR_COPY_OVERLAP = 0.7
 
+# One writer who tells a story twice on one day (writers.py)
+
+STORY_WORDS, STORIES_A_DAY = 20, 50
+# A rare word is no everyday one, and is in at most this share of the drug's other documents.
+RARE_SHARE = 0.05
+# The two texts share this many rare words, which are this share of all that they have.
+RARE_WORDS, RARE_OVERLAP = 4, 0.35
+
 # What becomes a finding (sorting.py)
 
 # A finding whose reports are all doubtful needs one report for every so many documents read, since the more
@@ -16,11 +24,16 @@ NEAR_COPY_OVERLAP = 0.7
 DOCUMENTS_PER_CHANCE = 100
 # With this many reports, a new effect is ranked however many documents there are.
 BEYOND_CHANCE = 4
-# An effect is taken for the treated illness when writers name it as that this many times as often as they
-# blame it on the drug: if the label lists it as a reaction, if the label gives it as a use, and otherwise.
-ILLNESS_IF_LISTED, ILLNESS_IF_INDICATED, ILLNESS_OTHERWISE = 2, 0.5, 1
+# A labelled indication is taken for the treated illness when writers name it as that this many times as
+# often as they blame it on the drug: if the label also lists it as a reaction, and otherwise.
+ILLNESS_IF_LISTED, ILLNESS_OTHERWISE = 2, 0.5
 # A result from fewer independent documents is called too little to tell.
 FEW_DOCUMENTS = 20
+
+# A background serves for a kind of document when it has this many reports of that kind, and this many drugs
+# with a fair number each (background.py)
+
+BROAD_REPORTS, BROAD_DRUGS, BROAD_REPORTS_A_DRUG = 1_000, 40, 10
 
 # The weight of one report, and a finding's score (ranking.py)
 

@@ -52,5 +52,12 @@ def _network(graph: bytes) -> "Network":
     return score
 
 
+@cache
+def commonest_words() -> frozenset[str]:
+    """About 1,400 English words. After its symbols, the tagger's vocabulary is in order of frequency."""
+    pieces = read_checked(shipped_tagger(), VOCABULARY).decode().split("\n")
+    return frozenset(filter(str.isalpha, pieces[:3_500]))
+
+
 def shipped_tagger() -> Traversable:
     return files("labelgap.models") / "tagger"

@@ -22,7 +22,7 @@ from labelgap.findings.report import (
     SourceSummary,
 )
 from labelgap.findings.request import RunRequest
-from labelgap.findings.tally import Tally, circumstances, tally
+from labelgap.findings.tally import Tally, tally
 from labelgap.labels.repository import LabelRepository
 from labelgap.run.indexed_harms import indexed_harms
 from labelgap.run.resources import Resources
@@ -69,7 +69,8 @@ class Analysis:
                 found=len(docs),
                 merged=len(docs) - independent,
                 independent=independent,
-                reporting=counts.reporting,
+                reporting=sum(own.reporting for own in counts.values()),
+                reporting_by_kind={kind: own.reporting for kind, own in counts.items()},
             ),
             notes=[
                 *about_documents(self._drug, docs),
@@ -142,9 +143,6 @@ class Analysis:
         verdicts = dict(zip(effects, judged, strict=True))
         floor = sorting.Floor(self._request.min_reports, len(docs))
         result = sorting.sort_out(tallied, verdicts, self._drug.key, floor)
-        for effect, claims in circumstances(docs, self._drug.key, self._resources.vocabulary).items():
-            group = sorting.set_aside(effect, effect.name, claims, self._drug.key, sorting.PASSAGES_PER_GROUP)
-            result.groups.append(group)
         add_further(result, tallied)
         self._note_class([*result.findings, *result.single_reports, *result.lone_serious], tallied)
         return result

@@ -50,7 +50,7 @@ def run(workspace: Workspace, plan: Plan, progress: Progress) -> tuple[Report, s
     corroborate(report, gathered, resources)
     add_codes(report.every_finding(), workspace.settings.home, resources.vocabulary)
     background = store.backgrounds.newest(background_basis(resources, request))
-    return ranked(report, plan.drug.key, Comparison(background) if background else None), inputs
+    return ranked(report, plan.drug.key, Comparison(background, of_drugs=not resources.domain)), inputs
 
 
 def _names(gathered: Gathered) -> set[str]:

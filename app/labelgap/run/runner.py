@@ -178,7 +178,7 @@ def _coverage(report: Report) -> Coverage:
 
 def background_basis(resources: Resources, request: RunRequest) -> str:
     """Counts compare only when the same models made them, and a back-test must not see later documents."""
-    parts = ("labelgap", "reader", "relation", "dictionary", "encoder")
+    parts = ("labelgap", "reader", "second_reader", "relation", "dictionary", "encoder")
     return digest([resources.versions[part] for part in parts], request.before)
 
 

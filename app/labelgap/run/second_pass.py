@@ -105,7 +105,7 @@ def _at_stake(annotated: Annotated, case: Case) -> Iterator[Effect]:
     for one in case.candidates:
         words = case.text.text[one.start : one.end].lower()
         effects = [one.effect] if one.effect else annotated.meanings[words]
-        yield from (effect for effect in effects if effect not in annotated.treated())
+        yield from (effect for effect in effects if effect.serious or effect not in annotated.treated())
 
 
 def _blamed(annotated: Annotated, reading: Reading | None) -> list[str]:

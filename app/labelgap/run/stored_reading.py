@@ -11,7 +11,6 @@ from labelgap.core.document import Document, Kind
 from labelgap.core.mention import Effect, Reading, Text
 from labelgap.core.progress import Progress
 from labelgap.findings.claims import Assessment
-from labelgap.findings.tally import CIRCUMSTANCES
 from labelgap.reading.annotated import Annotated, wordings
 from labelgap.reading.effects.encoder import Vectors, as_codes, as_vectors
 from labelgap.relevance.focus import LONG_PAGE, worth_reading
@@ -170,12 +169,6 @@ def stored_vectors(wordings: list[str], store: Store, resources: Resources) -> V
 def _assess(texts: Sequence[Annotated], drug: str, resources: Resources) -> list[Assessment]:
     judgements = resources.relevance.judge([(annotated, drug) for annotated in texts])
     return [
-        Assessment(judgement, best_passage(annotated, drug), _circumstances(annotated, drug, resources))
+        Assessment(judgement, best_passage(annotated, drug))
         for annotated, judgement in zip(texts, judgements, strict=True)
     ]
-
-
-def _circumstances(annotated: Annotated, drug: str, resources: Resources) -> tuple[tuple[str, int, int], ...]:
-    """Found by their wordings alone, since the reader marks only effects."""
-    found = resources.vocabulary.matcher.find(annotated.parsed.tokens) if annotated.subject == drug else ()
-    return tuple((p.value.id, p.start, p.end) for p in found if p.value.system == CIRCUMSTANCES)

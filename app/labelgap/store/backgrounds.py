@@ -7,6 +7,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import func, select
 from sqlmodel import Field, SQLModel
 
+from labelgap.core.document import Kind
 from labelgap.store.database.connection import Database
 
 
@@ -27,11 +28,16 @@ _TABLE = SQLModel.metadata.tables[BackgroundRow.__tablename__]
 
 
 @dataclass(frozen=True, slots=True)
-class DrugCounts:
-    """How many of a drug's independent documents report any effect, and how many report each effect id."""
+class EffectCounts:
+    """How many independent documents report any effect, and how many report each effect id."""
 
     reporting: int
     effects: dict[str, int]
+
+
+# One drug's counts, for each kind of document.
+DrugCounts = dict[Kind, EffectCounts]
+BY_DRUG = TypeAdapter(dict[str, DrugCounts])
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,13 +50,12 @@ class Background:
 class Backgrounds:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._json = TypeAdapter(dict[str, DrugCounts])
 
     def extend(self, basis: str, drugs: dict[str, DrugCounts]) -> Background:
         """Stores and returns a new version: the newest, with these drugs' counts added or replaced."""
         earlier, now = self.newest(basis), time.time()
         drugs = (earlier.drugs if earlier else {}) | drugs
-        row = {"created": now, "basis": basis, "data": self._json.dump_json(drugs).decode()}
+        row = {"created": now, "basis": basis, "data": BY_DRUG.dump_json(drugs).decode()}
         with self._database.writing() as connection:
             version = connection.execute(_TABLE.insert().returning(_TABLE.c.id), row).scalar_one()
         return Background(version, now, drugs)
@@ -61,4 +66,4 @@ class Backgrounds:
     def newest(self, basis: str) -> Background | None:
         query = select(_TABLE).where(_TABLE.c.basis == basis).order_by(_TABLE.c.id.desc()).limit(1)
         row = self._database.first(query)
-        return Background(row.id, row.created, self._json.validate_json(row.data)) if row else None
+        return Background(row.id, row.created, BY_DRUG.validate_json(row.data)) if row else None
