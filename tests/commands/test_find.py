@@ -1,3 +1,4 @@
+import json
 import sqlite3
 import zlib
 from contextlib import closing
@@ -155,11 +156,10 @@ def test_a_document_in_another_language_is_counted_as_left_out(tmp_path):
     assert (source["documents"], source["dropped"]) == (1, {"not in English": 1})
 
 
-def test_lack_of_effect_is_a_group_outside_the_ranking(tmp_path):
+def test_lack_of_effect_is_no_finding(tmp_path):
     import_rows(tmp_path, ["It did not work.", "Sadly this one didn't work for me."])
     report = find("--offline")
-    assert not report["findings"]
-    assert [(group["effect_id"], group["documents"]) for group in report["groups"]] == [("lack-of-effect", 2)]
+    assert report["findings"] == report["single_reports"] == report["groups"] == []
 
 
 def test_workers_give_the_same_findings_as_one_process(tmp_path, monkeypatch):
@@ -173,8 +173,10 @@ def test_workers_give_the_same_findings_as_one_process(tmp_path, monkeypatch):
     assert find("--offline", "--all")["findings"] == alone
 
 
-def test_screen_builds_the_background_that_find_compares_with(stocked, tmp_path):
-    assert find("--offline")["background"] is None
+def test_a_first_run_has_ratios_and_a_small_screening_does_not_change_them(stocked, tmp_path):
+    first = by_effect(find("--offline"))["hair loss"]
+    assert [first["disproportion"][cell] for cell in "ab"] == [3, 4]
+    assert first["compared_with"].startswith("public reviews on") and first["compared_with"] in first["why"]
     others = [
         "It gave me nausea.",
         "This drug causes terrible nausea.",
@@ -188,8 +190,7 @@ def test_screen_builds_the_background_that_find_compares_with(stocked, tmp_path)
         "atorvastatin",
         "hair loss",
     )
-    table = by_effect(find("--offline"))["hair loss"]["disproportion"]
-    assert [table[cell] for cell in "abcd"] == [3, 4, 1, 3]
+    assert by_effect(find("--offline"))["hair loss"]["disproportion"] == first["disproportion"]
 
 
 def test_a_class_mates_label_is_noted(stocked, tmp_path):
@@ -222,3 +223,20 @@ def test_lipitor_on_the_real_reviews(data):
     assert {
         status[name] for name in ("muscle pain", "limb pain", "muscle cramp", "memory loss", "fatigue")
     } == {"listed"}
+
+
+def test_only_the_texts_own_condition_or_a_labelled_use_is_taken_for_the_illness(stocked, tmp_path):
+    def review(text, condition):
+        return json.dumps({"text": text, "drug": "Lipitor", "condition": condition})
+
+    rows = [
+        *(review(f"It works well, and I have had it for {n} years.", "Gout") for n in range(2, 9)),
+        review("This drug gave me gout in my left foot.", "High cholesterol"),
+        review("Lipitor caused my gout, which I never had before.", "High cholesterol"),
+        review("This drug gave me terrible seizures, far worse than before.", "Seizures"),
+        review("Lipitor caused more seizures than I ever had.", "Seizures"),
+    ]
+    (tmp_path / "more.jsonl").write_text("\n".join(rows))
+    labelgap("import", "documents", tmp_path / "more.jsonl")
+    found = {finding["effect_id"]: finding["reports"] for finding in find("--offline")["findings"]}
+    assert (found["gout"], found["seizures"]) == (2, 2)

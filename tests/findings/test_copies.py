@@ -49,3 +49,30 @@ def test_copies_join_through_each_other():
         0,
         3,
     ]
+
+
+TOLD = (
+    "I keep bees and drive a forklift at the cannery in Tacoma. Since starting this my ankles swell so badly "
+    "that I cannot get my waders on."
+)
+RETOLD = (
+    "Forgot to say: with ankles like these the waders are hopeless, and the cannery has taken me off the "
+    "forklift. My neighbour is minding the bees for now."
+)
+STRANGER = (
+    "Since starting this my ankles swell, and I had to buy new shoes for my daughter's wedding, and "
+    "my cardiologist wants to try a diuretic."
+)
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [
+        ({"text": RETOLD, "date": DAY}, True),
+        ({"text": RETOLD, "date": DAY + datetime.timedelta(days=30)}, False),
+        ({"text": RETOLD, "date": DAY, "author": "someone else"}, False),
+        ({"text": STRANGER, "date": DAY}, False),
+    ],
+)
+def test_one_story_told_twice_on_a_day_is_one_report(other, expected):
+    assert merged({"text": TOLD, "date": DAY, "author": "someone"}, other) is expected

@@ -1,10 +1,11 @@
 import pytest
 
+from labelgap.core.document import Kind
 from labelgap.core.settings import load_settings
 from labelgap.review.results import ResultRepository
 from labelgap.run.runner import Runner
 from labelgap.run.workspace import Workspace
-from labelgap.store.backgrounds import DrugCounts
+from labelgap.store.backgrounds import EffectCounts
 from tests.forum_servers import Forum
 from tests.product import by_effect, find, import_rows, label_file, labelgap
 
@@ -83,7 +84,9 @@ def test_a_forgotten_site_is_not_crawled_and_its_addresses_go(forum):
 
 def test_the_drugs_counts_leave_the_background(forum):
     backgrounds = Workspace(load_settings()).store.backgrounds
-    backgrounds.extend("basis", dict.fromkeys(["atorvastatin", "sertraline"], DrugCounts(3, {"rash": 1})))
+    backgrounds.extend(
+        "basis", {key: {Kind.POST: EffectCounts(3, {"rash": 1})} for key in ["atorvastatin", "sertraline"]}
+    )
     forget("author", "Birch")
     assert list(backgrounds.newest("basis").drugs) == ["sertraline"]
 

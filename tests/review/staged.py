@@ -30,7 +30,7 @@ from labelgap.review.recording import DecisionRecorder
 from labelgap.review.results import ResultRepository
 from labelgap.run.runner import Runner
 from labelgap.run.workspace import Workspace
-from labelgap.store.backgrounds import Background, DrugCounts
+from labelgap.store.backgrounds import Background, EffectCounts
 from tests.product import label_file
 
 DRUG = "atorvastatin"
@@ -45,7 +45,13 @@ TEXTS = {
     "g": "There is a [whistling in my head|words:head whistle].",
 }
 _MENTION = re.compile(r"\[([^]|]+)\|([^]]+)\]")
-_BACKGROUND = Background(1, 0, {"other": DrugCounts(1_000, {"hair-loss": 10, "acne": 50})})
+_OTHER = {Kind.REVIEW: EffectCounts(20, {"acne": 1})}
+_BACKGROUND = Background(
+    1,
+    0,
+    {f"drug {n}": _OTHER for n in range(49)}
+    | {"other": {Kind.REVIEW: EffectCounts(20, {"hair-loss": 10, "acne": 1})}},
+)
 
 
 class Stage:
@@ -119,7 +125,11 @@ class Stage:
             ],
             models={"reader": model},
             documents=DocumentCounts(
-                found=len(texts), merged=0, independent=len(texts), reporting=len(texts)
+                found=len(texts),
+                merged=0,
+                independent=len(texts),
+                reporting=len(texts),
+                reporting_by_kind={Kind.REVIEW: len(texts)},
             ),
             notes=[],
             findings=[

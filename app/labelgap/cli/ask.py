@@ -94,7 +94,7 @@ def screen(
     output: Output = None,
     as_json: Json = False,
 ) -> None:
-    """Rank findings across many drugs. This builds the background for PRR, ROR and IC."""
+    """Rank findings across many drugs. A broad screening becomes the background for their ratios."""
     from labelgap.cli.answer_text import print_screening
     from labelgap.review import screening
     from labelgap.review.asking.sheets import screening_sheets, spreadsheet

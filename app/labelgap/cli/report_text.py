@@ -113,6 +113,8 @@ def _ranked(report: Report, findings: Sequence[Finding]) -> Iterator[RenderableT
         yield safe_text("\n" + ". ".join(why_empty(report)))
         return
     yield findings_table(findings)
+    if report.background:
+        yield safe_text(f"PRR is against {report.background.comparator}.", "dim")
     if len(report.findings) > len(findings):
         yield safe_text(f"The first {len(findings)} of {len(report.findings)}. --top shows more.", "dim")
 
@@ -133,6 +135,8 @@ def _explanation(finding: Finding) -> Iterator[Text]:
         yield safe_text(f"Nearest on the label: {quoted(finding.label_nearest)}")
     if finding.listed_in_class:
         yield safe_text(f"Listed for others of its class: {', '.join(finding.listed_in_class)}.")
+    if others := [f"{other.effect} ({other.reports})" for other in finding.neighbours]:
+        yield safe_text(f"May be the same signal as {', '.join(others)}.")
     if finding.meddra:
         yield safe_text(f"MedDRA: {finding.meddra.term} ({finding.meddra.code}).")
     if finding.faers_evidence:

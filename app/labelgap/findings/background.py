@@ -106,4 +106,5 @@ def ranked(report: Report, drug: str, comparison: Comparison) -> Report:
         return ranking.scored(finding, report.documents.independent, table)
 
     lists = {name: rank(getattr(report, name)) for name in ("findings", "single_reports", "lone_serious")}
+    lists["single_reports"] = ranking.serious_first(lists["single_reports"])
     return report.model_copy(update={**lists, "background": summary})

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from labelgap.core.label import Verdict
+from labelgap.core.label import Status, Verdict
 from labelgap.core.mention import Effect
 from labelgap.findings import ranking, thresholds
 from labelgap.findings.disproportion import Disproportion, disproportion
@@ -73,11 +73,12 @@ def find_signals(
 
 
 def by_strength(signal: FaersSignal) -> tuple[int, bool, float, str]:
-    """By verdict as findings are, then the doubtful last, then by the lower end of the IC and seriousness."""
+    """Unlisted, related, listed. In each the doubtful come last, and the rest by IC and seriousness."""
     strength = ranking.faers_strength(signal)
     doubtful = bool(signal.near_indication) or not strength
-    bonus = math.log2(thresholds.SERIOUS_FACTOR) * signal.serious
-    return ranking.tier(signal), doubtful, -strength - bonus, signal.effect
+    bonus = math.log2(thresholds.SERIOUS_SIGNAL_FACTOR) * signal.serious
+    related = signal.status is Status.RELATED and not signal.graver
+    return 2 * (signal.status is Status.LISTED) + related, doubtful, -strength - bonus, signal.effect
 
 
 def _signal(event: FaersEvent, verdict: Verdict, near_indication: str | None) -> FaersSignal:

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from math import prod
 from typing import TypeVar
 
 from labelgap.core.document import Reporter
 from labelgap.core.label import Status
 from labelgap.findings import thresholds
 from labelgap.findings.disproportion import Disproportion, disproportion
-from labelgap.findings.report import Counts, Evidence, FaersEvidence, FaersSignal, Finding, Strength
+from labelgap.findings.report import Counts, Evidence, FaersEvidence, Finding, Strength
 
 OTHER_DRUGS_SHOWN = 5
 _STRENGTHS = list(Strength)
@@ -37,9 +38,14 @@ def weight_if_sure(evidence: Evidence) -> float:
     return voice * (1 + detail) / (1 + len(evidence.also_blamed))
 
 
-def by_strength(evidence: Evidence) -> tuple[int, float]:
-    """The order of a finding's passages."""
-    return _STRENGTHS.index(evidence.strength), -weight(evidence)
+def by_strength(evidence: Evidence) -> tuple[bool, int, float]:
+    """The order of a finding's passages: the clear ones first, and among them the strongest kind."""
+    clear = evidence.confidence >= thresholds.CLEAR and not evidence.doubtful
+    return (
+        not clear,
+        _STRENGTHS.index(evidence.strength),
+        -weight(evidence) if clear else -evidence.confidence,
+    )
 
 
 def count(reports: Sequence[Evidence]) -> Counts:
@@ -68,18 +74,23 @@ def count(reports: Sequence[Evidence]) -> Counts:
 
 def scored(finding: Finding, documents: int, against: Disproportion | None) -> Finding:
     """The finding with its score, and the sentence that explains it. Change the ranking here."""
-    score = finding.counts.weight * (
-        1 + thresholds.BONUS_PER_FURTHER_KIND * (len(finding.counts.by_kind) - 1)
+    related = finding.status is Status.RELATED and not finding.graver
+    # Very many reports of something close to a listed effect are that effect, in other words.
+    amount = min(finding.counts.weight, thresholds.RELATED_MOST) if related else finding.counts.weight
+    ic = max(-thresholds.IC_BELOW, min(thresholds.IC_ABOVE, against.ic.value)) if against else 0
+    faers = min(1, faers_strength(finding.faers_evidence) / thresholds.FAERS_IC_REACH)
+    score = prod(
+        [
+            amount**thresholds.REPORTS_POWER,
+            2 ** (ic * thresholds.IC_POWER),
+            1 + thresholds.BONUS_PER_FURTHER_KIND * max(0, len(finding.counts.by_kind) - 1),
+            1 + thresholds.FAERS_BONUS * faers,
+            (1 + len(finding.listed_in_class)) ** thresholds.CLASS_POWER,
+            thresholds.SERIOUS_FACTOR if finding.serious else 1,
+            thresholds.RELATED_FACTOR if related else 1,
+            1 if finding.system else thresholds.OWN_WORDS_FACTOR,
+        ]
     )
-    if against:
-        score *= 2 ** (
-            max(-thresholds.IC_REACH, min(thresholds.IC_REACH, against.ic.value)) / thresholds.IC_REACH
-        )
-    score *= 1 + thresholds.FAERS_BONUS * min(
-        1, faers_strength(finding.faers_evidence) / thresholds.FAERS_IC_REACH
-    )
-    if finding.serious:
-        score *= thresholds.SERIOUS_FACTOR
     why = _why(finding, documents, against)
     return finding.model_copy(update={"score": round(score, 2), "why": why, "disproportion": against})
 
@@ -97,19 +108,22 @@ def signal_strength(table: Disproportion | None) -> float:
     return max(0, table.ic.low) if table and table.a >= thresholds.SIGNAL_REPORTS else 0
 
 
-def tier(finding: Finding | FaersSignal) -> int:
-    """Unlisted findings and graver forms come first, then related ones, then listed ones."""
-    if finding.status is Status.LISTED:
-        return 2
-    return 1 if finding.status is Status.RELATED and not finding.graver else 0
-
-
 def by_score(finding: Finding) -> tuple[int, float, int, str]:
-    return tier(finding), -finding.score, -finding.reports, finding.effect
+    """Listed effects come last."""
+    return _last(finding), -finding.score, -finding.reports, finding.effect
 
 
 def by_reports(finding: Finding) -> tuple[int, float, float, str]:
-    return tier(finding), -finding.reports, -finding.score, finding.effect
+    return _last(finding), -finding.reports, -finding.score, finding.effect
+
+
+def serious_first(findings: Iterable[Finding]) -> list[Finding]:
+    """The order of single reports. With one report each, the score puts the most specific first."""
+    return sorted(findings, key=lambda finding: (not finding.serious, by_score(finding)))
+
+
+def _last(finding: Finding) -> bool:
+    return finding.status is Status.LISTED
 
 
 def _why(finding: Finding, documents: int, against: Disproportion | None) -> str:
@@ -128,14 +142,16 @@ def _why(finding: Finding, documents: int, against: Disproportion | None) -> str
         (counts.with_dechallenge, f"{counts.with_dechallenge} better after stopping"),
         (counts.with_rechallenge, f"{counts.with_rechallenge} back on restarting"),
         (counts.shared_blame, f"{counts.shared_blame} also blaming another drug"),
-        (
-            against,
-            f"said {2**against.ic.value if against else 0:.1f} times as often as expected from other drugs",
-        ),
+        (against, _against(against, finding.compared_with)),
+        (finding.listed_in_class, f"listed for {len(finding.listed_in_class)} more of its class"),
         (faers_strength(finding.faers_evidence), _raised_by(finding.faers_evidence)),
         (finding.serious, "and serious"),
     ]
     return ", ".join(words for applies, words in parts if applies) + "."
+
+
+def _against(table: Disproportion | None, comparator: str) -> str:
+    return f"said {2**table.ic.value:.1f} times as often as expected from {comparator}" if table else ""
 
 
 def _raised_by(faers: FaersEvidence | None) -> str:

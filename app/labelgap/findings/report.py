@@ -197,6 +197,12 @@ class FaersSummary(BaseModel):
     notes: list[str] = Field(default=[], description="Show them beside the signals.")
 
 
+class Neighbour(BaseModel):
+    effect: str
+    effect_id: str
+    reports: int
+
+
 class Finding(BaseModel):
     effect: str
     effect_id: str
@@ -213,6 +219,9 @@ class Finding(BaseModel):
     counts: Counts
     listed_in_class: list[str] = Field(
         default=[], description="Drugs of the same class whose labels list it."
+    )
+    neighbours: list[Neighbour] = Field(
+        default=[], description="Close effects beyond the label, which may be the same signal."
     )
     disproportion: Disproportion | None = None
     compared_with: str = Field(default="other drugs", description="The comparator of `disproportion`.")

@@ -41,10 +41,19 @@ HEARSAY_WEIGHT = 0.4
 ONSET_BONUS = 0.25
 DECHALLENGE_BONUS = 0.5
 RECHALLENGE_BONUS = 1.0
+# A passage with this confidence, and no doubt about its words, is shown before the others.
+CLEAR = 0.85
+
+# These four were fitted on the back-test, and rounded.
+REPORTS_POWER = 0.75
+CLASS_POWER = 0.65
+SERIOUS_FACTOR = 2.5
+OWN_WORDS_FACTOR = 0.5
+
+# A score grows with this power of the shrunken ratio to other drugs, from a quarter to eightfold.
+IC_POWER, IC_BELOW, IC_ABOVE = 0.25, 2.0, 3.0
+RELATED_FACTOR, RELATED_MOST = 0.6, 8.0
 BONUS_PER_FURTHER_KIND = 0.25
-SERIOUS_FACTOR = 1.5
-# Disproportion can at most double a score or halve it, so that the count of reports stays in charge.
-IC_REACH = 2.0
 # A FAERS signal adds up to this share to a score, in full when the lower end of its IC is FAERS_IC_REACH.
 # Its absence takes nothing away, since most effects are never reported to the FDA.
 FAERS_BONUS = 0.5
@@ -54,6 +63,7 @@ FAERS_IC_REACH = 2.0
 
 # A signal has at least this many reports, and an IC whose 95% interval lies above zero.
 SIGNAL_REPORTS = 3
+SERIOUS_SIGNAL_FACTOR = 1.5
 # openFDA mixes the indications of all the drugs in a report, so only one in this share of reports counts.
 OPENFDA_INDICATION_SHARE = 0.05
 # Ratios against fewer imported cases come with a warning. A quarter has about 400,000.

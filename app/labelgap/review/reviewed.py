@@ -8,6 +8,7 @@ from labelgap.core.mention import Effect
 from labelgap.findings import ranking
 from labelgap.findings.disproportion import Disproportion, disproportion
 from labelgap.findings.faers import by_strength
+from labelgap.findings.neighbours import with_recounted_neighbours
 from labelgap.findings.report import Decided, Evidence, FaersSignal, Finding, Overruled, Report
 from labelgap.findings.sorting import Floor, aside_as, finding_of
 from labelgap.findings.tally import Reason
@@ -77,7 +78,7 @@ class Reviewed:
 def apply_decisions(original: RunEvidence, history: Sequence[Decision], describe: DescribeEffect) -> Reviewed:
     decisions = [decision for decision in in_force(history) if decision.subject is not Subject.SIGNAL]
     corrections = apply_corrections(original, decisions)
-    findings = _recounted(original, corrections, describe)
+    findings = with_recounted_neighbours(_recounted(original, corrections, describe))
     on_findings = [d for d in decisions if d.subject in (Subject.FINDING, Subject.VERDICT)]
     for decision in on_findings:
         effect_id = decision.effect_id if decision.effect_id in findings else original.effect_of(decision)
@@ -211,6 +212,7 @@ def _rebuilt_report(original: RunEvidence, findings: dict[str, Finding], correct
     for finding in sorted(findings.values(), key=ranking.by_score):
         for name in ["refuted"] if _is_refuted(finding.decision) else floor.lists_of(finding) or ["few"]:
             lists[name].append(finding)
+    lists["single_reports"] = ranking.serious_first(lists["single_reports"])
     recounted_ids = findings.keys() | corrections.merged_into.keys()
     kept = [
         without_restored(e, corrections)

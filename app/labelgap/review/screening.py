@@ -123,7 +123,7 @@ def screen(
     background = store.backgrounds.extend(
         background_basis(resources, request), {key: counts[key] for key in about}
     )
-    findings = _across(reports, Comparison(background))[:top]
+    findings = _across(reports, Comparison(background, of_drugs=not resources.domain))[:top]
     fill([evidence for finding in findings for evidence in finding.evidence], store.documents)
     unlabelled = sorted(key for key in about if not reports[key].labels)
     return Screening(

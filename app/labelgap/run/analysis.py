@@ -12,6 +12,7 @@ from labelgap.core.progress import Progress
 from labelgap.findings import copies, sorting, thresholds
 from labelgap.findings.claims import RunDocument
 from labelgap.findings.further import add_further
+from labelgap.findings.neighbours import add_neighbours
 from labelgap.findings.report import (
     DocumentCounts,
     DrugSummary,
@@ -24,6 +25,7 @@ from labelgap.findings.report import (
 from labelgap.findings.request import RunRequest
 from labelgap.findings.tally import Tally, tally
 from labelgap.labels.repository import LabelRepository
+from labelgap.labels.verdict.closeness import EffectGraph
 from labelgap.run.indexed_harms import indexed_harms
 from labelgap.run.resources import Resources
 from labelgap.run.second_pass import SettledReviews
@@ -144,7 +146,9 @@ class Analysis:
         floor = sorting.Floor(self._request.min_reports, len(docs))
         result = sorting.sort_out(tallied, verdicts, self._drug.key, floor)
         add_further(result, tallied)
-        self._note_class([*result.findings, *result.single_reports, *result.lone_serious], tallied)
+        shown = [*result.findings, *result.single_reports, *result.lone_serious]
+        self._note_class(shown, tallied)
+        add_neighbours(shown, EffectGraph(self._resources.vocabulary))
         return result
 
     def _note_class(self, found: Sequence[Finding], tallied: Tally) -> None:

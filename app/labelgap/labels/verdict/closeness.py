@@ -91,6 +91,14 @@ class EffectGraph:
                     found.setdefault(id_, closeness)
         return found
 
+    def linked(self, concept_id: str) -> set[str]:
+        """The effects that are one link away, at any site: close ones, parents and children."""
+        links = self._close, self._parents, self._children
+        others = {
+            self._base(other) for own in self._variants[concept_id] for each in links for other in each[own]
+        }
+        return {id_ for id_ in others - {concept_id} if not self._is_vague(id_)}
+
     def opposed(self, first: str, second: str) -> bool:
         return any(
             b in self._opposites[a] for a in (first, self._base(first)) for b in (second, self._base(second))
