@@ -156,8 +156,7 @@ def search_log(content: ExportContent) -> Iterator[tuple[str, str]]:
         parts = (label_name(label), label.set_id and f"set {label.set_id}", label.url)
         yield "Label", ", ".join(filter(None, parts))
     if against := report.background:
-        others = counted(against.other_drugs, "other drug")
-        yield "Compared with", f"{others}, background version {against.version} of {against.date}"
+        yield "Compared with", f"{against.comparator}, as counted on {against.date}"
     yield from (("FAERS", sentence) for sentence in _about_faers(content))
     yield from ((_MODEL_NAMES.get(part, part.capitalize()), name) for part, name in report.models.items())
     yield from (("Note", note) for note in (*limits_of(report), *report.notes))
