@@ -102,6 +102,22 @@ def test_an_effect_from_overdose_is_added_and_says_where_it_was(diff):
     )
 
 
+def test_a_withdrawal_symptom_that_is_now_a_reaction_is_added(diff):
+    stopping = warning(
+        "5.4 Discontinuation Syndrome", "On abrupt discontinuation, tinnitus has been reported."
+    )
+    listed = spl_section("34084-4", "6.2 Postmarketing Experience", "Ear disorders: tinnitus")
+    found = diff(stopping + listed, stopping)
+    assert effects(found) == {"added": ["tinnitus"]}
+    assert found["added"][0]["other_note"] == "only on stopping the drug"
+
+
+def test_a_warning_under_a_new_heading_is_not_removed(diff):
+    text = "Bleeding has been reported."
+    found = diff(warning("5.2 Increased Risk of Bleeding", text), warning("5.2 Abnormal Bleeding", text))
+    assert effects(found) == {}
+
+
 def test_other_drugs_and_the_wrong_order_get_a_note(diff, tmp_path):
     assert "different drugs" in diff(brand="Crestor", substances=("rosuvastatin",))["notes"][0]
     assert "wrong way round" in diff(old=replace(OLD, date="20260101"))["notes"][0]

@@ -2,8 +2,9 @@
 
 import datetime
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 from labelgap.core.label import SAFETY, Label, SectionKind
@@ -64,7 +65,9 @@ def covering_labels(labels: Sequence[Label]) -> list[Label]:
     """Leaves out repackagers' copies. Keeps the first label, one for each route, and those that add words."""
     if len(labels) < 2:
         return list(labels)
-    unseen = dict(enumerate(map(_effect_words, labels)))
+    # Copies share most of their sections, and so the work on them.
+    in_section = cache(_words)
+    unseen = {at: _effect_words(label, in_section) for at, label in enumerate(labels)}
     chosen: list[int] = []
     routes: set[str] = set()
     while unseen and len(chosen) < MOST_LABELS:
@@ -135,7 +138,10 @@ def _covers(covered: Sequence[str], asked: Sequence[str]) -> bool:
     return any(routes_agree(one, other) for one in covered for other in asked)
 
 
-def _effect_words(label: Label) -> set[str]:
-    text = "\n".join(section.text for section in label.sections if section.kind in _EFFECT_KINDS)
-    words = _WORD.findall(" ".join(set(text.lower().split())))
-    return set(words).difference(_WORD.findall(f"{label.maker or ''} {label.title}".lower()))
+def _effect_words(label: Label, in_section: Callable[[str], set[str]]) -> set[str]:
+    texts = (section.text for section in label.sections if section.kind in _EFFECT_KINDS)
+    return set[str]().union(*map(in_section, texts)) - _words(f"{label.maker or ''} {label.title}")
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(" ".join(set(text.lower().split()))))

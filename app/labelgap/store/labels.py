@@ -113,12 +113,16 @@ class Labels:
         return self._json.dump_json(label, exclude=unset | {"id"}).decode()
 
     def _where(self, condition: ColumnElement[bool]) -> list[StoredLabel]:
-        rows = self._database.rows(select(_TABLE).where(condition).order_by(_TABLE.c.id))
-        labels = (replace(self._json.validate_json(row.data), id=row.id) for row in rows)
-        return [
-            StoredLabel(label, row.origin, row.checked, row.id, row.drug)
-            for label, row in zip(labels, rows, strict=True)
-        ]
+        # A drug's labels are mostly copies, so they share their equal sections to save memory.
+        sections: dict[Section, Section] = {}
+        found = []
+        with self._database.reading() as connection:
+            for row in connection.execute(select(_TABLE).where(condition).order_by(_TABLE.c.id)):
+                label = self._json.validate_json(row.data)
+                shared = tuple(sections.setdefault(section, section) for section in label.sections)
+                label = replace(label, sections=shared, id=row.id)
+                found.append(StoredLabel(label, row.origin, row.checked, row.id, row.drug))
+        return found
 
 
 def _is_laid_out_anew(old: Label, new: Label) -> bool:

@@ -7,7 +7,7 @@ from operator import attrgetter
 from rapidfuzz import fuzz
 
 from labelgap.labels.diff.stated import LabelMentions, Mention
-from labelgap.labels.statements.named_as import NOT_COUNTED, NamedAs
+from labelgap.labels.statements.named_as import NamedAs
 from labelgap.labels.statements.reader import LabelStatements
 from labelgap.labels.statements.words import label_grammar
 from labelgap.labels.verdict.closeness import Closeness, EffectGraph
@@ -18,6 +18,8 @@ from labelgap.reading.effects.vocabulary import Vocabulary
 _SAME_SENTENCE = 85
 # The least similarity, by the encoder, for a term that went and one that came to be one effect reworded.
 _REWORDED = 0.8
+# A label that names an effect only so has not spoken of it.
+_NO_MENTION = frozenset({NamedAs.DENIED, NamedAs.ANIMAL, NamedAs.HISTORY, NamedAs.PASSING})
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,9 +48,11 @@ class Comparer:
         old, new = LabelMentions(older, self._vocabulary), LabelMentions(newer, self._vocabulary)
         came, went = list(self._only_in(new, old)), list(self._only_in(old, new))
         treated = older.treated | newer.treated
-        added, minor = self._sifted(came, old, went, treated)
+        added, minor = self._sifted([*came, *self._now_on_treatment(old, new)], old, went, treated)
         removed, _ = self._sifted(went, new, came, treated)
-        return Differences(*map(_in_order, (added, removed, self._moved(old, new), minor)))
+        new_ids = {difference.mention.effect.id for difference in added}
+        moved = [each for each in self._moved(old, new) if each.mention.effect.id not in new_ids]
+        return Differences(*map(_in_order, (added, removed, moved, minor)))
 
     def _only_in(self, one: LabelMentions, other: LabelMentions) -> Iterator[Mention]:
         """The best mention of each harm that `other` names nowhere as one."""
@@ -63,8 +67,20 @@ class Comparer:
             if not words <= other.words and not self._normaliser.is_everyday(mention.effect):
                 yield mention
 
+    def _now_on_treatment(self, old: LabelMentions, new: LabelMentions) -> Iterator[Mention]:
+        """Newly listed reactions that were known only at one site, on stopping the drug or in infants."""
+        for id_ in new.by_effect:
+            before = [mention for mention in self._same(id_, old) if mention.is_harm]
+            if before and not any(mention.is_reaction for mention in before):
+                listed = (m for m in new.harms(id_) if m.is_reaction and m.is_in_table_or_list)
+                if (best := _best(listed)) and not any(_same_sentence(best, each) for each in before):
+                    yield best
+
     def _is_worded_in(self, mention: Mention, other: LabelMentions) -> bool:
         """Whether the other label has these very words as a harm, though not read as this effect."""
+        written = self._vocabulary.matcher.get(mention.statement.words)
+        if written and written.id != mention.effect.id and other.harms(written.id):
+            return True
         found = other.statements.with_words(mention.statement.words)
         return found is not None and found.named_as is NamedAs.REACTION
 
@@ -77,7 +93,7 @@ class Comparer:
         twins = self._twins(mentions, replaced)
         for mention in _one_per_item(mentions):
             id_ = mention.effect.id
-            named = _best(m for m in self._same(id_, other) if m.statement.named_as not in NOT_COUNTED)
+            named = _best(m for m in self._same(id_, other) if m.statement.named_as not in _NO_MENTION)
             # Running text sums up what the other label has in detail, or uses a symptom to describe a harm.
             alike = named if named and named.strength else self._narrower(id_, other)
             cover = twins.get(id_) or (None if mention.is_prominent else alike)
@@ -145,8 +161,7 @@ def _same_sentence(first: Mention, second: Mention) -> bool:
 
 def _is_stressed(mention: Mention) -> bool:
     """A warning's text names many symptoms. It warns only of what it is headed by, and of what is serious."""
-    is_reaction = mention.is_stated and mention.statement.named_as is NamedAs.REACTION
-    return is_reaction and (mention.is_prominent or mention.effect.serious)
+    return mention.is_stated and mention.is_reaction and (mention.is_prominent or mention.effect.serious)
 
 
 def _names_illness(mention: Mention, treated: set[str]) -> bool:

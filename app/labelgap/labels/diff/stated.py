@@ -17,8 +17,8 @@ from labelgap.labels.statements.words import Chunk, WordSet, label_grammar
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.reading.text.phrases import PhraseMatcher, Tokens, cue_matcher
 
-# What the drug may do to someone: on treatment, on stopping it, or to an exposed infant.
-HARMS = frozenset({NamedAs.REACTION, NamedAs.WITHDRAWAL, NamedAs.NEWBORN})
+# What the drug may do to someone: on treatment, at one site, on stopping it, or to an exposed infant.
+HARMS = frozenset({NamedAs.REACTION, NamedAs.LOCAL, NamedAs.WITHDRAWAL, NamedAs.NEWBORN})
 # Any other section has the strength 0.
 _STRENGTH = {
     SectionKind.BOXED_WARNING: 3,
@@ -26,6 +26,8 @@ _STRENGTH = {
     SectionKind.DRUG_FACTS: 2,
     SectionKind.ADVERSE_REACTIONS: 1,
 }
+# "…disorder experienced seizures", and the first word of "erythematous or follicular rash".
+_FRAGMENT = re.compile(r".+ (?:experienced|developed|reported|had|were|was) .+|\w+ous")
 _SALTS = frozenset({"calcium", "magnesium", "potassium", "sodium"})
 _OWN_WORDS = "words:"
 _LONGEST_ITEM_WORDS = 5
@@ -51,6 +53,10 @@ class Mention:
         return self.statement.named_as in HARMS
 
     @property
+    def is_reaction(self) -> bool:
+        return self.statement.named_as is NamedAs.REACTION
+
+    @property
     def strength(self) -> int:
         return _STRENGTH.get(self.sentence.section, 0)
 
@@ -71,7 +77,7 @@ class Mention:
     @property
     def is_stated(self) -> bool:
         """Whether the label says here that the drug does this. A leaflet only retells the other sections."""
-        if not self.is_harm or self.sentence.section is SectionKind.PATIENT_TEXT:
+        if not self.is_harm or self.sentence.section is SectionKind.PATIENT_TEXT or self._is_fragment:
             return False
         if self.is_prominent or self.sentence.section is SectionKind.DRUG_FACTS:
             return True
@@ -95,6 +101,11 @@ class Mention:
         return _is_row(text) or _BODY_SYSTEM.match(text, 0, self.span.start) is not None
 
     @property
+    def _is_fragment(self) -> bool:
+        """True for words on both sides of a verb, and for an adjective of a later noun."""
+        return _FRAGMENT.fullmatch(self.statement.words) is not None
+
+    @property
     def _is_in_brackets(self) -> bool:
         """There, running text gives examples of risk factors, a trial's criteria and the like."""
         before = self.sentence.text[: self.span.start]
@@ -103,9 +114,15 @@ class Mention:
     @property
     def weight(self) -> tuple[bool, bool, bool, int, bool, bool]:
         """Higher is the better place to quote."""
-        is_reaction = self.statement.named_as is NamedAs.REACTION
         in_full = HIGHLIGHTS not in self.sentence.section_title
-        return self.is_stated, is_reaction, self.is_harm, self.strength, in_full, not self.sentence.is_title
+        return (
+            self.is_stated,
+            self.is_reaction,
+            self.is_harm,
+            self.strength,
+            in_full,
+            not self.sentence.is_title,
+        )
 
 
 class LabelMentions:
