@@ -241,3 +241,12 @@ def test_a_finding_in_words_that_cannot_be_asked_about_is_written_up_too(tmp_pat
     assert "2 cases" in page_text(api.export("Lipitor", effect="zzqux", offline=True).content)
     with pytest.raises(api.BadInput, match="cannot be read as an effect"):
         api.export("Lipitor", effect="qqzux", offline=True)
+
+
+def test_a_long_line_listing_is_cut_and_says_so(tmp_path):
+    Stage(tmp_path).run({f"r{n}": "It gave me [zzqux|words:zzqux] at night." for n in range(14)})
+    short, whole = (api.export("Lipitor", effect="zzqux", offline=True, all=every) for every in (False, True))
+    assert [page_text(made.content).count("It gave me") for made in (short, whole)] == [12, 14]
+    assert "14 cases from patients or caregivers, unverified. The 12 that tell most" in page_text(
+        short.content
+    )

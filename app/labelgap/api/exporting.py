@@ -38,7 +38,9 @@ class Exporter:
     ) -> Export:
         """Takes the options of `labelgap export`."""
         if effect is not None:
-            return self.of_effect(drug, effect, suffix, case, run=run, offline=offline, progress=progress)
+            return self.of_effect(
+                drug, effect, suffix, case, whole=listed, run=run, offline=offline, progress=progress
+            )
         named = self.client.workspace.resources().catalog.resolve(drug)
         reviewed = self.client.results.latest(named.key, run, named.product)
         if reviewed is None:
@@ -57,6 +59,7 @@ class Exporter:
         suffix: Format,
         case: int | str | None,
         *,
+        whole: bool,
         run: str | None,
         offline: bool,
         progress: Progress = silent,
@@ -70,7 +73,7 @@ class Exporter:
             raise BadInput("The effect is empty. Name one, such as hair loss.")
         subject = subject_of(*self._answer(drug, effect, offline, progress), self.client.results, self.user)
         if case is None:
-            return effect_file(subject, suffix, self.address)
+            return effect_file(subject, suffix, whole=whole, address=self.address)
         return case_file(subject, case, suffix, self.address)
 
     def _answer(self, drug: str, effect: str, offline: bool, progress: Progress) -> tuple[Drug, Answer]:

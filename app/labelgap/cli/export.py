@@ -28,7 +28,10 @@ def export(
     case: Annotated[
         str | None, typer.Option(help="Draft a report of this case: its number in the write-up, or its PMID.")
     ] = None,
-    listed: Annotated[bool, typer.Option("--all", help="Add the effects that the label lists.")] = False,
+    listed: Annotated[
+        bool,
+        typer.Option("--all", help="Add the effects that the label lists. With --effect, list every case."),
+    ] = False,
     unreviewed: Annotated[
         bool, typer.Option("--unreviewed", help="In the dossier, also write up what nobody has decided on.")
     ] = False,

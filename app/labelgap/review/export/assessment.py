@@ -9,7 +9,7 @@ from labelgap.findings.ranking import faers_strength
 from labelgap.review.asking.wording import why_no_faers, why_no_reports
 from labelgap.review.export import sections
 from labelgap.review.export.cases import printed
-from labelgap.review.export.cases.listing import Case
+from labelgap.review.export.cases.listing import Case, Source
 from labelgap.review.export.citations import References
 from labelgap.review.export.printing.blocks import (
     Action,
@@ -25,7 +25,7 @@ from labelgap.review.export.printing.blocks import (
 )
 from labelgap.review.export.subject import Subject
 from labelgap.review.faers_wording import faers_sentence, what_was_counted
-from labelgap.review.wording import counted, day, sentence, without_commands
+from labelgap.review.wording import counted, day, limits_of, sentence, without_commands
 
 # So many rows keep it to three pages. A published case also takes a reference, so fewer of those fit.
 CASES_SHOWN, PUBLISHED_SHOWN, STUDIES_SHOWN, QUOTES_SHOWN = 12, 8, 4, 3
@@ -37,16 +37,17 @@ _IN_CLASS = {
 }
 
 
-def assessment(subject: Subject, case_action: Callable[[Case], Action | None]) -> Printable:
-    """`case_action` gives the link that stands beside a case on screen."""
+def assessment(subject: Subject, case_action: Callable[[Case], Action | None], *, whole: bool) -> Printable:
+    """`case_action` gives the link beside a case on screen. With `whole`, no case or study is left out."""
     references = References()
+    cases, studies = (len(subject.cases), len(subject.studies)) if whole else room_for(subject)
     blocks = [
         sections.prepared(subject.exported, subject.exported_by),
         *sections.cautions(subject.out_of_date, list(limits(subject))),
         *_question(subject),
         *_label(subject),
-        *_cases(subject, references, case_action),
-        *_studies(subject, references),
+        *_cases(subject, cases, references, case_action),
+        *_studies(subject.studies, studies, references),
         *_faers(subject),
         *_class(subject),
         Heading("Search log"),
@@ -54,6 +55,13 @@ def assessment(subject: Subject, case_action: Callable[[Case], Action | None]) -
         *references.blocks(),
     ]
     return Printable("Signal assessment", title(subject), subject.exported_by, blocks)
+
+
+def room_for(subject: Subject) -> tuple[int, int]:
+    """How many of its cases, and how many of its studies, are listed."""
+    published = sum(case.source.document.kind is Kind.PAPER for case in subject.cases)
+    cases = max(PUBLISHED_SHOWN, CASES_SHOWN - published // 2)
+    return min(cases, len(subject.cases)), min(STUDIES_SHOWN, len(subject.studies))
 
 
 def title(subject: Subject) -> str:
@@ -66,8 +74,11 @@ def limits(subject: Subject) -> Iterator[str]:
     if answer.incomplete:
         yield "The search is incomplete, so there may be more."
         yield from map(without_commands, answer.incomplete)
-    elif not answer.literature and (general is None or general.request.offline or general.incomplete):
+    if not answer.literature and (general is None or general.request.offline):
         yield "No literature search was made. Only stored documents were read."
+    elif not answer.literature and general:
+        yield "The search was for any harm from the drug, not for this effect."
+        yield from limits_of(general)
     if answer.literature and any(source.cut for source in answer.literature.sources):
         yield "The search was cut at its limit, so there may be more papers."
 
@@ -100,7 +111,7 @@ def _label(subject: Subject) -> Iterator[Block]:
 
 
 def _cases(
-    subject: Subject, references: References, action: Callable[[Case], Action | None]
+    subject: Subject, room: int, references: References, action: Callable[[Case], Action | None]
 ) -> Iterator[Block]:
     answer, cases = subject.answer, subject.cases
     yield Heading("Cases")
@@ -108,19 +119,17 @@ def _cases(
         yield Paragraph("No report tells of a single patient." if answer.reports else why_no_reports(answer))
         return
     includes = f" Counted with it: {', '.join(answer.includes)}." if answer.includes else ""
-    published = sum(case.source.document.kind is Kind.PAPER for case in cases)
-    room = max(PUBLISHED_SHOWN, CASES_SHOWN - published // 2)
     shown = f" The {room} that tell most are listed." if cases[room:] else ""
     yield Paragraph(printed.summary(cases) + includes + shown)
     yield from printed.listing(cases[:room], references, action)
 
 
-def _studies(subject: Subject, references: References) -> Iterator[Block]:
-    if not (studies := subject.studies):
+def _studies(studies: list[Source], room: int, references: References) -> Iterator[Block]:
+    if not studies:
         return
     yield Heading("Studies and other reports")
-    if studies[STUDIES_SHOWN:]:
-        yield Paragraph(f"The strongest {STUDIES_SHOWN} of {len(studies):,}.")
+    if studies[room:]:
+        yield Paragraph(f"The strongest {room} of {len(studies):,}.")
     rows = [
         Row(
             [
@@ -128,7 +137,7 @@ def _studies(subject: Subject, references: References) -> Iterator[Block]:
                 sections.passage(each.evidence, sections.PASSAGE_CHARACTERS),
             ]
         )
-        for each in studies[:STUDIES_SHOWN]
+        for each in studies[:room]
     ]
     yield Table({"Source": 22, "What it says": 78}, rows)
 

@@ -81,7 +81,7 @@ def drug_file(content: ExportContent, suffix: Format, *, unreviewed: bool, addre
     return Export(name, MEDIA_TYPES[suffix], data, summary, [*content.out_of_date, *limits])
 
 
-def effect_file(subject: Subject, suffix: Format, address: Address | None) -> Export:
+def effect_file(subject: Subject, suffix: Format, *, whole: bool, address: Address | None) -> Export:
     drug, effect = subject.drug, subject.answer.effect
     pair, limits = f"{effect} with {drug.name}", list(assessment.limits(subject))
     held = f"{counted(len(subject.cases), 'case')} and {counted(len(subject.studies), 'other report')}"
@@ -100,18 +100,7 @@ def effect_file(subject: Subject, suffix: Format, address: Address | None) -> Ex
         data = csv_of(table) if suffix == "csv" else workbook_of(f"labelgap: {pair}", [table])
         held = counted(len(subject.cases), "case")
     else:
-
-        def case_action(case: Case) -> Action | None:
-            return (
-                Action("Draft a report", address("html", case=case.source.document.key)) if address else None
-            )
-
-        offered: dict[Format, str] = {"docx": "Download for Word"}
-        offered |= {"xlsx": "All cases for Excel"} if subject.cases else {}
-        offered |= {"ris": "Papers as RIS"} if papers else {}
-        data = _printed(
-            replace(assessment.assessment(subject, case_action), actions=_actions(address, offered)), suffix
-        )
+        data = _printed(_assessment(subject, address, whole=whole, has_papers=bool(papers)), suffix)
     name = _name([drug.name, effect], subject.exported, suffix)
     return Export(
         name,
@@ -138,6 +127,23 @@ def case_file(subject: Subject, wanted: int | str, suffix: Format, address: Addr
     summary = f"A draft of {number} ({source_of(document, case.source.evidence.reporter)})"
     name = _name([subject.drug.name, answer.effect, number], subject.exported, suffix)
     return Export(name, MEDIA_TYPES[suffix], data, summary, to_fill_in=list(map(str, draft.gaps)))
+
+
+def _assessment(subject: Subject, address: Address | None, *, whole: bool, has_papers: bool) -> Printable:
+    """With an `address`, it links to its other formats and to each case."""
+    if address is None:
+        return assessment.assessment(subject, lambda _case: None, whole=whole)
+    offered: dict[Format, str] = {"docx": "Download for Word"}
+    offered |= {"xlsx": "Cases for Excel"} if subject.cases else {}
+    offered |= {"ris": "Papers as RIS"} if has_papers else {}
+    actions = _actions(address, offered)
+    if not whole and assessment.room_for(subject) != (len(subject.cases), len(subject.studies)):
+        actions.append(Action("List every report", address("html", all="true")))
+
+    def draft(case: Case) -> Action:
+        return Action("Draft a report", address("html", case=case.source.document.key))
+
+    return replace(assessment.assessment(subject, draft, whole=whole), actions=actions)
 
 
 def _printed(document: Printable, suffix: Format) -> bytes:

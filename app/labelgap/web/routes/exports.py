@@ -37,7 +37,9 @@ class _Wanted:
     case: Annotated[
         str | None, Query(description="A case of the effect: its number, its PMID or its document's key.")
     ] = None
-    listed: Annotated[bool, Query(alias="all", description="Add the effects that the label lists.")] = False
+    listed: Annotated[
+        bool, Query(alias="all", description="Add listed effects or, with `effect`, every case.")
+    ] = False
     unreviewed: Annotated[bool, Query(description="In the dossier, also write up what is undecided.")] = False
     run: Annotated[str | None, Query(description="A run's id. By default, the last whole search.")] = None
 
@@ -48,7 +50,7 @@ class _Wanted:
         try:
             if self.effect is not None:
                 return exporter.of_effect(
-                    self.name, self.effect, suffix, self.case, run=self.run, offline=True
+                    self.name, self.effect, suffix, self.case, whole=self.listed, run=self.run, offline=True
                 )
             reviewed = latest(self.name, self.client.results, self.run)
             return exporter.of_run(reviewed, suffix, listed=self.listed, unreviewed=self.unreviewed)

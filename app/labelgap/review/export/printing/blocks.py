@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
+from urllib.parse import quote
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,7 +16,10 @@ class Span:
 
     @property
     def web_link(self) -> str | None:
-        return self.link if self.link and self.link.lower().startswith(("http://", "https://")) else None
+        """Escaped, since Word refuses a whole file for one address that has a space."""
+        if self.link and self.link.lower().startswith(("http://", "https://")):
+            return quote(self.link, safe="%/:?#[]@!$&'()*+,;=", errors="replace")
+        return None
 
 
 Text = str | Span | Sequence[str | Span]

@@ -82,9 +82,8 @@ def _write(paragraph: WordParagraph, text: Text, style: str) -> None:
         if span.style == "marked":
             run._r.get_or_add_rPr().append(_element("shd", val="clear", fill="FFE9A6"))
         if span.web_link:
-            address = CONTROLS.sub("", span.web_link)
             link = _element("hyperlink")
-            link.set(qn("r:id"), paragraph.part.relate_to(address, RELATIONSHIP_TYPE.HYPERLINK, True))
+            link.set(qn("r:id"), paragraph.part.relate_to(span.web_link, RELATIONSHIP_TYPE.HYPERLINK, True))
             paragraph._p.append(link)
             link.append(run._r)
 
