@@ -40,6 +40,8 @@ def test_from_a_search_to_a_decision_to_an_export_by_keyboard_alone(page):
     page.keyboard.type("ficti")
     page.get_by_role("option", name="Fictivex").wait_for()
     page.keyboard.press("ArrowDown")
+    # Choosing a name does not search yet, since a side effect or another drug may follow.
+    page.keyboard.press("Enter")
     page.keyboard.press("Enter")
     page.wait_for_url("**/drugs/Fictivex")
     press_to_leave(page, "Enter")
@@ -67,6 +69,7 @@ def test_a_first_finding_is_judged_three_clicks_from_the_search_box(page):
     page.goto("/")
     page.keyboard.type("ficti")
     page.get_by_role("option", name="Fictivex").click()
+    page.keyboard.press("Enter")
     page.get_by_role("link", name="Review").click()
     page.wait_for_load_state()
     place = page.get_by_role("button", name="Confirmed").bounding_box()

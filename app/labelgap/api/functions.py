@@ -110,7 +110,8 @@ def ask(
     entries = [*_listed(drugs), *(entries_of_file(Path(file)) if file else ())]
     question = checked_question(drugs=entries, effect=effect, offline=offline, pages=pages)
     passages = None if evidence is None else checked_view(evidence=evidence).evidence
-    return _asker(load_settings()).ask(question, progress, refresh=refresh).with_passages(passages)
+    answer = _asker(load_settings()).ask(question, progress, refresh=refresh)
+    return answer.with_passages(passages).model_copy(deep=True)
 
 
 def screen(

@@ -66,7 +66,7 @@ def ask(
     with progress_display() as progress:
         answer = Asker(open_client().results).ask(question, progress, refresh=refresh)
     if as_json:
-        print_json((answer if evidence is None else answer.with_passages(evidence)).model_dump(mode="json"))
+        print_json(answer.with_passages(evidence).model_dump(mode="json"))
     else:
         from labelgap.cli.answer_text import print_answer
 

@@ -34,7 +34,10 @@ class Segment(BaseModel):
     mark: Highlight | None = None
 
 
-def segments(excerpt: Excerpt, drug: str, finder: DrugFinder, run: RunEvidence) -> list[Segment]:
+def segments(
+    excerpt: Excerpt, drug: str, finder: DrugFinder, run: RunEvidence | None = None
+) -> list[Segment]:
+    """Without its `run`, only a piece of evidence has its effect marked."""
     text = excerpt.passage
     marks: list[Highlight | None] = [None] * len(text)
     named: list[_Marked] = [(name.start, name.end, "drug") for name in finder.find(text) if name.drug == drug]
@@ -45,11 +48,12 @@ def segments(excerpt: Excerpt, drug: str, finder: DrugFinder, run: RunEvidence) 
     return [Segment(text="".join(letter for letter, _ in run), mark=mark) for mark, run in runs]
 
 
-def _effects(excerpt: Excerpt, run: RunEvidence) -> list[_Marked]:
+def _effects(excerpt: Excerpt, run: RunEvidence | None) -> list[_Marked]:
     """The spans to highlight as effects: a piece of evidence's own, or else all counted in the passage."""
     if isinstance(excerpt, Evidence):
         return [(excerpt.start, excerpt.end, "effect")]
-    spans = ((start - excerpt.offset, end - excerpt.offset) for start, end in run.spans_in(excerpt.document))
+    counted = run.spans_in(excerpt.document) if run else []
+    spans = ((start - excerpt.offset, end - excerpt.offset) for start, end in counted)
     return [(start, end, "effect") for start, end in spans if start >= 0 and end <= excerpt.length]
 
 

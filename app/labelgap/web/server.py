@@ -13,13 +13,16 @@ from fastapi.staticfiles import StaticFiles
 from labelgap.api.client import Client
 from labelgap.core.errors import BadInput, StoreError
 from labelgap.core.log import log_as_json
+from labelgap.review.asking.asker import Asker
 from labelgap.review.watch.schedule import WatchChecker
 from labelgap.run.workspace import Workspace
 from labelgap.sources.search.table import SOURCES
 from labelgap.web import access, monitoring, openapi, problems
 from labelgap.web.guard import SafeHeaders
+from labelgap.web.jobs import Jobs
 from labelgap.web.routes import (
     api_page,
+    asking,
     decisions,
     drugs,
     exports,
@@ -31,6 +34,7 @@ from labelgap.web.routes import (
     passages,
     reading,
     runs,
+    screenings,
     search,
     sign_in,
     uploads,
@@ -44,6 +48,8 @@ ROUTERS = (
     reading.router,
     monitoring.router,
     search.router,
+    asking.router,
+    screenings.router,
     drugs.router,
     passages.router,
     findings.router,
@@ -67,6 +73,7 @@ def create_app(workspace: Workspace, host: str = "127.0.0.1") -> FastAPI:
     app.state.queue, app.state.bodies = RunQueue(client.results.runner), Bodies(client)
     app.state.checker = WatchChecker(client.results.runner)
     app.state.count_unseen = partial(_count_unseen, workspace)
+    app.state.questions, app.state.screenings = asking.Questions(Asker(client.results)), Jobs[bool]()
     # A line above every page, for the demonstration.
     app.state.banner = None
     for router in ROUTERS:

@@ -69,6 +69,7 @@ class DrugAnswer(Finding):
     score: float = Field(default=0, description="How much points to this drug. It is no probability.")
     grounds: list[str] = Field(default=[], description="What speaks for the drug, and what against.")
     labels: list[LabelSummary] = Field(default=[], description="Those that were read.")
+    treats: bool = Field(default=False, description="The label names the effect as what the drug treats.")
     label_mentions: list[LabelMention] = Field(default=[], description="The best quote from each place.")
     documents: int = Field(default=0, description="The independent documents about the drug that were read.")
     set_aside: list[SetAside] = Field(default=[], description="Mentions that are not counted, by reason.")
@@ -76,6 +77,7 @@ class DrugAnswer(Finding):
     literature: Literature | None = Field(default=None, description="Null if it was not searched.")
     faers_summary: FaersSummary | None = Field(default=None, description="Null if FAERS was not consulted.")
     faers_others: dict[str, FaersEvidence] = Field(default={}, description="By narrower or further effect.")
+    drug_class: str | None = Field(default=None, description="Its first class, in the plural.")
     class_labels: list[ClassLabel] | None = Field(default=None, description="Null if several were asked.")
     notes: list[str] = Field(default=[], description="What limits this answer. Show them beside it.")
     incomplete: list[str] = Field(default=[], description="What was asked of a service and did not come.")
@@ -109,10 +111,10 @@ class Answer(BaseModel):
         return html_table(self.rows(), [*left_out, *failed, *self.notes])
 
     def with_passages(self, most: int | None) -> "Answer":
-        """A copy that shares nothing with this one, with at most so many passages in each list."""
-        copy = self.model_copy(deep=True)
-        for each in copy.drugs:
-            holders: list[Finding | SetAside] = [each, *each.set_aside]
-            for holder in holders:
-                holder.evidence = holder.evidence[:most]
-        return copy
+        """The answer with at most so many passages in each list."""
+        drugs = [each.model_copy(update={"evidence": each.evidence[:most]}) for each in self.drugs]
+        for each in drugs:
+            each.set_aside = [
+                own.model_copy(update={"evidence": own.evidence[:most]}) for own in each.set_aside
+            ]
+        return self.model_copy(update={"drugs": drugs})

@@ -55,7 +55,7 @@ class Asker:
         self._lock = threading.Lock()
 
     def ask(self, question: Question, progress: Progress = silent, *, refresh: bool = False) -> Answer:
-        """The answer is shared between callers: change only a copy, such as `with_passages` gives.
+        """The answer is shared between callers: change only a deep copy.
 
         A service that fails is named in the answer. With `refresh`, the services are asked again.
         """

@@ -1,6 +1,7 @@
 """Put together all that is known of one drug and one effect."""
 
 import datetime
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -8,6 +9,7 @@ from functools import partial
 from labelgap.core.drug import Drug
 from labelgap.core.label import Status, Verdict
 from labelgap.core.mention import Effect
+from labelgap.drugs.classes import plural
 from labelgap.findings import ranking, thresholds
 from labelgap.findings.faers import DrugFaers, add_to_findings
 from labelgap.findings.report import Evidence, SetAside
@@ -69,11 +71,15 @@ class DrugAnswerer:
             **dict(finding_of(effect, verdict, evidence)),
             drug=drug.name,
             ingredients=list(drug.ingredients),
+            drug_class=next(map(plural, drug.classes), None),
             labels=reviewed.report.labels,
             label_mentions=label_mentions(topic, verdict, consulted, self._judge, self._resources.vocabulary),
             documents=reviewed.report.documents.independent,
             set_aside=_set_aside(reviewed.report.set_aside, ids, evidence),
-            nearby={name: len(by_effect[id_]) for id_, name in nearby.items() if by_effect.get(id_)},
+            nearby=dict(
+                Counter(name for id_, name in nearby.items() for _ in by_effect.get(id_, ())).most_common()
+            ),
+            treats=verdict.indication,
             literature=self._literature(lookup, evidence) if lookup else None,
         )
         answer.includes = [effect.name for effect in topic.narrower if by_effect.get(effect.id)]

@@ -98,6 +98,17 @@ def read_list(entries: Iterable[str], resources: Resources) -> DrugList:
     )
 
 
+def names_several(text: str, resources: Resources) -> bool:
+    """Whether it is a list or a class, and not one drug's name, known or not."""
+    if resources.catalog.knows(text) and not re.search("[,;\n]", text):
+        return False
+    try:
+        listed = read_list([text], resources)
+    except BadInput:
+        return False
+    return len(listed.drugs) + len(listed.unrecognised) > 1
+
+
 def entries_of_file(path: Path) -> list[str]:
     """The drug column of a table, or else the lines of a text file."""
     from labelgap.sources.files import BadRow, table_rows

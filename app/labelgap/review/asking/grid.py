@@ -98,6 +98,7 @@ class GridMaker:
 
     def whole(self, title: str, columns: Sequence[Column]) -> Grid:
         """A row for each effect that half of the labels list or that is often reported, the gaps first."""
+        columns = sorted(columns, key=lambda column: not column.consulted.labels)
         grid = self.of(title, columns, self._telling_effects(columns))
         grid.rows.sort(key=_by_interest)
         return grid

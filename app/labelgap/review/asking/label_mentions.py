@@ -32,7 +32,7 @@ def label_mentions(
         quote = mention.quote
         # A heading alone says less than the sentence under it.
         is_heading = quote.text in quote.section
-        return mention.narrower, quote != verdict.match, quote.incidence is None, is_heading
+        return mention.narrower, quote.incidence is None, quote != verdict.match, is_heading
 
     best: dict[Place, LabelMention] = {}
     for mention in sorted(_reactions(topic, consulted, judge, vocabulary), key=preference):

@@ -20,6 +20,8 @@ from labelgap.sources.search.searching import DrugQuery, SourceResult, search
 from labelgap.sources.search.table import PUBMED, SOURCES, available_sources
 
 STEP = "asking the online services"
+# Only PubMed takes a search that is too long for an address.
+TERMS_IN_AN_ADDRESS = 10
 
 
 def look_up(
@@ -70,10 +72,11 @@ class _DrugSearch:
 
     async def _papers(self, network: HttpClient, topic: Topic) -> None:
         drug, known = self._wanted.drug, Known(self._found.met.settled)
-        query = DrugQuery(drug.name, drug.ingredients, drug.brands, topic.search_terms)
         searches = []
         for source in available_sources(self._workspace.settings):
             if not SOURCES[source].offer:
+                terms = topic.search_terms if source == PUBMED else topic.search_terms[:TERMS_IN_AN_ADDRESS]
+                query = DrugQuery(drug.name, drug.ingredients, drug.brands, terms)
                 asking = search(network, source, query, self._wanted.pages, lambda *_: None, None, known)
                 searches.append(asyncio.create_task(asking))
                 if source == PUBMED:

@@ -22,7 +22,7 @@ PLACES = {
     Place.ELSEWHERE: 1.0,
 }
 NARROWER_SHARE = 0.75
-RELATED = 0.75
+RELATED = 0.5
 NO_MORE_THAN_PLACEBO = -1.0
 # The most that each kind of evidence can add.
 OVER_PLACEBO, WITHOUT_PLACEBO, FAERS, PAPERS, PATIENTS = 3.0, 1.5, 2.0, 2.0, 3.0
@@ -77,6 +77,8 @@ def _label(answer: DrugAnswer) -> Iterator[_Ground]:
             yield _Ground(_worth(mention) * (mention is best), _PLACE_WORDS[mention.place] + named)
     elif answer.status is Status.LISTED:
         yield _Ground(PLACES[Place.POSTMARKETING], "listed on the label")
+    elif answer.treats:
+        yield _Ground(0, "the label names it as what the drug treats")
     else:
         yield _Ground(
             RELATED * bool(answer.label_match or answer.overruled), "the label names only something related"
@@ -127,7 +129,7 @@ def _reports(answer: DrugAnswer) -> Iterator[_Ground]:
     read = counted(answer.documents, "document")
     if others := answer.reports - sum(papers.values()):
         percent = 100 * (others - 1) / (answer.documents + PRIOR_DOCUMENTS)
-        words = f"{counted(others, 'report')} from patients or the web, in {read}"
+        words = f"{counted(others, 'patient or web report')} in {read}"
         yield _Ground(min(PATIENTS, 0.75 * math.log2(1 + percent)), words)
     elif not papers:
         yield _Ground(

@@ -1,7 +1,9 @@
 """Work out what the words of a question mean: the effect, those near it, and what to search for."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -16,10 +18,19 @@ from labelgap.run.resources import Resources
 from labelgap.sources.cleaning.text import clean, without_tags
 from labelgap_dictionaries.folding import phrase_key
 
-# Europe PMC takes a search only in its address, which has room for about this many beside a drug's names.
-SEARCH_TERMS = 10
+SEARCH_TERMS = 40
+# The dictionary spells as Americans do, and an index finds a phrase only as it is spelled.
+_SPELLINGS = {
+    "hem": "haem",
+    "edema": "oedema",
+    "emia": "aemia",
+    "rrhea": "rrhoea",
+    "pnea": "pnoea",
+    "tumor": "tumour",
+}
+_BRITISH = re.compile(r"\bhem(?=[ao])|(?<!o)edema|(?<!a)emia|rrhea|pnea|tumor")
 _LONGEST_TERM_WORDS = 4
-_LEADING_WORDINGS = 3
+_LEADING_WORDINGS, _FURTHER_WORDINGS = 3, 10
 _SUGGESTIONS = 5
 _LEAST_ALIKE, _LEAST_SPELLED_ALIKE = 0.45, 0.7
 
@@ -86,20 +97,31 @@ def around(
 def _search_terms(
     words: str, effects: list[Effect], narrower: list[Effect], vocabulary: Vocabulary
 ) -> tuple[str, ...]:
-    """The names and first wordings, the words as typed, and then the wordings with the longest words.
+    """The most useful first: the names, the first wordings and the words as typed.
 
-    Papers use the technical wordings, and those are the long ones.
+    Then the narrower effects take turns with those other wordings that bring a new word. Papers use the
+    technical ones, which are the long ones.
     """
     wordings = [vocabulary.concepts[effect.id].wordings for effect in effects if effect.known]
-    leading = [each for own in wordings for each in own[:_LEADING_WORDINGS]]
-    rest = [*(each for own in wordings for each in own), *(effect.name for effect in narrower)]
-    rest.sort(key=lambda each: (len(each.split()) > 2, -max(map(len, each.split()))))
-    terms = [effect.name for effect in dict.fromkeys(effects)]
-    for each in (*leading, words, *rest):
+    leading = [
+        *(e.name for e in effects),
+        *(each for own in wordings for each in own[:_LEADING_WORDINGS]),
+        words,
+    ]
+    met, others = set(phrase_key(" ".join(leading)).split()), []
+    for each in sorted(
+        chain(*wordings), key=lambda each: (len(each.split()) > 2, -max(map(len, each.split())))
+    ):
+        if not met.issuperset(new := phrase_key(each).split()):
+            met.update(new)
+            others.append(each)
+    kinds = [effect.name for effect in sorted(narrower, key=lambda effect: not effect.serious)]
+    terms: list[str] = []
+    for each in filter(None, chain(leading, *zip_longest(kinds, others[:_FURTHER_WORDINGS]))):
         # A search for "alopecia" finds "androgenetic alopecia" too.
         is_covered = any(f" {term.lower()} " in f" {each.lower()} " for term in terms)
-        if not is_covered and len(each.split()) <= _LONGEST_TERM_WORDS:
-            terms.append(each)
+        if not is_covered and (len(each.split()) <= _LONGEST_TERM_WORDS or not terms):
+            terms += dict.fromkeys([each, _BRITISH.sub(lambda part: _SPELLINGS[part[0]], each)])
     return tuple(terms[:SEARCH_TERMS])
 
 

@@ -11,7 +11,9 @@ from pydantic import BaseModel, Field
 
 from labelgap.core import limits
 from labelgap.core.errors import BadInput, UnknownDrug
+from labelgap.drugs.classes import DrugClasses
 from labelgap.findings.request import RunRequest, checked_request
+from labelgap.review.asking.drug_lists import names_several
 from labelgap.run.plan import plan_run
 from labelgap.sources.search.engines import EngineOffer, choose_engine, engine_offers, is_undecided
 from labelgap.sources.search.table import available_sources, web_engines
@@ -22,6 +24,7 @@ from labelgap.web.access import Reviewer, Viewer
 from labelgap.web.dependencies import Queue, Results
 from labelgap.web.pages import page
 from labelgap.web.rendering import named_path, render
+from labelgap.web.routes.asking import question_path
 from labelgap.web.routes.runs import RunState, run_state, stored_run
 
 router = APIRouter()
@@ -52,6 +55,7 @@ class SearchPage(BaseModel):
 
 class SearchForm(BaseModel):
     drug: str = ""
+    effect: str = ""
     source: list[str] = []
     pages: int | None = None
     offline: bool = False
@@ -82,8 +86,10 @@ def searched_drugs(results: Results) -> SearchPage:
 
 
 @router.get("/drugs", include_in_schema=False)
-def open_stored(drug: str, results: Results, _user: Viewer) -> Response:
+def open_stored(drug: str, results: Results, _user: Viewer, effect: str = "") -> Response:
     """Redirects to a drug's page. It is the search box of users who may not start runs."""
+    if effect.strip() or names_several(drug, results.workspace.resources()):
+        return RedirectResponse(question_path(drug, effect, offline=False), 303)
     found = results.workspace.resources().catalog.resolve(drug)
     return RedirectResponse(named_path(found.name, found.key), 303)
 
@@ -112,6 +118,9 @@ def set_engine(
 
 @router.post("/runs", include_in_schema=False)
 def search(form: Annotated[SearchForm, Form()], results: Results, queue: Queue, _user: Reviewer) -> Response:
+    if form.effect.strip() or names_several(form.drug, results.workspace.resources()):
+        offline = form.offline or form.source == [IMPORTED]
+        return RedirectResponse(question_path(form.drug, form.effect, offline=offline), 303)
     try:
         plan = results.runner.plan(form.request())
     except BadInput:
@@ -167,9 +176,11 @@ def run_progress(request: Request, run_id: str, queue: Queue) -> RunPage:
 
 
 @router.get("/api/names/drugs", responses=problems.documented(_422="The text is too long."))
-def suggest_drugs(q: TypedText, results: Results, _user: Viewer) -> list[str]:
-    """Drug names that start like this, or are spelled nearly so."""
-    return results.workspace.resources().catalog.suggest(q)
+def suggest_drugs(q: TypedText, results: Results, _user: Viewer, classes: bool = False) -> list[str]:
+    """Drug names that start like this, or are spelled nearly so. With `classes`, classes too."""
+    catalog = results.workspace.resources().catalog
+    found = DrugClasses(catalog).suggest(q) if classes else []
+    return [*catalog.suggest(q)[: SUGGESTIONS - len(found)], *found]
 
 
 @router.get("/api/names/effects", responses=problems.documented(_422="The text is too long."))

@@ -5,6 +5,12 @@ function suggest(input) {
   const list = document.getElementById(input.getAttribute("aria-controls"));
   let active = -1;
 
+  /** In a list, only the last entry is completed. */
+  function typed() {
+    const before = "list" in input.dataset ? input.value.match(/^(.*[,;] *)?/)[0] : "";
+    return { before, q: input.value.slice(before.length) };
+  }
+
   function show(names) {
     list.replaceChildren(...names.map((name, place) => option(name, `${list.id}-${place}`)));
     list.hidden = !names.length;
@@ -19,17 +25,17 @@ function suggest(input) {
   }
 
   function choose(item) {
-    input.value = item.textContent;
+    input.value = typed().before + item.textContent;
     show([]);
     input.dispatchEvent(new Event("change", { bubbles: true }));
     if ("submits" in input.dataset) input.form.requestSubmit();
   }
 
   input.addEventListener("input", async () => {
-    const q = input.value;
+    const { q } = typed();
     highlight(-1);
-    const names = await ask(`${input.dataset.names}?${new URLSearchParams({ q })}`).catch(() => []);
-    if (q === input.value && document.activeElement === input) show(names);
+    const names = await ask(`${input.dataset.names}?${new URLSearchParams("list" in input.dataset ? { q, classes: true } : { q })}`).catch(() => []);
+    if (q === typed().q && document.activeElement === input) show(names);
   });
 
   input.addEventListener("keydown", (event) => {
