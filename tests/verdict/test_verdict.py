@@ -153,3 +153,10 @@ def test_a_symptom_of_the_treated_illness_is_not_covered_by_it(verdict):
 def test_a_term_that_only_the_encoder_understands_is_at_most_related(verdict):
     found = verdict("pillrolling motion", adverse_reactions="Parkinsonism.")
     assert (found.status, "similar" in found.reason) == ("related", True)
+
+
+def test_a_change_covers_either_direction_unless_the_label_gives_the_other(verdict):
+    assert verdict("weight gain", warnings="Weight changes occur.").status == "related"
+    assert (
+        verdict("weight gain", warnings="Weight changes occur. Weight loss was common.").status == "unlisted"
+    )

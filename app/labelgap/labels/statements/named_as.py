@@ -50,7 +50,7 @@ SECTION_DEFAULTS = {
 # Each completes "The label names it ...".
 EXPLANATIONS = {
     NamedAs.WITHDRAWAL: "only on stopping the drug",
-    NamedAs.LOCAL: "only at one site, such as that of an injection",
+    NamedAs.LOCAL: "only where the drug is injected or applied",
     NamedAs.SIGN: "only as a sign of another condition",
     NamedAs.OUTCOME: "only as the outcome of another reaction",
     NamedAs.INDICATION: "as what the drug treats, not as a reaction",

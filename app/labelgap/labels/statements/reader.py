@@ -158,7 +158,7 @@ def _doubted(sentence: LabelSentence, effect: EffectSpan, ambiguity: str | None)
     if ambiguity == "outcome":
         return NamedAs.OUTCOME
     if ambiguity == "sited" and sentence.context.is_placed(effect.end):
-        return NamedAs.LOCAL
+        return NamedAs.IGNORED
     # Labels keep naming common illnesses as background, so these count only where the drug is blamed.
     is_background = effect.id in label_cues().illnesses and not sentence.is_list_item(effect)
     if is_background and sentence.context.is_prose and not sentence.context.is_blamed(effect.start):

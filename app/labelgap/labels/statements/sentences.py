@@ -74,7 +74,7 @@ class LabelSentence:
 
     def _under_topic(self, local: NamedAs | None) -> NamedAs:
         # "Risk factors include abrupt withdrawal of alcohol" is not about stopping this drug.
-        if local in (NamedAs.CONDITION, NamedAs.HISTORY) and self.topic in _ABOUT_THE_DRUG:
+        if local in (NamedAs.CONDITION, NamedAs.HISTORY, NamedAs.PASSING) and self.topic in _ABOUT_THE_DRUG:
             return local
         # "Do not take it if you are allergic. Signs of an allergic reaction include ..."
         if local is NamedAs.SIGN and self.topic is NamedAs.HISTORY:

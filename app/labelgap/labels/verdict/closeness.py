@@ -48,11 +48,11 @@ class EffectGraph:
 
     def near(self, concept_id: str) -> dict[str, Closeness]:
         """The id of every effect that the dictionary links to this one, nearest first."""
-        return self._linked(concept_id, lambda links, id_: links[id_])
+        return self._around(concept_id, lambda links, id_: links[id_])
 
     def covering(self, concept_id: str) -> dict[str, Closeness]:
         """Those of `near` that cover it on a label. Migraine covers headache, but not the reverse."""
-        return self._linked(
+        return self._around(
             concept_id, lambda links, id_: [o for o in links[id_] if (o, id_) in self._covers]
         )
 
@@ -65,7 +65,7 @@ class EffectGraph:
         )
         return list(dict.fromkeys(variant for other in linked for variant in self._any_site(other)))
 
-    def _linked(self, concept_id: str, follow: Callable[[Links, str], list[str]]) -> dict[str, Closeness]:
+    def _around(self, concept_id: str, follow: Callable[[Links, str], list[str]]) -> dict[str, Closeness]:
         own = list(dict.fromkeys([concept_id, self._base(concept_id)]))
         parents = [parent for id_ in own for parent in follow(self._parents, id_)]
         close = [other for id_ in own for other in follow(self._close, id_)]
@@ -98,6 +98,12 @@ class EffectGraph:
             self._base(other) for own in self._variants[concept_id] for each in links for other in each[own]
         }
         return {id_ for id_ in others - {concept_id} if not self._is_vague(id_)}
+
+    def undirected(self, concept_id: str) -> dict[str, str]:
+        """Each parent that an effect shares with its opposite, as "weight change" is, with that opposite."""
+        base = self._base(concept_id)
+        pairs = ((parent, other) for other in self._opposites[base] for parent in self._parents[other])
+        return {parent: other for parent, other in pairs if parent in self._parents[base]}
 
     def opposed(self, first: str, second: str) -> bool:
         return any(

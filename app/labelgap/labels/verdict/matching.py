@@ -65,6 +65,10 @@ def _candidates(
     if not query.in_dictionary and (statement := statements.with_words(query.wording)):
         yield Closeness.SAME, statement, False
     for id_, closeness in query.near.items():
+        # Beside "weight loss", a label's "altered weight" is no warning of weight gain.
+        opposite = statements.about(query.undirected[id_]) if id_ in query.undirected else None
+        if opposite and opposite.named_as is NamedAs.REACTION:
+            continue
         if id_ in statements.occurrences and (statement := statements.about(id_)):
             is_symptom = not any(statements.vocabulary.has_flag(id_, flag) for flag in ("serious", "lab"))
             yield Closeness.ALIKE if statement.guessed else closeness, statement, is_symptom

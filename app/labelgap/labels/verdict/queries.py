@@ -33,6 +33,8 @@ class EffectQuery:
     # The ids to look for, nearest first.
     near: dict[str, Closeness]
     on_withdrawal: bool
+    # Ids of `near` that count only if the label does not list the opposite effect, given with each.
+    undirected: dict[str, str]
 
     @property
     def names_effect(self) -> bool:
@@ -60,7 +62,8 @@ class QueryBuilder:
         # The encoder may have stretched the wording, so the label can only have something like it.
         if not in_dictionary and self.normaliser.is_guessed(wording, effect):
             near = dict.fromkeys(near, Closeness.ALIKE)
-        return EffectQuery(effect, wording, in_dictionary, near, on_withdrawal)
+        undirected = {parent: other for id_ in ids for parent, other in self.graph.undirected(id_).items()}
+        return EffectQuery(effect, wording, in_dictionary, near, on_withdrawal, undirected)
 
     def for_term(self, term: str, effects: Sequence[Effect]) -> list[EffectQuery]:
         """A query for each effect of a term that a user typed, leaving out remarks such as "at first"."""
