@@ -172,6 +172,8 @@ def test_the_pages_lead_to_the_write_up_and_on_to_a_case(home):
     with serving() as client:
         write_up = link("/drugs/Lipitor/findings/hair-loss", "Write it up")
         assert "4 cases" in word_text(client.get(link(write_up, "Download for Word")).content)
+        assert link("/ask?drug=Lipitor&effect=hair+loss&offline=true", "Write it up") == write_up
+        assert link(write_up, "Search the literature") == "/ask?drug=Lipitor&effect=hair+loss"
         sheet = link(write_up, "Draft a report")
         assert "Judge each criterion of seriousness." in client.get(sheet).text
         report = client.get(link(sheet, "Download as E2B(R3)"))

@@ -18,7 +18,7 @@ from labelgap.findings.tables import ResultList
 from labelgap.findings.views import View, checked_view
 from labelgap.review import screening
 from labelgap.review.asking.answer import Answer, DrugAnswer
-from labelgap.review.asking.asker import Asker, checked_question
+from labelgap.review.asking.asker import checked_question
 from labelgap.review.asking.drug_lists import entries_of_file
 from labelgap.review.export.files import Export
 from labelgap.review.export.formats import Format, chosen_format
@@ -110,7 +110,7 @@ def ask(
     entries = [*_listed(drugs), *(entries_of_file(Path(file)) if file else ())]
     question = checked_question(drugs=entries, effect=effect, offline=offline, pages=pages)
     passages = None if evidence is None else checked_view(evidence=evidence).evidence
-    answer = _asker(load_settings()).ask(question, progress, refresh=refresh)
+    answer = shared_client().asker.ask(question, progress, refresh=refresh)
     return answer.with_passages(passages).model_copy(deep=True)
 
 
@@ -220,11 +220,6 @@ def shared_client() -> Client:
 @lru_cache(maxsize=2)
 def _client(settings: Settings) -> Client:
     return Client(Workspace(settings))
-
-
-@lru_cache(maxsize=2)
-def _asker(settings: Settings) -> Asker:
-    return Asker(_client(settings).results)
 
 
 def _listed(given: Any) -> list[Any]:

@@ -56,7 +56,7 @@ def ask(
     as_json: Json = False,
 ) -> None:
     """Ask whether a drug may cause an effect, which of several it is, or how a class's labels differ."""
-    from labelgap.review.asking.asker import Asker, checked_question
+    from labelgap.review.asking.asker import checked_question
 
     kind = _spreadsheet_kind(output)
     entries = [typer.get_text_stream("stdin").read() if name == "-" else name for name in drugs or ()]
@@ -64,7 +64,7 @@ def ask(
         drugs=[*entries, *_entries(file)], effect=effect, offline=offline, pages=pages
     )
     with progress_display() as progress:
-        answer = Asker(open_client().results).ask(question, progress, refresh=refresh)
+        answer = open_client().asker.ask(question, progress, refresh=refresh)
     if as_json:
         print_json(answer.with_passages(evidence).model_dump(mode="json"))
     else:

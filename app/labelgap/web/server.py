@@ -13,7 +13,6 @@ from fastapi.staticfiles import StaticFiles
 from labelgap.api.client import Client
 from labelgap.core.errors import BadInput, StoreError
 from labelgap.core.log import log_as_json
-from labelgap.review.asking.asker import Asker
 from labelgap.review.watch.schedule import WatchChecker
 from labelgap.run.workspace import Workspace
 from labelgap.sources.search.table import SOURCES
@@ -73,7 +72,7 @@ def create_app(workspace: Workspace, host: str = "127.0.0.1") -> FastAPI:
     app.state.queue, app.state.bodies = RunQueue(client.results.runner), Bodies(client)
     app.state.checker = WatchChecker(client.results.runner)
     app.state.count_unseen = partial(_count_unseen, workspace)
-    app.state.questions, app.state.screenings = asking.Questions(Asker(client.results)), Jobs[bool]()
+    app.state.questions, app.state.screenings = asking.Questions(client.asker), Jobs[bool]()
     # A line above every page, for the demonstration.
     app.state.banner = None
     for router in ROUTERS:

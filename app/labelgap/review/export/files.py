@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Protocol
+from urllib.parse import urlencode
 
 from labelgap.core.document import Document, Kind
 from labelgap.core.errors import BadInput
@@ -139,6 +140,9 @@ def _assessment(subject: Subject, address: Address | None, *, whole: bool, has_p
     actions = _actions(address, offered)
     if not whole and assessment.room_for(subject) != (len(subject.cases), len(subject.studies)):
         actions.append(Action("List every report", address("html", all="true")))
+    if not subject.answer.literature and subject.answer.class_labels is not None:
+        question = urlencode({"drug": subject.drug.name, "effect": subject.asked})
+        actions.append(Action("Search the literature", f"/ask?{question}"))
 
     def draft(case: Case) -> Action:
         return Action("Draft a report", address("html", case=case.source.document.key))
