@@ -72,6 +72,7 @@ class DrugAnswer(Finding):
     treats: bool = Field(default=False, description="The label names the effect as what the drug treats.")
     label_mentions: list[LabelMention] = Field(default=[], description="The best quote from each place.")
     documents: int = Field(default=0, description="The independent documents about the drug that were read.")
+    reporting: int = Field(default=0, description="Those of them that blame any effect on the drug.")
     set_aside: list[SetAside] = Field(default=[], description="Mentions that are not counted, by reason.")
     nearby: dict[str, int] = Field(default={}, description="The reports of close and broader effects.")
     literature: Literature | None = Field(default=None, description="Null if it was not searched.")

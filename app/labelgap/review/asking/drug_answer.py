@@ -75,6 +75,7 @@ class DrugAnswerer:
             labels=reviewed.report.labels,
             label_mentions=label_mentions(topic, verdict, consulted, self._judge, self._resources.vocabulary),
             documents=reviewed.report.documents.independent,
+            reporting=reviewed.report.documents.reporting,
             set_aside=_set_aside(reviewed.report.set_aside, ids, evidence),
             nearby=dict(
                 Counter(name for id_, name in nearby.items() for _ in by_effect.get(id_, ())).most_common()

@@ -26,7 +26,7 @@ RELATED = 0.5
 NO_MORE_THAN_PLACEBO = -1.0
 # The most that each kind of evidence can add.
 OVER_PLACEBO, WITHOUT_PLACEBO, FAERS, PAPERS, PATIENTS = 3.0, 1.5, 2.0, 2.0, 3.0
-# Added to the documents read, so that two reports among five are not taken for 40%.
+# Added to the documents that report anything, so that two reports among five are not taken for 40%.
 PRIOR_DOCUMENTS = 50
 
 _PLACE_WORDS = {
@@ -56,7 +56,7 @@ def weighed(answer: DrugAnswer) -> DrugAnswer:
         grounds.append(_Ground(0, "part of the search failed, so there may be more"))
     words = [ground.words for ground in grounds]
     why = "; ".join(words)
-    score = round(sum(ground.points for ground in grounds), 1)
+    score = round(math.fsum(ground.points for ground in grounds), 1)
     return answer.model_copy(update={"score": score, "grounds": words, "why": f"{why[0].upper()}{why[1:]}."})
 
 
@@ -128,10 +128,14 @@ def _reports(answer: DrugAnswer) -> Iterator[_Ground]:
         yield _Ground(min(PAPERS, 0.75 * math.log2(1 + sum(papers.values()))), words)
     read = counted(answer.documents, "document")
     if others := answer.reports - sum(papers.values()):
-        percent = 100 * (others - 1) / (answer.documents + PRIOR_DOCUMENTS)
+        # Many documents only name a drug in passing, and must not water its share down.
+        percent = 100 * (others - 1) / (answer.reporting + PRIOR_DOCUMENTS)
         words = f"{counted(others, 'patient or web report')} in {read}"
         yield _Ground(min(PATIENTS, 0.75 * math.log2(1 + percent)), words)
     elif not papers:
         yield _Ground(
-            0, f"no report in the {read} read" if answer.documents else "no document at hand names the drug"
+            0,
+            f"no report in {read} naming the drug"
+            if answer.documents
+            else "no document at hand names the drug",
         )
