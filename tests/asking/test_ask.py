@@ -2,6 +2,7 @@
 
 import csv
 import io
+import shutil
 
 import pytest
 from openpyxl import load_workbook
@@ -71,6 +72,18 @@ def test_a_list_is_ranked_with_reasons_and_an_unknown_entry_spoils_no_other(stoc
     assert written["Not recognised"][1][0] == "Zolofft 50 mg"
     text = labelgap("ask", *options).out
     assert text.index("1. lisinopril") < text.index("4. Lipitor")
+
+
+def test_a_drugs_documents_do_not_depend_on_the_others_in_the_list(stocked, tmp_path, monkeypatch):
+    rows = [{"drug": "Zoloft", "text": "I took simvastatin and then Lipator 20 mg, which gave me hair loss."}]
+    import_rows(tmp_path, rows)
+    shutil.copytree(tmp_path / "home", tmp_path / "copy")
+    alone = about("Lipitor", "hair loss", OFFLINE)
+    monkeypatch.setenv("LABELGAP_HOME", str(tmp_path / "copy"))
+    together = {
+        each["drug"]: each for each in ask("Zocor", "Lipitor", "--effect", "hair loss", OFFLINE)["drugs"]
+    }
+    assert (together["Lipitor"]["documents"], together["Zocor"]["documents"]) == (alone["documents"], 1)
 
 
 def test_a_list_can_be_pasted_on_standard_input(stocked, monkeypatch):

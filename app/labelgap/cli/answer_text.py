@@ -8,7 +8,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from labelgap.cli.report_text import CAUTION, STYLES, findings_table, passage_text, quoted, safe_text
+from labelgap.cli.report_text import STYLES, findings_table, passage_text, quoted, safe_text
 from labelgap.cli.terminal import console
 from labelgap.core.label import Status
 from labelgap.review.asking.answer import Answer, DrugAnswer, Literature
@@ -22,7 +22,7 @@ from labelgap.review.asking.wording import (
 )
 from labelgap.review.faers_wording import faers_sentence
 from labelgap.review.screening import Screening
-from labelgap.review.wording import counted, day, label_name, sentence, source_name
+from labelgap.review.wording import CAUTION, counted, day, label_name, sentence, source_name
 
 PASSAGES_FOR_ONE, PASSAGES_FOR_SEVERAL, PASSAGES_SET_ASIDE = 10, 1, 2
 PAPERS_SHOWN = 10

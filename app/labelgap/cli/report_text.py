@@ -24,7 +24,7 @@ from labelgap.findings.report import (
 )
 from labelgap.review.faers_wording import faers_basis, faers_sentence, outcomes, why_no_signals
 from labelgap.review.reviewed import Reviewed
-from labelgap.review.wording import counted, label_name, limits_of, why_empty
+from labelgap.review.wording import CAUTION, counted, label_name, limits_of, why_empty
 
 STYLES = {
     Status.UNLISTED: "bold red",
@@ -32,9 +32,6 @@ STYLES = {
     Status.LISTED: "green",
     Status.NO_LABEL: "magenta",
 }
-CAUTION = (
-    "These are hypotheses for a pharmacist to judge. A report does not show that the drug was the cause."
-)
 SINGLES_NAMED = 20
 NAMES_PER_LINE = 12
 SIGNALS_SHOWN = 10

@@ -7,6 +7,9 @@ from labelgap.core.label import Label, Status
 from labelgap.findings.report import LabelSummary, Report
 from labelgap.sources.search.table import SOURCES, URL
 
+CAUTION = (
+    "These are hypotheses for a pharmacist to judge. A report does not show that the drug was the cause."
+)
 _OTHER_SOURCES = {"imported": "Your files", URL: "Named pages"}
 COMMAND = re.compile(
     r"`(?:labelgap|pip )[^`]*`|\bpip install\b[^\n]*"

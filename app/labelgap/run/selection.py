@@ -1,5 +1,6 @@
 """Which documents are about a drug, and which of those may be stored and read."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -58,14 +59,20 @@ def _drugs_of_documents(
     wanted = {drug.key for drug in drugs}
     of_product = cache(lambda product: resources.drug_cells.read(product).keys if product else set())
     # Most texts hold none of the names, which is far cheaper to see than which drugs they do name.
-    sieve = AhoCorasick(sorted({_first_word(n) for d in drugs for n in resources.catalog.search_names(d)}))
+    owners: dict[str, set[str]] = defaultdict(set)
+    for drug in drugs:
+        for name in resources.catalog.search_names(drug):
+            owners[_first_word(name)].add(drug.key)
+    sieve = AhoCorasick(sorted(owners))
     likely = store.documents.scan_for(
         sieve, lambda product: not wanted.isdisjoint(of_product(product)), after
     )
     for key, origin, product, text in likely:
         about = of_product(product)
-        if not wanted <= about and sieve.find_matches_as_indexes(text.lower()):
-            about = about | {name.drug for name in resources.readers.finder.find(text)}
+        words = sieve.find_matches_as_strings(text.lower(), overlapping=True)
+        # Each drug must pass by a name of its own, or its documents would depend on the others asked for.
+        if possible := {drug for word in words for drug in owners[word]} - about:
+            about = about | possible.intersection(name.drug for name in resources.readers.finder.find(text))
         yield key, origin, about
 
 

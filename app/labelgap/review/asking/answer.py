@@ -92,7 +92,7 @@ class Answer(BaseModel):
     classes: list[str]
     unrecognised: list[Unrecognised] = Field(description="Entries of the list that the answer leaves out.")
     drugs: list[DrugAnswer] = Field(description="The likeliest first. Empty if no effect was asked about.")
-    grid: Grid | None = Field(description="Null for a single drug.")
+    grid: Grid | None = Field(description="Null unless a class was named, or no effect was.")
     notes: list[str] = Field(description="What limits the whole answer.")
 
     def rows(self) -> list[FlatRow]:

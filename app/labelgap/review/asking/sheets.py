@@ -12,14 +12,11 @@ from labelgap.review.asking.wording import GAP_MEANING, RANKING_CAUTION, cell_wo
 from labelgap.review.export.spreadsheets import csv_of, workbook_of
 from labelgap.review.export.tables import Cell, Column, Sheet, table_of
 from labelgap.review.faers_wording import faers_sentence
-from labelgap.review.wording import label_name, without_commands
+from labelgap.review.wording import CAUTION, label_name, without_commands
 
 if TYPE_CHECKING:
     from labelgap.review.screening import DrugFinding, ScreenedDrug, Screening
 
-_CAUTION = (
-    "These are hypotheses for a pharmacist to judge. A report does not show that the drug was the cause."
-)
 _GRID_KEY = f"A grid gives each label's verdict, with the independent reports in brackets. {GAP_MEANING}"
 _SHEET_NAME_CHARACTERS = 28
 
@@ -137,7 +134,7 @@ def _left_out(entries: Sequence[Unrecognised]) -> list[Sheet]:
 
 
 def _notes(notes: Iterable[object]) -> Sheet:
-    return Sheet("Notes", {"Note": 120}, [[note] for note in (*notes, _CAUTION) if isinstance(note, str)])
+    return Sheet("Notes", {"Note": 120}, [[note] for note in (*notes, CAUTION) if isinstance(note, str)])
 
 
 def _verdict(finding: Finding) -> str:
