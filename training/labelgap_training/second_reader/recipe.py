@@ -20,7 +20,7 @@ from labelgap_training.tagger import base
 SHARES = {"": 0.4, "psytar": 1, "phee": 0.7, "bc5cdr": 0.3, "posts (written)": 1, "pages (written)": 1}
 SHARES |= dict.fromkeys(COLLECTIONS, 1)
 PLAIN_SHARE, SHORTENED_SHARE = 0.35, 0.6
-PASSES, RATE = 4, 2.5e-4
+PASSES, RATE = 3, 2.5e-4
 # Each pass also has so many of the dictionary's wordings, and of generated forms and comparisons.
 DICTIONARY_WORDINGS, FORMS = 3_500, 3_500
 

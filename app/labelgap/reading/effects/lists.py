@@ -52,7 +52,7 @@ class ListSplitter:
         """Returns `part` without the site that `site` replaces. "Nerve pain in legs" keeps "nerve"."""
         regions = self._grammar.regions
         if regions(site) and regions(part):
-            return tuple(word for word in part if not regions([word]))
+            return tuple(word for word in part if not regions((word,)))
         return self._grammar.without(part, "site")
 
     def _with_site(self, complaint: Words, before: list[Words], after: list[Words]) -> Iterator[Words]:

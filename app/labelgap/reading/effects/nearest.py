@@ -11,6 +11,7 @@ from labelgap.reading.effects.lookup import NO_EFFECT, Lookup
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.reading.effects.wordings import Grammar, Words
 from labelgap.reading.text.phrases import Tokens
+from labelgap.reading.text.pieces import Integers
 
 CANDIDATES = 6
 # Anything shorter is most likely an abbreviation, which the encoder would only guess at.
@@ -56,17 +57,22 @@ class ConceptIndex:
         """Yields the `count` nearest concepts of each wording, nearest first."""
         for start in range(0, len(wordings), _BLOCK):
             codes, lengths = self._encoded(wordings[start : start + _BLOCK])
-            for products, length in zip(codes @ self._codes.T, lengths, strict=True):
-                yield self._best(products / (self._lengths * length), count)
+            # A wording's own length changes no order, so only the few that are kept are divided by it.
+            scaled = codes @ self._codes.T
+            scaled /= self._lengths
+            by_concept = np.maximum.reduceat(scaled, self._bounds[:-1], axis=1)
+            chosen = np.argpartition(by_concept, -min(count, by_concept.shape[1]), axis=1)[:, -count:]
+            for row, length, concepts in zip(scaled, lengths.tolist(), chosen, strict=True):
+                yield self._best(row, length, concepts)
 
-    def _best(self, similarities: Vectors, count: int) -> list[Neighbour]:
-        by_concept = np.maximum.reduceat(similarities, self._bounds[:-1])
-        chosen = np.argpartition(-by_concept, min(count, len(by_concept)) - 1)[:count]
+    def _best(self, scaled: Vectors, length: float, concepts: Integers) -> list[Neighbour]:
         found = []
-        for start, end in zip(self._bounds[chosen].tolist(), self._bounds[chosen + 1].tolist(), strict=True):
-            row = start + int(similarities[start:end].argmax())
+        for start, end in zip(
+            self._bounds[concepts].tolist(), self._bounds[concepts + 1].tolist(), strict=True
+        ):
+            row = start + int(scaled[start:end].argmax())
             words, id_ = self._entries[row]
-            found.append(Neighbour(id_, float(similarities[row]), words))
+            found.append(Neighbour(id_, float(scaled[row]) / length, words))
         return sorted(found, key=lambda neighbour: (-neighbour.similarity, neighbour.id))
 
     def _encoded(self, wordings: Sequence[Words]) -> tuple[Vectors, Vectors]:
@@ -106,7 +112,9 @@ class ConceptChooser:
     def _nearest(self, words: Words, neighbours: list[Neighbour]) -> str | None:
         if len("".join(self._grammar.core(words))) < _FEWEST_LETTERS:
             return None
-        possible = [near for near in neighbours if self._possible(words, near)]
+        # Nothing further away than this is ever chosen, and ruling a neighbour out is the slow part.
+        close = (near for near in neighbours if near.similarity >= self._cutoffs.contained)
+        possible = [near for near in close if self._possible(words, near)]
         if not possible or not self._near_enough(words, possible[0]):
             return self._contained(words, possible)
         best, *others = possible

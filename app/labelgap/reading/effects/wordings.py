@@ -33,6 +33,8 @@ class Grammar:
         self._folded_forms = {fold(word): form for word, form in self._forms.items() if word[-1] != "s"}
         self.form = lru_cache(maxsize=50_000)(self._form)
         self.kind = lru_cache(maxsize=50_000)(self._kind)
+        self.direction = lru_cache(maxsize=50_000)(self._direction)
+        self.regions = lru_cache(maxsize=50_000)(self._named_regions)
         self._kinds = {self.form(word): kind for kind, words in _table("words") for word in words}
         self._regions: dict[str, set[str]] = defaultdict(set)
         for region, words in _table("sites"):
@@ -73,21 +75,22 @@ class Grammar:
         """Returns the set of word forms, which is equal for wordings that differ only in order or grammar."""
         return frozenset(map(self.form, self.without(words, "glue", "joiner")))
 
-    def regions(self, words: Iterable[str]) -> set[str]:
-        return {region for word in words for region in self._regions.get(self.form(word), ())} - {_ANYWHERE}
-
-    def direction(self, words: Words) -> str | None:
-        """Returns "up" or "down", or None if the words say neither or both."""
-        found = {phrase.value for phrase in self._directions.find(Tokens.of(" ".join(words)))} - {"neither"}
-        found |= {way for way, prefixes in _PREFIXES.items() for word in words if word.startswith(prefixes)}
-        return found.pop() if len(found) == 1 else None
-
     def disagree(self, first: Words, second: Words) -> bool:
         """Whether two wordings go opposite ways or name different parts of the body."""
         if {self.direction(first), self.direction(second)} == _PREFIXES.keys():
             return True
         here, there = self.regions(first), self.regions(second)
         return bool(here and there and here.isdisjoint(there))
+
+    def _named_regions(self, words: Words) -> frozenset[str]:
+        named = frozenset(region for word in words for region in self._regions.get(self.form(word), ()))
+        return named - {_ANYWHERE}
+
+    def _direction(self, words: Words) -> str | None:
+        """Returns "up" or "down", or None if the words say neither or both."""
+        found = {phrase.value for phrase in self._directions.find(Tokens.of(" ".join(words)))} - {"neither"}
+        found |= {way for way, prefixes in _PREFIXES.items() for word in words if word.startswith(prefixes)}
+        return found.pop() if len(found) == 1 else None
 
     def _form(self, word: str) -> str:
         folded = fold(word)
