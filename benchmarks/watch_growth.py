@@ -1,9 +1,9 @@
-"""How the database grows with nightly online checks of 50 drugs that don't change.
+"""How the database grows with nightly online checks of 50 one-ingredient drugs that don't change.
 
 python -m benchmarks.watch_growth DATA
 
 Each night is one `labelgap watch run` against services on loopback, after which the stored runs are dated
-back by a day. Lipitor has all its reviews, and each other drug has 20.
+back by a day. Lipitor has all its reviews, and each other drug has 20. The labels are invented.
 """
 
 from collections import defaultdict
@@ -12,11 +12,11 @@ from benchmarks.harness import Rows, data_folder, reviews, scratch_home
 from benchmarks.literature import indexed_records
 from labelgap.drugs.catalog import Catalog
 from labelgap.store.pruning import DAY_SECONDS, REPEATED_DAYS
-from tests.label_servers import DailyMed, OpenFda
+from tests.label_servers import DailyMed, OpenFda, Sample
 from tests.pubmed_index import IndexedPubMed
 from tests.servers import EuropePmc
 
-DRUGS, REVIEWS, PAPERS, NIGHTS = 50, 20, 100, REPEATED_DAYS + 4
+DRUGS, REVIEWS, PAPERS, NIGHTS = 50, 20, 100, REPEATED_DAYS + 3
 
 
 def most_reviewed(rows: Rows) -> dict[str, Rows]:
@@ -25,7 +25,7 @@ def most_reviewed(rows: Rows) -> dict[str, Rows]:
         by_product[row["drug"]].append(row)
     chosen = {"atorvastatin": by_product["Lipitor Oral"]}
     for product in sorted(by_product, key=lambda product: -len(by_product[product])):
-        if len(chosen) < DRUGS and (drug := catalog.lookup(product)):
+        if len(chosen) < DRUGS and (drug := catalog.lookup(product)) and len(drug.ingredients) == 1:
             chosen.setdefault(drug.key, by_product[product][:REVIEWS])
     return chosen
 
@@ -33,10 +33,11 @@ def most_reviewed(rows: Rows) -> dict[str, Rows]:
 def main() -> None:
     data = data_folder(__doc__)
     drugs = most_reviewed(reviews(data))
+    labels = [Sample(drug, (drug,)).record() for drug in drugs]
     with (
         IndexedPubMed(indexed_records(data)[:PAPERS]) as pubmed,
         EuropePmc() as europepmc,
-        OpenFda(events={"NAUSEA": 50}) as openfda,
+        OpenFda(labels, events={"NAUSEA": 50}) as openfda,
         DailyMed() as dailymed,
         scratch_home(
             pubmed_url=pubmed.url,
