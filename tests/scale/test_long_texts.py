@@ -6,6 +6,8 @@ from labelgap.core.document import Document, Kind
 from labelgap.core.mention import Role
 from labelgap.core.progress import silent
 from labelgap.core.settings import load_settings
+from labelgap.reading.text import blocks
+from labelgap.reading.text.phrases import Tokens
 from labelgap.relevance.focus import worth_reading
 from labelgap.run.reading_ahead import ReadingAhead
 from labelgap.run.stored_reading import ReadingCache, annotate_stored, stored_vectors, texts_of
@@ -89,6 +91,15 @@ def test_stored_vectors_are_exactly_those_of_the_encoder(workspace):
     for _ in ("made", "stored"):
         stored = stored_vectors(wordings, workspace.store, resources)
         assert (stored == resources.normaliser.vectors(wordings)).all()
+
+
+def test_a_text_of_several_blocks_has_the_tokens_that_its_lines_have():
+    line = "My doctor's note: hair loss, (mild).\n"
+    times = 2 * blocks.BLOCK_CHARACTERS // len(line) + 1
+    one, whole = Tokens.of(line), Tokens.of(line * times)
+    spans = [(start + n * len(line), end + n * len(line)) for n in range(times) for start, end in one.spans]
+    assert (whole.written, whole.folded) == (one.written * times, one.folded * times)
+    assert (list(whole.spans), whole.spans[-1], whole.spans[2:4]) == (spans, spans[-1], spans[2:4])
 
 
 def test_a_report_names_only_the_other_drugs_near_it(tmp_path):

@@ -10,12 +10,13 @@ from bisect import bisect_left
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, compress
+from itertools import accumulate, compress, starmap
 from sys import intern
 from typing import Generic, NamedTuple, TypeVar
 
 from ahocorasick_rs import AhoCorasick, MatchKind
 
+from labelgap.reading.text.blocks import BLOCK_CHARACTERS, PackedSpans, blocks
 from labelgap_dictionaries.folding import TOKEN, fold, phrase_key
 from labelgap_dictionaries.tables import rows, shipped, values
 
@@ -30,16 +31,28 @@ class Tokens:
 
     written: list[str]
     folded: list[str]
-    spans: list[tuple[int, int]]
+    spans: Sequence[tuple[int, int]]
 
     @classmethod
     def of(cls, text: str) -> "Tokens":
+        if len(text) <= BLOCK_CHARACTERS:
+            return cls._of(text, 0)
+        spans = PackedSpans()
+        whole = cls([], [], spans)
+        for part in starmap(cls._of, blocks(text)):
+            # Interned, since most words come again and again.
+            whole.written.extend(map(intern, part.written))
+            whole.folded.extend(part.folded)
+            spans.extend(part.spans)
+        return whole
+
+    @classmethod
+    def _of(cls, text: str, offset: int) -> "Tokens":
         # Gaps and tokens alternate. Adding up their lengths is much faster than making match objects.
         parts = _AROUND_TOKENS.split(text)
-        edges, folded = list(accumulate(map(len, parts))), list(map(fold, parts[1::2]))
-        spans = list(compress(zip(edges[::2], edges[1::2], strict=False), folded))
-        # Interned, since a copy of every word would be ten times the size of a long text.
-        return cls(list(map(intern, compress(parts[1::2], folded))), list(filter(None, folded)), spans)
+        edges, folded = list(accumulate(map(len, parts), initial=offset)), list(map(fold, parts[1::2]))
+        spans = list(compress(zip(edges[1::2], edges[2::2], strict=False), folded))
+        return cls(list(compress(parts[1::2], folded)), list(filter(None, folded)), spans)
 
     @cached_property
     def written_line(self) -> tuple[str, Sequence[int]]:

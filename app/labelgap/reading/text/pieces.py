@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
+from labelgap.reading.text.blocks import BLOCK_CHARACTERS, blocks
+
 Integers = NDArray[np.int64]
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _OTHER_SPACE = re.compile(r"[^\S ]")
-_BLOCK_CHARACTERS = 100_000
-_BLOCK = re.compile(rf"(?s).{{1,{_BLOCK_CHARACTERS}}}\S*")
 _LONGEST_KEPT = 40
 _ROW_BYTES = 3 * 8
 
@@ -44,11 +44,10 @@ class Splitter:
         self._kept = lru_cache(maxsize=50_000)(self._rows)
 
     def split(self, text: str) -> Pieces:
-        """A long text is taken a block at a time, since the lists of its words would be 40 times its size."""
-        if len(text) <= _BLOCK_CHARACTERS:
+        if len(text) <= BLOCK_CHARACTERS:
             return self._split(text, 0)
-        blocks = [self._split(block[0], block.start()) for block in _BLOCK.finditer(text)]
-        return Pieces(*map(np.concatenate, zip(*blocks, strict=True)))
+        parts = [self._split(*block) for block in blocks(text)]
+        return Pieces(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _split(self, text: str, offset: int) -> Pieces:
         words = (text if text.isprintable() else _OTHER_SPACE.sub(" ", text)).split(" ")
