@@ -40,6 +40,21 @@ def test_a_pasted_list_gives_each_drug_once_and_names_what_it_leaves_out(resourc
     assert "Zoloft" in listed.unrecognised[0].suggestions
 
 
+def test_an_unknown_name_is_noticed_in_a_line_that_runs_on(resources):
+    line = "Lipitor 20 mg nightly Zolofft 50 mg daily metoprolol succinate 50 mg for angina 25 mg"
+    more = ["Tylenol tablets 500 mg, maximum 3 g", "amlodipine 5 mg/benazepril 10 mg"]
+    listed = read_list([f"{line} folic acid 1 mg daily iron 65 mg", *more], resources)
+    assert keys(listed)[:5] == [
+        "atorvastatin",
+        "metoprolol",
+        "folic acid",
+        resources.catalog.resolve("iron").key,
+        "acetaminophen",
+    ]
+    assert [entry.text for entry in listed.unrecognised] == ["Zolofft 50 mg daily"]
+    assert "benazepril" in " ".join(keys(listed))
+
+
 @pytest.mark.parametrize(
     ("words", "member", "outsider"),
     [

@@ -25,7 +25,7 @@ from labelgap.review.screening import Screening
 from labelgap.review.wording import CAUTION, counted, day, label_name, sentence, source_name
 
 PASSAGES_FOR_ONE, PASSAGES_FOR_SEVERAL, PASSAGES_SET_ASIDE = 10, 1, 2
-PAPERS_SHOWN = 10
+PAPERS_SHOWN, NAMED = 10, 20
 # More columns don't fit a terminal, so the grid is told row by row.
 WIDEST_GRID = 9
 # What the drugs' columns share of a line.
@@ -52,7 +52,10 @@ def print_screening(result: Screening) -> None:
     if result.without_label:
         lines.append(f"{len(result.without_label):,} have no stored label, and rank last.")
     if unread := [each.drug for each in result.screened if not each.documents]:
-        lines.append(f"No stored document is about {', '.join(unread)}. --search looks for some.")
+        more = f" and {len(unread) - NAMED:,} more" if unread[NAMED:] else ""
+        lines.append(
+            f"No stored document is about {', '.join(unread[:NAMED])}{more}. --search looks for some."
+        )
     lines += (f"{each.drug}: {what}" for each in result.screened for what in each.incomplete)
     table = findings_table(result.findings, [finding.drug for finding in result.findings])
     grids = (part for grid in result.grids for part in _grid(grid, SCREENED_GRID_ROWS))

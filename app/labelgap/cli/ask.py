@@ -25,6 +25,7 @@ Output = Annotated[
     Path | None, typer.Option("--output", "-o", dir_okay=False, help="Also write this .xlsx or .csv file.")
 ]
 SCREENED_SHOWN = 100
+UNRECOGNISED_NAMED = 20
 
 
 def ask(
@@ -150,4 +151,6 @@ def _refuse(unrecognised: "list[Unrecognised]") -> None:
     from labelgap.review.asking.wording import left_out
 
     if unrecognised:
-        raise BadInput("\n".join(map(left_out, unrecognised)))
+        rest = len(unrecognised) - UNRECOGNISED_NAMED
+        more = [f"Nor were {rest:,} more. --json and an .xlsx file name them all."] if rest > 0 else []
+        raise BadInput("\n".join([*map(left_out, unrecognised[:UNRECOGNISED_NAMED]), *more]))

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from functools import cache
+from itertools import islice, pairwise
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
@@ -11,6 +12,7 @@ from pydantic import BaseModel, ConfigDict
 from labelgap.core import limits
 from labelgap.core.drug import Drug
 from labelgap.core.errors import BadInput, LimitExceeded, UnknownDrug
+from labelgap.drugs.catalog import Catalog
 from labelgap.drugs.classes import DrugClass, DrugClasses
 from labelgap.run.resources import Resources
 from labelgap_dictionaries.drug_tables import name_key, word_lists
@@ -27,20 +29,12 @@ _LINE_END = re.compile(r"[\r\n;]+")
 # "1.", "2)", "-", "•", and a heading such as "Current medications:".
 _LEAD = re.compile(r"\s*(?:\d{1,3}[.)](?!\d)|[-*•·▪◦–]|(?i:[a-z ]{0,20}(?:meds|medications?|drugs)\s*:))?\s*")
 _INSTRUCTIONS = {
-    "apply",
-    "avoid",
-    "do",
-    "give",
-    "hold",
-    "inhale",
-    "inject",
-    "max",
-    "maximum",
-    "may",
-    "not",
-    "refills",
-    "repeat",
+    *("apply", "avoid", "continue", "decrease", "do", "give", "hold", "increase", "inhale", "inject", "max"),
+    *("maximum", "may", "not", "reduce", "refills", "repeat", "start", "stop", "taper", "titrate", "up"),
 }
+_DOSE = re.compile(r"(?<![\w.,/])\d[\d.,/]{0,20} ?(?:mg|mcg|g|units?|iu|meq)\b", re.IGNORECASE)
+_WORD = re.compile(r"[^\W\d_][\w/-]*")
+_LONGEST_NAME_WORDS, _SHORTEST_UNKNOWN = 4, 5
 _LIST_BYTES = 5 * limits.MB
 _SUGGESTIONS = 8
 # Suggestions are slow to find, and a formulary has hundreds of rows that are no drug.
@@ -73,7 +67,7 @@ def read_list(entries: Iterable[str], resources: Resources) -> DrugList:
     named_classes: list[DrugClass] = []
     names: list[str] = []
     unknown = []
-    for line in _lines(entries):
+    for line in (part for whole in _lines(entries) for part in _cut_at_names(whole, resources.catalog)):
         cell = resources.drug_cells.read(line)
         drugs |= {drug.key: drug for drug in cell.drugs if drug.key not in drugs}
         names += (drug.name for drug in cell.drugs)
@@ -143,6 +137,32 @@ def _items(unknown: str, classes: DrugClasses) -> list[str]:
     """A line without a known drug has not been split yet, and may list classes: "SSRIs, SNRIs"."""
     parts = [part.strip() for part in re.split(r",(?!\d)| and ", unknown)]
     return parts if not classes.lookup(unknown) and any(map(classes.lookup, parts)) else [unknown]
+
+
+def _cut_at_names(line: str, catalog: Catalog) -> Iterator[str]:
+    """Cuts a line that runs on, before each name that has a dose: "Lipitor 20 mg nightly | iron 65 mg".
+
+    Left whole, a name that is unknown or also an ordinary word would pass for part of the directions.
+    """
+    start = 0
+    for last, dose in pairwise(_DOSE.finditer(line)):
+        words = list(_WORD.finditer(line, last.end(), dose.start()))[-_LONGEST_NAME_WORDS:]
+        names = [word for word in words if name_key(word[0]) not in _usual_words()]
+        name = next((word for word in names if catalog.knows(line[word.start() : dose.start()])), None)
+        # An unknown name stands right before its dose. "For angina" is a reason, and no name.
+        if not name and names and "for" not in [word[0].lower() for word in words]:
+            is_last = line[names[-1].end() : dose.start()].isspace()
+            name = names[-1] if is_last and len(names[-1][0]) >= _SHORTEST_UNKNOWN else None
+        if name:
+            yield line[start : name.start()].strip(" ,")
+            start = name.start()
+    yield line[start:]
+
+
+@cache
+def _usual_words() -> frozenset[str]:
+    lists = (words for name in ("directions", "forms") for words in word_lists(name).values())
+    return frozenset({"and", *_INSTRUCTIONS}).union(*lists)
 
 
 def _is_direction(item: str) -> bool:
