@@ -43,6 +43,7 @@ class LabelCues:
         self.list_ends = cue_matcher("label-terms.txt", {"verb", "stop"})
         self.blame = cue_matcher("label-terms.txt", {"harm", "report", "other"})
         self.illnesses = frozenset(values_by_kind(shipped("cues", "label-terms.txt"))["illness"])
+        self.salts = frozenset(values_by_kind(shipped("drugs", "salts.txt"))["salt"])
         self.examples = cue_matcher("label-terms.txt", {"examples"})
 
     def _matcher(self, *reaches: str) -> PhraseMatcher[Cue]:

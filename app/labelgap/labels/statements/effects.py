@@ -51,6 +51,14 @@ class EffectFinder:
         subsets = (frozenset(chosen) for count in (2, 3) for chosen in combinations(known, count))
         return {self._ids[subset]: subset for subset in subsets if subset in self._ids}
 
+    def completions(self, forms: WordSet) -> dict[str, str]:
+        """For "elevated enzymes", each word that would make an effect of it, such as "liver", with its id."""
+        if len(forms) != 2 or not forms & label_grammar().directions:
+            return {}
+        return {
+            min(words - forms): id_ for words, id_ in self._ids.items() if len(words) == 3 and forms < words
+        }
+
     def either_way(self, chunks: list[Chunk]) -> Iterator[EffectSpan]:
         """For a test result such as "abnormal platelet counts", both its rise and its fall."""
         grammar = label_grammar()
@@ -84,7 +92,7 @@ def effect_word_sets(vocabulary: Vocabulary) -> list[tuple[WordSet, str]]:
     uses = defaultdict[WordSet, Counter[str]](Counter)
     for concept in vocabulary.concepts.values():
         for wording in concept.wordings if concept.system != "circumstances" else ():
-            for words in _word_sets(wording):
+            for words in _word_sets(wording, vocabulary, is_test="lab" in concept.flags):
                 uses[words][concept.id] += 1
     ranked = ((words, ids.most_common(2)) for words, ids in uses.items())
     return [(words, top[0][0]) for words, top in ranked if len(top) == 1 or top[0][1] > top[1][1]]
@@ -96,12 +104,17 @@ def find_words(words: WordSet, chunks: list[Chunk], effects: list[EffectSpan]) -
         yield from _spans(phrases, {words: "words"})
 
 
-def _word_sets(wording: str) -> Iterator[WordSet]:
+def _word_sets(wording: str, vocabulary: Vocabulary, *, is_test: bool) -> Iterator[WordSet]:
     grammar, words = label_grammar(), wording.lower().split()
     if len(words) > 1 and all(word in _LINKS or grammar.word(word)[0] for word in words):
         full = grammar.word_set(wording)
         # "Blood bilirubin increased" does without its "blood", but "blood in stool" can't.
         core = grammar.word_set(wording, core=True) if full & grammar.directions else full
+        # Without its "time", "bleeding time increased" is no test result, but more of another effect.
+        if is_test and core != full:
+            measured = (word for word in words if grammar.word(word)[0] in core - grammar.directions)
+            other = vocabulary.matcher.get(" ".join(measured))
+            core = full if other and "lab" not in other.flags else core
         yield from (kept for kept in {full, core} if len(kept) > 1 and not kept <= grammar.general)
 
 

@@ -13,6 +13,7 @@ class NamedAs(StrEnum):
     LOCAL = auto()
     SIGN = auto()
     OUTCOME = auto()
+    PLACEBO = auto()
     INDICATION = auto()
     INTERACTION = auto()
     OVERDOSE = auto()
@@ -53,6 +54,7 @@ EXPLANATIONS = {
     NamedAs.LOCAL: "only where the drug is injected or applied",
     NamedAs.SIGN: "only as a sign of another condition",
     NamedAs.OUTCOME: "only as the outcome of another reaction",
+    NamedAs.PLACEBO: "only among events that were no more common than on placebo",
     NamedAs.INDICATION: "as what the drug treats, not as a reaction",
     NamedAs.INTERACTION: "only under drug interactions",
     NamedAs.OVERDOSE: "only in overdose",

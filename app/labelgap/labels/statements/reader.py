@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
+from operator import attrgetter
 
 from labelgap.core.label import SAFETY, Label, Quote, SectionKind
 from labelgap.labels.statements.context import label_cues
@@ -12,7 +13,7 @@ from labelgap.labels.statements.incidence import gives_rates
 from labelgap.labels.statements.named_as import RANK, SECTION_DEFAULTS, NamedAs
 from labelgap.labels.statements.quotes import quote_of
 from labelgap.labels.statements.sentences import LabelSentence, read_section
-from labelgap.labels.statements.words import Chunk, WordSet, label_grammar
+from labelgap.labels.statements.words import Chunk, WordSet, forms_of, label_grammar
 from labelgap.reading.effects.normaliser import Normaliser
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.reading.text.phrases import PhraseMatcher
@@ -44,7 +45,13 @@ def parse_label(
     sections = [section for section in label.sections if section.kind in SECTION_DEFAULTS]
     sentences = [sentence for section in sections for sentence in read_section(section, finder)]
     items = ((s, chunk) for s in sentences if s.section in SAFETY for chunk in s.items)
-    unknown = [(s, c.span) for s, c in items if _is_unknown_item(s, c, finder, vocabulary)]
+    unknown = []
+    for sentence, chunk in (item for item in items if _is_unknown_item(*item, finder, vocabulary)):
+        # An item that several effects could complete is for its sentence to settle, not for the normaliser.
+        if len(set((ids := finder.completions(forms_of(chunk.core))).values())) > 1:
+            sentence.guessed.extend(_completed(sentence, chunk, ids))
+        else:
+            unknown.append((sentence, chunk.span))
     del unknown[_MOST_GUESSED:]
     meanings = normaliser.effects([s.text[start:end] for s, (start, end) in unknown], clinical=True)
     for (sentence, span), effects in zip(unknown, meanings, strict=True):
@@ -130,6 +137,8 @@ class LabelStatements:
             ambiguity == "item" and not (is_item or sentence.is_among_others(effect))
         ) or sentence.is_body_system(effect):
             return NamedAs.IGNORED
+        if self._starts_in_drug_name(sentence, effect):
+            return NamedAs.IGNORED
         named_as = sentence.named_as(effect.start, effect.end)
         if effect.id in self.treated and sentence.section is SectionKind.INDICATIONS:
             return NamedAs.INDICATION
@@ -142,6 +151,12 @@ class LabelStatements:
         if effect.id in self.treated and (heads or not is_item):
             return max(named_as, NamedAs.CONDITION, key=RANK.__getitem__)
         return named_as
+
+    def _starts_in_drug_name(self, sentence: LabelSentence, effect: EffectSpan) -> bool:
+        """True for the salt in "atorvastatin calcium decreases cholesterol", which is no low calcium."""
+        first = sentence.text[effect.start : effect.end].lower().partition(" ")[0]
+        names = tuple(f"{name} " for name in self.label.ingredients)
+        return first in label_cues().salts and sentence.text[: effect.start].lower().endswith(names)
 
     def _is_own_topic(self, effect_id: str, topic: NamedAs) -> bool:
         """True for withdrawal in text on stopping the drug, and for a birth defect in text on pregnancy."""
@@ -180,6 +195,14 @@ def _is_unknown_item(sentence: LabelSentence, chunk: Chunk, finder: EffectFinder
         return False
     overlapping = (effect for effect in sentence.effects if effect.start < end and start < effect.end)
     return all(known.has_flag(effect.id, "vague") and effect[:2] != chunk.span for effect in overlapping)
+
+
+def _completed(sentence: LabelSentence, chunk: Chunk, ids: dict[str, str]) -> list[EffectSpan]:
+    """In "liver events include elevated enzymes", the effect that the nearest earlier word of `ids` makes."""
+    before = [
+        word for c in sentence.chunks for word in c.words if word.form in ids and word.end <= chunk.span[0]
+    ]
+    return [EffectSpan(*chunk.span, ids[max(before, key=attrgetter("end")).form])] if before else []
 
 
 def _treated_in(sentence: LabelSentence, cues: list[tuple[int, str]], in_list: bool) -> Iterator[str]:

@@ -21,6 +21,13 @@ _FIGURES = re.compile(r"[\t ][<(]?\d[\d.]*\W{0,4}$")
 _AFTER_HEADING = re.compile(r" {0,3}(?:[:–—]|- )")
 # "The population was 45% male, 52% Caucasian, and had" goes on to the illness that was treated.
 _PARTICIPANTS = re.compile(r"(?i)\d% (?:were )?(?:(?:fe)?male|caucasian|white)\b.{0,200}?\band had\b")
+# A table's footnote that goes on to list the events left out of it, in either of its usual wordings.
+_AS_ON_PLACEBO = re.compile(
+    r"(?i)following \w+,? (?:which|that|for which) [^:]{0,40}"
+    r"placebo (?:was )?(?:≥|>=|greater than or equal|equal to or greater)[^:]{0,60}:"
+    r"|(?:equal to or less than|less than or equal to|≤) (?:that )?(?:on |of |with )?placebo"
+    r"[^:]{0,60}\bincluded?(?: the following)?:"
+)
 _BULLET = re.compile(r"[•*·▪●◦-]|o ")
 # A pointer to another section that is still open: "[see Overdosage".
 _REFERENCE = re.compile(r"(?i)[(\[] ?see [^)\]]*$")
@@ -67,6 +74,8 @@ class LabelSentence:
             return self._under_topic(local)
         if self.section in _TOPICAL and (self.is_title or self.is_heading(start, end)):
             return NamedAs.CONDITION if self.section is SectionKind.POPULATIONS else NamedAs.IGNORED
+        if _AS_ON_PLACEBO.search(self.text, 0, start + 1):
+            return NamedAs.PLACEBO
         # A list of reactions often groups them under a syndrome.
         if local is NamedAs.SIGN and self.section is SectionKind.ADVERSE_REACTIONS:
             return NamedAs.REACTION

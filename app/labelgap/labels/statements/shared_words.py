@@ -12,7 +12,7 @@ _MOST_WORDS = 3
 class ListExpander:
     """Takes a sentence's chunks, and the spans of the effects already found in them.
 
-    A chunk shares its words only if they name an effect, or a direction such as "increased".
+    A chunk shares its words only if they name an effect or a direction, or if they close a pair.
     """
 
     def __init__(self, chunks: Sequence[Chunk], spans: Iterable[tuple[int, int]]) -> None:
@@ -58,7 +58,7 @@ class ListExpander:
     def _with_shared_ending(self, at: int) -> Iterator[list[Word]]:
         """In "increased or decreased appetite", finds "increased appetite"."""
         separator = self._chunks[at].separator
-        if separator == ";" or not (tail := self._opening_effect(self._chunks[at])):
+        if separator == ";" or not (tail := self._opening_effect(self._chunks[at]) or self._closing_pair(at)):
             return
         # After a mere comma, as in "lips or tongue, chest pain", only a direction is shared.
         if separator != "and" and tail[-1].form not in self._directions:
@@ -71,6 +71,11 @@ class ListExpander:
                 yield from ([*own, *tail[count:]] for count in range(1, len(tail)))
             if chunk.separator == ";" or not is_short:
                 return
+
+    def _closing_pair(self, at: int) -> list[Word]:
+        """The "absent orgasm" of "delayed or absent orgasm", which shares its noun though it is unknown."""
+        chunk = self._chunks[at]
+        return chunk.core if chunk.separator == "and" and len(chunk.words) == len(chunk.core) == 2 else []
 
     def _inverted(self, at: int) -> Iterator[list[Word]]:
         """Joins "edema, peripheral" or "phosphorus (low)" into one phrase."""
