@@ -6,6 +6,8 @@ from dataclasses import replace
 import pytest
 
 import labelgap as python
+from labelgap.labels.diff.wordings import synonym_groups
+from labelgap_dictionaries.concepts import load_concepts
 from tests.label_servers import Sample, spl_section
 from tests.product import LABEL, find, label_file, labelgap, serving, stock
 
@@ -31,6 +33,14 @@ def effects(found):
 
 def warning(title, text):
     return spl_section("43685-7", "5 WARNINGS AND PRECAUTIONS", "", spl_section("42229-5", title, text))
+
+
+def listed(text):
+    return spl_section("34084-4", "6.2 Postmarketing Experience", text)
+
+
+def nursing(text):
+    return spl_section("77290-5", "8.2 Lactation", text)
 
 
 def test_added_removed_and_moved_effects_come_with_their_quotes_and_make_no_home(diff, tmp_path):
@@ -89,7 +99,7 @@ def test_what_is_newly_named_in_passing_is_kept_apart(diff, tmp_path):
     ],
 )
 def test_a_short_list_and_words_that_no_dictionary_has_count(diff, line, added):
-    assert added in effects(diff(spl_section("34084-4", "6.2 Postmarketing Experience", line)))["added"]
+    assert added in effects(diff(listed(line)))["added"]
 
 
 def test_an_effect_from_overdose_is_added_and_says_where_it_was(diff):
@@ -102,14 +112,83 @@ def test_an_effect_from_overdose_is_added_and_says_where_it_was(diff):
     )
 
 
-def test_a_withdrawal_symptom_that_is_now_a_reaction_is_added(diff):
+def test_a_withdrawal_symptom_that_is_now_a_reaction_has_moved(diff):
     stopping = warning(
         "5.4 Discontinuation Syndrome", "On abrupt discontinuation, tinnitus has been reported."
     )
-    listed = spl_section("34084-4", "6.2 Postmarketing Experience", "Ear disorders: tinnitus")
-    found = diff(stopping + listed, stopping)
-    assert effects(found) == {"added": ["tinnitus"]}
-    assert found["added"][0]["other_note"] == "only on stopping the drug"
+    found = diff(stopping + listed("Ear disorders: tinnitus"), stopping)
+    assert effects(found) == {"moved": ["tinnitus"]}
+    assert found["moved"][0]["other_note"] == "only on stopping the drug"
+
+
+def test_a_harm_to_infants_that_is_now_a_reaction_is_added(diff):
+    infants = nursing("Jaundice has been reported in breastfed infants.")
+    assert effects(diff(infants + listed("Liver: jaundice"), infants)) == {"added": ["jaundice"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "added"),
+    [
+        ("Nose: anosmia, hyposmia", ["anosmia", "hyposmia"]),
+        (
+            "Myasthenia gravis has been reported, including ocular myasthenia.",
+            ["myasthenia gravis", "ocular myasthenia"],
+        ),
+        ("Nervous system: transient ischemic attack (TIA)", ["transient ischemic attack"]),
+        ("Cases of myasthenia gravis, a myasthenic syndrome, have occurred.", ["myasthenia gravis"]),
+        ("Lungs: bradypnea", ["bradypnea"]),
+        ("Stomach: vomiting", ["vomiting"]),
+    ],
+)
+def test_each_added_diagnosis_is_named_once_in_words_that_the_label_supports(diff, text, added):
+    assert effects(diff(listed(text))) == {"added": added}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        (listed("Gut: rectum hemorrhage"), listed("Gut: hematochezia"), "rectum hemorrhage"),
+        (listed("Nerves: somnolence"), listed("Nerves: decreased alertness"), "somnolence"),
+        (
+            nursing("Weight loss has been reported in infants."),
+            nursing("Poor weight gain has been reported in infants."),
+            "Weight loss",
+        ),
+        (
+            nursing("Neonates have developed a drug discontinuation syndrome."),
+            nursing("There is a risk of poor neonatal adaptation."),
+            "discontinuation syndrome",
+        ),
+    ],
+)
+def test_a_near_synonym_is_minor_and_has_the_old_words(diff, old, new, words):
+    found = diff(new, old)
+    assert effects(found) == {} and [row["other_words"] for row in found["minor"]] == [words]
+
+
+def test_weight_loss_in_patients_does_not_cover_poor_weight_gain_in_infants(diff):
+    old = listed("Metabolism: weight loss")
+    found = diff(old + nursing("Poor weight gain has been reported in infants."), old)
+    assert effects(found) == {"added": ["poor weight gain"]}
+
+
+def test_what_was_listed_under_a_near_synonym_has_not_moved(diff):
+    guide = spl_section("42231-1", "MEDICATION GUIDE", "Call your doctor if you have stiff muscles.")
+    new = guide + listed("Muscles: muscle tightness")
+    assert effects(diff(new, guide)) == {"moved": ["muscle stiffness"]}
+    assert effects(diff(new, guide + listed("Nerves: hypertonia"))) == {}
+
+
+def test_every_near_synonym_is_an_effect():
+    known = set(load_concepts())
+    assert {id_ for group in synonym_groups().values() for id_ in group} <= known
+
+
+def test_events_as_common_on_placebo_are_not_removed_and_can_be_added(diff):
+    note = listed("Not shown are the following events, which had an incidence on placebo ≥ the drug: cough.")
+    assert effects(diff("", note)) == {}
+    (row,) = diff(listed("Lungs: cough"), note)["added"]
+    assert row["effect"] == "cough" and "placebo" in row["other_note"]
 
 
 def test_a_warning_under_a_new_heading_is_not_removed(diff):
@@ -140,7 +219,8 @@ def test_the_command_python_and_http_agree_and_name_a_finding(tmp_path):
     newer = label_file(tmp_path, replace(LABEL, reactions=f"Alopecia occurred. {LABEL.reactions}", version=2))
     with_file = labelgap("label", "diff", "Lipitor", newer, "--json").json
     (row,) = with_file["added"]
-    assert (row["effect"], row["finding"]["reports"], row["finding"]["status"]) == (
+    assert (row["effect"], row["effect_id"]) == ("alopecia", "hair-loss")
+    assert (row["finding"]["effect"], row["finding"]["reports"], row["finding"]["status"]) == (
         "hair loss",
         3,
         "unlisted",

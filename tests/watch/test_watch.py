@@ -96,7 +96,7 @@ def test_a_changed_label_comes_with_the_verdicts_that_it_changed(watching, tmp_p
     (entry,) = inbox()
     assert "version 2" in entry["title"]
     assert entry["summary"] == (
-        "Added: hair loss. Removed: muscle pain. "
+        "Added: alopecia. Removed: myalgia. "
         "The label now lists hair loss, which was a finding (3 independent reports). "
         "Replaces version 1, 2026-01-01."
     )

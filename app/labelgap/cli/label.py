@@ -167,7 +167,7 @@ def _change(change: "EffectChange") -> Iterator[str]:
     yield f"  {change.effect}{f' ({marks})' if marks else ''}"
     yield f'      "{change.text}" ({change.section})'
     if change.other:
-        how = f", {change.other_note}" if change.other_note else ""
+        how = f" ({change.other_words})" + (f", {change.other_note}" if change.other_note else "")
         yield f'      The other label{how}: "{change.other.text}" ({change.other.section})'
     if change.finding:
         yield f"      People had reported this: {change.finding.summary}."

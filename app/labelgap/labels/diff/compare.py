@@ -7,6 +7,7 @@ from operator import attrgetter
 from rapidfuzz import fuzz
 
 from labelgap.labels.diff.stated import LabelMentions, Mention
+from labelgap.labels.diff.wordings import distinct_forms, near_synonyms, supported_names
 from labelgap.labels.statements.named_as import NamedAs
 from labelgap.labels.statements.reader import LabelStatements
 from labelgap.labels.statements.words import label_grammar
@@ -48,11 +49,20 @@ class Comparer:
         old, new = LabelMentions(older, self._vocabulary), LabelMentions(newer, self._vocabulary)
         came, went = list(self._only_in(new, old)), list(self._only_in(old, new))
         treated = older.treated | newer.treated
-        added, minor = self._sifted([*came, *self._now_on_treatment(old, new)], old, went, treated)
+        widened = list(self._now_on_treatment(old, new))
+        # Harm to an exposed infant is no warning to those who take the drug, so for them the effect is new.
+        came_from_infants = [each.mention for each in widened if each.other and each.other.is_of_infants]
+        added, minor = self._sifted([*came, *came_from_infants], old, went, treated)
         removed, _ = self._sifted(went, new, came, treated)
-        new_ids = {difference.mention.effect.id for difference in added}
-        moved = [each for each in self._moved(old, new) if each.mention.effect.id not in new_ids]
-        return Differences(*map(_in_order, (added, removed, moved, minor)))
+        moves = {each.mention.effect.id: each for each in (*widened, *self._moved(old, new))}
+        shown = {difference.mention.effect.id for difference in (*added, *minor)}
+        moved = [each for id_, each in moves.items() if id_ not in shown and self._is_specific(each.mention)]
+        added = [replace(each, mention=form) for each in added for form in distinct_forms(each.mention, new)]
+        return Differences(*(_in_order(self._named(rows)) for rows in (added, removed, moved, minor)))
+
+    def _named(self, rows: list[Difference]) -> list[Difference]:
+        mentions = supported_names([row.mention for row in rows], self._normaliser)
+        return [replace(row, mention=mention) for row, mention in zip(rows, mentions, strict=True)]
 
     def _only_in(self, one: LabelMentions, other: LabelMentions) -> Iterator[Mention]:
         """The best mention of each harm that `other` names nowhere as one."""
@@ -60,29 +70,22 @@ class Comparer:
             theirs = self._same(id_, other)
             if not any(mention.is_harm for mention in theirs):
                 changed = [m for m in one.harms(id_) if not any(_same_sentence(m, each) for each in theirs)]
-                if (best := _best(changed)) and not self._is_worded_in(best, other):
+                if (best := _best(changed)) and not _is_worded_in(best, other):
                     yield best
         for mention in {m.effect.id: m for m in one.own_words if m.is_harm}.values():
             words = label_grammar().word_set(mention.statement.words, core=True)
             if not words <= other.words and not self._normaliser.is_everyday(mention.effect):
                 yield mention
 
-    def _now_on_treatment(self, old: LabelMentions, new: LabelMentions) -> Iterator[Mention]:
+    def _now_on_treatment(self, old: LabelMentions, new: LabelMentions) -> Iterator[Difference]:
         """Newly listed reactions that were known only at one site, on stopping the drug or in infants."""
         for id_ in new.by_effect:
             before = [mention for mention in self._same(id_, old) if mention.is_harm]
             if before and not any(mention.is_reaction for mention in before):
                 listed = (m for m in new.harms(id_) if m.is_reaction and m.is_in_table_or_list)
-                if (best := _best(listed)) and not any(_same_sentence(best, each) for each in before):
-                    yield best
-
-    def _is_worded_in(self, mention: Mention, other: LabelMentions) -> bool:
-        """Whether the other label has these very words as a harm, though not read as this effect."""
-        written = self._vocabulary.matcher.get(mention.statement.words)
-        if written and written.id != mention.effect.id and other.harms(written.id):
-            return True
-        found = other.statements.with_words(mention.statement.words)
-        return found is not None and found.named_as is NamedAs.REACTION
+                best = _best(listed)
+                if best and best.is_stated and not any(_same_sentence(best, each) for each in before):
+                    yield Difference(best, max(before, key=lambda m: (not m.is_of_infants, m.weight)))
 
     def _sifted(
         self, mentions: list[Mention], other: LabelMentions, replaced: list[Mention], treated: set[str]
@@ -96,14 +99,19 @@ class Comparer:
             named = _best(m for m in self._same(id_, other) if m.statement.named_as not in _NO_MENTION)
             # Running text sums up what the other label has in detail, or uses a symptom to describe a harm.
             alike = named if named and named.strength else self._narrower(id_, other)
-            cover = twins.get(id_) or (None if mention.is_prominent else alike)
-            if self._vocabulary.has_flag(id_, "vague") or mention.effect.system == "circumstances":
+            reworded = _best(near_synonyms(mention, other)) or twins.get(id_)
+            cover = reworded or (None if mention.is_prominent else alike)
+            if not self._is_specific(mention):
                 continue
             if mention.is_stated and not cover and not _names_illness(mention, treated):
                 real.append(Difference(mention, named))
             elif mention.is_stated or not named:
                 minor.append(Difference(mention, cover or named))
         return real, minor
+
+    def _is_specific(self, mention: Mention) -> bool:
+        effect = mention.effect
+        return not (self._vocabulary.has_flag(effect.id, "vague") or effect.system == "circumstances")
 
     def _twins(self, mentions: list[Mention], replaced: list[Mention]) -> dict[str, Mention]:
         """For each effect that only took the place of one in like words, that one."""
@@ -129,10 +137,10 @@ class Comparer:
             now = _best(filter(_is_stressed, new.harms(id_)))
             before = self._same(id_, old)
             was = _best(m for m in before if m.is_harm)
-            if not (now and was) or self._vocabulary.has_flag(id_, "vague"):
+            if not (now and was):
                 continue
             # In a warning's running text, an earlier mention in any role means that it was there already.
-            rivals = [m for m in before if m.is_harm or not now.is_prominent]
+            rivals = [m for m in before if m.is_harm or not now.is_prominent] + near_synonyms(now, old)
             if all(m.strength < now.strength and not _same_sentence(m, now) for m in rivals):
                 yield Difference(now, was)
 
@@ -151,6 +159,12 @@ class Comparer:
 
 def _best(mentions: Iterable[Mention]) -> Mention | None:
     return max(mentions, key=attrgetter("weight"), default=None)
+
+
+def _is_worded_in(mention: Mention, other: LabelMentions) -> bool:
+    """Whether the other label has these very words as a reaction, though not read as this effect."""
+    found = other.statements.with_words(mention.statement.words)
+    return found is not None and found.named_as is NamedAs.REACTION
 
 
 def _same_sentence(first: Mention, second: Mention) -> bool:

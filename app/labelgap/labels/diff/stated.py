@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
-from labelgap.core.label import Label, SectionKind
+from labelgap.core.label import SectionKind
 from labelgap.core.mention import Effect
 from labelgap.labels.formats.headings import HIGHLIGHTS
 from labelgap.labels.statements.effects import EffectSpan
@@ -28,7 +28,6 @@ _STRENGTH = {
 }
 # "…disorder experienced seizures", and the first word of "erythematous or follicular rash".
 _FRAGMENT = re.compile(r".+ (?:experienced|developed|reported|had|were|was) .+|\w+ous")
-_SALTS = frozenset({"calcium", "magnesium", "potassium", "sodium"})
 _OWN_WORDS = "words:"
 _LONGEST_ITEM_WORDS = 5
 _LONGEST_HEADING_WORDS = 8
@@ -47,6 +46,16 @@ class Mention:
     sentence: LabelSentence
     span: EffectSpan
     statement: Statement
+
+    def in_own_words(self) -> "Mention":
+        """The same, with the effect named as the label writes it."""
+        words = self.statement.words
+        name = words[0].lower() + words[1:] if words[1:].islower() else words
+        return replace(self, effect=replace(self.effect, name=name))
+
+    @property
+    def is_of_infants(self) -> bool:
+        return self.sentence.topic is NamedAs.NEWBORN
 
     @property
     def is_harm(self) -> bool:
@@ -85,7 +94,7 @@ class Mention:
             cue.value
             for cue in _cues("reports", "aside", "doubt", "neither").find(self.sentence.context.tokens)
         }
-        if self.sentence.section is not SectionKind.ADVERSE_REACTIONS and self._is_in_brackets:
+        if self.sentence.section is not SectionKind.ADVERSE_REACTIONS and self.is_in_brackets:
             return False
         if self.strength == 0:
             return cues - {"neither"} == {"reports"}
@@ -106,7 +115,7 @@ class Mention:
         return _FRAGMENT.fullmatch(self.statement.words) is not None
 
     @property
-    def _is_in_brackets(self) -> bool:
+    def is_in_brackets(self) -> bool:
         """There, running text gives examples of risk factors, a trial's criteria and the like."""
         before = self.sentence.text[: self.span.start]
         return before.count("(") + before.count("[") > before.count(")") + before.count("]")
@@ -133,8 +142,7 @@ class LabelMentions:
         self.by_effect: dict[str, list[Mention]] = defaultdict(list)
         for id_, places in statements.occurrences.items():
             found = (_mention(vocabulary.effect(id_), *place, statements) for place in places)
-            named = (each for each in found if each.statement.named_as is not NamedAs.IGNORED)
-            self.by_effect[id_] = [each for each in named if not _follows_ingredient(each, statements.label)]
+            self.by_effect[id_] = [each for each in found if each.statement.named_as is not NamedAs.IGNORED]
         self.own_words = list(_items_in_own_words(statements))
         text = " ".join(f"{section.title} {section.text}" for section in statements.label.sections)
         self.words: WordSet = label_grammar().word_set(" ".join(set(text.split())))
@@ -145,11 +153,8 @@ class LabelMentions:
 
 def _mention(effect: Effect, sentence: LabelSentence, span: EffectSpan, label: LabelStatements) -> Mention:
     """An effect that is unknown, or only guessed from its words, keeps those words as its name."""
-    statement = label.at(sentence, span)
-    if not effect.known or span in sentence.guessed:
-        words = statement.words
-        effect = replace(effect, name=words[0].lower() + words[1:] if words[1:].islower() else words)
-    return Mention(effect, sentence, span, statement)
+    mention = Mention(effect, sentence, span, label.at(sentence, span))
+    return mention.in_own_words() if not effect.known or span in sentence.guessed else mention
 
 
 def _items_in_own_words(statements: LabelStatements) -> Iterator[Mention]:
@@ -175,13 +180,6 @@ def _items(sentence: LabelSentence) -> Iterator[Chunk]:
 
 def _is_row(text: str) -> bool:
     return "\t" in text and any(map(str.isdigit, text))
-
-
-def _follows_ingredient(mention: Mention, label: Label) -> bool:
-    """True for the salt in "atorvastatin calcium decreases cholesterol", which is no low calcium."""
-    before = mention.sentence.text[: mention.span.start].lower()
-    first = mention.statement.words.lower().split()[0]
-    return first in _SALTS and before.endswith(tuple(f"{name} " for name in label.ingredients))
 
 
 def _is_own_item(sentence: LabelSentence, chunk: Chunk) -> bool:

@@ -57,6 +57,7 @@ class EffectChange(BaseModel):
     incidence: str | None
     note: str | None = Field(description="How it is named, unless as a reaction on treatment.")
     other: Quote | None = Field(description="What the other label says of it, or of the nearest effect.")
+    other_words: str | None = Field(description="The other label's words for it.")
     other_note: str | None = Field(description="How the other label names it, unless as a reaction.")
     finding: ReportedEffect | None = Field(default=None, description="If added, and people had reported it.")
 
@@ -66,7 +67,9 @@ class LabelDiff(BaseModel):
     new: LabelInfo
     added: list[EffectChange]
     removed: list[EffectChange]
-    moved: list[EffectChange] = Field(description="To a stronger section. `other` is where each stood.")
+    moved: list[EffectChange] = Field(
+        description="To a stronger section or role. `other` is where each stood."
+    )
     minor: list[EffectChange] = Field(description="New too, but named only in passing, or perhaps reworded.")
     notes: list[str] = Field(description="What limits the comparison. Show them with it.")
 
@@ -168,6 +171,7 @@ def _change(difference: Difference) -> EffectChange:
         incidence=stated.quote.incidence.text if stated.quote.incidence else None,
         note=EXPLANATIONS.get(stated.named_as),
         other=other.quote if other else None,
+        other_words=other.words if other else None,
         other_note=EXPLANATIONS.get(other.named_as) if other else None,
     )
 
