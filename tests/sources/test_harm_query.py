@@ -6,8 +6,9 @@ from dataclasses import replace
 import httpx
 import pytest
 
+from labelgap.drugs.catalog import Catalog
 from labelgap.sources.search import europepmc, pubmed
-from labelgap.sources.search.searching import DrugQuery
+from labelgap.sources.search.query import DrugQuery, search_queries
 from tests.pubmed_index import IndexedPubMed
 from tests.servers import EuropePmc, Record
 from tests.sources.online import found, keys
@@ -94,6 +95,17 @@ def test_europepmc_also_takes_case_reports_first_and_its_query_fits_in_an_addres
         result = found("europepmc", DEPAKOTE, 3, europepmc_url=server.url)
     assert (ids(result), result.read, result.available, result.cut) == ([7, 8, 1], 3, 8, True)
     assert all('TITLE:"divalproex"' in query and len(query) < 1_500 for query in result.queries)
+
+
+@pytest.mark.parametrize("name", ["Adderall", "Pediarix", "MoviPrep"])
+def test_europepmc_is_asked_in_parts_for_a_drug_with_too_many_names_for_one_address(name):
+    drug = Catalog({}).resolve(name)
+    query = DrugQuery(drug.name, drug.ingredients, drug.brands)
+    with EuropePmc([Record(str(number), "A rash") for number in (1, 2)]) as server:
+        result = found("europepmc", query, 100, europepmc_url=server.url)
+    assert (result.status, sorted(ids(result))) == ("ok", [1, 2])
+    for phrases in search_queries(query)[-1].drug_names:
+        assert any(all(f'TITLE:"{phrase}"' in asked for phrase in phrases) for asked in result.queries)
 
 
 @pytest.mark.parametrize(

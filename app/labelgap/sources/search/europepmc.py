@@ -2,11 +2,11 @@
 
 import datetime
 import re
-from collections.abc import AsyncIterator, Container
+from collections.abc import AsyncIterator, Container, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import filterfalse
-from urllib.parse import quote
+from urllib.parse import quote, quote_plus
 
 from pydantic import AliasPath, BaseModel, Field
 
@@ -20,6 +20,8 @@ from labelgap.sources.search.results import ALSO_FOUND, FETCH_FAILED, NO_RECORD,
 INTERVAL = 0.5
 _PAGE_SIZE = 100
 _LIST_SIZE = 1_000
+# As escaped in an address. The rest of an address, and what a search for case reports adds, take up to 400.
+_QUERY_BYTES = 1_600
 _CASE = '(PUB_TYPE:"case reports" OR PUB_TYPE:"case-report" OR TITLE:"case")'
 # A query must fit in an address, so the weaker words are looked for only in titles.
 _HARM = (
@@ -92,22 +94,39 @@ async def search(
 ) -> None:
     """Adds up to `pages` papers to `collector`. PubMed's are left to PubMed, unless its search fails."""
     query = queries[-1]
+    texts = list(_texts(query))
+
+    async def gather(restriction: str, elsewhere: Iterable[str] = ()) -> None:
+        for text in texts:
+            asked = _Search(client, f"({text}) {restriction}", query.harm)
+            await _gather(
+                asked, pages - (collector.taken or 0), collector, {*elsewhere, *collector.documents}
+            )
+
+    if collector.known.pubmed is None:
+        await gather("NOT SRC:PAT")
+        return
+    await gather("NOT SRC:PAT NOT SRC:MED")
+    if (pubmed := await collector.known.pubmed).status != "ok":
+        await gather("AND SRC:MED", [*pubmed.stored, *(document.key for document in pubmed.documents)])
+
+
+def _texts(query: SearchQuery) -> Iterator[str]:
+    """The query in the service's syntax. With too many names for one address, it is asked in parts."""
     # Words without a field would match the full text, which is not what gets read.
     text = query.to_boolean(lambda phrase: f'(TITLE:"{phrase}" OR ABSTRACT:"{phrase}")', _HARM)
-    asked = _Search(client, f"({text}) NOT SRC:PAT", query.harm)
-    if collector.known.pubmed is None:
-        await _gather(asked, pages, collector)
-        return
-    await _gather(replace(asked, text=f"{asked.text} NOT SRC:MED"), pages, collector)
-    if (pubmed := await collector.known.pubmed).status != "ok":
-        brought = {*pubmed.stored, *(document.key for document in pubmed.documents), *collector.documents}
-        room = pages - (collector.taken or 0)
-        await _gather(replace(asked, text=f"({text}) AND SRC:MED"), room, collector, brought)
+    names = query.drug_names
+    if len(quote_plus(text)) <= _QUERY_BYTES or not (names[1:] or query.harm):
+        yield text
+    elif names[1:]:
+        for half in (names[: len(names) // 2], names[len(names) // 2 :]):
+            yield from _texts(replace(query, drug_names=half))
+    else:
+        # Few papers name so many ingredients, so all of them can be read.
+        yield from _texts(replace(query, harm=False))
 
 
-async def _gather(
-    asked: _Search, limit: int, collector: ResultCollector, brought: Container[str] = ()
-) -> None:
+async def _gather(asked: _Search, limit: int, collector: ResultCollector, brought: Container[str]) -> None:
     """Lists the hits, case reports first if there are too many, and fetches the records of the new ones."""
     keys, count = await _listed(asked, limit, collector)
     parts = [(asked, keys)]
