@@ -64,7 +64,8 @@ def test_filters_and_orders(client):
     assert (
         effects(client, "verdict=all&decision=open") == effects(client, "verdict=listed") == ["head whistle"]
     )
-    assert effects(client, "verdict=all&sort=ratio") == ["head whistle", "acne"]
+    # An effect in the reporters' own words has no ratio, and so comes last.
+    assert effects(client, "verdict=all&sort=ratio") == ["acne", "head whistle"]
     assert effects(client, "serious=true") == effects(client, "source=pubmed") == []
     assert texts(page(client, f"{DRUG}?q=nothing"), ".empty h2") == [
         "No effect in this search fits “nothing”"

@@ -3,6 +3,7 @@
 import csv
 import io
 
+import httpx
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
@@ -66,7 +67,7 @@ def test_a_narrowed_call_leaves_the_page_and_the_exports_alone(option, tmp_path)
         assert "This search is narrowed" in own
         assert "Nothing beyond the label" not in own
         links = [a.attributes["href"] for a in LexborHTMLParser(own).css(".tabs a, .menu a")]
-        assert all(link.endswith(f"?run={narrowed['run']}") for link in links)
+        assert {httpx.URL(link).params.get("run") for link in links} == {narrowed["run"]}
         assert exported(client, f"?run={narrowed['run']}")["hair loss"]["Narrowed to"]
 
 

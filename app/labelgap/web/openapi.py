@@ -45,6 +45,7 @@ _SHARED = {
     },
     "/drugs/{name}": {"name": _DRUG, "suffix": "The file's format."},
     "/api/runs/": {"run_id": "The `id` that starting the run gave.", "sort": "The order of the findings."},
+    "/api/names/drugs": {"classes": "Suggest classes, such as `statins`, as well as drugs."},
     "/api/screenings/": _SCREENING,
     "/screenings/": _SCREENING,
     "/api/decisions/": {"decision_id": "The `id` of an entry in a drug's history."},

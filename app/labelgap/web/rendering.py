@@ -23,7 +23,8 @@ def render(
     request: Request, template: str, context: Mapping[str, Any] | None = None, status: int = 200
 ) -> HTMLResponse:
     """Returns a template as an HTML reply. All text is escaped, and no template turns that off."""
-    common = {"request": request, "user": getattr(request.state, "user", None)}
+    offline = request.app.state.client.workspace.settings.offline
+    common = {"request": request, "user": getattr(request.state, "user", None), "server_offline": offline}
     return HTMLResponse(_environment().get_template(template).render(common | dict(context or {})), status)
 
 

@@ -106,7 +106,6 @@ async def answer_page(
     context: dict[str, Any] = {
         "question": question,
         "typed": "\n".join(question.drugs),
-        "server_offline": client.workspace.settings.offline,
         "wording": wording,
         "every_row": rows == "all",
     }
