@@ -13,6 +13,7 @@ from labelgap.review.asking.topic import topic_of
 from labelgap.run.workspace import Workspace
 from tests.asking.home import about, ask
 from tests.faers.cases import quarter, some_cases
+from tests.label_servers import Sample
 from tests.product import by_effect, find, import_rows, label_file, labelgap
 from tests.servers import Answer
 
@@ -103,6 +104,38 @@ def test_a_class_gives_a_grid_that_marks_what_one_label_lacks(stocked):
     assert not any(cell["gap"] for cell in cells(tinnitus, "tinnitus").values())
     assert "GAP 3" in labelgap("ask", "statins", OFFLINE).out
     assert "atorvastatin (3)" in labelgap("ask", "statins", "ACE inhibitors", OFFLINE, "--top", "200").out
+
+
+def test_the_silence_of_drug_facts_is_no_gap_and_is_named_as_such(tmp_path):
+    for label in (
+        Sample("Nexium", ("esomeprazole",), "Tinnitus was reported."),
+        Sample("Protonix", ("pantoprazole",), "Rash was reported."),
+        Sample(
+            "Prilosec", ("omeprazole",), warnings="Stop use and ask a doctor if you get a rash.", otc=True
+        ),
+    ):
+        file = label_file(tmp_path, label)
+        if label.otc:
+            file.write_text(label.xml().replace("<effectiveTime", '<code code="34390-5"/><effectiveTime'))
+        assert labelgap("import", "labels", file).code == 0
+    asked = "--effect", "tinnitus", OFFLINE
+    row = cells(ask("PPIs", *asked)["grid"], "tinnitus")
+    assert [drug for drug, cell in row.items() if cell["gap"]] == ["pantoprazole"]
+    whole = " ".join(labelgap("ask", "PPIs", *asked).out.split())
+    assert "Listed for esomeprazole. Not listed for pantoprazole. No label is at hand for" in whole
+    assert "Only an OTC label, which names few effects, is at hand for omeprazole." in whole
+    assert "omeprazole (OTC label" in labelgap("ask", "Protonix", *asked).out
+    assert b"omeprazole (OTC label" in api.export("Protonix", effect="tinnitus", offline=True).content
+
+
+def test_a_sentence_can_say_that_its_reports_are_postmarketing(tmp_path):
+    reactions = (
+        "Tinnitus has been reported during post-marketing surveillance. "
+        "Cough was reported in clinical trials and in postmarketing use."
+    )
+    assert labelgap("import", "labels", label_file(tmp_path, Sample(reactions=reactions))).code == 0
+    for effect, place in (("tinnitus", "postmarketing"), ("cough", "adverse reactions")):
+        assert [each["place"] for each in about("Lipitor", effect, OFFLINE)["label_mentions"]] == [place]
 
 
 def test_words_that_are_no_known_effect(stocked, tmp_path):

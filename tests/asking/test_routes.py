@@ -52,7 +52,8 @@ def test_a_question_leaves_the_drugs_page_as_it_was(world, client):
     assert client.get("/api/drugs").json()["recent"] == before
     searches = len(world.pubmed.asked("/esearch.fcgi"))
     client.post("/ask/refresh", params=PAIR)
-    assert "Atorvastatin-induced alopecia" in settled(client, "/ask", **PAIR).text
+    page = settled(client, "/ask", **PAIR).text
+    assert "Atorvastatin-induced alopecia" in page and "Case report · 2020<" in page
     assert len(world.pubmed.asked("/esearch.fcgi")) == searches + 1
 
 
@@ -63,6 +64,14 @@ def test_neither_another_site_nor_a_reader_can_set_off_a_search(world, client):
     assert client.post("/ask/refresh", params=PAIR).status_code == 403
     assert client.post("/api/screenings", json={"drugs": ["statins"]}).status_code == 403
     assert world.pubmed.requests == world.openfda.requests == []
+
+
+def test_a_class_is_summed_up_and_an_outage_is_told_once(client):
+    page = settled(client, "/ask", drug="statins", effect="hair loss").text
+    assert "Not listed for atorvastatin." in page and "Reported for atorvastatin (3)." in page
+    assert page.index("This answer is incomplete") < page.index("Listed for") < page.index("Across the class")
+    assert "of the search failed" not in page
+    assert "Listed for" not in settled(client, "/ask", **STORED | {"drug": "statins, lisinopril"}).text
 
 
 def test_reviewers_decisions_apply(client):

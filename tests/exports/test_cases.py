@@ -9,10 +9,12 @@ from labelgap.core.document import Document, Kind, Reporter
 from labelgap.core.paper import Citation, PaperDetails
 from labelgap.core.settings import Settings
 from labelgap.findings.report import Evidence
+from labelgap.review.export.cases import printed
 from labelgap.review.export.cases.listing import Source, line_listing
 from labelgap.review.export.cases.patient import patient_in
 from labelgap.review.export.cases.printed import particulars
-from labelgap.review.export.citations import citation
+from labelgap.review.export.citations import References, citation
+from labelgap.review.export.printing.blocks import spans
 from labelgap.run.resources import Resources
 
 PATIENT, CAREGIVER, PAPER = Reporter.PATIENT, Reporter.CAREGIVER, Reporter.LITERATURE
@@ -49,27 +51,30 @@ def catalog(tmp_path_factory):
     return Resources(Settings(home=tmp_path_factory.mktemp("empty"), workers=1)).catalog
 
 
+def source_of(marked, kind=Kind.REVIEW, rest="", **read):
+    """The effect is in brackets, and `read` is what the reader made of the text."""
+    text, effect = re.sub(r"[][]", "", marked), re.search(r"\[.*\]", marked)
+    evidence = Evidence(
+        document="a",
+        source="imported",
+        kind=kind,
+        offset=0,
+        length=len(text),
+        passage=text,
+        start=effect.start(),
+        end=effect.end() - 2,
+        form="",
+        confidence=1,
+        reporter=PAPER if kind is Kind.PAPER else PATIENT,
+        **{"study_type": "case report"} | read,
+    )
+    return Source(evidence, Document("a", kind, text + rest))
+
+
 @pytest.fixture
 def listed(catalog):
-    def values(marked, kind=Kind.REVIEW, rest="", **read):
-        """The effect is in brackets, and `read` is what the reader made of the text."""
-        text, effect = re.sub(r"[][]", "", marked), re.search(r"\[.*\]", marked)
-        evidence = Evidence(
-            document="a",
-            source="imported",
-            kind=kind,
-            offset=0,
-            length=len(text),
-            passage=text,
-            start=effect.start(),
-            end=effect.end() - 2,
-            form="",
-            confidence=1,
-            reporter=PAPER if kind is Kind.PAPER else PATIENT,
-            **{"study_type": "case report"} | read,
-        )
-        source = Source(evidence, Document("a", kind, text + rest))
-        cases = line_listing([source], catalog.resolve("Lipitor"), catalog)
+    def values(*text, **read):
+        cases = line_listing([source_of(*text, **read)], catalog.resolve("Lipitor"), catalog)
         return {name: value for name, value in particulars(cases[0]).items() if value} if cases else None
 
     return values
@@ -89,6 +94,8 @@ def listed(catalog):
             {"Onset": "3 days after the first dose"},
         ),
         ("The [hives] went away 3 days after the holiday.", {}, {}),
+        ("I had [hives], nothing bad, after 2 days I felt so much better.", {}, {}),
+        ("I had [hives], and within a week was feeling a lot better.", {}, {}),
         ("I took 12 Lipitor 40 mg tablets and got [hives].", {}, {"Dose": "12 × 40 mg"}),
         ("After 3 months of no sugar I have [hives].", {"onset": "After 3 months"}, {}),
         ("I put up with [hives], but on day 4 I fainted.", {"onset": "on day 4"}, {}),
@@ -102,6 +109,18 @@ def listed(catalog):
 )
 def test_the_course_is_checked_against_the_text(listed, text, read, expected):
     assert listed(text, **read) == expected
+
+
+def test_a_doubtful_case_comes_last_and_is_marked_wherever_it_is_shown(catalog):
+    doubtful = source_of("Within a week on Lipitor 20 mg the [pills smelt].", doubtful=True)
+    drug = catalog.resolve("Lipitor")
+    cases = line_listing([doubtful, source_of("It gave me [hives].")], drug, catalog)
+    assert cases[1].source is doubtful and cases[1].details > cases[0].details
+    assert "1 may be misread." in printed.summary(cases)
+    table, _legend = printed.listing(cases, References(), lambda _case: None)
+    marked = [any("Doubtful" in span.text for span in spans(row.below)) for row in table.rows]
+    assert marked == [False, True]
+    assert [bool(row[-1]) for row in printed.cases_table(cases, "Lipitor", "hives").rows] == marked
 
 
 def test_a_case_report_is_read_whole(listed):

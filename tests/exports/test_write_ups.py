@@ -134,6 +134,7 @@ def test_an_assessment_is_the_same_everywhere(home, exported, tmp_path):
         "No literature search was made.",
         NOTE,
         "Lawsuits?",
+        "Found Not on the label; a FAERS signal",
         "Not listed.",
         "4 cases: 1 from the literature; 3 from patients",
         "Placeholder 2020, case report [1] 38 F 10 mg daily",
@@ -146,6 +147,18 @@ def test_an_assessment_is_the_same_everywhere(home, exported, tmp_path):
     assert word_text(exported("docx", *HAIR)).replace(" ", "") == text.replace(" ", "")
     rows = list(csv.DictReader(io.StringIO(exported("csv", *HAIR).decode("utf-8-sig"))))
     assert [(row["No."], row["Age"]) for row in rows] == [("1", "38"), ("2", ""), ("3", ""), ("4", "")]
+
+
+def test_a_study_names_the_other_drugs_that_it_blames(tmp_path, exported):
+    trial = Record(
+        "32",
+        "A randomized trial of atorvastatin with ezetimibe",
+        "Atorvastatin and ezetimibe caused alopecia in six patients.",
+        types=("Randomized Controlled Trial",),
+    )
+    (tmp_path / "trial.xml").write_text(f"<PubmedArticleSet>{trial.xml()}</PubmedArticleSet>")
+    assert labelgap("import", "documents", tmp_path / "trial.xml").code == 0
+    assert "Also blames ezetimibe." in word_text(exported("docx", *HAIR))
 
 
 def test_any_effect_can_be_written_up_without_an_earlier_search(tmp_path, monkeypatch, exported):

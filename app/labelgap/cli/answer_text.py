@@ -16,6 +16,8 @@ from labelgap.review.asking.grid import Grid
 from labelgap.review.asking.wording import (
     GAP_MEANING,
     RANKING_CAUTION,
+    across_class,
+    class_mate_name,
     taken_as,
     why_no_faers,
     why_no_reports,
@@ -73,6 +75,8 @@ def _heading(answer: Answer) -> Iterator[RenderableType]:
     yield safe_text(f"{sentence(answer.effect)} with {drugs}" if answer.effect else sentence(drugs), "bold")
     if taken := taken_as(answer):
         yield safe_text(taken)
+    if summary := across_class(answer):
+        yield safe_text(summary)
     if answer.suggestions:
         yield safe_text(f"Or did you mean: {'; '.join(answer.suggestions)}?", "yellow")
     yield from (safe_text(f"Note: {note}", "yellow") for note in answer.notes)
@@ -193,7 +197,7 @@ def _faers(answer: DrugAnswer) -> Iterator[Text]:
 
 def _class(answer: DrugAnswer) -> Iterator[Text]:
     for status in Status:
-        if names := [each.drug for each in answer.class_labels or () if each.status is status]:
+        if names := [class_mate_name(each) for each in answer.class_labels or () if each.status is status]:
             lead = "No label at hand" if status is Status.NO_LABEL else sentence(status)
             yield Text(lead, STYLES[status]) + safe_text(f": {', '.join(names)}")
 

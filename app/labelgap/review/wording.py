@@ -10,6 +10,7 @@ from labelgap.sources.search.table import SOURCES, URL
 CAUTION = (
     "These are hypotheses for a pharmacist to judge. A report does not show that the drug was the cause."
 )
+DOUBTFUL = "Doubtful: it may be misread"
 _OTHER_SOURCES = {"imported": "Your files", URL: "Named pages"}
 COMMAND = re.compile(
     r"`(?:labelgap|pip )[^`]*`|\bpip install\b[^\n]*"

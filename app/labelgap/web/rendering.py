@@ -13,6 +13,7 @@ from fastapi.responses import HTMLResponse
 from labelgap.core.drug import drug_key
 from labelgap.findings.report import DrugSummary
 from labelgap.review.decisions import FindingChoice, PageChoice, PassageChoice
+from labelgap.review.export.citations import cited_date
 from labelgap.review.faers_wording import outcomes
 from labelgap.review.wording import counted, day, sentence, source_name
 from labelgap.web import plots
@@ -79,6 +80,6 @@ def _environment() -> jinja2.Environment:
     )
     filters = (number, counted, sentence, day, moment, source_name, web_link, drug_path, outcomes, plainly)
     names = (finding_path, document_path, in_run, with_query, FindingChoice, PassageChoice, PageChoice)
-    environment.filters.update({each.__name__: each for each in filters})
+    environment.filters.update({each.__name__: each for each in (*filters, cited_date)})
     environment.globals.update({each.__name__: each for each in names}, plots=plots)
     return environment

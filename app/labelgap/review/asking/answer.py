@@ -42,6 +42,7 @@ class ClassLabel(BaseModel):
     drug: str
     status: Status
     label_match: Quote | None = None
+    drug_facts: bool = Field(default=False, description="It is an OTC label, which names few effects.")
 
 
 class FoundPaper(BaseModel):

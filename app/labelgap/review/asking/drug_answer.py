@@ -18,6 +18,7 @@ from labelgap.findings.tally import Reason
 from labelgap.findings.views import fill
 from labelgap.labels.choice import ConsultedLabels
 from labelgap.review.asking.answer import ClassLabel, DrugAnswer, FoundPaper, Literature
+from labelgap.review.asking.grid import only_drug_facts
 from labelgap.review.asking.label_mentions import label_mentions
 from labelgap.review.asking.lookups import Lookup
 from labelgap.review.asking.stored_reports import DrugReports, counted_reports
@@ -95,8 +96,12 @@ class DrugAnswerer:
 
     def add_class(self, answer: DrugAnswer, drug: Drug, siblings: Iterable[Drug]) -> None:
         """Adds what the class's stored labels say, and names the `siblings` that have none."""
-        verdicts = {key: self._verdict(own) for key, own in self._labels.class_mates(drug).items()}
-        found = [ClassLabel(drug=key, status=v.status, label_match=v.match) for key, v in verdicts.items()]
+        mates = self._labels.class_mates(drug)
+        verdicts = {key: self._verdict(own) for key, own in mates.items()}
+        found = [
+            ClassLabel(drug=key, status=v.status, label_match=v.match, drug_facts=only_drug_facts(mates[key]))
+            for key, v in verdicts.items()
+        ]
         found += [ClassLabel(drug=s.key, status=Status.NO_LABEL) for s in siblings if s.key not in verdicts]
         answer.class_labels = sorted(found, key=lambda each: (list(Status).index(each.status), each.drug))
         answer.listed_in_class = [each.drug for each in answer.class_labels if each.status is Status.LISTED]

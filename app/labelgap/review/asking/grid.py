@@ -30,12 +30,14 @@ class GridDrug(BaseModel):
     documents: int = Field(description="The independent documents about it that were read.")
     label_year: int | None = Field(description="Of its newest label. An old label explains many a gap.")
     has_label: bool
+    drug_facts: bool = Field(default=False, description="It has only OTC labels, which name few effects.")
 
     @property
     def label_words(self) -> str:
+        kind = "OTC label" if self.drug_facts else "label"
         if self.label_year:
-            return f"label of {self.label_year}"
-        return "undated label" if self.has_label else "no label"
+            return f"{kind} of {self.label_year}"
+        return f"undated {kind}" if self.has_label else "no label"
 
 
 class GridCell(BaseModel):
@@ -140,11 +142,22 @@ class GridMaker:
             GridCell(
                 status=status,
                 reports=len(frozenset[str]().union(*(column.reporting.get(e.id, ()) for e in counted))),
-                gap=status is Status.UNLISTED and _siblings_list(column, columns, statuses),
+                gap=status is Status.UNLISTED
+                and _tells(column, status)
+                and _siblings_list(column, columns, statuses),
             )
             for column, status in zip(columns, statuses, strict=True)
         ]
         return GridRow(effect=effect.name, serious=effect.serious, cells=cells)
+
+
+def only_drug_facts(consulted: ConsultedLabels) -> bool:
+    return bool(consulted.labels) and all(label.is_drug_facts for label in consulted.labels)
+
+
+def _tells(column: Column, status: Status) -> bool:
+    """Drug Facts leave out most effects, so their silence tells as little as a missing label."""
+    return status is Status.LISTED or not (status is Status.NO_LABEL or only_drug_facts(column.consulted))
 
 
 def _siblings_list(own: Column, columns: Sequence[Column], statuses: Sequence[Status]) -> bool:
@@ -153,7 +166,7 @@ def _siblings_list(own: Column, columns: Sequence[Column], statuses: Sequence[St
     siblings = [
         status
         for column, status in zip(columns, statuses, strict=True)
-        if column is not own and status is not Status.NO_LABEL and classes.intersection(column.drug.classes)
+        if column is not own and _tells(column, status) and classes.intersection(column.drug.classes)
     ]
     return 2 * siblings.count(Status.LISTED) > len(siblings)
 
@@ -162,7 +175,11 @@ def _heading(column: Column) -> GridDrug:
     labels = column.consulted.labels
     year = max((label.date.year for label in labels if label.date), default=None)
     return GridDrug(
-        drug=column.drug.name, documents=column.documents, label_year=year, has_label=bool(labels)
+        drug=column.drug.name,
+        documents=column.documents,
+        label_year=year,
+        has_label=bool(labels),
+        drug_facts=only_drug_facts(column.consulted),
     )
 
 

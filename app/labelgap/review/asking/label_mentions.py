@@ -13,6 +13,7 @@ from labelgap.review.asking.answer import LabelMention, Place
 from labelgap.review.asking.topic import Topic
 
 _POSTMARKETING = re.compile(r"post[- ]?(?:market|approval|introduction)", re.IGNORECASE)
+_TRIALS = re.compile(r"\b(?:trials?|clinical stud(?:y|ies)|pre-?market\w*)\b|%", re.IGNORECASE)
 _PLACES = {
     SectionKind.BOXED_WARNING: Place.BOXED_WARNING,
     SectionKind.WARNINGS: Place.WARNINGS,
@@ -58,5 +59,7 @@ def _reactions(
 
 def _place(sentence: LabelSentence) -> Place:
     place = _PLACES.get(sentence.section, Place.ELSEWHERE)
-    is_later = place is Place.ADVERSE_REACTIONS and _POSTMARKETING.search(sentence.section_title)
-    return Place.POSTMARKETING if is_later else place
+    # Older labels have no heading for these reports, and say so in the sentence.
+    says_so = _POSTMARKETING.search(sentence.text) and not _TRIALS.search(sentence.text)
+    is_later = says_so or _POSTMARKETING.search(sentence.section_title)
+    return Place.POSTMARKETING if is_later and place is Place.ADVERSE_REACTIONS else place

@@ -29,6 +29,7 @@ OVER_PLACEBO, WITHOUT_PLACEBO, FAERS, PAPERS, PATIENTS = 3.0, 1.5, 2.0, 2.0, 3.0
 # Added to the documents that report anything, so that two reports among five are not taken for 40%.
 PRIOR_DOCUMENTS = 50
 
+PARTLY_FAILED = "part of the search failed, so there may be more"
 _PLACE_WORDS = {
     Place.BOXED_WARNING: "boxed warning",
     Place.WARNINGS: "in the warnings",
@@ -53,7 +54,7 @@ def weighed(answer: DrugAnswer) -> DrugAnswer:
     """The answer with its `score`, `grounds` and `why`."""
     grounds = [*_label(answer), *_incidence(answer), *_faers(answer), *_reports(answer)]
     if answer.incomplete:
-        grounds.append(_Ground(0, "part of the search failed, so there may be more"))
+        grounds.append(_Ground(0, PARTLY_FAILED))
     words = [ground.words for ground in grounds]
     why = "; ".join(words)
     score = round(math.fsum(ground.points for ground in grounds), 1)
@@ -131,6 +132,8 @@ def _reports(answer: DrugAnswer) -> Iterator[_Ground]:
         # Many documents only name a drug in passing, and must not water its share down.
         percent = 100 * (others - 1) / (answer.reporting + PRIOR_DOCUMENTS)
         words = f"{counted(others, 'patient or web report')} in {read}"
+        if doubtful := sum(each.doubtful and each.strength not in _PAPERS for each in answer.evidence):
+            words += f" ({doubtful:,} doubtful)"
         yield _Ground(min(PATIENTS, 0.75 * math.log2(1 + percent)), words)
     elif not papers:
         yield _Ground(

@@ -1,7 +1,7 @@
 """Phrases about an answer that the page, the command and the spreadsheet share."""
 
 from labelgap.core.label import Status
-from labelgap.review.asking.answer import Answer, DrugAnswer
+from labelgap.review.asking.answer import Answer, ClassLabel, DrugAnswer
 from labelgap.review.asking.drug_lists import Unrecognised
 from labelgap.review.asking.grid import GridCell
 from labelgap.review.wording import counted
@@ -11,6 +11,13 @@ RANKING_CAUTION = (
     "When each drug was started or changed matters more."
 )
 GAP_MEANING = "A gap is an effect that one label lacks, though most other labels of its class list it."
+_ACROSS_CLASS = {
+    Status.LISTED: "Listed for",
+    Status.RELATED: "Something related is listed for",
+    Status.UNLISTED: "Not listed for",
+    Status.NO_LABEL: "No label is at hand for",
+}
+_ONLY_OTC = "Only an OTC label, which names few effects, is at hand for"
 
 
 def taken_as(answer: Answer) -> str | None:
@@ -18,6 +25,25 @@ def taken_as(answer: Answer) -> str | None:
     if not answer.asked or not answer.effect or answer.asked.lower() == answer.effect.lower():
         return None
     return f"“{answer.asked}” was taken as {answer.effect}."
+
+
+def across_class(answer: Answer) -> str | None:
+    """Sums up a question about one class. Whether that makes it a class effect is for the reader to say."""
+    if not (answer.grid and answer.drugs and answer.names == answer.classes[:1]):
+        return None
+    otc = {column.drug for column in answer.grid.drugs if column.drug_facts}
+    groups: dict[str, list[str]] = {words: [] for words in (*_ACROSS_CLASS.values(), _ONLY_OTC)}
+    for each in answer.drugs:
+        silent = each.status is Status.UNLISTED and each.drug in otc
+        groups[_ONLY_OTC if silent else _ACROSS_CLASS[each.status]].append(each.drug)
+    labels = [f"{words} {', '.join(drugs)}." for words, drugs in groups.items() if drugs]
+    reported = ", ".join(f"{each.drug} ({each.reports:,})" for each in answer.drugs if each.reports)
+    read = f"Reported for {reported}." if reported else "None of the documents that were read reports it."
+    return " ".join([*labels, read])
+
+
+def class_mate_name(mate: ClassLabel) -> str:
+    return f"{mate.drug} (OTC label, which names few effects)" if mate.drug_facts else mate.drug
 
 
 def left_out(entry: Unrecognised) -> str:

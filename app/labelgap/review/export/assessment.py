@@ -6,7 +6,7 @@ from itertools import groupby
 from labelgap.core.document import Kind
 from labelgap.core.label import Status
 from labelgap.findings.ranking import faers_strength
-from labelgap.review.asking.wording import why_no_faers, why_no_reports
+from labelgap.review.asking.wording import class_mate_name, why_no_faers, why_no_reports
 from labelgap.review.export import sections
 from labelgap.review.export.cases import printed
 from labelgap.review.export.cases.listing import Case, Source
@@ -88,14 +88,14 @@ def _question(subject: Subject) -> Iterator[Block]:
     wording = f" (asked as “{subject.asked}”)" if subject.asked.lower() != answer.effect.lower() else ""
     question = f"Is {answer.effect}{wording} a side effect of {subject.drug.name}, and does its label say so?"
     serious = Span(" It is a serious effect.", "alert") if answer.serious else ""
-    rows: list[tuple[str, Text]] = [("Question", [question, serious])]
+    rows: list[tuple[str, Text]] = [("Question", [question, serious]), ("Found", answer.why)]
     for name, decision in (("Conclusion", answer.decision), ("On FAERS", subject.signal_decision)):
         if decision:
             note = f"\n{decision.notes}" if decision.notes else ""
             rows.append(
                 (name if answer.decision else "Conclusion", [*sections.decision_words(decision), note])
             )
-    if not rows[1:]:
+    if not (answer.decision or subject.signal_decision):
         rows.append(("Conclusion", [Span("None yet.", "strong"), " No reviewer has decided on it."]))
     yield Heading("Question and conclusion")
     yield Facts(rows)
@@ -131,15 +131,16 @@ def _studies(studies: list[Source], room: int, references: References) -> Iterat
     if studies[room:]:
         yield Paragraph(f"The strongest {room} of {len(studies):,}.")
     rows = [
-        Row(
-            [
-                references.cite(each.document, each.evidence.reporter),
-                sections.passage(each.evidence, sections.PASSAGE_CHARACTERS),
-            ]
-        )
-        for each in studies[:room]
+        Row([references.cite(each.document, each.evidence.reporter), _says(each)]) for each in studies[:room]
     ]
     yield Table({"Source": 22, "What it says": 78}, rows)
+
+
+def _says(study: Source) -> Text:
+    """A trial of a regimen says little about one of its drugs, so the others are named."""
+    others = ", ".join(study.evidence.also_blamed)
+    blamed = Span(f" Also blames {others}.", "strong") if others else ""
+    return [*sections.passage(study.evidence, sections.PASSAGE_CHARACTERS), blamed]
 
 
 def _faers(subject: Subject) -> Iterator[Block]:
@@ -166,7 +167,7 @@ def _faers(subject: Subject) -> Iterator[Block]:
 def _class(subject: Subject) -> Iterator[Block]:
     yield Heading("The class")
     by_status = groupby(subject.answer.class_labels or [], key=lambda sibling: sibling.status)
-    rows = [(_IN_CLASS[status], ", ".join(each.drug for each in group)) for status, group in by_status]
+    rows = [(_IN_CLASS[status], ", ".join(map(class_mate_name, group))) for status, group in by_status]
     asked = subject.answer.class_labels is not None
     why_none = "No other drug of its class is known." if asked else "Its labels were not compared."
     yield Facts(rows) if rows else Paragraph(why_none)

@@ -38,7 +38,7 @@ def source_of(document: Document, reporter: Reporter | None = None) -> str:
     # The id of a note is its number in the user's own records, by which it can be looked up there.
     number = _ROW_ID.fullmatch(document.key) if document.kind is Kind.NOTE else None
     what = (f"{reporter}’s {kind}" if own else kind).capitalize() + (f" {number[1]}" if number else "")
-    return f"{what}, {_date(document.date)}" if document.date else what
+    return f"{what}, {cited_date(document.date)}" if document.date else what
 
 
 def citation(document: Document, reporter: Reporter | None = None) -> str:
@@ -84,7 +84,9 @@ class References:
         """The words for a table. A number follows if the full reference would say more."""
         source = source_of(document, reporter)
         if document.date:
-            source = source.replace(_date(document.date), _date(document.date).replace(" ", "\u00a0"))
+            source = source.replace(
+                cited_date(document.date), cited_date(document.date).replace(" ", "\u00a0")
+            )
         if not (document.kind is Kind.PAPER or document.url):
             return source
         number, *_ = self._numbered.setdefault(document.key, (len(self._numbered) + 1, document, reporter))
@@ -101,5 +103,5 @@ def _cited(document: Document) -> Citation:
     return document.paper.citation if document.paper else Citation()
 
 
-def _date(date: datetime.date) -> str:
+def cited_date(date: datetime.date) -> str:
     return " ".join((str(date.day), f"{date:%b}", str(date.year))[-len(date_parts(date)) :])

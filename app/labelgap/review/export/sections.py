@@ -8,7 +8,15 @@ from importlib.metadata import version
 from labelgap.core.label import Quote, Status
 from labelgap.findings.report import Decided, Evidence, FaersSignal, Finding, LabelSummary, SourceSummary
 from labelgap.review.export.printing.blocks import Block, Paragraph, Span, Text
-from labelgap.review.wording import counted, day, label_name, sentence, source_name, without_commands
+from labelgap.review.wording import (
+    DOUBTFUL,
+    counted,
+    day,
+    label_name,
+    sentence,
+    source_name,
+    without_commands,
+)
 
 PASSAGE_CHARACTERS = 120
 # After a title or a list's item, which has no full stop of its own.
@@ -59,7 +67,8 @@ def passage(evidence: Evidence, reach: int | None = None) -> list[str | Span]:
         _LINE_BREAK.sub(". ", words).replace("\n", " ")
         for words in (before, evidence.passage[evidence.start : evidence.end], after)
     )
-    return [f"“{before}", Span(effect, "marked"), f"{after}”"]
+    doubt = Span(f" {DOUBTFUL}.", "alert") if evidence.doubtful else ""
+    return [f"“{before}", Span(effect, "marked"), f"{after}”", doubt]
 
 
 def cautions(out_of_date: Sequence[str], limits: Sequence[str]) -> Iterator[Block]:

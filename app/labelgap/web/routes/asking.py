@@ -19,6 +19,7 @@ from labelgap.review.asking.answer import Answer, DrugAnswer
 from labelgap.review.asking.asker import Asker, Question, checked_question
 from labelgap.review.asking.drug_lists import entries_of_file
 from labelgap.review.asking.sheets import answer_sheets, spreadsheet
+from labelgap.review.asking.suspicion import PARTLY_FAILED
 from labelgap.review.export.formats import MEDIA_TYPES
 from labelgap.review.highlights import segments
 from labelgap.web import problems
@@ -107,6 +108,7 @@ async def answer_page(
         "question": question,
         "typed": "\n".join(question.drugs),
         "wording": wording,
+        "partly_failed": PARTLY_FAILED,
         "every_row": rows == "all",
     }
     if not context["typed"].strip():

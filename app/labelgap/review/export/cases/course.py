@@ -72,7 +72,7 @@ _STOPPED = _pattern(
 _REPLACED = _pattern(r"\b(?:off|switch\w*|changed|removed|taken out)\b")
 _RECOVERED = _pattern(
     r"\b(?:resol[uv]|recover|subsid|disappear|improv|went away|gone\b|(?:to|was|were) normal\b|normali[sz]"
-    r"|(?:was|felt|feel|am|got) (?:much )?better)"
+    r"|(?:was|felt|feel|feeling|am|got) (?:(?:so|very|much|far|way|a lot|a little|a bit|\w+ly) ){0,2}better)"
 )
 _DOUBT = _pattern(
     r"\b(?:no|not|never|despite|although|persist\w*|fail\w*|without|may|can|should|usually)\b|n['’]t\b"

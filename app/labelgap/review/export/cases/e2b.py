@@ -61,6 +61,8 @@ class Draft:
         return [*self._about_the_report(), *self._about_the_patient(), *self._about_the_course()]
 
     def _about_the_report(self) -> Iterator[Gap]:
+        if self.case.source.evidence.doubtful:
+            yield Gap("E.i.1.1a", "The text may be misread. Check that it reports this reaction at all.")
         yield Gap("N.1.3, N.1.4, N.2.r.2, N.2.r.3", "Enter the sender’s and the receiver’s identifiers.")
         yield Gap(
             "C.1.1, C.1.8.1, N.2.r.1", "Give the case its number, and check that nobody has reported it yet."

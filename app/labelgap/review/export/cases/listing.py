@@ -85,10 +85,14 @@ def sources_of(reports: Iterable[Evidence], documents: Documents) -> list[Source
 
 
 def line_listing(sources: Iterable[Source], drug: Drug, catalog: Catalog) -> list[Case]:
-    """The cases among the sources: published ones first, and then those that tell most."""
+    """The cases among the sources: the doubtful last, published ones first, and those that tell most."""
     names = [drug.name, *catalog.search_names(drug)]
     cases = [_case(source, drug, names, catalog) for source in sources if source.is_case]
-    return sorted(cases, key=lambda case: (case.source.document.kind is not Kind.PAPER, -case.details))
+    return sorted(cases, key=_by_worth)
+
+
+def _by_worth(case: Case) -> tuple[bool, bool, int]:
+    return case.source.evidence.doubtful, case.source.document.kind is not Kind.PAPER, -case.details
 
 
 def _case(source: Source, drug: Drug, names: list[str], catalog: Catalog) -> Case:

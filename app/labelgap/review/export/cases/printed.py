@@ -20,7 +20,7 @@ from labelgap.review.export.printing.blocks import (
     Text,
 )
 from labelgap.review.export.tables import Cell, Sheet
-from labelgap.review.wording import counted, sentence
+from labelgap.review.wording import DOUBTFUL, counted, sentence
 
 NOT_FOUND = "–"
 OTHER_DRUGS_SHOWN = 4
@@ -76,6 +76,8 @@ def summary(cases: Sequence[Case]) -> str:
     )
     found = ", ".join(f"{what} in {count:,}{detail}" for count, what, detail in stated if count)
     total = f"{counted(len(cases), 'case')}{':' * bool(origins[1:])} {'; '.join(origins)}."
+    if doubtful := sum(case.source.evidence.doubtful for case in cases):
+        total += f" {doubtful:,} may be misread."
     return f"{total} The texts give {found}." if found and cases[1:] else total
 
 
@@ -101,7 +103,7 @@ def cases_table(cases: Sequence[Case], drug: str, effect: str) -> Sheet:
     """The whole line listing. An empty cell means that the value was not found in the text."""
     widths = {"No.": 5, "Drug": 14, "Effect": 20, "Source": 28}
     widths |= dict(zip(PARTICULARS, (9, 8, 14, 24, 12, 12, 28), strict=True))
-    widths |= {"Product": 18, "Taken for": 20, "Passage": 90, "Reference": 50, "Address": 40}
+    widths |= {"Product": 18, "Taken for": 20, "Passage": 90, "Reference": 50, "Address": 40, "Caution": 28}
     rows: list[list[Cell]] = []
     for number, case in enumerate(cases, start=1):
         document, evidence = case.source.document, case.source.evidence
@@ -113,7 +115,8 @@ def cases_table(cases: Sequence[Case], drug: str, effect: str) -> Sheet:
             *particulars(case).values(),
         ]
         where = [evidence.passage, citation(document, evidence.reporter), document.url]
-        rows.append([*what, document.product, case.source.indication, *where])
+        doubt = DOUBTFUL if evidence.doubtful else None
+        rows.append([*what, document.product, case.source.indication, *where, doubt])
     return Sheet("Cases", widths, rows)
 
 
