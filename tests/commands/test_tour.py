@@ -23,7 +23,9 @@ def test_signing_in_and_following_every_link(tmp_path, monkeypatch):
         while waiting:
             path = waiting.pop()
             reply = client.get(path, follow_redirects=True)
-            assert reply.status_code == 200, path
+            # A drug of the same class that was never searched has no page yet, and offers the search.
+            unsearched = reply.status_code == 404 and "has not been searched for yet" in reply.text
+            assert reply.status_code == 200 or unsearched, path
             texts[path] = reply.text
             links = re.findall(r'(?:href|src)="(/[^"#]*)', reply.text)
             waiting |= set(map(html.unescape, links)) - texts.keys()

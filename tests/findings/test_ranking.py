@@ -8,7 +8,7 @@ from labelgap.findings.background import Comparison
 from labelgap.findings.disproportion import disproportion
 from labelgap.findings.neighbours import add_neighbours, with_recounted_neighbours
 from labelgap.findings.report import Evidence
-from labelgap.findings.sorting import finding_of
+from labelgap.findings.sorting import Floor, finding_of
 from labelgap.labels.verdict.closeness import EffectGraph
 from labelgap.models.background import shipped_background
 from labelgap.reading.effects.vocabulary import Vocabulary
@@ -102,3 +102,23 @@ def test_the_shipped_background_holds_only_the_dictionarys_ids():
     counts = (each for own in shipped_background().drugs.values() for each in own.values())
     ids = {id_ for each in counts for id_ in each.effects}
     assert len(ids) > 500 and ids <= load_concepts().keys()
+
+
+@pytest.mark.parametrize(
+    ("system", "serious", "details", "expected"),
+    [
+        ("skin", False, {}, ["single_reports"]),
+        ("skin", True, {"confidence": 0.75, "doubtful": True}, ["single_reports", "lone_serious"]),
+        ("skin", True, {"kind": Kind.PAPER, "study_type": "trial"}, ["lone_serious"]),
+        ("skin", False, {"kind": Kind.PAPER, "study_type": "case report"}, ["findings"]),
+        ("skin", False, {"confidence": 0.75}, []),
+        ("skin", False, {"doubtful": True}, []),
+        ("skin", False, {"verified": False}, []),
+        ("skin", True, {"confidence": 0.55}, []),
+        (None, False, {}, []),
+    ],
+)
+def test_where_an_effect_with_one_report_is_shown(system, serious, details, expected):
+    evidence = [report(**{"verified": True} | details)]
+    only = finding_of(Effect("x", "x", system, serious), Verdict(Status.UNLISTED, ""), evidence)
+    assert Floor(2, 100).lists_of(only) == expected

@@ -38,14 +38,14 @@ def weight_if_sure(evidence: Evidence) -> float:
     return voice * (1 + detail) / (1 + len(evidence.also_blamed))
 
 
+def is_clear(evidence: Evidence) -> bool:
+    return evidence.confidence >= thresholds.CLEAR and not evidence.doubtful
+
+
 def by_strength(evidence: Evidence) -> tuple[bool, int, float]:
     """The order of a finding's passages: the clear ones first, and among them the strongest kind."""
-    clear = evidence.confidence >= thresholds.CLEAR and not evidence.doubtful
-    return (
-        not clear,
-        _STRENGTHS.index(evidence.strength),
-        -weight(evidence) if clear else -evidence.confidence,
-    )
+    merit = weight(evidence) if (clear := is_clear(evidence)) else evidence.confidence
+    return not clear, _STRENGTHS.index(evidence.strength), -merit
 
 
 def count(reports: Sequence[Evidence]) -> Counts:

@@ -36,18 +36,27 @@ class Floor:
             return ["findings"]
         if finding.status is Status.LISTED or not finding.reports:
             return []
-        single = finding.reports == 1 and _is_sound(only := finding.evidence[0], finding)
-        shown = {"single_reports": single and only.kind is not Kind.PAPER, "lone_serious": finding.serious}
+        first = finding.evidence[0]
+        if finding.reports == 1 and not _stands_alone(first, finding):
+            return []
+        single = finding.reports == 1 and first.verified and first.kind is not Kind.PAPER
+        shown = {"single_reports": single, "lone_serious": finding.serious}
         return [name for name, applies in shown.items() if applies]
 
 
 def _is_published_case(evidence: Evidence, finding: Finding) -> bool:
-    return evidence.strength is Strength.CASE_REPORT and _is_sound(evidence, finding)
+    """One that the second reader confirmed, of an effect that is more than some everyday words."""
+    named = finding.system is not None or not evidence.doubtful
+    return evidence.strength is Strength.CASE_REPORT and evidence.verified and named
 
 
-def _is_sound(evidence: Evidence, finding: Finding) -> bool:
-    """The second reader confirmed it, and its effect is more than some everyday words."""
-    return evidence.verified and (finding.system is not None or not evidence.doubtful)
+def _stands_alone(evidence: Evidence, finding: Finding) -> bool:
+    """Whether one passage is worth a look. Of those in unknown or guessed words, about half are misread."""
+    if evidence.judgement == "right" or evidence.marked_by:
+        return True
+    if finding.serious:
+        return evidence.confidence >= thresholds.CLEAR_IF_SERIOUS
+    return finding.system is not None and ranking.is_clear(evidence)
 
 
 @dataclass

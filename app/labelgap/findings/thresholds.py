@@ -41,8 +41,9 @@ HEARSAY_WEIGHT = 0.4
 ONSET_BONUS = 0.25
 DECHALLENGE_BONUS = 0.5
 RECHALLENGE_BONUS = 1.0
-# A passage with this confidence, and no doubt about its words, is shown before the others.
-CLEAR = 0.85
+# A passage with this confidence, and no doubt about its words, is shown before the others, and even
+# as an effect's only report. Less will do for the only report of a serious effect.
+CLEAR, CLEAR_IF_SERIOUS = 0.85, 0.7
 
 # These four were fitted on the back-test, and rounded.
 REPORTS_POWER = 0.75

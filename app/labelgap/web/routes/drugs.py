@@ -10,6 +10,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field
 
+from labelgap.core.document import Kind
 from labelgap.core.drug import drug_key
 from labelgap.core.label import Status
 from labelgap.findings.report import (
@@ -63,6 +64,7 @@ class Overview(BaseModel):
     later_run: str | None = Field(description="A later search that is incomplete, and so is not shown here.")
     outdated: bool = Field(description="Documents, labels or models have changed since the run.")
     watched: bool
+    cites_papers: bool = Field(description="A finding beyond the label rests on a paper, so there is RIS.")
     tabs: dict[str, int]
 
 
@@ -122,6 +124,10 @@ def _overview(reviewed: Latest, results: Results) -> Overview:
         later_run=later.id if own_page and later and later.id != report.run else None,
         outdated=results.is_outdated(report),
         watched=store.watches.has(key),
+        cites_papers=any(
+            Kind.PAPER in finding.counts.by_kind and (finding.status is not Status.LISTED or finding.decision)
+            for finding in report.every_finding()
+        ),
         tabs=tabs,
     )
 
