@@ -56,6 +56,19 @@ def test_a_clear_passage_comes_before_a_doubtful_one_that_has_more_detail_or_a_s
     assert min([*others, clear], key=ranking.by_strength) is clear
 
 
+def test_a_post_that_names_the_drug_comes_before_one_that_does_not():
+    named, unnamed = report(kind=Kind.POST, names_drug=True), report(kind=Kind.POST, dechallenge=True)
+    assert min([unnamed, named], key=ranking.by_strength) is named
+
+
+def test_an_effect_that_most_writers_name_as_their_illness_ranks_lower_and_says_so():
+    illness = finding("illness", 10, named_otherwise=80)
+    assert order(illness, finding("other", 5)) == ["other", "illness"]
+    assert "80 name it without blaming the drug" in illness.why
+    only = finding_of(Effect("x", "x", "skin"), Verdict(Status.UNLISTED, ""), [report(verified=True)])
+    assert Floor(2, 100).lists_of(only.model_copy(update={"named_otherwise": 5})) == []
+
+
 def test_close_effects_name_each_other_and_follow_a_recount():
     found = [finding(name, n) for name, n in (("palpitations", 5), ("fast-heart-rate", 3), ("acne", 2))]
     add_neighbours(found, EffectGraph(Vocabulary(load_concepts())))

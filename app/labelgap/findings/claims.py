@@ -102,6 +102,7 @@ class Claim:
             verified=mention.answer is Answer.HARM,
             doubtful=self.doubtful,
             indexed=self.effect in self.doc.indexed,
+            names_drug=any(name.drug == drug and start <= name.start < end for name in named),
             withdrawal=mention.withdrawal,
             dose=mention.dose,
             onset=mention.onset,

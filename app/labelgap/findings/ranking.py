@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from math import prod
 from typing import TypeVar
 
-from labelgap.core.document import Reporter
+from labelgap.core.document import Kind, Reporter
 from labelgap.core.label import Status
 from labelgap.findings import thresholds
 from labelgap.findings.disproportion import Disproportion, disproportion
@@ -42,10 +42,13 @@ def is_clear(evidence: Evidence) -> bool:
     return evidence.confidence >= thresholds.CLEAR and not evidence.doubtful
 
 
-def by_strength(evidence: Evidence) -> tuple[bool, int, float]:
+def by_strength(evidence: Evidence) -> tuple[bool, int, int, float]:
     """The order of a finding's passages: the clear ones first, and among them the strongest kind."""
     merit = weight(evidence) if (clear := is_clear(evidence)) else evidence.confidence
-    return not clear, _STRENGTHS.index(evidence.strength), -merit
+    # A review is about its drug. Elsewhere, "it" may be anything.
+    unnamed = not (evidence.names_drug or evidence.kind is Kind.REVIEW)
+    doubts = unnamed + (evidence.confidence < thresholds.VERY_CLEAR)
+    return not clear, _STRENGTHS.index(evidence.strength), doubts, -merit
 
 
 def count(reports: Sequence[Evidence]) -> Counts:
@@ -75,8 +78,11 @@ def count(reports: Sequence[Evidence]) -> Counts:
 def scored(finding: Finding, documents: int, against: Disproportion | None) -> Finding:
     """The finding with its score, and the sentence that explains it. Change the ranking here."""
     related = finding.status is Status.RELATED and not finding.graver
-    # Very many reports of something close to a listed effect are that effect, in other words.
-    amount = min(finding.counts.weight, thresholds.RELATED_MOST) if related else finding.counts.weight
+    said = finding.counts.weight
+    amount = max(said - thresholds.SLIP_SHARE * finding.named_otherwise, thresholds.KEPT_SHARE * said)
+    if related:
+        # Very many reports of something close to a listed effect are that effect, in other words.
+        amount = min(amount, thresholds.RELATED_MOST)
     ic = max(-thresholds.IC_BELOW, min(thresholds.IC_ABOVE, against.ic.value)) if against else 0
     faers = min(1, faers_strength(finding.faers_evidence) / thresholds.FAERS_IC_REACH)
     score = prod(
@@ -145,6 +151,10 @@ def _why(finding: Finding, documents: int, against: Disproportion | None) -> str
         (against, _against(against, finding.compared_with)),
         (finding.listed_in_class, f"listed for {len(finding.listed_in_class)} more of its class"),
         (faers_strength(finding.faers_evidence), _raised_by(finding.faers_evidence)),
+        (
+            finding.named_otherwise > finding.reports,
+            f"ranked lower since {finding.named_otherwise:,} name it without blaming the drug",
+        ),
         (finding.serious, "and serious"),
     ]
     return ", ".join(words for applies, words in parts if applies) + "."

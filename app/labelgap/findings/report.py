@@ -65,6 +65,7 @@ class Evidence(Excerpt):
         default=False,
         description="NLM indexed the drug with adverse effects, and this effect as chemically induced.",
     )
+    names_drug: bool = Field(default=False, description="The passage itself names the drug.")
     withdrawal: bool = False
     dose: str | None = None
     onset: str | None = None
@@ -212,6 +213,9 @@ class Finding(BaseModel):
     graver: bool = Field(description="A graver form of a listed effect, which ranks with the unlisted.")
     serious: bool
     reports: int = Field(description="Independent reports.")
+    named_otherwise: int = Field(
+        default=0, description="Documents that name it as an illness, a wanted effect or another's effect."
+    )
     score: float = 0
     why: str = ""
     label_match: Quote | None

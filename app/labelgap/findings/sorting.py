@@ -55,8 +55,10 @@ def _stands_alone(evidence: Evidence, finding: Finding) -> bool:
     if evidence.judgement == "right" or evidence.marked_by:
         return True
     if finding.serious:
-        return evidence.confidence >= thresholds.CLEAR_IF_SERIOUS
-    return finding.system is not None and ranking.is_clear(evidence)
+        sure = evidence.confidence >= thresholds.CLEAR_IF_SERIOUS
+        return sure and finding.named_otherwise < thresholds.OUTNUMBERED_IF_SERIOUS
+    is_known = finding.system is not None
+    return is_known and ranking.is_clear(evidence) and finding.named_otherwise < thresholds.OUTNUMBERED
 
 
 @dataclass
@@ -74,10 +76,12 @@ def sort_out(tally: Tally, verdicts: dict[Effect, Verdict], drug: str, floor: Fl
     aside = {key: list(claims) for key, claims in tally.aside.items()}
     for effect, reports in tally.reports.items():
         verdict = verdicts[effect]
+        finding = _finding(effect, reports, verdict, drug)
+        finding.named_otherwise = tally.otherwise.get(effect, 0)
         if _is_the_illness(effect, len(reports), tally.treated.get(effect, 0), verdict):
             claims = [claim for report in reports for claim in report.claims]
             aside.setdefault((effect, Reason.ILLNESS), []).extend(claims)
-        elif names := floor.lists_of(finding := _finding(effect, reports, verdict, drug)):
+        elif names := floor.lists_of(finding):
             for name in names:
                 getattr(result, name).append(finding)
         else:

@@ -67,6 +67,8 @@ class Tally:
     aside: dict[tuple[Effect, Reason], list[Claim]]
     # How many independent documents name each effect as what the drug was taken for.
     treated: dict[Effect, int]
+    # How many name it as an illness, a wanted effect or the effect of something else.
+    otherwise: dict[Effect, int]
 
     def counts(self) -> DrugCounts:
         """Copies can be of several kinds. A group of them counts as the kind of its first report."""
@@ -106,7 +108,7 @@ def tally(
         else:
             blamed[effect].append(claim)
     reports = {effect: _reviews_as_copies(_independent(claims)) for effect, claims in blamed.items()}
-    return Tally(reports, dict(aside), _treated(docs, aside, drug, vocabulary))
+    return Tally(reports, dict(aside), _treated(docs, aside, drug, vocabulary), _otherwise(aside))
 
 
 def _claims(
@@ -208,4 +210,12 @@ def _treated(
     for (effect, reason), claims in aside.items():
         if reason in (Reason.INDICATION, Reason.WANTED):
             groups[effect].update(c.doc.group for c in claims if c.doc.annotated.drug_of(c.mention) == drug)
+    return {effect: len(members) for effect, members in groups.items()}
+
+
+def _otherwise(aside: Mapping[tuple[Effect, Reason], list[Claim]]) -> dict[Effect, int]:
+    groups: dict[Effect, set[int]] = defaultdict(set)
+    for (effect, reason), claims in aside.items():
+        if reason in (Reason.INDICATION, Reason.WANTED, Reason.UNRELATED, Reason.OTHER_DRUG):
+            groups[effect].update(claim.doc.group for claim in claims)
     return {effect: len(members) for effect, members in groups.items()}

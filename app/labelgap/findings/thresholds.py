@@ -44,6 +44,9 @@ RECHALLENGE_BONUS = 1.0
 # A passage with this confidence, and no doubt about its words, is shown before the others, and even
 # as an effect's only report. Less will do for the only report of a serious effect.
 CLEAR, CLEAR_IF_SERIOUS = 0.85, 0.7
+VERY_CLEAR = 0.95
+# An only report is more often a slip than not when so many name its effect without blaming the drug.
+OUTNUMBERED, OUTNUMBERED_IF_SERIOUS = 2, 4
 
 # These four were fitted on the back-test, and rounded.
 REPORTS_POWER = 0.75
@@ -53,6 +56,9 @@ OWN_WORDS_FACTOR = 0.5
 
 # A score grows with this power of the shrunken ratio to other drugs, from a quarter to eightfold.
 IC_POWER, IC_BELOW, IC_ABOVE = 0.25, 2.0, 3.0
+# The readers take about this share of other complaints for side effects. So many are taken off a finding's
+# reports, down to a share that always stays.
+SLIP_SHARE, KEPT_SHARE = 0.15, 0.25
 RELATED_FACTOR, RELATED_MOST = 0.6, 8.0
 BONUS_PER_FURTHER_KIND = 0.25
 # A FAERS signal adds up to this share to a score, in full when the lower end of its IC is FAERS_IC_REACH.

@@ -52,6 +52,8 @@ class RawDocument:
     kind: Kind
     text: str
     title: str = ""
+    # For a reply: the title of its thread, which is no part of its own text.
+    thread: str = ""
     id: str = ""
     pmid: str = ""
     doi: str = ""
@@ -107,7 +109,7 @@ def to_document(record: RawDocument, options: ImportOptions, secret: bytes) -> D
         key=own_key or _row_key(record, url, [text, product, condition, author, url, record.date], options),
         kind=kind,
         text=text,
-        title=title,
+        title=title or one_line(record.thread),
         url=url,
         doi=_doi(record),
         date=record.date,

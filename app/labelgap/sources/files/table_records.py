@@ -16,9 +16,10 @@ from labelgap.sources.extract.main_text import PageText, main_text
 from labelgap.sources.files.columns import TEXT_FIELDS, ImportOptions
 from labelgap.sources.files.paper_rows import PaperRow, is_list_of_papers, paper_row
 from labelgap.sources.files.records import RawDocument
-from labelgap.sources.files.rows import BadRow, NoHeader, Row
+from labelgap.sources.files.rows import BadRow, ColumnSpec, NoHeader, Row
 from labelgap.sources.files.table_dates import TableDates
 from labelgap.sources.files.tables import table_rows
+from labelgap.sources.files.threads import THREAD, split_threads
 
 _ADVICE = "Say which one holds the text with --column text=NAME."
 _PLAIN_FIELDS = ("id", "pmid", "doi", "url", "drug", "condition", "author", "role", "site")
@@ -45,7 +46,8 @@ class TableRecords:
 
     def _rows(self) -> Iterator[Row | BadRow]:
         try:
-            yield from table_rows(self._path, self._wanted, self._options.text_fields(), _ADVICE)
+            rows = table_rows(self._path, self._wanted, self._options.text_fields(), _ADVICE)
+            yield from split_threads(rows, ColumnSpec(self._wanted, (), _ADVICE))
         except NoHeader:
             if not self._has_only_titles():
                 raise
@@ -79,6 +81,7 @@ class TableRecords:
             kind=kind,
             text=page.text if page else text,
             title=title or (page and page.title) or "",
+            thread=row.text(THREAD),
             date=date or (page.date if page else None),
             unread_date=unread_date,
             paper=paper.details if paper and paper.details != PaperDetails() else None,
@@ -107,6 +110,8 @@ class TableRecords:
             return Kind.PAPER
         if page:
             return Kind.PAGE
+        if THREAD in row.values:
+            return Kind.POST
         if self._options.drug or row.text("drug").strip():
             return Kind.REVIEW
         if row.text("author"):
