@@ -52,7 +52,7 @@ def find(
     listed: Annotated[bool, typer.Option("--all", help="Add the effects that the label lists.")] = False,
     set_aside: Annotated[bool, typer.Option("--set-aside", help="Show what was left out, and why.")] = False,
     sort: Annotated[
-        Literal["score", "reports"], typer.Option(help="The order within each verdict.")
+        Literal["score", "reports"], typer.Option(help="The order. Listed effects come last.")
     ] = "score",
     top: Annotated[int, typer.Option(min=1, help="Findings to show in the table.")] = 25,
     evidence: Annotated[
