@@ -305,6 +305,8 @@ class SourceSummary(BaseModel):
         """Such as "read 2,000 of 5,120 hits". Empty for a source that failed or was not searched."""
         if self.read is None or self.status == "failed":
             return ""
+        if self.available == 0:
+            return "no hits"
         if self.available is None:
             return f"read {'the first ' * self.cut}{self.read:,} hit{'s' * (self.read != 1)}"
         return f"read {self.read:,} of {self.available:,} hit{'s' * (self.available != 1)}"

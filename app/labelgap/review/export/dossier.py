@@ -196,6 +196,6 @@ def _log(report: Report) -> Iterator[tuple[str, Text]]:
     if against := report.background:
         yield (
             "Compared with",
-            f"Reports on {counted(against.other_drugs, 'other drug')}, as of {day(against.date)}.",
+            f"{against.comparator.capitalize()}, as counted on {day(against.date)}.",
         )
     yield from sections.basis_rows(report.labels, [*filter(None, [report.label_failure]), *report.notes])
