@@ -9,6 +9,7 @@ from labelgap.core.document import Document, Kind
 from labelgap.core.user import Access
 from tests.processes import until
 from tests.product import LABEL, by_effect, find, label_file, labelgap, serving, stock
+from tests.traces import places_with
 from tests.watch.test_watch import HAIR, TINNITUS, inbox, news, results
 
 DOCUMENTS, LABELS = "/api/uploads/documents", "/api/uploads/labels"
@@ -142,3 +143,33 @@ def test_a_removed_label_gives_no_verdict_and_the_search_is_repeated_without_it(
     assert {(each["status"], each["label_match"]) for each in on_page(client).values()} == {
         ("no_label", None)
     }
+
+
+def test_no_word_of_a_removed_upload_is_left(client, tmp_path, monkeypatch):
+    monkeypatch.setattr("labelgap.store.word_index.STRETCH_IDS", 1)
+    monkeypatch.setattr("labelgap.store.word_index.STRETCHES", 2)
+    upload(client, ["It gave me zorbly quivering toes and hair loss."], drug="Lipitor")
+    stock(tmp_path)
+    find("--offline")
+    labelgap("ask", "Lipitor", "--effect", "hair loss", "--offline")
+    assert places_with("zorbly") >= {"document", "word_block", "wording", "derived"}
+    remove(client, "mine.csv")
+    assert places_with("zorbly") == set()
+
+
+@pytest.mark.parametrize("files", [["first.csv"], ["first.csv", "second.csv"]])
+def test_text_that_an_upload_added_to_a_stored_paper_goes_with_it(database, client, tmp_path, files):
+    stock(tmp_path)
+    title, documents = "A patient on atorvastatin", results().workspace.store.documents
+    documents.add([Document("pmid:7", Kind.PAPER, title, title=title)], "pubmed")
+    before = documents.get(["pmid:7"])
+    row = f"7,{title},We report tinnitus and zorbly toes caused by atorvastatin."
+    bodies = f"pmid,title,abstract\n{row}", f"pmid,title,abstract,doi\n{row},10.1000/x"
+    for name, body in zip(files, bodies, strict=False):
+        assert client.post(DOCUMENTS, params={"name": name}, content=body).json()["updated"] == 1
+    assert "pmid:7" in str(find("--offline")["passages"])
+    for name in files:
+        remove(client, name).raise_for_status()
+    assert documents.get(["pmid:7"]) == before
+    assert places_with("zorbly") == set()
+    assert "tinnitus" not in client.get("/api/drugs/Lipitor", params={"verdict": "all"}).text

@@ -83,7 +83,7 @@ class ImportResult(ImportCounts):
 def store_collected(workspace: Workspace, documents: Sequence[Document], counts: ImportCounts) -> None:
     """Stores documents as the user's own, and adds to `counts` how many were new, known or blocked."""
     allowed = _allowed(workspace, documents, counts)
-    _add(workspace, allowed, counts)
+    _add(workspace, allowed, counts, upload=None)
     workspace.store.uploads.keep([document.key for document in allowed])
 
 
@@ -121,7 +121,7 @@ def import_documents(
         counts.known += len(allowed) - len(known.new)
         counts.updated += known.updated
         uploads.hold(upload, [*(d.key for d in known.new), *known.keys, *known.former], known.former)
-        counts.updated += _add(workspace, known.new, counts)
+        counts.updated += _add(workspace, known.new, counts, upload)
         products.update(document.product for document in allowed)
         uploads.count(upload, counts.added, counts.known, _rows_by_drug(products, workspace))
         batch.clear()
@@ -177,16 +177,21 @@ def _allowed(workspace: Workspace, documents: Sequence[Document], counts: Import
     return with_thread_drug(allowed, workspace.resources())
 
 
-def _add(workspace: Workspace, documents: Sequence[Document], counts: ImportCounts) -> int:
+def _add(
+    workspace: Workspace, documents: Sequence[Document], counts: ImportCounts, upload: int | None
+) -> int:
     """Returns how many stored papers were completed."""
     added = workspace.store.documents.add(documents, IMPORTED)
     counts.added += added
     counts.known += len(documents) - added
     if added == len(documents):
         return 0
-    completed = workspace.store.documents.update_papers(documents)
+    completions = workspace.store.documents.completions(documents)
+    if upload is not None:
+        workspace.store.uploads.note_former(upload, completions.former)
+    workspace.store.documents.revise(completions.changes)
     workspace.store.documents.adopt([document.key for document in documents])
-    return completed
+    return len(completions.changes)
 
 
 def _rows_by_drug(products: Counter[str | None], workspace: Workspace) -> dict[str, int]:

@@ -81,7 +81,8 @@ def unload(workspace: Workspace, keys: Sequence[str], mark: str, uncited: Sequen
     """
     stored, resources = workspace.store.documents.unmasked([*keys, *uncited]), workspace.resources()
     drugs = {drug for document in stored.values() for drug in _drugs_in(document, resources)}
-    erasure = Erasure([stored[key] for key in keys if key in stored], [mark], drugs, block_documents=False)
+    going, staying = ([stored[key] for key in own if key in stored] for own in (keys, uncited))
+    erasure = Erasure(going, [mark], drugs, block_documents=False, revised=staying)
     workspace.store.forgetting.erase(erasure, partial(_report_without, set(stored), drugs))
 
 

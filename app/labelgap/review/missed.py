@@ -49,7 +49,13 @@ def with_missed(original: RunEvidence, history: Sequence[Decision], documents: D
     for mark in marks:
         assert mark.effect_id
         counted = (*original.evidence.get(mark.effect_id, ()), *added.get(mark.effect_id, ()))
-        if (document := stored.get(mark.document or "")) and not original.repeated_in(document.key, counted):
+        document = stored.get(mark.document or "")
+        # A paper loses the end of its text when the upload that brought it is removed.
+        if (
+            document
+            and (mark.end or 0) <= len(document.text)
+            and not original.repeated_in(document.key, counted)
+        ):
             added[mark.effect_id].append(_report(mark, document, original))
     return RunEvidence(original.report, added) if added else original
 

@@ -45,8 +45,8 @@ def remove_upload(workspace: Workspace, upload: int) -> Removal:
     store = workspace.store
     going = [key for key, stays in store.uploads.documents(upload).items() if not stays]
     former = {key: _typed(fields) for key, fields in store.uploads.former_fields(upload).items()}
-    # A row that had its drug from this upload leaves that drug's results too.
-    disowned = [key for key, fields in former.items() if "product" in fields]
+    # A row that had its drug from this upload leaves the results too, as does a paper that had text from it.
+    disowned = [key for key, fields in former.items() if "product" in fields or "text" in fields]
     with _noting_changes(store) as removal:
         # The mark blocks no document. It changes the block list's version, so that no earlier run is fresh.
         unload(workspace, going, digest("upload", upload), uncited=disowned)
@@ -54,6 +54,7 @@ def remove_upload(workspace: Workspace, upload: int) -> Removal:
         removal.documents = len(going)
         removal.watched.update(take_back(store.watches, [*going, *disowned]))
         store.uploads.remove(upload)
+    store.database.overwrite_deleted()
     return removal
 
 

@@ -41,7 +41,7 @@ class FoundDocuments:
         documents = self._workspace.store.documents
         papers = self._allowed([document for document in result.documents if document.paper])
         unusable = self._allowed([paper.document for paper in result.unusable])
-        documents.update_papers([*papers, *unusable])
+        documents.revise(documents.completions([*papers, *unusable]).changes)
         documents.add(papers, result.name)
         reasons = {paper.document.key: paper.unusable or "" for paper in result.unusable}
         self.met.remember([*papers, *unusable], reasons)

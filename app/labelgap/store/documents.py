@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import fields
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from ahocorasick_rs import AhoCorasick
 from pydantic import TypeAdapter
@@ -59,6 +59,13 @@ _SCANNED = select(*_TABLE.c["key", "origin", "product", "text"]).execution_optio
 _COMPLETED = ("text", "study_type", "doi", "date")
 
 
+class Completions(NamedTuple):
+    """Columns by document key: their new values, and the earlier ones of those that differ."""
+
+    changes: dict[str, dict[str, Any]]
+    former: dict[str, dict[str, Any]]
+
+
 class Documents(Repository):
     def add(self, documents: Sequence[Document], origin: str) -> int:
         """Stores those that are new and not blocked, in one transaction, and returns how many they were."""
@@ -85,7 +92,7 @@ class Documents(Repository):
                     connection.execute(_TABLE.insert(), [{**row, "origin": IMPORTED} for row in rows])
 
     def revise(self, changes: Mapping[str, Mapping[str, object]]) -> None:
-        """Changes fields, given by document key; a text may only be added to. They will be read again."""
+        """Changes fields, given by document key; a text only at its end. They will be read again."""
         stored = _TABLE.delete().returning(*_TABLE.c[(*_FIELDS, "origin")])
         for chunk in chunks(list(changes)):
             with self._database.writing() as connection:
@@ -93,21 +100,21 @@ class Documents(Repository):
                 if rows := connection.execute(stored.where(_TABLE.c.key.in_(chunk))).mappings().all():
                     connection.execute(_TABLE.insert(), [{**row, **changes[row["key"]]} for row in rows])
 
-    def update_papers(self, papers: Sequence[Document]) -> int:
-        """Completes stored papers with these records' details and further text. Returns how many changed."""
+    def completions(self, papers: Sequence[Document]) -> Completions:
+        """What these records' details and further text would change in stored papers. `revise` does it."""
         records = [paper for paper in papers if paper.paper or is_keyed_as_paper(paper)]
         before = self.unmasked(list({record.key for record in records}))
         after = dict(before)
         for record in records:
             if record.key in after:
                 after[record.key] = completed(after[record.key], record)
-        changes = {
-            key: {name: getattr(paper, name) for name in _COMPLETED} | {"paper": _json(paper.paper)}
-            for key, paper in after.items()
-            if paper != before[key]
-        }
-        self.revise(changes)
-        return len(changes)
+        found = Completions({}, {})
+        for key, paper in after.items():
+            if paper != before[key]:
+                old, new = _completable(before[key]), _completable(paper)
+                found.changes[key] = new
+                found.former[key] = {name: value for name, value in old.items() if value != new[name]}
+        return found
 
     def set_rows(self, rows: Mapping[str, str | None]) -> None:
         """Sets the `row` hash of each document, given by its key."""
@@ -214,6 +221,10 @@ def _document(row: Row[Any]) -> Document:
     values.update(kind=Kind(row.kind), reporter=row.reporter and Reporter(row.reporter))
     values.update(paper=row.paper and _PAPER.validate_json(row.paper))
     return Document(**values)
+
+
+def _completable(paper: Document) -> dict[str, Any]:
+    return {name: getattr(paper, name) for name in _COMPLETED} | {"paper": _json(paper.paper)}
 
 
 def _json(paper: PaperDetails | None) -> str | None:

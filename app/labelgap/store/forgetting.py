@@ -2,7 +2,8 @@
 
 import json
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,6 +33,8 @@ class Erasure:
     drugs: Collection[str]
     # False for documents that were only loaded by mistake, and may be loaded again.
     block_documents: bool = True
+    # Documents that stay but may lose some of their text, whose wordings must go too.
+    revised: Sequence[Document] = ()
 
 
 class Eraser(Repository):
@@ -55,7 +58,7 @@ class Eraser(Repository):
         blocked = erasure.documents if erasure.block_documents else ()
         digests = {*erasure.digests, *(mark for d in blocked for mark in blocks.document_digests(d))}
         keys = [document.key for document in erasure.documents]
-        rewrites, texts = _Rewrites(self._database, rewrite), _lowered(erasure.documents)
+        rewrites, texts = _Rewrites(self._database, rewrite), _lowered([*erasure.documents, *erasure.revised])
         with self._database.reading() as connection:
             rewrites.prepare(connection)
         with self._database.writing() as connection:
@@ -69,6 +72,25 @@ class Eraser(Repository):
             _delete_crawls(connection, erasure.digests)
             _delete_background_counts(connection, erasure.drugs)
             return rewrites.store(connection)
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """Wraps work that reads documents and fills the caches, but is no run, and so holds up no erasure.
+
+        If anything was erased meanwhile, this empties the caches that may have its words, and raises Busy.
+        """
+        block_list = blocks.BlockList(self._database)
+        before = block_list.version()
+        try:
+            yield
+        finally:
+            if block_list.version() != before:
+                if not self._database.read_only:
+                    with self._database.writing() as connection:
+                        connection.execute(_TABLES["wording"].delete())
+                        connection.execute(_TABLES["derived"].delete())
+                    self._database.overwrite_deleted()
+                raise Busy("A document was erased meanwhile, so this result was not kept. Try again.")
 
 
 def _require_no_live_run(connection: Connection) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Row, bindparam, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Row, exists, func, select
 from sqlmodel import Field, SQLModel
 
 from labelgap.core.label import Label
@@ -109,6 +109,12 @@ class Uploads(Repository):
                 ]
                 connection.execute(self._database.insert(_HELD).on_conflict_do_nothing(), rows)
 
+    def note_former(self, upload: int, former: Mapping[str, Mapping[str, object]]) -> None:
+        """Notes further fields that the upload is about to change, in documents that it holds."""
+        with self._database.writing() as connection:
+            for key, fields in former.items():
+                _set_former(connection, upload, key, {**fields, **_former(connection, upload, key)})
+
     def keep(self, keys: Sequence[str]) -> None:
         """Notes that these documents have come another way too, so that removing an upload leaves them."""
         for chunk in chunks(keys):
@@ -142,19 +148,14 @@ class Uploads(Repository):
     def remove(self, upload: int) -> None:
         """Takes it off the list. A later upload of the same document becomes the one that changed it."""
         heirs = (
-            select(_HELD.c.document, _HELD.c.former, func.min(_OTHER.c.upload))
+            select(_HELD.c.document, func.min(_OTHER.c.upload), _HELD.c.former)
             .join(_OTHER, _HELD_BY_OTHER & (_OTHER.c.upload > upload))
             .where(_HELD.c.upload == upload, _HELD.c.former.is_not(None))
             .group_by(_HELD.c.document, _HELD.c.former)
         )
-        inherit = (
-            _HELD.update()
-            .where(_HELD.c.document == bindparam("key"), _HELD.c.upload == bindparam("heir"))
-            .values(former=func.coalesce(_HELD.c.former, bindparam("fields")))
-        )
         with self._database.writing() as connection:
-            if rows := [{"key": k, "fields": f, "heir": h} for k, f, h in connection.execute(heirs)]:
-                connection.execute(inherit, rows)
+            for key, heir, former in connection.execute(heirs).all():
+                _set_former(connection, heir, key, _former(connection, heir, key) | json.loads(former))
             connection.execute(_UPLOAD.delete().where(_UPLOAD.c.id == upload))
 
     def labels_from(self, name: str, user: str) -> Labels:
@@ -181,6 +182,18 @@ class _UploadedLabels(Labels):
             insert = self._database.insert(_GIVEN).values(label=label_id, created=now, **self._given)
             self._database.write(insert.on_conflict_do_nothing())
         return is_new
+
+
+def _held(upload: int, key: str) -> ColumnElement[bool]:
+    return (_HELD.c.upload == upload) & (_HELD.c.document == key)
+
+
+def _former(connection: Connection, upload: int, key: str) -> dict[str, Any]:
+    return dict(json.loads(connection.scalar(select(_HELD.c.former).where(_held(upload, key))) or "{}"))
+
+
+def _set_former(connection: Connection, upload: int, key: str, fields: Mapping[str, object]) -> None:
+    connection.execute(_HELD.update().where(_held(upload, key)).values(former=_json(fields)))
 
 
 def _upload(row: Row[Any]) -> StoredUpload:
