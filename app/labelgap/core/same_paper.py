@@ -9,8 +9,12 @@ from labelgap.core.paper import FULL_TEXT, Citation, PaperDetails
 _LEAST_TITLE_SIMILARITY = 80
 
 
+def is_paper_key(key: str) -> bool:
+    return key.startswith(("pmid:", "doi:"))
+
+
 def is_keyed_as_paper(document: Document) -> bool:
-    return document.key.startswith(("pmid:", "doi:"))
+    return is_paper_key(document.key)
 
 
 def is_same_paper(one: Document, other: Document) -> bool:

@@ -10,6 +10,7 @@ from labelgap.core.digest import digest
 from labelgap.core.document import Document, Kind
 from labelgap.core.mention import Effect, Reading, Text
 from labelgap.core.progress import Progress
+from labelgap.core.same_paper import is_paper_key
 from labelgap.findings.claims import Assessment
 from labelgap.reading.annotated import Annotated, wordings
 from labelgap.reading.effects.encoder import Vectors, as_codes, as_vectors
@@ -64,6 +65,7 @@ class ReadingCache:
 
     def __init__(self, store: Store, resources: Resources) -> None:
         self._whole, self._partial = store.readings, store.cache("partial reading", Reading)
+        self._documents, self._resources = store.documents, resources
         self._version = readings_version(resources)
 
     def get(self, texts: Mapping[str, Text]) -> dict[str, Reading]:
@@ -74,7 +76,13 @@ class ReadingCache:
         }
 
     def put(self, readings: Mapping[str, Reading], texts: Mapping[str, Text]) -> None:
-        self._whole.put({key: read for key, read in readings.items() if not texts[key].focus}, self._version)
+        whole = {key: read for key, read in readings.items() if not texts[key].focus}
+        # Another search or an import may have added to a paper while it was being read.
+        papers = self._documents.get(list(filter(is_paper_key, whole))).values()
+        for key, now in texts_of(papers, self._resources).items():
+            if now.text != texts[key].text:
+                del whole[key]
+        self._whole.put(whole, self._version)
         partial = {_partial_key(key, texts[key]): read for key, read in readings.items() if texts[key].focus}
         self._partial.put(partial, self._version)
 
