@@ -1,6 +1,8 @@
 import zipfile
 
 import pytest
+from sqlalchemy import select
+from sqlmodel import SQLModel
 
 from labelgap.core.settings import load_settings, save_setting
 from labelgap.core.user import Access, User
@@ -59,6 +61,26 @@ def test_a_restored_home_gives_the_same_answers_and_goes_on_counting(database, m
     accounts = Store(load_settings()).accounts
     accounts.add(User("first", Access.REVIEWER), "hash")
     assert accounts.add_token("first", "digest", "", None).id > revoked.id
+
+
+def test_uploads_turns_and_the_word_index_come_along(database, move, tmp_path, monkeypatch):
+    def rows():
+        names = ("upload", "upload_document", "upload_label", "watch_turn", "word_block")
+        database = Store(load_settings()).database
+        return [set(database.rows(select(SQLModel.metadata.tables[name]))) for name in names]
+
+    monkeypatch.setattr("labelgap.store.word_index.STRETCH_IDS", 1)
+    monkeypatch.setattr("labelgap.store.word_index.STRETCHES", 4)
+    stock(tmp_path)
+    labelgap("watch", "add", "Lipitor", "--offline")
+    Store(load_settings()).watch_turns.ask(["atorvastatin"])
+    assert all(before := rows())
+    labelgap("backup", tmp_path / "saved.zip")
+    move()
+    assert labelgap("restore", tmp_path / "saved.zip").code == 0
+    assert rows() == before
+    assert import_rows(tmp_path, ["A new one."])["added"] == 1
+    assert [upload.id for upload in Store(load_settings()).uploads.all()] == [2, 1]
 
 
 def test_a_backup_is_private_and_holds_no_key(tmp_path):

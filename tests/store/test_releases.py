@@ -84,3 +84,21 @@ def test_a_narrowed_run_of_an_earlier_release_gives_the_page_back(release, tmp_p
         )
     assert "Findings: 4" in labelgap("export", "Lipitor", "-o", tmp_path / "out.csv").err
     assert "narrowed" in labelgap("export", "Lipitor", "-o", tmp_path / "out.csv", "--run", "later").err
+
+
+def test_the_newer_pages_and_exports_take_an_earlier_run(opened):
+    hair = "effect=hair+loss"
+    exports = ("csv", "xlsx", "docx", "html", *(f"{kind}?{hair}" for kind in ("docx", "xlsx", "html")))
+    paths = [
+        *(f"{DRUG}/export.{suffix}" for suffix in exports),
+        f"{DRUG}/export.xml?{hair}&case=1",
+        *(f"{DRUG}{page}" for page in ("", "/findings/hair-loss", "/passages", "/set-aside", "/rejected")),
+        *(f"{DRUG}/{page}" for page in ("history", "dossier?unreviewed=true")),
+        *("/labels", "/labels/1", "/labels?drug=Lipitor", "/upload/documents", "/upload/labels"),
+        *("/inbox", "/models", f"/ask/export.xlsx?drug=Lipitor&{hair}&offline=true"),
+    ]
+    with serving() as client:
+        client.post("/sign-in", data={"name": "pharmacy", "password": "release-test-password"})
+        assert [path for path in paths if client.get(path).status_code != 200] == []
+        assert "Three clear reports." in client.get(f"{DRUG}/assessment?{hair}").text
+        assert client.delete("/api/uploads/labels/1").json()["changed"] == ["atorvastatin"]
