@@ -5,6 +5,7 @@ import threading
 
 import pytest
 from openpyxl import load_workbook
+from sqlalchemy import text
 
 from labelgap.core.settings import load_settings
 from labelgap.core.user import Access
@@ -58,7 +59,12 @@ def test_a_question_leaves_the_drugs_page_as_it_was(world, client):
 
 
 def test_neither_another_site_nor_a_reader_can_set_off_a_search(world, client):
-    assert client.get("/api/ask", params=PAIR, headers={"Sec-Fetch-Site": "cross-site"}).status_code == 200
+    foreign = {"params": PAIR, "headers": {"Sec-Fetch-Site": "cross-site"}}
+    for path in ("/api/ask", "/ask/export.xlsx", "/drugs/Lipitor/assessment", "/drugs/Lipitor/export.docx"):
+        assert client.get(path, **foreign).status_code == 403
+    form = client.get("/ask", **foreign).text
+    assert 'value="hair loss"' in form and "independent report" not in form
+    assert Workspace(load_settings()).store.database.value(text("SELECT count(*) FROM reading")) == 0
     client.headers.update(bearer(Workspace(load_settings()), Access.READER))
     assert settled(client, "/api/ask", **PAIR).json()["drugs"][0]["literature"] is None
     assert client.post("/ask/refresh", params=PAIR).status_code == 403

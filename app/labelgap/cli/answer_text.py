@@ -58,7 +58,9 @@ def print_screening(result: Screening) -> None:
         lines.append(
             f"No stored document is about {', '.join(unread[:NAMED])}{more}. --search looks for some."
         )
-    lines += (f"{each.drug}: {what}" for each in result.screened for what in each.incomplete)
+    lines += (
+        f"{each.drug}: {what}" for each in result.screened for what in (*each.incomplete, *each.cut_short)
+    )
     table = findings_table(result.findings, [finding.drug for finding in result.findings])
     grids = (part for grid in result.grids for part in _grid(grid, SCREENED_GRID_ROWS))
     _print([*map(safe_text, lines), table, *grids, safe_text(CAUTION)])

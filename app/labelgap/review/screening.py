@@ -3,6 +3,7 @@
 import datetime
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
@@ -22,6 +23,7 @@ from labelgap.review.asking.asker import fetch_drug_lists
 from labelgap.review.asking.drug_lists import DrugList, Unrecognised, read_list
 from labelgap.review.asking.grid import Column, Grid, GridMaker
 from labelgap.review.results import ResultRepository
+from labelgap.review.wording import cut_warning
 from labelgap.run.analysis import Analysis
 from labelgap.run.faers_counts import from_imported
 from labelgap.run.resources import Resources
@@ -48,10 +50,22 @@ class ScreenedDrug(BaseModel):
     label: LabelSummary | None
     notes: list[str] = Field(description="What limits its findings.")
     incomplete: list[str] = Field(description="What its search online asked for and did not get.")
+    cut: list[str] = Field(description="The sources that had more hits than its search online took.")
 
     @property
     def limits(self) -> list[str]:
-        return [*self.incomplete, *self.notes]
+        return [*self.incomplete, *self.cut_short, *self.notes]
+
+    @property
+    def cut_short(self) -> list[str]:
+        return [cut_warning(self.cut)] if self.cut else []
+
+
+class _Shortfall(NamedTuple):
+    """What one drug's search online did not bring, as in its report."""
+
+    incomplete: Sequence[str] = ()
+    cut: Sequence[str] = ()
 
 
 class Screening(BaseModel):
@@ -93,14 +107,13 @@ def screen(
     store, resources = workspace.store, workspace.resources()
     listed = _listed(names, formulary, resources)
     drugs = {drug.key: drug for drug in listed.drugs or _stored_drugs(workspace)}
-    failures = _search(listed.drugs, results, progress) if search else {}
+    shortfalls = _search(listed.drugs, results, progress) if search else {}
     origins = store.documents.origins()
     about = stored_about(list(drugs.values()), origins, store, resources)
     if not about and not (compare and drugs.keys() & set(store.labels.drugs())):
-        if failed := next((what for own in failures.values() for what in own), None):
+        if failed := next((what for own in shortfalls.values() for what in own.incomplete), None):
             raise SourcesFailed(f"No document or label of these drugs could be had. {failed}")
         raise BadInput("No stored document is about these drugs. Load some with `labelgap import documents`.")
-    _read_all(sorted({key for found in about.values() for key in found}), workspace, progress)
     request = RunRequest(drug="all", offline=True, before=before, min_reports=min_reports)
     sources = [SourceSummary(name=origin) for origin in origins]
     reports: dict[str, Report] = {}
@@ -108,18 +121,20 @@ def screen(
     columns: dict[str, Column] = {}
     # A drug that was asked for is accounted for, even if no document is about it.
     keys = list(drugs if listed.drugs else about)
-    for key in keys:
-        analysis = Analysis(store, resources, drugs[key], request)
-        report, counts[key] = analysis.report(about.get(key, {}), sources, silent)
-        reviewed = results.over_unstored(report)
-        if compare:
-            columns[key] = Column.of(drugs[key], workspace.labels().consult(drugs[key]), reviewed)
-        reports[key] = _slimmed(reviewed.report)
-        if key in about and (
-            faers := from_imported(drugs[key], before, workspace.settings.home, store, resources)
-        ):
-            add_to_findings(reports[key].findings, faers)
-        progress("drugs", len(reports), len(keys))
+    with store.forgetting.watching():
+        _read_all(sorted({key for found in about.values() for key in found}), workspace, progress)
+        for key in keys:
+            analysis = Analysis(store, resources, drugs[key], request)
+            report, counts[key] = analysis.report(about.get(key, {}), sources, silent)
+            reviewed = results.over_unstored(report)
+            if compare:
+                columns[key] = Column.of(drugs[key], workspace.labels().consult(drugs[key]), reviewed)
+            reports[key] = _slimmed(reviewed.report)
+            if key in about and (
+                faers := from_imported(drugs[key], before, workspace.settings.home, store, resources)
+            ):
+                add_to_findings(reports[key].findings, faers)
+            progress("drugs", len(reports), len(keys))
     background = store.backgrounds.extend(
         background_basis(resources, request), {key: counts[key] for key in about}
     )
@@ -132,7 +147,10 @@ def screen(
         without_label=unlabelled,
         background=background.version,
         findings=findings,
-        screened=[_screened(drugs[key], report, failures.get(key, [])) for key, report in reports.items()],
+        screened=[
+            _screened(drugs[key], report, shortfalls.get(key, _Shortfall()))
+            for key, report in reports.items()
+        ],
         grids=list(_grids(columns, listed.classes, workspace, progress)),
         unrecognised=list(listed.unrecognised),
     )
@@ -157,21 +175,22 @@ def _prepare_search(workspace: Workspace, has_names: bool, progress: Progress) -
     fetch_drug_lists(workspace, progress)
 
 
-def _search(drugs: Sequence[Drug], results: ResultRepository, progress: Progress) -> dict[str, list[str]]:
+def _search(drugs: Sequence[Drug], results: ResultRepository, progress: Progress) -> dict[str, _Shortfall]:
     """Makes an ordinary run on each drug, unless one is fresh. Returns what each failed to get."""
-    failures = {}
+    shortfalls = {}
     for done, drug in enumerate(drugs):
         progress("searching for each drug", done, len(drugs))
         try:
             plan = results.runner.plan(RunRequest(drug=drug.name))
-            failures[drug.key] = results.find(plan, silent, refresh=False).report.incomplete
+            report = results.find(plan, silent, refresh=False).report
+            shortfalls[drug.key] = _Shortfall(report.incomplete, report.cut)
         except (SourcesFailed, ServiceError):
-            failures[drug.key] = ["Its search online failed."]
+            shortfalls[drug.key] = _Shortfall(["Its search online failed."])
     progress("searching for each drug", len(drugs), len(drugs))
-    return failures
+    return shortfalls
 
 
-def _screened(drug: Drug, report: Report, incomplete: list[str]) -> ScreenedDrug:
+def _screened(drug: Drug, report: Report, shortfall: _Shortfall) -> ScreenedDrug:
     return ScreenedDrug(
         drug=drug.name,
         ingredients=list(drug.ingredients),
@@ -180,7 +199,8 @@ def _screened(drug: Drug, report: Report, incomplete: list[str]) -> ScreenedDrug
         findings=len(report.findings),
         label=next(iter(report.labels), None),
         notes=report.notes,
-        incomplete=incomplete,
+        incomplete=list(shortfall.incomplete),
+        cut=list(shortfall.cut),
     )
 
 

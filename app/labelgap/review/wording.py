@@ -61,9 +61,13 @@ def limits_of(report: Report) -> list[str]:
         "This search is incomplete, because a service did not answer. What was stored earlier is included. "
         "Check the connection and search again."
     )
-    cut = f"This search was cut at its limit, so it may miss effects ({'; '.join(report.cut)})."
+    cut = cut_warning(report.cut)
     warnings = ((narrowed, report.narrowed), (incomplete, report.incomplete), (cut, report.cut))
     return [warning for warning, applies in warnings if applies]
+
+
+def cut_warning(sources: list[str]) -> str:
+    return f"This search was cut at its limit, so it may miss effects ({'; '.join(sources)})."
 
 
 def why_empty(report: Report) -> tuple[str, str]:

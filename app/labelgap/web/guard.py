@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from urllib.parse import urlsplit
 
+from fastapi import HTTPException
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
 from starlette.responses import Response
@@ -86,6 +87,12 @@ def is_cross_site(headers: Headers) -> bool:
         return site not in ("same-origin", "none")
     sender = headers.get("origin") or headers.get("referer")
     return sender is not None and sender.partition("://")[2].partition("/")[0] != headers.get("host")
+
+
+def refuse_other_sites(request: Request, work: str) -> None:
+    """For a GET that starts work, which any page could otherwise set off with a link or an image."""
+    if is_cross_site(request.headers):
+        raise HTTPException(403, f"Another site may not make this server {work}. Start from its own pages.")
 
 
 def _host_name(header: str) -> str:

@@ -72,7 +72,8 @@ def create_app(workspace: Workspace, host: str = "127.0.0.1") -> FastAPI:
     app.state.queue, app.state.bodies = RunQueue(client.results.runner), Bodies(client)
     app.state.checker = WatchChecker(client.results.runner)
     app.state.count_unseen = partial(_count_unseen, workspace)
-    app.state.questions, app.state.screenings = asking.Questions(client.asker), Jobs[bool]()
+    app.state.questions = asking.Questions(client.asker, workspace.store.blocks)
+    app.state.screenings = Jobs[bool]()
     # A line above every page, for the demonstration.
     app.state.banner = None
     for router in ROUTERS:

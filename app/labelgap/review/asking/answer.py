@@ -110,7 +110,8 @@ class Answer(BaseModel):
     def _repr_html_(self) -> str:
         left_out = [f"Not recognised: {entry.text}" for entry in self.unrecognised]
         failed = [f"Incomplete for {each.drug}: {what}" for each in self.drugs for what in each.incomplete]
-        return html_table(self.rows(), [*left_out, *failed, *self.notes])
+        limits = [f"For {each.drug}: {note}" for each in self.drugs for note in each.notes]
+        return html_table(self.rows(), [*left_out, *failed, *limits, *self.notes])
 
     def with_passages(self, most: int | None) -> "Answer":
         """The answer with at most so many passages in each list."""

@@ -52,6 +52,8 @@ class Asker:
     def __init__(self, results: ResultRepository) -> None:
         self._results, self._workspace = results, results.workspace
         self._recent: dict[Hashable, object] = {}
+        # The block list's version. When it changes, the answers are dropped with their passages.
+        self._erasures = 0
         self._lock = threading.Lock()
 
     def ask(self, question: Question, progress: Progress = silent, *, refresh: bool = False) -> Answer:
@@ -59,6 +61,14 @@ class Asker:
 
         A service that fails is named in the answer. With `refresh`, the services are asked again.
         """
+        store = self._workspace.store
+        with store.forgetting.watching():
+            if (erasures := store.blocks.version()) != self._erasures:
+                with self._lock:
+                    self._recent, self._erasures = {}, erasures
+            return self._answer(question, progress, refresh=refresh)
+
+    def _answer(self, question: Question, progress: Progress, *, refresh: bool) -> Answer:
         offline = question.offline or self._workspace.settings.offline
         if not offline:
             fetch_drug_lists(self._workspace, progress)
@@ -69,10 +79,7 @@ class Asker:
         siblings = _siblings(listed.drugs[0], resources) if len(listed.drugs) == 1 else []
         lookups = Lookups(self._workspace, resources)
         if offline:
-            # That a label could not be fetched some time ago says nothing about the one that is stored now.
-            found = {
-                w: old.model_copy(update={"label_failure": None}) for w, old in lookups.stored(wanted).items()
-            }
+            found = {each: self._as_of_now(old, each.drug) for each, old in lookups.stored(wanted).items()}
         else:
             found = lookups.current(
                 [*wanted, *map(Wanted, siblings[:SIBLINGS_FETCHED])], progress, refresh=refresh
@@ -80,7 +87,10 @@ class Asker:
         by_drug = {each.drug: found.get(each) for each in wanted}
         reports = StoredReports(self._results, resources, offline=offline)
         state = (
-            tuple((reports.version(drug), lookup and lookup.ended) for drug, lookup in by_drug.items()),
+            tuple(
+                (reports.version(drug), own and (own.ended, own.label_failure))
+                for drug, own in by_drug.items()
+            ),
             self._workspace.store.decisions.newest_id(),
         )
         work = _Work(self._results, resources, reports, listed, by_drug, progress)
@@ -88,6 +98,12 @@ class Asker:
             (listed, topic, offline, state),
             lambda: work.on_effect(topic, siblings) if topic else work.compared(),
         )
+
+    def _as_of_now(self, lookup: Lookup, drug: Drug) -> Lookup:
+        """That a label could not be fetched says nothing about one that has come since."""
+        labels = self._workspace.labels().listing(drug.key, drug) if lookup.label_failure else []
+        is_mended = any(item.checked > lookup.ended for item, _ in labels)
+        return lookup.model_copy(update={"label_failure": None}) if is_mended else lookup
 
     def _remembered(self, key: Hashable, make: Callable[[], Value]) -> Value:
         value = self._recent.get(key) or make()

@@ -78,11 +78,8 @@ class StoredReports:
         """With the reviewers' decisions. `choose` is given each effect's name by its id, and returns ids."""
         key, version = digest(drug.key, drug.routes, drug.product), self.version(drug)
         if not (stored := self._cache.get([key], version).get(key)):
-            erased = self._store.blocks.version()
             stored = self._count(drug, progress)
-            # Otherwise it could hold the words of a document that was erased meanwhile.
-            if erased == self._store.blocks.version():
-                self._cache.put({key: stored}, version)
+            self._cache.put({key: stored}, version)
         chosen = choose(stored.names)
         # A reviewer may have moved reports here from any other effect.
         needed = stored.effects if self._store.decisions.newest_id(drug.key) else chosen

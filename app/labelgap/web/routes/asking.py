@@ -1,7 +1,7 @@
 """`ask` in the browser and over HTTP: one effect against a drug, a list or a class."""
 
 from asyncio import to_thread
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import partial
 from typing import Annotated, Any
 from urllib.parse import urlencode
@@ -22,10 +22,11 @@ from labelgap.review.asking.sheets import answer_sheets, spreadsheet
 from labelgap.review.asking.suspicion import PARTLY_FAILED
 from labelgap.review.export.formats import MEDIA_TYPES
 from labelgap.review.highlights import segments
+from labelgap.store.blocks import BlockList
 from labelgap.web import problems
 from labelgap.web.access import Reviewer, Viewer
 from labelgap.web.dependencies import PageNumber, TheClient, paged
-from labelgap.web.guard import is_cross_site
+from labelgap.web.guard import is_cross_site, refuse_other_sites
 from labelgap.web.jobs import Job, Jobs
 from labelgap.web.rendering import named_path, render
 from labelgap.web.routes.drugs import PASSAGES, HighlightedPassage
@@ -35,7 +36,9 @@ router = APIRouter()
 
 # A page that would take longer shows the progress instead, and asks again.
 PAGE_WAIT_SECONDS = 2.0
+_ASKING = "work on a question"
 _PROBLEMS = problems.documented(
+    _403="Another site's page asked.",
     _404="No drug or class is known by these names. `suggestions` holds near ones.",
     _422="The effect or an option cannot be used.",
     _429="Too many questions are being worked on.",
@@ -50,19 +53,20 @@ class Working(BaseModel):
 class Questions:
     """The server's one `Asker`, and the questions that it is working on."""
 
-    def __init__(self, asker: Asker) -> None:
-        self._asker, self._jobs = asker, Jobs[Answer]()
+    def __init__(self, asker: Asker, blocks: BlockList) -> None:
+        self._asker, self._blocks, self._jobs = asker, blocks, Jobs[Answer]()
 
-    def start(self, question: Question, *, refresh: bool = False) -> Job[Answer]:
-        return self._jobs.start_or_join(question, partial(self._asker.ask, question, refresh=refresh))
+    async def start(self, question: Question, *, refresh: bool = False) -> tuple[Hashable, Job[Answer]]:
+        # An answer that waits to be collected may quote a document that has been erased since.
+        key = question, await to_thread(self._blocks.version)
+        return key, self._jobs.start_or_join(key, partial(self._asker.ask, question, refresh=refresh))
 
     async def answer(self, question: Question, seconds: float) -> Answer | Working:
-        job = self.start(question)
-        return await self._jobs.collect(question, job, seconds) or Working(progress=job.steps)
+        key, job = await self.start(question)
+        return await self._jobs.collect(key, job, seconds) or Working(progress=job.steps)
 
 
 async def _question(
-    request: Request,
     user: Viewer,
     drug: Annotated[
         list[str] | None, Query(description="A drug, a class, or a list with doses. Repeat for more.")
@@ -73,8 +77,9 @@ async def _question(
         int | None, Query(ge=1, le=limits.HITS_PER_SOURCE, description="Papers per index and drug.")
     ] = None,
 ) -> Question:
-    may_fetch = user.can_review and not is_cross_site(request.headers)
-    return checked_question(drugs=drug or (), effect=effect, offline=offline or not may_fetch, pages=pages)
+    return checked_question(
+        drugs=drug or (), effect=effect, offline=offline or not user.can_review, pages=pages
+    )
 
 
 Asked = Annotated[Question, Depends(_question)]
@@ -92,6 +97,7 @@ async def ask(
     evidence: Annotated[int | None, Query(ge=0, description="Passages per list. By default, all.")] = None,
 ) -> Response:
     """What is known of one effect with each drug, the likeliest first. Only a reviewer's goes online."""
+    refuse_other_sites(request, _ASKING)
     answer = await _questions(request).answer(question, client.workspace.settings.wait_seconds)
     if isinstance(answer, Working):
         return JSONResponse(answer.model_dump(), 202, {"Retry-After": "1"})
@@ -111,7 +117,8 @@ async def answer_page(
         "partly_failed": PARTLY_FAILED,
         "every_row": rows == "all",
     }
-    if not context["typed"].strip():
+    # A link from another site only fills in the form.
+    if not context["typed"].strip() or is_cross_site(request.headers):
         return render(request, "ask.html", context)
     try:
         answer = await _questions(request).answer(question, PAGE_WAIT_SECONDS)
@@ -130,7 +137,7 @@ async def answer_page(
 
 @router.post("/ask/refresh", include_in_schema=False)
 async def ask_again(request: Request, question: Asked, _user: Reviewer) -> Response:
-    _questions(request).start(question, refresh=True)
+    await _questions(request).start(question, refresh=True)
     return RedirectResponse(f"/ask?{request.url.query}", 303)
 
 
@@ -141,6 +148,7 @@ async def ask_again(request: Request, question: Asked, _user: Reviewer) -> Respo
 )
 async def export_answer(request: Request, question: Asked, client: TheClient) -> Response:
     """The answer as a workbook."""
+    refuse_other_sites(request, _ASKING)
     answer = await _questions(request).answer(question, client.workspace.settings.wait_seconds)
     if isinstance(answer, Working):
         raise Busy("The answer is still being worked on. Try again in a minute.")

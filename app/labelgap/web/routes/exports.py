@@ -13,6 +13,7 @@ from labelgap.review.export.formats import MEDIA_TYPES, Format, chosen_format
 from labelgap.review.export.printing.html_page import POLICY
 from labelgap.web.access import Viewer
 from labelgap.web.dependencies import TheClient, latest
+from labelgap.web.guard import refuse_other_sites
 from labelgap.web.problems import documented
 from labelgap.web.rendering import with_query
 
@@ -49,6 +50,7 @@ class _Wanted:
         exporter = Exporter(self.client, self.user.name, self._address if on_screen else None)
         try:
             if self.effect is not None:
+                refuse_other_sites(self.request, "write up an effect")
                 return exporter.of_effect(
                     self.name, self.effect, suffix, self.case, whole=self.listed, run=self.run, offline=True
                 )

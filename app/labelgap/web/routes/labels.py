@@ -16,7 +16,7 @@ from labelgap.review.labels.reading import LabelText, read_label
 from labelgap.store.labels import StoredLabel
 from labelgap.web.access import Reviewer, Viewer
 from labelgap.web.dependencies import TheClient
-from labelgap.web.guard import is_cross_site
+from labelgap.web.guard import refuse_other_sites
 from labelgap.web.label_layout import Mark, lay_out
 from labelgap.web.pages import page
 from labelgap.web.problems import documented
@@ -122,8 +122,7 @@ def label_history(
     request: Request, item: Stored, client: TheClient, _user: Reviewer, effect: Term = None
 ) -> history.LabelHistory:
     """The label's versions at DailyMed, and the one that added `effect`. It needs a reviewer."""
-    if is_cross_site(request.headers):
-        raise HTTPException(403, "Another site may not make this server fetch labels. Start from the label.")
+    refuse_other_sites(request, "fetch labels")
     return history.label_history(client.workspace, item, effect)
 
 

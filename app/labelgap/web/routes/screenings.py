@@ -121,17 +121,13 @@ def export_screening(outcome: Outcome) -> Response:
 
 
 def _screen(key: str, formulary: Formulary, workspace: Workspace, progress: Progress) -> bool:
-    erased = workspace.store.blocks.version()
-    result = screen(
-        workspace, formulary=formulary.drugs, search=formulary.search, compare=True, progress=progress
-    )
-    workbook = b64encode(spreadsheet(screening_sheets(result), "xlsx")).decode()
-    del result.findings[FINDINGS_SHOWN:]
-    if erased != workspace.store.blocks.version():
-        raise Busy(
-            "A document was erased during the screening, so it was not kept. Screen the formulary again."
+    with workspace.store.forgetting.watching():
+        result = screen(
+            workspace, formulary=formulary.drugs, search=formulary.search, compare=True, progress=progress
         )
-    _saved(workspace).put({key: _Saved(result=result, workbook=workbook)}, code_version())
+        workbook = b64encode(spreadsheet(screening_sheets(result), "xlsx")).decode()
+        del result.findings[FINDINGS_SHOWN:]
+        _saved(workspace).put({key: _Saved(result=result, workbook=workbook)}, code_version())
     return True
 
 
