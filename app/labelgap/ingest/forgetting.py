@@ -4,13 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from labelgap.core.document import Document, Kind, site_of
-from labelgap.core.drug import drug_key
 from labelgap.core.errors import BadInput, Busy
-from labelgap.findings import ranking
-from labelgap.findings.report import Finding, RankedPassage, Report, SetAside
+from labelgap.findings.erased import report_without
 from labelgap.run.resources import Resources
 from labelgap.run.workspace import Workspace
 from labelgap.sources.cleaning.authors import hashed_author, is_placeholder
@@ -18,9 +15,6 @@ from labelgap.store.blocks import author_digest, site_digest
 from labelgap.store.forgetting import Erasure
 from labelgap.store.scratch import remove_leftovers
 
-OUT_OF_DATE = (
-    "Documents were erased after this run. Its findings leave them out; run it again for new totals."
-)
 _KEYS_SHOWN = 5
 
 
@@ -70,7 +64,7 @@ def forget(workspace: Workspace, erasure: Erasure) -> ForgetResult:
             "Try again when it has ended."
         )
     keys = {document.key for document in erasure.documents}
-    runs = workspace.store.forgetting.erase(erasure, partial(_report_without, keys, erasure.drugs))
+    runs = workspace.store.forgetting.erase(erasure, partial(report_without, keys, erasure.drugs))
     return ForgetResult(len(keys), runs, workspace.store.database.overwrite_deleted())
 
 
@@ -83,7 +77,7 @@ def unload(workspace: Workspace, keys: Sequence[str], mark: str, uncited: Sequen
     drugs = {drug for document in stored.values() for drug in _drugs_in(document, resources)}
     going, staying = ([stored[key] for key in own if key in stored] for own in (keys, uncited))
     erasure = Erasure(going, [mark], drugs, block_documents=False, revised=staying)
-    workspace.store.forgetting.erase(erasure, partial(_report_without, set(stored), drugs))
+    workspace.store.forgetting.erase(erasure, partial(report_without, set(stored), drugs))
 
 
 def _site(given: str) -> str:
@@ -109,49 +103,3 @@ def _erasure(workspace: Workspace, keys: Sequence[str], marks: Collection[str]) 
 def _drugs_in(document: Document, resources: Resources) -> set[str]:
     named = {name.drug for name in resources.readers.finder.find(document.text)}
     return named | (resources.drug_cells.read(document.product).keys if document.product else set())
-
-
-def _report_without(keys: set[str], drugs: Collection[str], stored: dict[str, Any]) -> dict[str, Any] | None:
-    """A stored report's fields without these documents, or None if they don't affect it."""
-    report = Report.model_validate(stored)
-    cited = any(excerpt.document in keys for excerpt in report.excerpts())
-    if not cited and drug_key(report.drug.ingredients) not in drugs:
-        return None
-    report.findings = _findings_without(report.findings, keys, report)
-    report.single_reports = _findings_without(report.single_reports, keys, report)
-    report.lone_serious = _findings_without(report.lone_serious, keys, report)
-    report.groups = _groups_without(report.groups, keys)
-    report.set_aside = _groups_without(report.set_aside, keys)
-    report.passages = _pages_without(report.passages, keys)
-    report.rejected = _pages_without(report.rejected, keys)
-    report.notes = list(dict.fromkeys([*report.notes, OUT_OF_DATE]))
-    return report.model_dump(mode="json", exclude_defaults=True)
-
-
-def _findings_without(findings: list[Finding], keys: set[str], report: Report) -> list[Finding]:
-    kept = []
-    for finding in findings:
-        evidence = [each for each in finding.evidence if each.document not in keys]
-        if len(evidence) == len(finding.evidence):
-            kept.append(finding)
-        elif evidence:
-            counted = {"evidence": evidence, "reports": len(evidence), "counts": ranking.count(evidence)}
-            kept.append(
-                ranking.scored(finding.model_copy(update=counted), report.documents.independent, None)
-            )
-    return sorted(kept, key=ranking.by_score)
-
-
-def _pages_without(pages: list[RankedPassage], keys: set[str]) -> list[RankedPassage]:
-    for page in pages:
-        page.repeats = [key for key in page.repeats if key not in keys]
-    return [page for page in pages if page.document not in keys]
-
-
-def _groups_without(groups: list[SetAside], keys: set[str]) -> list[SetAside]:
-    for group in groups:
-        evidence = [each for each in group.evidence if each.document not in keys]
-        further = [place for place in group.further if place.document not in keys]
-        group.documents -= len(group.evidence) - len(evidence) + len(group.further) - len(further)
-        group.evidence, group.further = evidence, further
-    return [group for group in groups if group.documents]
