@@ -202,3 +202,8 @@ def test_real_articles_stay_whole(data):
 @pytest.mark.parametrize(("page", "month"), [("", 2), ("Joined 12/25/2004", 2), ("Joined 12.25.2004", 4)])
 def test_a_dotted_date_is_day_first_unless_the_page_shows_otherwise(page, month):
     assert DateReader(page, None).date(["04.02.2005"]).month == month
+
+
+def test_a_picture_is_no_part_of_a_posts_words():
+    assert clean_post("Me too ![gif](giphy|aB3xYz|downsized) so dizzy") == "Me too so dizzy"
+    assert clean_post("![img](https://example.org/a.png)") == ""

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import labelgap
 from labelgap.drugs.catalog import load_catalog
 from labelgap.labels.choice import ConsultedLabels
 from labelgap.labels.providers.files import read_labels
@@ -57,3 +58,10 @@ def test_patients_phrases_for_listed_effects_seldom_raise_an_alarm(statuses):
 def test_current_labels(data, judge, tmp_path, name, term, status):
     labels = read_labels(data / "labels" / "current" / f"{name}.xml", load_catalog(tmp_path))
     assert judge.check(ConsultedLabels.of(labels), [term])[0].verdict.status == status
+
+
+@pytest.mark.parametrize("term", ["back pain", "myalgia"])
+def test_a_footnote_mark_before_a_term_does_not_hide_it(data, term):
+    label = data / "labels/current/amlodipine.xml"
+    [checked] = labelgap.check("amlodipine", [term], label=label, offline=True)
+    assert checked.status == "listed"

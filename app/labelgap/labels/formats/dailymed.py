@@ -85,6 +85,8 @@ def _prepare(root: LexborNode) -> None:
     for mark in root.css("sup, .Sup"):
         if mark.text()[:1].isalnum():
             mark.insert_before(" ")
+            if mark.next and mark.next.text()[:1].isalpha():
+                mark.insert_after(" ")
     for fold in root.css(f"{_FOLDS} > ul > li"):
         link, body = fold.css_first("a"), fold.css_first("div")
         if link and body and not body.css_matches(".Index, .DataElementsTables"):

@@ -90,8 +90,9 @@ def _html(element: Element) -> str:
         is_bullet = parent is not None and str(parent.tag).endswith("item")
         return f"{inner} " if is_bullet else f"<div>{inner}</div>"
     if name == "sup":
-        # A footnote's letter must not join the word before it.
-        return f" {inner}" if inner[:1].isalnum() else inner
+        # A footnote's letter must not join the word before it, nor the one after.
+        after = " " * (element.tail or "")[:1].isalpha()
+        return f" {inner}{after}" if inner[:1].isalnum() else inner
     if tag := _HTML_TAGS.get(name):
         spans = "".join(f' {key}="{escape(element.get(key, ""))}"' for key in _SPANS if element.get(key))
         return f"<{tag}{spans}>{inner}</{tag}>"

@@ -19,6 +19,8 @@ _INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|font|sub|sup)(?: \w+=[^<
 
 # A link ends before the punctuation of the sentence that it stands in.
 _URL = re.compile(r"""\b(?:https?://|www\.(?=[\w-]{1,63}\.))[^\s<>"]*[^\s<>".,;:!?)\]']""", re.IGNORECASE)
+# Markdown's pictures, which Reddit also writes for an animation: "![gif](giphy|nC1t)".
+_PICTURE = re.compile(r"!\[[^\]\n]{0,200}\]\([^)\s]{0,500}\)")
 # Dots between digits may be a mistyped dose, and "+++" is a lab value, so both stay.
 _REPEATED_MARK = re.compile(
     r"([!?])[!?]++|(?<![\d.,])([.,])\2++|(?<=\d)([.,])\3++(?!\d)|([;:])\4++|(…)[….]*+"
@@ -34,8 +36,8 @@ def clean(text: str) -> str:
 
 
 def clean_post(text: str) -> str:
-    """As `clean`, and without links and repeated punctuation."""
-    text = _RULE.sub(r" \1 ", _URL.sub("", clean(text)))
+    """As `clean`, and without links, pictures and repeated punctuation."""
+    text = _RULE.sub(r" \1 ", _URL.sub("", _PICTURE.sub("", clean(text))))
     # The space keeps "took...5 mg" from becoming half a milligram.
     text = _REPEATED_MARK.sub(lambda run: run[0][0].replace("…", ".") + " ", text)
     return _regular_spacing(text)
