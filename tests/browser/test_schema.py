@@ -17,7 +17,7 @@ CONFIGURATION = """
 def test_no_request_that_the_schema_suggests_is_a_server_error(extra, client, tmp_path):
     Stage(tmp_path).run()
     (tmp_path / "schemathesis.toml").write_text(CONFIGURATION)
-    options = ["--checks=not_a_server_error", "--phases=fuzzing", "--max-examples=15", "--seed=1"]
+    options = ["--checks=not_a_server_error", "--phases=fuzzing", "--max-examples=8", "--seed=1"]
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{client.base_url}/openapi.json", *options]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr

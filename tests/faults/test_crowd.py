@@ -14,7 +14,7 @@ from tests.processes import PATIENCE_SECONDS, server
 from tests.product import REVIEWS, import_rows, stock
 
 CLIENTS = 50
-SECONDS = {"sqlite": 60 if os.environ.get("CI") == "true" else 3, "postgresql": 3}
+SECONDS = {"sqlite": 15 if os.environ.get("CI") == "true" else 3, "postgresql": 3}
 LIPITOR = "/api/drugs/Lipitor/unrecognized?offline=true"
 CHOICES = ("confirmed", "monitor", "unsure")
 

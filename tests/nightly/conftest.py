@@ -35,5 +35,6 @@ def easy_gate(isolated, monkeypatch):
     texts = _plain_texts()
     for module in ("gate", "endpoint"):
         monkeypatch.setattr(f"labelgap_training.nightly.{module}.written_texts", lambda _: texts)
+    monkeypatch.setattr("labelgap_training.nightly.gate.plain_statements", lambda _: texts)
     # On so few passages, one that stirs outweighs the real allowance.
     monkeypatch.setattr("labelgap_training.nightly.gate.ALLOWANCE", 5)

@@ -1,5 +1,7 @@
 """Reviewers' corrections of passages adapt the second reader."""
 
+import re
+
 import pytest
 
 from labelgap.core.mention import Answer, Text
@@ -108,7 +110,7 @@ def test_flipped_corrections_are_refused_although_the_frozen_ones_agree_with_the
     for text in BENEFITS:
         home.judge_passage(text, "hypertension", "right")
     done = train("nightly", "--offline")
-    assert "Second reader: Refused. second-reader-1 did worse on shipped passages' chances." in done.out
+    assert re.search("Second reader: Refused. second-reader-1 did worse on .*plain statements", done.out)
     assert (done.code, home.serving("second_reader")) == (0, "shipped")
     held_out = train("models", "list", "--json").json[0]["trials"]["reviewers' passages"]
     assert held_out["candidate"] >= held_out["serving"]

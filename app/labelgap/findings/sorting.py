@@ -155,5 +155,7 @@ def _most_telling(report: IndependentReport, drug: str) -> Evidence:
     said = [claim.evidence(drug, report.copies) for claim in report.claims]
     original = said[0].document
     best = max(said, key=lambda e: (ranking.weight_if_sure(e), e.document == original, e.confidence))
+    # The report is as sure as its surest mention, whichever one is shown.
+    best.confidence = max(evidence.confidence for evidence in said)
     best.doubtful = all(evidence.doubtful for evidence in said)
     return best

@@ -29,6 +29,8 @@ REHEARSED = 300
 REHEARSED_WEIGHT, UNJUDGED_WEIGHT = 200, 3
 # So that no change is free, even in a direction that none of these passages takes.
 RIDGE = 0.02
+# How much that price counts against the lessons.
+STIFFNESS = 0.5
 LESSONS = "lessons.json"
 
 
@@ -79,7 +81,9 @@ def refitted(head: Head, lessons: Rows, rehearsed: Matrix) -> Head:
     rows = lessons.states @ axes
 
     def change(rows: Matrix, truth: NDArray[np.bool_], odds: Matrix) -> Matrix:
-        return axes @ logistic(rows, truth.astype(np.float32), np.zeros(len(axes), np.float32), 1, odds)
+        return axes @ logistic(
+            rows, truth.astype(np.float32), np.zeros(len(axes), np.float32), STIFFNESS, odds
+        )
 
     columns = np.array([ANSWERS.index(answer) for answer in lessons.answers])
     head, struck = replace(head, weights=head.weights.copy()), columns > 0

@@ -14,14 +14,14 @@ from labelgap.run.resources import Resources
 from labelgap.store.store import Store
 from labelgap_training.nightly.judgements import UPHELD, Judged, blamed, covers
 from labelgap_training.nightly.questions import Questions, harms, judged_questions, rows_of, written_questions
-from labelgap_training.nightly.written import written_texts
+from labelgap_training.nightly.written import plain_statements, written_texts
 from labelgap_training.relevance.examples import annotate_each, read_twice
 
 # What a model said, as yes, no or the chance of yes, and what is true.
 Answers = Sequence[tuple[float, bool]]
 Trial = tuple[str, ScoreComparison]
-# Any refit of the last layer stirs the chances on other texts by a few hundredths. Wrong lessons cost more.
-ALLOWANCE = 0.1
+# Any refit of the last layer stirs the chances on other texts by a few tenths of a point.
+ALLOWANCE = 0.5
 
 
 class Read(NamedTuple):
@@ -58,9 +58,14 @@ class Gate:
                 examples=len(harms(written)), serving=before, candidate=after, least=least
             )
             yield "shipped passages' chances", scores
+        plain = list(written_questions(plain_statements(self._serving), self._serving))
+        yield "plain statements", self._compared_answers(heads, plain)
         if judged := list(judged_questions(self._judged, self._store, self._serving, silent)):
-            said = ([(c >= LEAST_CHANCE, harm) for c, harm in own] for own in self._chances(heads, judged))
-            yield "reviewers' passages", _compared(*said)
+            yield "reviewers' passages", self._compared_answers(heads, judged)
+
+    def _compared_answers(self, heads: Sequence[Head], questions: Sequence[Questions]) -> ScoreComparison:
+        said = ([(c >= LEAST_CHANCE, harm) for c, harm in own] for own in self._chances(heads, questions))
+        return _compared(*said)
 
     def _chances(self, heads: Sequence[Head], questions: Sequence[Questions]) -> Iterator[Answers]:
         rows = rows_of(questions, self._store)

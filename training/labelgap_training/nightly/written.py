@@ -11,6 +11,12 @@ from labelgap.run.resources import Resources
 from labelgap_dictionaries.domains import FROZEN
 from labelgap_dictionaries.tables import DictionaryError, rows
 
+# What no correction can rightly overturn: each of these frames, with each of these effects.
+_PLAIN = (
+    *("It gave me [{}].", "This drug caused [{}].", "I got [{}] from this medicine.", "Side effects: [{}]."),
+    *("It did not cause {}.", "I take it for {}."),
+)
+_COMMON = ("nausea", "headaches", "dizziness", "diarrhea", "insomnia", "heartburn", "itching", "anxiety")
 _MARK = re.compile(r"\[([^\[\]]+)\]")
 
 
@@ -31,6 +37,12 @@ def written_texts(resources: Resources) -> list[Written]:
         return [_written(resources, *row) for table in tables for row in rows(table, 3)]
     except DictionaryError as error:
         raise BadInput(str(error)) from error
+
+
+def plain_statements(resources: Resources) -> list[Written]:
+    """Wrong lessons can turn these and leave longer texts as they were, so they are a test of their own."""
+    marked = (frame.format(effect) for frame in _PLAIN for effect in _COMMON)
+    return [_written(resources, "amlodipine", "angina", text) for text in marked]
 
 
 def _written(resources: Resources, name: str, condition: str, marked: str) -> Written:
