@@ -129,6 +129,8 @@ def test_the_shipped_background_holds_only_the_dictionarys_ids():
         ("skin", False, {"verified": False}, []),
         ("skin", True, {"confidence": 0.55}, []),
         (None, False, {}, []),
+        (None, False, {"kind": Kind.PAPER, "study_type": "case report"}, ["findings"]),
+        (None, False, {"kind": Kind.PAPER, "study_type": "case report", "confidence": 0.6}, []),
     ],
 )
 def test_where_an_effect_with_one_report_is_shown(system, serious, details, expected):

@@ -45,8 +45,8 @@ class Floor:
 
 
 def _is_published_case(evidence: Evidence, finding: Finding) -> bool:
-    """One that the second reader confirmed, of an effect that is more than some everyday words."""
-    named = finding.system is not None or not evidence.doubtful
+    """One that the second reader confirmed. An effect that no dictionary knows must be clearly stated."""
+    named = finding.system is not None or ranking.is_clear(evidence)
     return evidence.strength is Strength.CASE_REPORT and evidence.verified and named
 
 
