@@ -77,7 +77,7 @@ def by_strength(signal: FaersSignal) -> tuple[int, bool, float, str]:
     strength = ranking.faers_strength(signal)
     doubtful = bool(signal.near_indication) or not strength
     bonus = math.log2(thresholds.SERIOUS_SIGNAL_FACTOR) * signal.serious
-    related = signal.status is Status.RELATED and not signal.graver
+    related = ranking.is_only_related(signal)
     return 2 * (signal.status is Status.LISTED) + related, doubtful, -strength - bonus, signal.effect
 
 

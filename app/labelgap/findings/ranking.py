@@ -9,7 +9,7 @@ from labelgap.core.document import Kind, Reporter
 from labelgap.core.label import Status
 from labelgap.findings import thresholds
 from labelgap.findings.disproportion import Disproportion, disproportion
-from labelgap.findings.report import Counts, Evidence, FaersEvidence, Finding, Strength
+from labelgap.findings.report import Counts, Evidence, FaersEvidence, FaersSignal, Finding, Strength
 
 OTHER_DRUGS_SHOWN = 5
 _STRENGTHS = list(Strength)
@@ -77,7 +77,7 @@ def count(reports: Sequence[Evidence]) -> Counts:
 
 def scored(finding: Finding, documents: int, against: Disproportion | None) -> Finding:
     """The finding with its score, and the sentence that explains it. Change the ranking here."""
-    related = finding.status is Status.RELATED and not finding.graver
+    related = is_only_related(finding)
     said = finding.counts.weight
     amount = max(said - thresholds.SLIP_SHARE * finding.named_otherwise, thresholds.KEPT_SHARE * said)
     if related:
@@ -112,6 +112,11 @@ def faers_strength(evidence: FaersEvidence | None) -> float:
 
 def signal_strength(table: Disproportion | None) -> float:
     return max(0, table.ic.low) if table and table.a >= thresholds.SIGNAL_REPORTS else 0
+
+
+def is_only_related(finding: Finding | FaersSignal) -> bool:
+    """A graver form of a listed effect is `related` too, but ranks as if it were unlisted."""
+    return finding.status is Status.RELATED and not finding.graver
 
 
 def by_score(finding: Finding) -> tuple[int, float, int, str]:

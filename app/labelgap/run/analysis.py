@@ -25,7 +25,6 @@ from labelgap.findings.report import (
 from labelgap.findings.request import RunRequest
 from labelgap.findings.tally import Tally, tally
 from labelgap.labels.repository import LabelRepository
-from labelgap.labels.verdict.closeness import EffectGraph
 from labelgap.run.indexed_harms import indexed_harms
 from labelgap.run.resources import Resources
 from labelgap.run.second_pass import SettledReviews
@@ -146,9 +145,14 @@ class Analysis:
         floor = sorting.Floor(self._request.min_reports, len(docs))
         result = sorting.sort_out(tallied, verdicts, self._drug.key, floor)
         add_further(result, tallied)
-        shown = [*result.findings, *result.single_reports, *result.lone_serious]
+        # A serious single report is in two of the lists.
+        shown = list(
+            {
+                f.effect_id: f for f in (*result.findings, *result.single_reports, *result.lone_serious)
+            }.values()
+        )
         self._note_class(shown, tallied)
-        add_neighbours(shown, EffectGraph(self._resources.vocabulary))
+        add_neighbours(shown, self._resources.effect_graph)
         return result
 
     def _note_class(self, found: Sequence[Finding], tallied: Tally) -> None:
@@ -158,7 +162,7 @@ class Analysis:
         for mate, consulted in self._repository.class_mates(self._drug).items() if effects else ():
             listed = self._resources.judge(self._store).listed(consulted, effects)
             for finding, is_listed in zip(open_findings, listed, strict=True):
-                if is_listed and mate not in finding.listed_in_class:
+                if is_listed:
                     finding.listed_in_class.append(mate)
 
     def _drug_summary(self, docs: Sequence[RunDocument]) -> DrugSummary:

@@ -10,7 +10,6 @@ from labelgap.findings.faers import DrugFaers, add_to_findings, by_strength, fin
 from labelgap.findings.meddra import add_codes
 from labelgap.findings.report import FaersSignal, Finding, Report, SourceSummary
 from labelgap.labels.repository import LabelRepository
-from labelgap.labels.verdict.closeness import EffectGraph
 from labelgap.reading.effects.vocabulary import Vocabulary
 from labelgap.reading.text.phrases import Tokens
 from labelgap.run.analysis import Analysis
@@ -81,9 +80,7 @@ def _add_faers(report: Report, faers: DrugFaers, workspace: Workspace, plan: Pla
     )
     judge = partial(plan.resources.judge(workspace.store).verdicts, consulted)
     report.faers, report.drug.faers_reports = faers.summary, faers.summary.reports
-    report.faers_signals, report.faers.indications = find_signals(
-        faers, judge, EffectGraph(plan.resources.vocabulary)
-    )
+    report.faers_signals, report.faers.indications = find_signals(faers, judge, plan.resources.effect_graph)
     report.notes += filter(None, [faers.summary.failure])
     add_to_findings(report.every_finding(), faers)
 

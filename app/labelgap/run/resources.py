@@ -15,6 +15,7 @@ from labelgap.core.settings import Settings
 from labelgap.drugs.catalog import FDA_LISTS, Catalog, load_catalog
 from labelgap.drugs.drug_cells import DrugCells
 from labelgap.drugs.subjects import Subjects
+from labelgap.labels.verdict.closeness import EffectGraph
 from labelgap.labels.verdict.judge import Judge
 from labelgap.models.endpoint import Endpoint, named_endpoint
 from labelgap.models.network import load_network
@@ -138,6 +139,10 @@ class Resources:
     @cached_property
     def relevance(self) -> Relevance:
         return Relevance(self.vocabulary, load_network(self.models.network_file))
+
+    @cached_property
+    def effect_graph(self) -> EffectGraph:
+        return EffectGraph(self.vocabulary)
 
     def judge(self, store: Store | None = None) -> Judge:
         """With a store, it keeps parsed labels and verdicts there."""
